@@ -1,0 +1,3 @@
+//! Turns lowered IR into Xe machine code.
+//!
+//! This crate is internal to Xebec: its interface may change in any release.

@@ -1,0 +1,3 @@
+//! Analyses and passes over Xebec's IR.
+//!
+//! This crate is internal to Xebec: its interface may change in any release.

@@ -1,0 +1,3 @@
+//! Reads kernel SPIR-V into Xebec's IR.
+//!
+//! This crate is internal to Xebec: its interface may change in any release.
