@@ -1,3 +1,24 @@
 //! The instruction set of Intel's Xe GPUs.
 //!
+//! An [`Instruction`] is one plain record, shared by the code generator and the simulator. A [`Target`] says what one
+//! GPU can do. A [`Message`] is the meaning of a `send`.
+//!
 //! This crate is internal to Xebec: its interface may change in any release.
+
+mod annotation;
+mod coded;
+mod instruction;
+pub mod message;
+mod opcode;
+mod operand;
+mod target;
+
+pub use annotation::{Annotation, Distance, Pipe, Token, TokenMode};
+pub use instruction::{
+    Branch, Condition, Descriptor, Detail, Flag, Instruction, NO_MACRO, Predicate, PredicateMode, Send, SharedFunction,
+    Systolic,
+};
+pub use message::Message;
+pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
+pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
+pub use target::{DG2, TARGETS, Target, Workarounds};

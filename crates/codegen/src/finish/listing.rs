@@ -1,0 +1,51 @@
+//! What the last stage takes and gives.
+
+use xebec_isa::Instruction;
+
+/// An index into [`Listing::labels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+/// An instruction with physical registers and no scoreboard annotation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The instruction. A branch's offsets and `BranchCtrl` are filled in from the labels.
+    pub instruction: Instruction,
+    /// The JIP of a `goto`, `join` or `jmpi`.
+    pub jip: Option<Label>,
+    /// The UIP of a `goto`.
+    pub uip: Option<Label>,
+    /// A source position, which is only passed on.
+    pub position: u32,
+}
+
+impl Line {
+    /// A line that is not a branch.
+    pub fn new(instruction: Instruction, position: u32) -> Line {
+        Line { instruction, jip: None, uip: None, position }
+    }
+}
+
+/// A kernel whose last line, and no other, ends the thread.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// The instructions, in order.
+    pub lines: Vec<Line>,
+    /// The line that each label stands before.
+    pub labels: Vec<u32>,
+    /// Where the driver starts the kernel when the hardware makes the local ids.
+    pub second_entry: Option<Label>,
+}
+
+/// A kernel's machine code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    /// The instructions and the padding after them.
+    pub bytes: Vec<u8>,
+    /// The byte offset of [`Listing::second_entry`].
+    pub second_entry_offset: Option<u32>,
+    /// The byte offset at which each run of one source position starts, and that position.
+    pub positions: Vec<(u32, u32)>,
+    /// Instructions up to and including the end of the thread.
+    pub instruction_count: u32,
+}

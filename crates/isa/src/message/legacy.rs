@@ -1,0 +1,107 @@
+//! Messages to the legacy data ports (`dc0`, `dc1` and the constant cache).
+
+use super::{Lengths, Operation};
+
+/// The memory that a legacy message reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Surface {
+    /// The surface with this index in the binding table.
+    BindingTable(u8),
+    /// The work-group's local memory (index 254).
+    Local,
+    /// No surface (index 255, or 253 if not `coherent`). A 32-bit address counts from the general state's base.
+    Stateless {
+        /// Whether the access is coherent with the CPU.
+        coherent: bool,
+    },
+}
+
+/// What each lane of a [`Scattered`] message moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScatteredData {
+    /// 1, 2 or 4 bytes at any address, in the low part of a dword. A load leaves the rest undefined.
+    Bytes(u8),
+    /// Adjacent dwords. Without `a64` there is one, and the address counts dwords. An atomic's address counts bytes.
+    Dwords(u8),
+    /// Adjacent qwords.
+    Qwords(u8),
+    /// An untyped surface access: those of four adjacent dwords whose bits are set.
+    Channels(u8),
+}
+
+/// An access with an address for each lane. The payload is the header if any, the addresses, and then the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scattered {
+    /// What is done. An atomic has `Dwords(1)` or `Qwords(1)`.
+    pub operation: Operation,
+    /// The memory.
+    pub surface: Surface,
+    /// Whether addresses have 64 bits and not 32.
+    pub a64: bool,
+    /// What each lane moves.
+    pub data: ScatteredData,
+    /// The lanes that the payload is laid out for: 8 or 16, whatever the execution size.
+    pub lanes: u8,
+    /// Whether the payload starts with a header register.
+    pub header: bool,
+}
+
+/// An oword block access. The payload is a header, and then a store's data.
+///
+/// The header's dword 2 is the address; with `a64`, its qword 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Block {
+    /// Whether this is a store.
+    pub store: bool,
+    /// The memory.
+    pub surface: Surface,
+    /// Whether the address has 64 bits and not 32.
+    pub a64: bool,
+    /// Whether the address counts owords of 16 bytes. Otherwise it counts bytes, and is a multiple of 4.
+    pub address_in_owords: bool,
+    /// Whether the load goes through the constant cache.
+    pub constant_cache: bool,
+    /// 16, 32, 64, 128 or 256.
+    pub bytes: u16,
+}
+
+/// A scratch block access. The payload is a copy of r0, whose dword 5 locates the scratch space, and a store's data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scratch {
+    /// Whether this is a store.
+    pub store: bool,
+    /// Bytes from the start of the thread's space: a multiple of 32 below 128 KiB.
+    pub offset: u32,
+    /// 32, 64, 128 or 256.
+    pub bytes: u16,
+    /// Whether each lane's mask bit covers one dword of every register (or pair, with 16 lanes), and not an oword.
+    pub dword_lanes: bool,
+}
+
+/// A legacy fence. The payload is one header register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LegacyFence {
+    /// Whether it orders local memory and not global.
+    pub local: bool,
+    /// Whether one register is written when it is done.
+    pub commit: bool,
+    /// The descriptor's bits 12:8, which name the caches to flush.
+    pub flushes: u8,
+}
+
+/// A typed surface access of eight lanes. The payload is the header if any, the coordinates, and then the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Typed {
+    /// Whether this is a store.
+    pub store: bool,
+    /// The image's index in the binding table.
+    pub surface: u8,
+    /// The channels moved, red in bit 0.
+    pub channels: u8,
+    /// Whether the lanes are the upper eight of sixteen.
+    pub upper_lanes: bool,
+    /// Whether the payload starts with a header register.
+    pub header: bool,
+    /// The registers sent and returned, which say how many coordinates there are.
+    pub lengths: Lengths,
+}

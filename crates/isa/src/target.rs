@@ -1,0 +1,135 @@
+//! What each GPU can do, as plain data. Passes ask for a capability, never for a product's name.
+
+/// One GPU, in its production stepping.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The name that `--target` takes.
+    pub name: &'static str,
+    /// The name that `ocloc -device` takes.
+    pub ocloc_name: &'static str,
+    /// The name that `iga64 -p` takes.
+    pub iga_name: &'static str,
+    /// `PRODUCT_FAMILY` in Intel's `igfxfmid.h`.
+    pub product_family: u32,
+    /// `GFXCORE_FAMILY` in Intel's `igfxfmid.h`.
+    pub core_family: u32,
+    /// Architecture, release and revision, packed as the driver packs them.
+    pub product_config: u32,
+    /// Bytes in one general register.
+    pub register_bytes: u32,
+    /// General registers of a thread.
+    pub register_count: u32,
+    /// General registers of a thread in the large mode, which halves the threads.
+    pub large_register_count: Option<u32>,
+    /// Accumulators, each as large as a general register. Integers may use only the first two.
+    pub accumulator_count: u32,
+    /// Flag registers, of 32 bits each.
+    pub flag_count: u32,
+    /// The widths at which a kernel can be dispatched, narrowest first.
+    pub simd_widths: &'static [u8],
+    /// The most lanes of one memory message.
+    pub message_lanes: u8,
+    /// Scoreboard tokens of a thread.
+    pub token_count: u32,
+    /// Whether the ALU has the types `q` and `uq`.
+    pub has_int64: bool,
+    /// Whether the ALU has the type `df`.
+    pub has_float64: bool,
+    /// Whether memory is reached through the load/store cache (`ugm`, `slm`).
+    pub has_lsc: bool,
+    /// Whether pairs of EUs run in lock step, so that a block can run with every lane off.
+    pub has_fused_eus: bool,
+    /// Hardware threads of one EU, with the usual register count.
+    pub threads_per_eu: u32,
+    /// EUs that share one local memory, and so can hold one work-group.
+    pub eus_per_subslice: u32,
+    /// The most local memory of one work-group.
+    pub local_memory_bytes: u32,
+    /// The most work-items of one work-group.
+    pub max_work_group_size: u32,
+    /// Bytes of cross-thread data that can travel in the dispatch command.
+    pub inline_data_bytes: u32,
+    /// The hardware faults that code must avoid.
+    pub workarounds: Workarounds,
+}
+
+/// Hardware faults, under the ids or names that IGC's `skuwa/` and `visa/` give them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workarounds {
+    /// 22013689345: writes that pass by the L1 cache need an awaited fence before the thread ends.
+    pub fence_before_end: bool,
+    /// 16013338947: a valid instruction must follow the last end of thread.
+    pub instruction_after_end: bool,
+    /// 14013672992: the end of thread waits for every in-order pipe.
+    pub end_waits_for_all_pipes: bool,
+    /// 14017131883: r0 is read-only.
+    pub read_only_r0: bool,
+    /// 14016880151: with the large register file, a dummy `csel` precedes the end of thread.
+    pub select_before_end: bool,
+    /// 14012437816: a global fence wider than the local scope must not use the flush type "none".
+    pub wide_fence_invalidates: bool,
+    /// `hasSLMWARIssue`: a local store or fence waits for earlier local loads to return.
+    pub local_write_waits_for_loads: bool,
+    /// `hasA0WARHWissue`: a write to a0 waits for every in-order pipe.
+    pub address_write_waits: bool,
+    /// 14015360517: the first instruction needs a mask that is not empty.
+    pub first_instruction_unmasked: bool,
+}
+
+/// Arc A-series (Xe-HPG).
+pub static DG2: Target = Target {
+    name: "dg2",
+    ocloc_name: "12.55.8",
+    iga_name: "12p71",
+    product_family: 1270,
+    core_family: 3079,
+    product_config: 0x030d_c008,
+    register_bytes: 32,
+    register_count: 128,
+    large_register_count: Some(256),
+    accumulator_count: 4,
+    flag_count: 2,
+    simd_widths: &[8, 16, 32],
+    message_lanes: 16,
+    token_count: 16,
+    has_int64: false,
+    has_float64: false,
+    has_lsc: true,
+    has_fused_eus: true,
+    threads_per_eu: 8,
+    eus_per_subslice: 16,
+    local_memory_bytes: 64 * 1024,
+    max_work_group_size: 1024,
+    inline_data_bytes: 32,
+    workarounds: Workarounds {
+        fence_before_end: true,
+        instruction_after_end: true,
+        end_waits_for_all_pipes: true,
+        read_only_r0: true,
+        select_before_end: true,
+        wide_fence_invalidates: true,
+        local_write_waits_for_loads: true,
+        address_write_waits: true,
+        first_instruction_unmasked: true,
+    },
+};
+
+/// Every target, the default first.
+pub static TARGETS: &[&Target] = &[&DG2];
+
+impl Target {
+    /// The target that `--target` calls `name`.
+    pub fn named(name: &str) -> Option<&'static Target> {
+        TARGETS.iter().copied().find(|target| target.name == name)
+    }
+
+    /// The general registers that `bytes` bytes fill.
+    pub const fn registers_for(&self, bytes: u32) -> u32 {
+        bytes.div_ceil(self.register_bytes)
+    }
+
+    /// General registers of a thread in the mode that has the most.
+    pub fn max_register_count(&self) -> u32 {
+        self.large_register_count.unwrap_or(self.register_count)
+    }
+}
