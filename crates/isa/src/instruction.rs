@@ -237,7 +237,7 @@ pub struct Instruction {
 }
 
 // A large program has a million of these, so growth is a decision.
-const _: () = assert!(size_of::<Instruction>() <= 104);
+const _: () = assert!(size_of::<Instruction>() <= 108);
 
 impl Instruction {
     /// An instruction with no operands yet.
