@@ -1,0 +1,37 @@
+//! clang, the LLVM-to-SPIR-V translator, and LLVM's verifier.
+//!
+//! `flags` are clang's. The language is OpenCL C 1.2 and the level `-O2` unless they say otherwise.
+
+use std::process::Command;
+
+use crate::process::Workspace;
+use crate::{Result, Tool};
+
+/// OpenCL C to LLVM text. Needs [`Tool::Clang`].
+pub fn source_to_text(source: &str, flags: &[&str]) -> Result<String> {
+    Workspace::with("kernel.cl", source)?.run(clang(flags)?.args(["-S", "-o", "-"]))
+}
+
+/// OpenCL C to SPIR-V. Needs [`Tool::Clang`] and [`Tool::LlvmSpirv`].
+///
+/// Flags that start with `--spirv-`, such as `--spirv-max-version=1.0`, go to the translator.
+pub fn source_to_spirv(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
+    let (translator_flags, clang_flags): (Vec<&str>, Vec<&str>) =
+        flags.iter().partition(|flag| flag.starts_with("--spirv-"));
+    let workspace = Workspace::with("kernel.cl", source)?;
+    workspace.run(clang(&clang_flags)?.args(["-c", "-o", "kernel.bc"]))?;
+    workspace.run(Tool::LlvmSpirv.command()?.args(translator_flags).args(["kernel.bc", "-o", "kernel.spv"]))?;
+    workspace.read("kernel.spv")
+}
+
+/// Has LLVM parse and verify text with opaque pointers. Needs [`Tool::Opt`].
+pub fn verify(text: &str) -> Result<()> {
+    let arguments = ["-passes=verify", "-disable-output", "module.ll"];
+    Workspace::with("module.ll", text)?.run(Tool::Opt.command()?.args(arguments)).map(drop)
+}
+
+fn clang(flags: &[&str]) -> Result<Command> {
+    let mut command = Tool::Clang.command()?;
+    command.args(["-target", "spir64", "-cl-std=CL1.2", "-O2", "-emit-llvm", "kernel.cl"]).args(flags);
+    Ok(command)
+}

@@ -1,0 +1,83 @@
+//! Finds the witnesses, and says what happens to a test that lacks one.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::{Failure, Result};
+
+/// Debian suffixes LLVM's tools with their version. The tests are written against 15, so it comes first.
+const LLVM_SUFFIXES: [&str; 10] = ["-15", "", "-14", "-16", "-17", "-18", "-19", "-20", "-21", "-22"];
+const ICD_FOLDER: &str = "/etc/OpenCL/vendors";
+
+/// An outside program or OpenCL platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// Intel's compiler.
+    Ocloc,
+    /// Intel's assembler and disassembler.
+    Iga,
+    /// The SPIR-V assembler.
+    SpirvAs,
+    /// The SPIR-V validator.
+    SpirvVal,
+    /// The OpenCL C front end.
+    Clang,
+    /// The translator from LLVM to SPIR-V.
+    LlvmSpirv,
+    /// LLVM's `opt`, for its verifier.
+    Opt,
+    /// OpenCL on the CPU.
+    Pocl,
+    /// Intel's OpenCL driver.
+    Driver,
+}
+
+impl Tool {
+    /// The file's name, and the Debian package that has it.
+    fn name_and_package(self) -> (&'static str, &'static str) {
+        match self {
+            Tool::Ocloc => ("ocloc", "intel-opencl-icd"),
+            Tool::Iga => ("iga64", "libigc-tools"),
+            Tool::SpirvAs => ("spirv-as", "spirv-tools"),
+            Tool::SpirvVal => ("spirv-val", "spirv-tools"),
+            Tool::Clang => ("clang", "clang-15"),
+            Tool::LlvmSpirv => ("llvm-spirv", "llvm-spirv-15"),
+            Tool::Opt => ("opt", "llvm-15"),
+            Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),
+            Tool::Driver => ("intel.icd", "intel-opencl-icd"),
+        }
+    }
+
+    /// The program or, for an OpenCL platform, its `.icd` file.
+    pub fn path(self) -> Result<PathBuf> {
+        let (name, package) = self.name_and_package();
+        let found = match self {
+            Tool::Pocl | Tool::Driver => Some(Path::new(ICD_FOLDER).join(name)).filter(|icd| icd.is_file()),
+            Tool::Clang | Tool::LlvmSpirv | Tool::Opt => {
+                LLVM_SUFFIXES.iter().find_map(|suffix| search_path(&format!("{name}{suffix}")))
+            }
+            _ => search_path(name),
+        };
+        found.ok_or_else(|| Failure(format!("{name} is missing (Debian package {package})")))
+    }
+
+    /// A command that starts the program.
+    pub fn command(self) -> Result<Command> {
+        self.path().map(Command::new)
+    }
+}
+
+fn search_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// Whether the running test has its witnesses. If not, this says that the test is skipped, or panics with `CI=true`.
+pub fn available(tools: &[Tool]) -> bool {
+    let Some(missing) = tools.iter().find_map(|tool| tool.path().err()) else { return true };
+    assert!(std::env::var_os("CI").is_none_or(|ci| ci != "true"), "{missing}, and CI may not skip a test");
+    let notice = format!("SKIPPED {}: {missing}\n", std::thread::current().name().unwrap_or("a test"));
+    // The harness swallows what a passing test prints with `eprintln!`, but not what it writes to the stream.
+    std::io::stderr().write_all(notice.as_bytes()).expect("standard error is open");
+    false
+}
