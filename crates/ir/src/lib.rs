@@ -1,3 +1,35 @@
-//! Xebec's SSA form.
+//! Xebec's SSA form: typed ids into tables, with LLVM's meaning for instructions and their flags.
 //!
-//! This crate is internal to Xebec: its interface may change in any release.
+//! A [`Module`] holds functions and variables. A [`Function`] owns its values, constants included, so functions can
+//! be changed in parallel. There are no use lists: [`Function::replace`] leaves an alias, and
+//! [`Function::resolve_aliases`] rewrites all users in one sweep.
+//!
+//! This crate knows no file format and no GPU. It is internal to Xebec: its interface may change in any release.
+
+mod builder;
+mod builtin;
+mod dominators;
+mod edges;
+pub mod evaluate;
+mod function;
+mod id;
+mod instruction;
+mod loops;
+mod memory;
+mod module;
+mod types;
+
+pub use builder::{Builder, Rewrite};
+pub use builtin::{Builtin, Conversion, Rounding};
+pub use dominators::Dominators;
+pub use function::{
+    Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,
+};
+pub use id::{Id, Table};
+pub use instruction::{
+    Axis, Binary, Cast, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operands, Query, Segment, Unary,
+};
+pub use loops::{Loop, LoopData, Loops};
+pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
+pub use module::{FunctionId, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
+pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};

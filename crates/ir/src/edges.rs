@@ -1,0 +1,99 @@
+//! Walking and editing the control-flow graph, with predecessor lists and phis kept in step.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Block, Function, Op, Table, Terminator, Value};
+
+impl Function {
+    /// Each block that `block` can go to, once.
+    pub fn successors(&self, block: Block) -> SmallVec<[Block; 4]> {
+        self[block].terminator.successors()
+    }
+
+    /// The blocks that the entry reaches, each before its successors except along back edges.
+    pub fn reverse_postorder(&self) -> Vec<Block> {
+        let mut order = Vec::with_capacity(self.layout.len());
+        let mut seen = Table::filled(self.blocks.len(), false);
+        seen[self.entry()] = true;
+        let mut stack = vec![(self.entry(), self.successors(self.entry()))];
+        while let Some((block, pending)) = stack.last_mut() {
+            match pending.pop() {
+                Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push((next, self.successors(next))),
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// Which operand of the phis in `to` belongs to the edge from `from`.
+    pub fn predecessor_index(&self, from: Block, to: Block) -> usize {
+        self[to].predecessors.iter().position(|&block| block == from).expect("the edge exists")
+    }
+
+    /// Ends `block` differently. An edge that goes takes its phi operands with it. A new edge is added last to its
+    /// target's predecessors, and **the caller pushes an operand** onto each phi that is already there.
+    pub fn set_terminator(&mut self, block: Block, terminator: Terminator) {
+        let (old, new) = (self.successors(block), terminator.successors());
+        self[block].terminator = terminator;
+        for &target in old.iter().filter(|target| !new.contains(target)) {
+            let index = self.predecessor_index(block, target);
+            self[target].predecessors.remove(index);
+            for phi in self.phis(target).collect::<SmallVec<[Value; 8]>>() {
+                self[phi].operands.remove(index);
+            }
+        }
+        for &target in new.iter().filter(|target| !old.contains(target)) {
+            self[target].predecessors.push(block);
+        }
+    }
+
+    /// Gives the terminator of `from` to `to`, which had none. Phis keep their operands.
+    pub fn move_terminator(&mut self, from: Block, to: Block) {
+        debug_assert!(self.successors(to).is_empty());
+        for target in self.successors(from) {
+            let index = self.predecessor_index(from, target);
+            self[target].predecessors[index] = to;
+        }
+        self[to].terminator = std::mem::take(&mut self[from].terminator);
+        self[to].position = self[from].position;
+    }
+
+    /// Puts a new, empty block on an edge.
+    pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
+        let middle = self.add_block();
+        let index = self.predecessor_index(from, to);
+        self[to].predecessors[index] = middle;
+        self[from].terminator.map_targets(|target| if target == to { middle } else { target });
+        self[middle].terminator = Terminator::Jump(to);
+        self[middle].predecessors = smallvec![from];
+        self[middle].position = self[from].position;
+        middle
+    }
+
+    /// Removes the blocks that the entry does not reach, and lays out the rest in reverse postorder. Afterwards a
+    /// walk in layout order meets each definition before its uses, phis' aside.
+    pub fn remove_unreachable_blocks(&mut self) {
+        let order = self.reverse_postorder();
+        if order.len() < self.layout.len() {
+            let mut reached = Table::filled(self.blocks.len(), false);
+            order.iter().for_each(|&block| reached[block] = true);
+            for block in std::mem::take(&mut self.layout).into_iter().filter(|&block| !reached[block]) {
+                self.set_terminator(block, Terminator::Unreachable);
+            }
+        }
+        self.layout = order;
+    }
+
+    /// Adds a phi to `block`, with one operand for each predecessor so far.
+    pub fn add_phi(&mut self, block: Block, ty: crate::Type, operands: &[Value]) -> Value {
+        let phi = self.values.push(crate::Instruction::new(Op::Phi, ty, operands));
+        let place = self[block].instructions.iter().take_while(|&&value| self[value].op == Op::Phi).count();
+        self[block].instructions.insert(place, phi);
+        phi
+    }
+}

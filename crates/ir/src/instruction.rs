@@ -1,0 +1,450 @@
+//! Opcodes, and the record that defines a value.
+
+use smallvec::SmallVec;
+
+use crate::{Access, Atomic, Builtin, Fence, FunctionId, GlobalId, Position, Scope, Type, Value};
+
+/// An instruction's operands.
+pub type Operands = SmallVec<[Value; 4]>;
+
+/// The definition of a value. Constants, parameters and variables' addresses are such records too, in no block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// What it computes.
+    pub op: Op,
+    /// The type of the result.
+    pub ty: Type,
+    /// As each [`Op`] describes them.
+    pub operands: Operands,
+    /// Promises about the operands and the result.
+    pub flags: Flags,
+    /// Where it came from.
+    pub position: Position,
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 56);
+
+impl Instruction {
+    /// An instruction with no flags and an unknown position.
+    pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
+        Self { op, ty, operands: Operands::from_slice(operands), flags: Flags::empty(), position: Position::default() }
+    }
+
+    /// The operands that make up the address of a load, store or atomic operation; empty for anything else.
+    pub fn address(&self) -> &[Value] {
+        let count = match self.op {
+            Op::Load(access) | Op::Store(access) => access.surface.address_operands(),
+            Op::Atomic(atomic) => atomic.surface.address_operands(),
+            _ => 0,
+        };
+        &self.operands[self.operands.len() - count..]
+    }
+
+    /// Whether it must run even if its result is not used.
+    pub fn has_effects(&self) -> bool {
+        self.op.writes_memory() || self.flags.contains(Flags::VOLATILE)
+    }
+}
+
+bitflags::bitflags! {
+    /// LLVM's instruction flags. A broken promise makes the result poison.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u16 {
+        /// `nsw`.
+        const NO_SIGNED_WRAP = 1 << 0;
+        /// `nuw`.
+        const NO_UNSIGNED_WRAP = 1 << 1;
+        /// `exact`.
+        const EXACT = 1 << 2;
+        /// `inbounds`.
+        const IN_BOUNDS = 1 << 3;
+        /// `volatile`. Unlike the others, it must never be dropped.
+        const VOLATILE = 1 << 4;
+        /// `nnan`.
+        const NO_NANS = 1 << 5;
+        /// `ninf`.
+        const NO_INFINITIES = 1 << 6;
+        /// `nsz`.
+        const NO_SIGNED_ZEROS = 1 << 7;
+        /// `arcp`.
+        const RECIPROCAL = 1 << 8;
+        /// `contract`.
+        const CONTRACT = 1 << 9;
+        /// `afn`.
+        const APPROXIMATE = 1 << 10;
+        /// `reassoc`.
+        const REASSOCIATE = 1 << 11;
+        /// `fast`.
+        const FAST = 0x7f << 5;
+    }
+}
+
+/// An opcode. Arithmetic, comparisons, casts and `Select` work on vectors element by element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// In no block: these bits, zero-extended. A vector has them in each element; an aggregate can only be zero.
+    Constant(u64),
+    /// In no block: any value at all.
+    Undefined,
+    /// In no block: the function's parameter with this index.
+    Parameter(u32),
+    /// In no block: the address of a variable.
+    Global(GlobalId),
+    /// Left by [`Function::replace`](crate::Function::replace) until aliases are resolved.
+    Alias(Value),
+
+    /// One operand for each of the block's predecessors, in their order. Phis come first in a block.
+    Phi,
+    /// `[x]`.
+    Unary(Unary),
+    /// `[x, y]`, of the result's type.
+    Binary(Binary),
+    /// `[x, y, z]`: `x * y + z` in floating point, rounded once.
+    Fma,
+    /// `[x, y]`, integers or pointers.
+    IntCompare(IntPredicate),
+    /// `[x, y]`.
+    FloatCompare(FloatPredicate),
+    /// `[condition, if_true, if_false]`. The condition may be one `i1` for a whole vector or aggregate.
+    Select,
+    /// `[x]`.
+    Cast(Cast),
+
+    /// One operand for each element of a vector, or for each member of an aggregate.
+    Build,
+    /// `[vector, index]`. An index out of range gives an undefined value.
+    ExtractElement,
+    /// `[vector, element, index]`.
+    InsertElement,
+    /// `[aggregate]`: the member with this index.
+    ExtractMember(u32),
+    /// `[aggregate, member]`: the aggregate with that member replaced.
+    InsertMember(u32),
+
+    /// A private pointer to memory that lasts until the function returns. Stands in the entry block.
+    Alloca {
+        /// In bytes.
+        size: u32,
+        /// In bytes.
+        align: u32,
+    },
+    /// `[pointer, index]`: the pointer plus the sign-extended index times this many bytes. A `getelementptr` is a
+    /// chain of these.
+    Offset(u64),
+    /// `[address...]`.
+    Load(Access),
+    /// `[value, address...]`.
+    Store(Access),
+    /// `[data..., address...]`.
+    Atomic(Atomic),
+    /// `[target, source, byte count]`. The two ranges are the same or do not overlap, unless `overlapping`.
+    CopyMemory {
+        /// The target's alignment.
+        target: Access,
+        /// The source's alignment.
+        source: Access,
+        /// Whether this is `memmove`.
+        overlapping: bool,
+    },
+    /// `[target, i8 value, byte count]`.
+    SetMemory(Access),
+    /// Orders this work-item's accesses.
+    Fence(Fence),
+    /// Waits for all work-items in the scope, with a fence.
+    Barrier(Scope, Fence),
+
+    /// An `i32` that tells the work-item where it is.
+    Query(Query),
+    /// The operands are the arguments.
+    Call(FunctionId),
+    /// A function of OpenCL's library, to be expanded. The operands are the arguments.
+    Builtin(Builtin),
+
+    /// A scalar from the bytes that the host set for a kernel parameter; for a by-value struct, the struct's bytes.
+    Argument {
+        /// The parameter's index.
+        parameter: u16,
+        /// In bytes.
+        offset: u32,
+    },
+    /// An `i32`: half of the address at which the program's variables were loaded.
+    SegmentAddress {
+        /// Which variables.
+        segment: Segment,
+        /// Whether this is the high half.
+        high: bool,
+    },
+}
+
+impl Op {
+    /// Whether values with this opcode stand in a block.
+    pub const fn is_placed(self) -> bool {
+        !matches!(self, Self::Constant(_) | Self::Undefined | Self::Parameter(_) | Self::Global(_) | Self::Alias(_))
+    }
+
+    /// Whether the result may depend on memory.
+    pub fn reads_memory(self) -> bool {
+        match self {
+            Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
+            Self::Builtin(builtin) => builtin.reads_memory(),
+            _ => false,
+        }
+    }
+
+    /// Whether memory, as this work-item sees it, may change here.
+    pub fn writes_memory(self) -> bool {
+        match self {
+            Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
+            Self::Fence(_) | Self::Barrier(..) | Self::Call(_) => true,
+            Self::Builtin(builtin) => builtin.writes_memory(),
+            _ => false,
+        }
+    }
+
+    /// Whether the result depends on the operands alone, so that the instruction can be shared, moved or run where it
+    /// was not asked for. Division by zero gives an undefined value and does not trap.
+    pub fn is_pure(self) -> bool {
+        !matches!(self, Self::Phi | Self::Alloca { .. }) && !self.reads_memory() && !self.writes_memory()
+    }
+}
+
+/// A block of program-scope variables that is loaded as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    /// Those that are never written.
+    Constant,
+    /// The others.
+    Global,
+}
+
+/// Operations on one value, giving the same type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// The magnitude of a signed integer; the most negative one stays.
+    Abs,
+    /// The number of set bits.
+    CountOnes,
+    /// The width for zero.
+    LeadingZeros,
+    /// The width for zero.
+    TrailingZeros,
+    /// The bits in reverse order.
+    ReverseBits,
+    /// Flips the sign.
+    FNeg,
+    /// Clears the sign.
+    FAbs,
+    /// Rounds down.
+    Floor,
+    /// Rounds up.
+    Ceil,
+    /// Rounds toward zero.
+    Truncate,
+    /// Rounds to the nearest integer, ties to even.
+    RoundEven,
+    /// Clamps to 0..=1; NaN gives 0.
+    Saturate,
+    /// `1 / x`, to the accuracy of the device's math unit, like those that follow.
+    NativeReciprocal,
+    /// The square root.
+    NativeSqrt,
+    /// The reciprocal of the square root.
+    NativeRsqrt,
+    /// Two to the power of `x`.
+    NativeExp2,
+    /// The logarithm to base two.
+    NativeLog2,
+    /// The sine, in radians.
+    NativeSin,
+    /// The cosine, in radians.
+    NativeCos,
+}
+
+/// Operations on two values of one type, giving that type. A shift by the width or more gives an undefined value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named as in LLVM")]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    LShr,
+    AShr,
+    /// By the amount modulo the width.
+    RotateLeft,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    /// The high half of the full unsigned product.
+    UMulHigh,
+    /// The high half of the full signed product.
+    SMulHigh,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FRem,
+    /// `minnum`: a NaN loses to a number.
+    FMin,
+    /// `maxnum`: a NaN loses to a number.
+    FMax,
+}
+
+impl Binary {
+    /// Whether the operands can be swapped.
+    pub const fn is_commutative(self) -> bool {
+        use Binary::*;
+        matches!(
+            self,
+            Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | UMulHigh | SMulHigh | FAdd | FMul | FMin | FMax
+        )
+    }
+
+    /// Whether it works on floating-point numbers.
+    pub const fn is_float(self) -> bool {
+        use Binary::*;
+        matches!(self, FAdd | FSub | FMul | FDiv | FRem | FMin | FMax)
+    }
+}
+
+/// Conversions. Those to floating point round to nearest even.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cast {
+    /// To a narrower integer.
+    Truncate,
+    /// To a wider integer, with zeros.
+    ZeroExtend,
+    /// To a wider integer, with the sign.
+    SignExtend,
+    /// To a narrower float.
+    FloatTruncate,
+    /// To a wider float.
+    FloatExtend,
+    /// Rounds toward zero. Where LLVM gives poison this saturates, and NaN gives 0.
+    FloatToUnsigned,
+    /// Rounds toward zero. Where LLVM gives poison this saturates, and NaN gives 0.
+    FloatToSigned,
+    /// From an unsigned integer.
+    UnsignedToFloat,
+    /// From a signed integer.
+    SignedToFloat,
+    /// To an integer of any width.
+    PointerToInt,
+    /// From an integer of any width.
+    IntToPointer,
+    /// The same bits as another type, which may have another number of elements. Never from or to a pointer.
+    Bits,
+    /// To a pointer into another address space.
+    AddressSpace,
+}
+
+/// How `icmp` compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named as in LLVM")]
+pub enum IntPredicate {
+    Eq,
+    Ne,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+}
+
+impl IntPredicate {
+    /// The predicate that gives the opposite result.
+    pub const fn inverse(self) -> Self {
+        use IntPredicate::*;
+        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
+    }
+
+    /// The predicate that gives the same result with the operands swapped.
+    pub const fn swapped(self) -> Self {
+        use IntPredicate::*;
+        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
+    }
+
+    /// Whether the operands are taken as signed.
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+    }
+}
+
+bitflags::bitflags! {
+    /// How `fcmp` compares: the set of relations for which it is true. `!predicate` is the inverse.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct FloatPredicate: u8 {
+        /// The operands are equal.
+        const EQUAL = 1;
+        /// The first is greater.
+        const GREATER = 2;
+        /// The first is less.
+        const LESS = 4;
+        /// One is a NaN.
+        const UNORDERED = 8;
+    }
+}
+
+impl FloatPredicate {
+    /// The predicate that gives the same result with the operands swapped.
+    pub fn swapped(self) -> Self {
+        let mut swapped = self;
+        swapped.set(Self::LESS, self.contains(Self::GREATER));
+        swapped.set(Self::GREATER, self.contains(Self::LESS));
+        swapped
+    }
+}
+
+/// A dimension of the index space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    /// Dimension 0.
+    X,
+    /// Dimension 1.
+    Y,
+    /// Dimension 2.
+    Z,
+}
+
+impl Axis {
+    /// All three, in order.
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
+/// OpenCL's work-item functions. Ids and sizes fit in 32 bits, as they do in the driver's payload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named after OpenCL's get_ functions")]
+pub enum Query {
+    LocalId(Axis),
+    GroupId(Axis),
+    LocalSize(Axis),
+    EnqueuedLocalSize(Axis),
+    GlobalSize(Axis),
+    GlobalOffset(Axis),
+    GroupCount(Axis),
+    WorkDimensions,
+    /// The SIMD width.
+    MaxSubGroupSize,
+    /// The SIMD lane.
+    SubGroupLocalId,
+
+    // Lowering computes the rest from those above.
+    GlobalId(Axis),
+    GlobalLinearId,
+    LocalLinearId,
+    SubGroupSize,
+    SubGroupId,
+    SubGroupCount,
+    EnqueuedSubGroupCount,
+}

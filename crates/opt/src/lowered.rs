@@ -1,0 +1,80 @@
+//! What the optimiser is told, and what it hands to the code generator.
+
+use xebec_ir::{Function, Segment};
+
+/// What the target can do and hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// Bytes of local memory in a work-group.
+    pub local_memory: u32,
+    /// How many kernel parameters can be reached as [`Surface::Buffer`](xebec_ir::Surface::Buffer).
+    pub buffer_surfaces: u32,
+}
+
+/// The user's choices.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Buffers may be 4 GB or larger, so offsets into them need 64 bits.
+    pub large_buffers: bool,
+}
+
+/// A kernel in the part of the IR that the code generator accepts.
+///
+/// **Control flow.** There are no calls and no switches. At most one block returns, and it is last in the layout; none
+/// is `unreachable`. The graph is reducible. The layout is a reverse postorder in which each loop is contiguous, from
+/// its header to its only latch, which is in no inner loop. A branch has two different targets. Critical edges may stay.
+///
+/// **Types.** Values are `i1`, `i8`, `i16`, `i32`, `half` and `float`; there are no pointers. A vector is two to four
+/// `i32`s, and is either a `Load` used only by `ExtractElement`s with constant indices, or a `Build` (or constant) used
+/// only as the data of `Store`s.
+///
+/// **Arithmetic.** Every `Unary`, `Binary`, comparison, `Select`, `Fma` and numeric cast on those types, except:
+/// division and remainder of any kind; and, on anything but `i32`, `RotateLeft`, the high multiplications and the
+/// bit-counting and reversing operations. `i1` has only `And`, `Or`, `Xor`, `Select`, phis, and casts from and to wider
+/// integers. Conversions between integers and floats are between `i32` and `float`, or from `i8` or `i16` to `float`.
+/// The `Native` operations and the roundings are on `float`.
+///
+/// **Memory.** No access goes through a pointer. Loads and stores are of `i8`, `i16`, `i32`, `half`, `float` or a
+/// vector, aligned to their element's size; those of private memory are not vectors. Atomics are relaxed (fences
+/// stand around them), on `i32` or `float`, and not in private memory.
+///
+/// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
+/// those that are not computed from others.
+#[derive(Clone, Debug)]
+pub struct LoweredKernel {
+    /// The code. Its parameters are still described as the source declared them.
+    pub function: Function,
+    /// Bytes of local memory that its own variables take, from offset 0.
+    pub local_size: u32,
+    /// Bytes of private memory that each work-item needs.
+    pub private_size: u32,
+}
+
+/// The program-scope variables, laid out.
+#[derive(Clone, Debug, Default)]
+pub struct Segments {
+    /// [`Segment::Constant`].
+    pub constant: SegmentData,
+    /// [`Segment::Global`].
+    pub global: SegmentData,
+}
+
+/// The initial contents of one segment.
+#[derive(Clone, Debug, Default)]
+pub struct SegmentData {
+    /// Every byte, zeros included.
+    pub bytes: Vec<u8>,
+    /// The pointers among them.
+    pub relocations: Vec<SegmentRelocation>,
+}
+
+/// A 64-bit pointer that the loader fills in.
+#[derive(Clone, Copy, Debug)]
+pub struct SegmentRelocation {
+    /// Where the pointer is stored in its own segment.
+    pub offset: u64,
+    /// The segment that it points into.
+    pub target: Segment,
+    /// The offset that it points to there.
+    pub addend: u64,
+}
