@@ -59,7 +59,7 @@ pub fn print(program: &Program) -> Result<String, Error> {
     out.text.push_str("---\n");
     out.field("version", Scalar::new(VERSION)?);
     if program.kernels.is_empty() {
-        out.text.push_str("kernels: []\n");
+        out.text.push_str("kernels:\n");
     }
     out.list("kernels", &program.kernels, print_kernel)?;
     out.list("functions", &program.functions, |out, function| {
