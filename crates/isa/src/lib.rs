@@ -6,14 +6,17 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod annotation;
+mod binary;
 mod coded;
 mod instruction;
 pub mod message;
 mod opcode;
 mod operand;
 mod target;
+mod violation;
 
 pub use annotation::{Annotation, Distance, Pipe, Token, TokenMode};
+pub use binary::{CompactionTables, DecodeError, Encoding, decode, decode_all, encode};
 pub use instruction::{
     Branch, Condition, Descriptor, Detail, Flag, Instruction, NO_MACRO, Predicate, PredicateMode, Send, SharedFunction,
     Systolic,
@@ -22,3 +25,4 @@ pub use message::Message;
 pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
 pub use target::{DG2, TARGETS, Target, Workarounds};
+pub use violation::Violation;

@@ -1,5 +1,7 @@
 //! What each GPU can do, as plain data. Passes ask for a capability, never for a product's name.
 
+use crate::binary::{CompactionTables, XE_HPG_TABLES};
+
 /// One GPU, in its production stepping.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -49,6 +51,8 @@ pub struct Target {
     pub max_work_group_size: u32,
     /// Bytes of cross-thread data that can travel in the dispatch command.
     pub inline_data_bytes: u32,
+    /// The tables by which instructions are compacted.
+    pub compaction: &'static CompactionTables,
     /// The hardware faults that code must avoid.
     pub workarounds: Workarounds,
 }
@@ -101,6 +105,7 @@ pub static DG2: Target = Target {
     local_memory_bytes: 64 * 1024,
     max_work_group_size: 1024,
     inline_data_bytes: 32,
+    compaction: &XE_HPG_TABLES,
     workarounds: Workarounds {
         fence_before_end: true,
         instruction_after_end: true,

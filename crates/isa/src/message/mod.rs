@@ -4,12 +4,14 @@
 //! comes first, padded to whole registers, and then the next.
 
 mod legacy;
+mod legacy_descriptor;
 mod lsc;
 
 pub use legacy::{Block, LegacyFence, Scattered, ScatteredData, Scratch, Surface, Typed};
 pub use lsc::{AddressSize, Cache, DataSize, Fence, FenceScope, Flush, Lsc, Shape, Space};
 
 use crate::coded::coded;
+use crate::{Descriptor, Instruction, Register, Send, SharedFunction, Target};
 
 /// A message to a shared function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,4 +118,152 @@ pub struct Lengths {
     pub data: u8,
     /// Of the destination.
     pub result: u8,
+}
+
+/// A `send` whose descriptors [`Message`] has no meaning for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UnknownMessage {
+    /// The operation or one of its fields is reserved, or is not one that compute kernels use.
+    #[error("the message to `{}` with descriptor {descriptor:#010x} is not supported", function.name())]
+    Unsupported {
+        /// The receiver.
+        function: SharedFunction,
+        /// The main descriptor.
+        descriptor: u32,
+    },
+    /// What the message does is known only once a0's value is put in the descriptor's place.
+    #[error("the message's descriptor is in a0")]
+    InRegister,
+}
+
+/// Bits `high` to `low` of a descriptor.
+const fn field(descriptor: u32, high: u32, low: u32) -> u32 {
+    descriptor >> low & (u32::MAX >> (31 - high + low))
+}
+
+/// The descriptor's bit that says that a legacy payload starts with a header.
+const HEADER: u32 = 1 << 19;
+const BARRIER: u32 = 0x04;
+const END_OF_THREAD: u32 = 0x10;
+
+impl Operation {
+    /// The lengths of an access whose every operand or result fills `value` registers.
+    fn lengths(self, address: u32, value: u32) -> Lengths {
+        let (data, result) = match self {
+            Operation::Load => (0, value),
+            Operation::Store => (value, 0),
+            Operation::Atomic { operation, returns } => (operation.operand_count() * value, u32::from(returns) * value),
+        };
+        let clamp = |registers: u32| registers.min(u8::MAX.into()) as u8;
+        Lengths { address: clamp(address), data: clamp(data), result: clamp(result) }
+    }
+
+    fn transfer(store: bool) -> Operation {
+        if store { Operation::Store } else { Operation::Load }
+    }
+}
+
+impl Sampler {
+    fn decode(descriptor: u32, lengths: Lengths) -> Option<Sampler> {
+        // Bits 29 and 30 ask for 16-bit parameters and results.
+        let lanes = *[8, 16].get(field(descriptor, 18, 17).wrapping_sub(1) as usize)?;
+        (field(descriptor, 30, 29) == 0).then_some(Sampler {
+            kind: field(descriptor, 16, 12) as u8,
+            surface: descriptor as u8,
+            sampler: field(descriptor, 11, 8) as u8,
+            lanes,
+            header: descriptor & HEADER != 0,
+            lengths,
+        })
+    }
+
+    fn descriptor(&self) -> Option<u32> {
+        let [kind, surface, sampler, lanes] = [self.kind, self.surface, self.sampler, self.lanes].map(u32::from);
+        (kind < 32 && sampler < 16 && matches!(lanes, 8 | 16)).then_some(
+            u32::from(self.header) * HEADER + (lanes / 8) * (1 << 17) + (kind << 12 | sampler << 8 | surface),
+        )
+    }
+}
+
+impl Message {
+    /// The meaning of a send.
+    pub fn decode(send: &Send) -> Result<Message, UnknownMessage> {
+        use SharedFunction::*;
+        let Descriptor::Immediate(descriptor) = send.descriptor else { return Err(UnknownMessage::InRegister) };
+        let lengths = Lengths {
+            address: field(descriptor, 28, 25) as u8,
+            data: send.source1_length,
+            result: field(descriptor, 24, 20) as u8,
+        };
+        let message = match send.function {
+            Gateway | ThreadDispatch if send.end_of_thread => Some(Message::EndOfThread),
+            Gateway => (field(descriptor, 2, 0) == BARRIER).then_some(Message::Barrier),
+            UntypedGlobal | SharedLocal | TypedGlobal => lsc::decode(send, descriptor, lengths)?,
+            DataCache0 | DataCache1 | ConstantCache => legacy_descriptor::decode(send.function, descriptor, lengths),
+            Sampler => self::Sampler::decode(descriptor, lengths).map(Message::Sampler),
+            _ => None,
+        };
+        message.ok_or(UnknownMessage::Unsupported { function: send.function, descriptor })
+    }
+
+    /// The registers that the message sends and gets back at the execution size `lanes`.
+    pub fn lengths(&self, lanes: u8, target: &Target) -> Lengths {
+        let signal = |result: bool| Lengths { address: 1, data: 0, result: result.into() };
+        match self {
+            Message::Lsc(access) => access.lengths(lanes, target),
+            Message::Scattered(access) => access.lengths(target),
+            Message::Block(Block { store, bytes, .. }) | Message::Scratch(Scratch { store, bytes, .. }) => {
+                Operation::transfer(*store).lengths(1, target.registers_for((*bytes).into()))
+            }
+            Message::Typed(Typed { lengths, .. }) | Message::Sampler(Sampler { lengths, .. }) => *lengths,
+            Message::Fence(_) => signal(true),
+            Message::LegacyFence(fence) => signal(fence.commit),
+            Message::Barrier | Message::EndOfThread => signal(false),
+        }
+    }
+
+    /// The fields of the send that carries this message, or `None` if no descriptor can say it.
+    pub fn encode(&self, lanes: u8, target: &Target) -> Option<Send> {
+        let (function, descriptor) = match self {
+            Message::Lsc(access) => access.descriptor()?,
+            Message::Fence(fence) => (fence.unit, fence.descriptor()),
+            Message::Scattered(access) => access.descriptor()?,
+            Message::Block(access) => access.descriptor()?,
+            Message::Scratch(access) => (SharedFunction::DataCache0, access.descriptor()?),
+            Message::LegacyFence(fence) => (SharedFunction::DataCache0, fence.descriptor()?),
+            Message::Typed(access) => (SharedFunction::DataCache1, access.descriptor()?),
+            Message::Sampler(access) => (SharedFunction::Sampler, access.descriptor()?),
+            Message::Barrier => (SharedFunction::Gateway, BARRIER),
+            Message::EndOfThread => (SharedFunction::Gateway, END_OF_THREAD),
+        };
+        let extended = if let Message::Lsc(access) = self { access.extended() } else { Descriptor::Immediate(0) };
+        let Lengths { address, data, result } = self.lengths(lanes, target);
+        (address < 16 && data < 32 && result < 32).then(|| Send {
+            function,
+            descriptor: Descriptor::Immediate(descriptor | u32::from(address) << 25 | u32::from(result) << 20),
+            extended,
+            source1_length: data,
+            surface_offset: matches!(extended, Descriptor::Address(_)),
+            end_of_thread: *self == Message::EndOfThread,
+            serialize: false,
+        })
+    }
+}
+
+impl Instruction {
+    /// The `send` of `message`. A payload or result that the message does not have is [`Register::NULL`].
+    ///
+    /// # Panics
+    /// If no descriptor can say the message, such as a vector of five.
+    pub fn message(
+        message: Message,
+        lanes: u8,
+        result: Register,
+        address: Register,
+        data: Register,
+        target: &Target,
+    ) -> Instruction {
+        let send = message.encode(lanes, target).unwrap_or_else(|| panic!("{message:?} has no descriptor"));
+        Instruction::send(lanes, send, result, address, data)
+    }
 }
