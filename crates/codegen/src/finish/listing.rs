@@ -15,6 +15,8 @@ pub struct Line {
     pub jip: Option<Label>,
     /// The UIP of a `goto`.
     pub uip: Option<Label>,
+    /// A tag, only passed on, that marks a `mov` whose 32-bit immediate the loader fills in.
+    pub relocation: Option<u32>,
     /// A source position, which is only passed on.
     pub position: u32,
 }
@@ -22,7 +24,7 @@ pub struct Line {
 impl Line {
     /// A line that is not a branch.
     pub fn new(instruction: Instruction, position: u32) -> Line {
-        Line { instruction, jip: None, uip: None, position }
+        Line { instruction, jip: None, uip: None, relocation: None, position }
     }
 }
 
@@ -46,6 +48,8 @@ pub struct Code {
     pub second_entry_offset: Option<u32>,
     /// The byte offset at which each run of one source position starts, and that position.
     pub positions: Vec<(u32, u32)>,
+    /// The byte offset of each immediate that the loader fills in, and its line's tag.
+    pub relocations: Vec<(u32, u32)>,
     /// Instructions up to and including the end of the thread.
     pub instruction_count: u32,
 }
