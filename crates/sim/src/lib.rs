@@ -1,3 +1,30 @@
-//! Runs a zebin as Intel's driver and hardware would.
+//! Runs a zebin as Intel's driver and hardware would, and stops where hardware would be silently wrong.
+//!
+//! Load a [`Program`] into a [`Memory`], create buffers there, and [`Program::run`] a [`Launch`]. The simulator knows
+//! nothing of the compiler, so it can judge the compiler's output. `docs/simulator.md` lists what is modelled and what
+//! is checked.
+//!
+//! The way through: `driver` places the program and builds a launch's payload, `code` decodes a kernel once,
+//! `device` spreads work-groups over the cores, and `thread` executes instructions with `alu`, `message` and `flow`,
+//! under the eye of `scoreboard`.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
+
+mod alu;
+mod code;
+mod device;
+mod driver;
+mod fault;
+mod flow;
+mod junk;
+mod launch;
+mod memory;
+mod message;
+mod registers;
+mod scoreboard;
+mod thread;
+
+pub use driver::{Dispatch, Program};
+pub use fault::{Fault, FaultKind, Site};
+pub use launch::{Argument, Entry, Launch, Options, Outcome, Statistics};
+pub use memory::{Buffer, Memory};

@@ -1,0 +1,11 @@
+//! Arithmetic.
+//!
+//! [`general`] defines every operation, one lane at a time and in exact arithmetic. [`fast`] does the common forms on
+//! whole vectors of dwords; a test holds the two to the same results.
+
+pub(crate) mod fast;
+mod float;
+pub(crate) mod general;
+mod operations;
+
+pub(crate) use float::Mode;

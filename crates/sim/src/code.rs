@@ -1,0 +1,163 @@
+//! A kernel's code, decoded and validated once.
+//!
+//! An instruction that cannot be executed becomes a refusal, which faults only if a thread reaches it: code ends in
+//! padding, and a kernel may have paths that a launch does not take.
+
+use xebec_isa::{Detail, File, Format, Instruction, Opcode, Operand, SyncFunction};
+
+use crate::alu::fast::Fast;
+use crate::fault::{Executed, FaultKind, Trap, trap};
+use crate::flow::Branch;
+use crate::message::Send;
+use crate::registers::{Gate, Layout, is_indirect};
+use crate::scoreboard::Footprint;
+
+/// Four tables, each with an entry for every instruction.
+pub(crate) struct Code {
+    pub layout: Layout,
+    pub steps: Vec<Step>,
+    pub instructions: Vec<Instruction>,
+    pub offsets: Vec<u32>,
+    pub footprints: Vec<Footprint>,
+}
+
+/// What the interpreter's loop needs of an instruction.
+pub(crate) struct Step {
+    pub action: Action,
+    /// The end of the straight run from here: within it nothing branches, waits, rejoins or follows a0.
+    pub run_end: u32,
+}
+
+pub(crate) enum Action {
+    Fast(Fast),
+    General,
+    /// Arithmetic with an operand that a0 leads to. It is a run by itself.
+    Indirect,
+    Send(Box<Send>),
+    Branch(Gate, Branch),
+    AwaitBarrier,
+    /// Only the scoreboard is concerned.
+    Nothing,
+    Refuse(Box<Trap>),
+}
+
+impl Code {
+    pub fn new(layout: Layout, bytes: &[u8]) -> Code {
+        let mut code =
+            Code { layout, steps: Vec::new(), instructions: Vec::new(), offsets: Vec::new(), footprints: Vec::new() };
+        let mut errors = Vec::new();
+        let mut offset = 0;
+        while offset < bytes.len() {
+            let decoded = xebec_isa::decode(&bytes[offset..], layout.target);
+            errors.push(decoded.as_ref().err().map(ToString::to_string));
+            // Bit 29 says whether even an instruction that does not decode is compacted.
+            let compacted = bytes.get(offset + 3).is_some_and(|byte| byte & 0x20 != 0);
+            let instruction = decoded.unwrap_or(Instruction { compacted, ..Instruction::new(Opcode::Illegal, 1) });
+            code.instructions.push(instruction);
+            code.offsets.push(offset as u32);
+            offset += instruction.size() as usize;
+        }
+        // Running off the end meets one more illegal instruction.
+        errors.push(Some("the thread has run off the end of the code".to_owned()));
+        code.instructions.push(Instruction::new(Opcode::Illegal, 1));
+        code.offsets.push(offset as u32);
+        for (index, error) in errors.into_iter().enumerate() {
+            let prepared =
+                error.map_or_else(|| code.prepare(index), |error| trap(FaultKind::InvalidInstruction, error));
+            let (action, footprint) = prepared.unwrap_or_else(|trap| (Action::Refuse(trap), Footprint::default()));
+            code.steps.push(Step { action, run_end: 0 });
+            code.footprints.push(footprint);
+        }
+        code.mark_runs();
+        code
+    }
+
+    /// The instruction in assembly text, on one line with single spaces.
+    pub fn text(&self, index: usize) -> String {
+        self.instructions[index].opcode.name().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn prepare(&self, index: usize) -> Executed<(Action, Footprint)> {
+        let (instruction, layout) = (&self.instructions[index], &self.layout);
+        if instruction.opcode == Opcode::Illegal {
+            return trap(FaultKind::InvalidInstruction, "the opcode `illegal`");
+        }
+        let plain = |action| Ok((action, Footprint::default()));
+        match (instruction.opcode.format(), instruction.detail) {
+            (_, Detail::Sync(SyncFunction::Barrier)) => plain(Action::AwaitBarrier),
+            (_, Detail::Sync(function @ (SyncFunction::Fence | SyncFunction::Host))) => {
+                trap(FaultKind::Unsupported, format!("`sync.{}`", function.name()))
+            }
+            (Format::Bare | Format::Sync, _) => plain(Action::Nothing),
+            (Format::Branch, _) => {
+                let (branch, footprint) = Branch::new(layout, &self.instructions, &self.offsets, index)?;
+                Ok((Action::Branch(Gate::new(instruction), branch), footprint))
+            }
+            (_, Detail::Send(fields)) => {
+                let (send, footprint) = Send::new(layout, instruction, &fields)?;
+                Ok((Action::Send(Box::new(send)), footprint))
+            }
+            (Format::Systolic, _) => trap(FaultKind::Unsupported, format!("`{}`", instruction.opcode.name())),
+            _ if instruction.is_macro() => {
+                trap(FaultKind::Unsupported, "the macro instructions `madm`, `invm` and `rsqtm`")
+            }
+            _ => {
+                let footprint = Footprint::new(instruction, layout)?;
+                check_halves(instruction, layout)?;
+                let action = match Fast::new(instruction, layout) {
+                    _ if is_indirect(instruction) => Action::Indirect,
+                    Some(fast) => Action::Fast(fast),
+                    None => Action::General,
+                };
+                Ok((action, footprint))
+            }
+        }
+    }
+
+    fn mark_runs(&mut self) {
+        let mut starts_run = vec![false; self.steps.len() + 1];
+        for (index, step) in self.steps.iter().enumerate() {
+            match &step.action {
+                Action::Fast(_) | Action::General | Action::Nothing => continue,
+                Action::Send(_) if !self.instructions[index].ends_thread() => continue,
+                Action::Indirect => starts_run[index] = true,
+                Action::Branch(_, branch) => branch.resume().into_iter().for_each(|resume| starts_run[resume] = true),
+                _ => {}
+            }
+            starts_run[index + 1] = true;
+        }
+        let mut run_end = self.steps.len();
+        for (index, step) in self.steps.iter_mut().enumerate().rev() {
+            step.run_end = run_end as u32;
+            if starts_run[index] {
+                run_end = index;
+            }
+        }
+    }
+}
+
+/// An instruction whose result fills two registers runs as two halves, and the second may see what the first wrote
+/// (Mesa, `has_source_and_destination_hazard`).
+fn check_halves(instruction: &Instruction, layout: &Layout) -> Executed {
+    let general = |operand: Operand| operand.register().filter(|register| register.file == File::General);
+    let (destination, half) = (instruction.destination, u32::from(instruction.lanes / 2));
+    let Some(register) = general(destination.operand) else { return Ok(()) };
+    let (start, step) =
+        (layout.locate(register, 0)?.start, usize::from(destination.stride) * destination.ty.bytes() as usize);
+    if 2 * half as usize * step <= layout.register_bytes {
+        return Ok(());
+    }
+    for source in instruction.used_sources() {
+        let Some(register) = general(source.operand) else { continue };
+        let (base, bytes) = (layout.locate(register, 0)?.start, source.ty.bytes() as usize);
+        let overwritten = |byte: usize| {
+            let distance = byte.wrapping_sub(start);
+            distance < half as usize * step && distance % step < destination.ty.bytes() as usize
+        };
+        let elements = (half..2 * half).map(|lane| base + source.region.element(lane) as usize * bytes);
+        if elements.flat_map(|element| element..element + bytes).any(overwritten) {
+            return trap(FaultKind::Hazard, "the upper half of the lanes reads what the lower half overwrites");
+        }
+    }
+    Ok(())
+}

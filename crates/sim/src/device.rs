@@ -1,0 +1,224 @@
+//! Running a launch: work-groups are shared among the host's cores, and a group's threads take turns on one.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::code::Code;
+use crate::driver::{Dispatch, PRINTF_ADDRESS, PRINTF_BYTES};
+use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
+use crate::flow::index_at;
+use crate::junk::{Junk, scramble};
+use crate::launch::{Argument, Launch, Outcome, Statistics};
+use crate::memory::{Allocation, Buffer, Memory};
+use crate::thread::{Shared, Status, Thread, words};
+
+/// Where the payload is in the driver's heap.
+pub(crate) const PAYLOAD_OFFSET: u32 = 0x1_2340;
+/// The instructions that a thread runs before the next has a turn, so that one can spin until another acts.
+const TURN: u64 = 20_000;
+/// The binding table's indices from here on have fixed meanings.
+const BINDINGS: usize = 240;
+
+/// Everything about a launch that does not change while it runs.
+pub(crate) struct Launched<'a> {
+    pub code: &'a Code,
+    pub dispatch: &'a Dispatch,
+    pub launch: &'a Launch,
+    pub memory: &'a Memory,
+    /// The index of the first instruction.
+    pub entry: usize,
+    pub surfaces: Vec<Option<(Buffer, &'a Allocation)>>,
+    pub payload: Allocation,
+    pub printf: Allocation,
+    pub junk: Junk,
+    next_group: AtomicU64,
+    /// The number of the first group that has faulted. Later ones are given up, and earlier ones finished, so that the
+    /// fault reported does not depend on timing.
+    first_faulty_group: AtomicU64,
+}
+
+pub(crate) fn run(code: &Code, dispatch: &Dispatch, memory: &Memory, launch: &Launch) -> Result<Outcome, Fault> {
+    let launched = Launched::new(code, dispatch, memory, launch)?;
+    let groups: u64 = dispatch.group_count.iter().map(|&count| u64::from(count)).product();
+    let results: Vec<_> = if launch.options.serial || groups <= 1 {
+        vec![launched.run_groups(groups)]
+    } else {
+        let cores = groups.min(rayon::current_num_threads() as u64);
+        (0..cores).into_par_iter().map(|_| launched.run_groups(groups)).collect()
+    };
+    if let Some((_, fault)) = results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(number, _)| number)
+    {
+        return Err(fault.clone());
+    }
+    let mut outcome = Outcome::default();
+    results.into_iter().flatten().for_each(|statistics| outcome.statistics += statistics);
+    if let Some(cursor) = launched.printf.words.first() {
+        let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
+        outcome.printf_records = launched.printf.read(4, end - 4);
+    }
+    Ok(outcome)
+}
+
+impl<'a> Launched<'a> {
+    fn new(code: &'a Code, dispatch: &'a Dispatch, memory: &'a Memory, launch: &'a Launch) -> Result<Self, Fault> {
+        for (index, argument) in launch.arguments.iter().enumerate() {
+            if matches!(argument, Argument::Buffer(buffer) if memory.holder(*buffer).is_none()) {
+                return Err(Fault::new(
+                    FaultKind::InvalidLaunch,
+                    format!("argument {index} is not a buffer of this memory"),
+                ));
+            }
+        }
+        let mut surfaces = vec![None; BINDINGS];
+        for &(index, buffer) in &dispatch.bindings {
+            let Some(surface) = surfaces.get_mut(index as usize) else {
+                return Err(Fault::new(FaultKind::InvalidBinary, format!("the binding table has no index {index}")));
+            };
+            *surface = buffer.and_then(|buffer| Some((buffer, memory.holder(buffer)?)));
+        }
+        let entry = index_at(&code.offsets, dispatch.entry_offset)
+            .map_err(|trap| Fault::new(FaultKind::InvalidBinary, format!("at the entry point, {}", trap.detail)))?;
+
+        // The driver's heap is handed out in lines of 64 bytes.
+        let (junk, data) = (Junk::new(launch.options.seed), dispatch.indirect_data());
+        let mut payload = Allocation::new(PAYLOAD_OFFSET.into(), data.len().next_multiple_of(64))?;
+        junk.fill_words(0, &payload.words);
+        payload.write(0, &data);
+        payload.read_only = true;
+
+        // The printf buffer's first dword is the offset of its first free byte.
+        let printf = Allocation::new(PRINTF_ADDRESS, if dispatch.has_printf { PRINTF_BYTES } else { 0 })?;
+        printf.words.first().inspect(|cursor| cursor.store(4, Relaxed));
+
+        let (entry, next_group, first_faulty_group) = (entry as usize, AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        Ok(Launched {
+            code,
+            dispatch,
+            launch,
+            memory,
+            entry,
+            surfaces,
+            payload,
+            printf,
+            junk,
+            next_group,
+            first_faulty_group,
+        })
+    }
+
+    /// One core's share of the work. A fault comes with its group's number.
+    fn run_groups(&self, groups: u64) -> Result<Statistics, (u64, Fault)> {
+        let mut threads: Vec<Thread> = (0..self.dispatch.thread_count).map(|_| Thread::new(self)).collect();
+        let mut shared = Shared {
+            launched: self,
+            local: words(self.dispatch.local_memory_size),
+            barrier: Barrier::default(),
+            checker: Default::default(),
+            statistics: Statistics::default(),
+        };
+        loop {
+            let number = self.next_group.fetch_add(1, Relaxed);
+            if number >= groups.min(self.first_faulty_group.load(Relaxed)) {
+                return Ok(shared.statistics);
+            }
+            if let Err(fault) = self.run_group(&mut shared, &mut threads, number, groups) {
+                self.first_faulty_group.fetch_min(number, Relaxed);
+                return Err((number, fault));
+            }
+        }
+    }
+
+    fn run_group(&self, shared: &mut Shared, threads: &mut [Thread], number: u64, groups: u64) -> Result<(), Fault> {
+        let [across, down, _] = self.dispatch.group_count.map(u64::from);
+        let place = self.shuffled(number, groups);
+        let group = [place % across, place / across % down, place / across / down].map(|id| id as u32);
+        shared.barrier = Barrier::default();
+        shared.statistics.threads += threads.len() as u64;
+        self.junk.fill_words(number, &shared.local);
+        let step_limit = self.launch.options.step_limit;
+        let limit = shared.statistics.instructions.saturating_add(step_limit);
+        let mut first_round = true;
+        while self.first_faulty_group.load(Relaxed) > number {
+            let before = shared.statistics.instructions;
+            for turn in 0..threads.len() as u64 {
+                let position = self.shuffled(turn, threads.len() as u64) as u32;
+                let thread = &mut threads[position as usize];
+                if first_round {
+                    thread.start(shared, number, group, position);
+                }
+                if matches!(thread.status, Status::AtBarrier(passed) if passed < shared.barrier.passed) {
+                    thread.status = Status::Ready;
+                }
+                let turn = thread.run(shared, limit.min(shared.statistics.instructions + TURN));
+                turn.map_err(|(index, trap)| self.fault(group, position, thread, index, *trap))?;
+                if shared.statistics.instructions > limit {
+                    let detail = format!("the work-group has executed more than {step_limit} instructions");
+                    let index = if thread.status == Status::Ready { thread.flow.next } else { thread.flow.next - 1 };
+                    return Err(self.fault(group, position, thread, index, Trap::new(FaultKind::StepLimit, detail)));
+                }
+            }
+            first_round = false;
+            let Some(waiting) = threads.iter().position(|thread| thread.status != Status::Ended) else { break };
+            if shared.statistics.instructions == before {
+                let ended = threads.iter().filter(|thread| thread.status == Status::Ended).count();
+                let detail =
+                    format!("{ended} of the group's {} threads ended without reaching this barrier", threads.len());
+                let (thread, trap) = (&threads[waiting], Trap::new(FaultKind::Barrier, detail));
+                return Err(self.fault(group, waiting as u32, thread, thread.flow.next - 1, trap));
+            }
+        }
+        Ok(())
+    }
+
+    /// Which of `count` things comes `number`th. An odd seed reverses their order, and any but 0 rotates it.
+    fn shuffled(&self, number: u64, count: u64) -> u64 {
+        let seed = self.launch.options.seed;
+        let rotation = if seed < 2 { 0 } else { scramble(seed) % count };
+        let rotated = if number < rotation { number + (count - rotation) } else { number - rotation };
+        if seed % 2 == 1 { count - 1 - rotated } else { rotated }
+    }
+
+    fn fault(&self, group: [u32; 3], position: u32, thread: &Thread, index: usize, trap: Trap) -> Fault {
+        let channel = trap.channel.map_or(thread.flow.active.trailing_zeros() % 32, |channel| channel as u32);
+        let local_id = self.dispatch.local_id(position, channel);
+        let global_id = std::array::from_fn(|dimension| {
+            let first = u64::from(group[dimension]) * u64::from(self.dispatch.local_size[dimension]);
+            first + u64::from(local_id[dimension]) + u64::from(self.launch.global_offset[dimension])
+        });
+        let site =
+            Site { group, local_id, global_id, offset: self.code.offsets[index], instruction: self.code.text(index) };
+        Fault { site: Some(Box::new(site)), ..Fault::new(trap.kind, trap.detail) }
+    }
+}
+
+/// A work-group's barrier.
+#[derive(Default)]
+pub(crate) struct Barrier {
+    arrived: u32,
+    /// How many times every thread has arrived.
+    passed: u64,
+}
+
+impl Barrier {
+    /// Counts a thread in, and returns how many times the barrier had been passed. `request` is the message's dword 2:
+    /// the barrier's number and kind, and then the numbers of threads that signal and that wait (IGC,
+    /// `generateSingleBarrier`).
+    pub fn signal(&mut self, dispatch: &Dispatch, request: u32) -> Executed<u64> {
+        let expected = dispatch.thread_count * 0x0101_0000;
+        if !dispatch.has_barrier {
+            return trap(FaultKind::Barrier, "the kernel uses a barrier, but its `barrier_count` is 0");
+        } else if request != expected {
+            return trap(
+                FaultKind::Barrier,
+                format!("dword 2 of the barrier message is {request:#x}, not {expected:#x}"),
+            );
+        }
+        let before = self.passed;
+        self.arrived += 1;
+        if self.arrived == dispatch.thread_count {
+            *self = Barrier { arrived: 0, passed: before + 1 };
+        }
+        Ok(before)
+    }
+}

@@ -1,0 +1,220 @@
+//! The shape of a launch: work-groups, threads, local ids and the entry point.
+
+use xebec_isa::Target;
+use xebec_zebin::{BufferType, Kernel, PerThreadType};
+
+use super::arguments;
+use crate::fault::{Fault, FaultKind};
+use crate::launch::{Entry, Launch};
+use crate::memory::Buffer;
+
+/// The orders, fastest dimension first, in which hardware can make local ids (NEO, `hw_walk_order.h`).
+const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1], [1, 2, 0], [2, 1, 0]];
+/// The most work-items of a group whose size is left to the driver.
+const DEFAULT_GROUP_SIZE: u32 = 256;
+/// Limits that keep a damaged binary from exhausting the host. Each is at or above what the driver accepts.
+const MOST_PAYLOAD_BYTES: u32 = 64 << 10;
+const MOST_SCRATCH_BYTES: u32 = 2 << 20;
+const MOST_PRIVATE_BYTES: u64 = 1 << 20;
+
+/// What the driver gives the hardware for one launch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dispatch {
+    /// Work-items in a thread.
+    pub simd_size: u32,
+    /// Work-items in a group.
+    pub local_size: [u32; 3],
+    /// Work-groups in the launch.
+    pub group_count: [u32; 3],
+    /// Threads in a group.
+    pub thread_count: u32,
+    /// The channels that are on in a group's last thread.
+    pub last_thread_mask: u32,
+    /// The dimensions, fastest first, in which work-items fill the threads' channels.
+    pub walk_order: [usize; 3],
+    /// Who makes the local ids. `None` if the kernel uses none.
+    pub entry: Option<Entry>,
+    /// Where threads start, in bytes from the start of the code.
+    pub entry_offset: u32,
+    /// The cross-thread payload, inline data included.
+    pub cross_thread: Vec<u8>,
+    /// The leading bytes of `cross_thread` that travel in the dispatch command and arrive in a register.
+    pub inline_size: usize,
+    /// Each thread's local ids: for each dimension that it uses, 16 bits a channel, padded to whole registers.
+    pub local_ids: Vec<Vec<u8>>,
+    /// The binding table: each index, and its buffer unless the argument is null.
+    pub bindings: Vec<(u32, Option<Buffer>)>,
+    /// Bytes of shared local memory for each group.
+    pub local_memory_size: u32,
+    /// Bytes of private memory for each thread.
+    pub private_size: u32,
+    /// Bytes of scratch memory for each thread.
+    pub scratch_size: u32,
+    /// Whether each group is given a barrier.
+    pub has_barrier: bool,
+    /// Whether the kernel is given a `printf` buffer.
+    pub has_printf: bool,
+}
+
+impl Dispatch {
+    pub(super) fn new(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<Dispatch, Fault> {
+        check_environment(target, kernel)?;
+        let environment = &kernel.execution_env;
+        let simd_size = environment.simd_size;
+        let local_size = local_size(target, kernel, launch)?;
+        let items: u32 = local_size.iter().product();
+        let mut dispatch = Dispatch {
+            simd_size,
+            local_size,
+            group_count: std::array::from_fn(|dimension| launch.global_size[dimension] / local_size[dimension]),
+            thread_count: items.div_ceil(simd_size),
+            last_thread_mask: u32::MAX >> (31 - (items - 1) % simd_size),
+            inline_size: environment.inline_data_payload_size.min(kernel.cross_thread_size()) as usize,
+            private_size: private_size(kernel) as u32,
+            scratch_size: kernel.scratch_size(),
+            has_barrier: environment.barrier_count > 0,
+            ..Dispatch::default()
+        };
+        dispatch.make_local_ids(target, kernel, launch)?;
+        arguments::bind(&mut dispatch, target, kernel, launch)?;
+        Ok(dispatch)
+    }
+
+    /// The payload in memory: the cross-thread data that is not inline, and then any local ids that the driver makes.
+    pub fn indirect_data(&self) -> Vec<u8> {
+        let mut bytes = self.cross_thread[self.inline_size..].to_vec();
+        if self.entry == Some(Entry::DriverIds) {
+            bytes.extend(self.local_ids.iter().flatten());
+        }
+        bytes
+    }
+
+    /// The local id of one channel of a thread. Channels beyond the group's end count on in the slowest dimension.
+    pub fn local_id(&self, thread: u32, channel: u32) -> [u32; 3] {
+        let position = thread * self.simd_size + channel;
+        let [fastest, middle, slowest] = self.walk_order;
+        let mut id = [0; 3];
+        id[fastest] = position % self.local_size[fastest];
+        id[middle] = position / self.local_size[fastest] % self.local_size[middle];
+        id[slowest] = position / self.local_size[fastest] / self.local_size[middle];
+        id
+    }
+
+    fn make_local_ids(&mut self, target: &Target, kernel: &Kernel, launch: &Launch) -> Result<(), Fault> {
+        let row_bytes = (2 * self.simd_size).next_multiple_of(target.register_bytes);
+        let dimensions = match kernel.per_thread_payload_arguments.as_slice() {
+            [] => 0,
+            [ids] if ids.arg_type == PerThreadType::LocalId && (1..=3).contains(&(ids.size / row_bytes)) => {
+                (ids.size / row_bytes) as usize
+            }
+            _ => return Err(invalid_binary("the per-thread payload is not one to three rows of local ids")),
+        };
+        let required = required_walk_order(kernel)?;
+        // Hardware can only count through sizes that are powers of two, except in its last dimension
+        // (NEO, `isRuntimeLocalIdsGenerationRequired`).
+        let countable = |order: &[usize; 3]| {
+            let counted = &order[..dimensions.saturating_sub(1)];
+            required.is_none_or(|required| required == *order)
+                && counted.iter().all(|&dimension| self.local_size[dimension].is_power_of_two())
+        };
+        let hardware_order = WALK_ORDERS.into_iter().find(countable);
+        let chosen = if hardware_order.is_some() { Entry::HardwareIds } else { Entry::DriverIds };
+        self.entry = (dimensions > 0).then_some(launch.options.entry.unwrap_or(chosen));
+        self.walk_order = required.unwrap_or(WALK_ORDERS[0]);
+        if self.entry == Some(Entry::HardwareIds) {
+            self.walk_order = hardware_order.unwrap_or(self.walk_order);
+            self.entry_offset = kernel.execution_env.offset_to_skip_per_thread_data_load;
+        }
+        let ids_of = |thread| {
+            let mut rows = vec![0; dimensions * row_bytes as usize];
+            for channel in 0..self.simd_size {
+                for (row, id) in rows.chunks_mut(row_bytes as usize).zip(self.local_id(thread, channel)) {
+                    row[2 * channel as usize..][..2].copy_from_slice(&(id as u16).to_le_bytes());
+                }
+            }
+            rows
+        };
+        self.local_ids = (0..self.thread_count).map(ids_of).collect();
+        Ok(())
+    }
+}
+
+pub(super) fn invalid_binary(detail: impl Into<String>) -> Fault {
+    Fault::new(FaultKind::InvalidBinary, detail)
+}
+
+pub(super) fn invalid_launch(detail: impl Into<String>) -> Fault {
+    Fault::new(FaultKind::InvalidLaunch, detail)
+}
+
+fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {
+    let environment = &kernel.execution_env;
+    let (simd, registers, inline) =
+        (environment.simd_size, environment.grf_count, environment.inline_data_payload_size);
+    let lacking = if !target.simd_widths.iter().any(|&width| u32::from(width) == simd) {
+        format!("a SIMD width of {simd}")
+    } else if registers != target.register_count && Some(registers) != target.large_register_count {
+        format!("{registers} registers for a thread")
+    } else if inline != 0 && inline != target.inline_data_bytes {
+        format!("{inline} bytes of inline data")
+    } else if kernel.cross_thread_size() > MOST_PAYLOAD_BYTES {
+        format!("{} bytes of payload", kernel.cross_thread_size())
+    } else if kernel.scratch_size() > MOST_SCRATCH_BYTES {
+        format!("{} bytes of scratch memory for a thread", kernel.scratch_size())
+    } else if private_size(kernel) > MOST_PRIVATE_BYTES {
+        format!("{} bytes of private memory for a thread", private_size(kernel))
+    } else {
+        return Ok(());
+    };
+    Err(invalid_binary(format!("the kernel asks for {lacking}, which {} cannot give", target.name)))
+}
+
+fn private_size(kernel: &Kernel) -> u64 {
+    let buffers = kernel.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind == BufferType::Global);
+    let copies = |per_item| if per_item { u64::from(kernel.execution_env.simd_size) } else { 1 };
+    buffers.map(|buffer| u64::from(buffer.size) * copies(buffer.is_simt_thread)).max().unwrap_or(0)
+}
+
+fn required_walk_order(kernel: &Kernel) -> Result<Option<[usize; 3]>, Fault> {
+    // The format spells the orders of one and two dimensions with zeros for the rest.
+    Ok(match kernel.execution_env.work_group_walk_order_dimensions.map(|order| order.map(|entry| entry as usize)) {
+        None => None,
+        Some([0, 0, 0] | [0, 1, 0]) => Some([0, 1, 2]),
+        Some([1, 0, 0]) => Some([1, 0, 2]),
+        Some(order) if WALK_ORDERS.contains(&order) => Some(order),
+        Some(order) => return Err(invalid_binary(format!("{order:?} is not a walk order"))),
+    })
+}
+
+fn local_size(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<[u32; 3], Fault> {
+    let global = launch.global_size;
+    if !(1..=3).contains(&launch.dimensions) {
+        return Err(invalid_launch(format!("a launch has 1, 2 or 3 dimensions, not {}", launch.dimensions)));
+    }
+    if global.iter().try_fold(1u64, |items, &size| items.checked_mul(size.into())).is_none() {
+        return Err(invalid_launch(format!("the global size {global:?} has too many work-items")));
+    }
+    let environment = &kernel.execution_env;
+    let threads = target.eus_per_subslice * target.threads_per_eu * target.register_count / environment.grf_count;
+    let most = target.max_work_group_size.min(threads * environment.simd_size);
+    let required = environment.required_work_group_size.filter(|size| !size.contains(&0));
+    let local = launch.local_size.or(required).unwrap_or_else(|| {
+        let mut room = most.min(DEFAULT_GROUP_SIZE);
+        global.map(|size| {
+            let divisor = (1..=room.min(size)).rev().find(|divisor| size.is_multiple_of(*divisor)).unwrap_or(1);
+            room /= divisor;
+            divisor
+        })
+    });
+    let items = local.iter().fold(1u32, |items, &size| items.saturating_mul(size));
+    let problem = match required {
+        Some(required) if required != local => format!("is not the {required:?} that the kernel requires"),
+        _ if items == 0 => "has no work-items".to_owned(),
+        _ if items > most => format!("has more than the {most} work-items that this kernel can have in a group"),
+        _ if global.iter().zip(local).any(|(size, local)| !size.is_multiple_of(local)) => {
+            format!("does not divide the global size {global:?}")
+        }
+        _ => return Ok(local),
+    };
+    Err(invalid_launch(format!("the local size {local:?} {problem}")))
+}

@@ -1,0 +1,136 @@
+//! What the host asks for, and what it gets back.
+
+use crate::memory::Buffer;
+
+/// One enqueueing of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The kernel's name.
+    pub kernel: String,
+    /// What `get_work_dim` returns: 1, 2 or 3.
+    pub dimensions: u32,
+    /// Work-items in each dimension; 1 in those not used.
+    pub global_size: [u32; 3],
+    /// The first global id.
+    pub global_offset: [u32; 3],
+    /// Work-items in a group. `None` takes the size that the kernel requires, or else picks one as a driver would.
+    pub local_size: Option<[u32; 3]>,
+    /// One for each parameter, in order.
+    pub arguments: Vec<Argument>,
+    /// How to simulate it.
+    pub options: Options,
+}
+
+impl Launch {
+    /// A launch over one to three dimensions, with no offset and the default options.
+    pub fn new(kernel: &str, global_size: &[u32], arguments: Vec<Argument>) -> Launch {
+        Launch {
+            kernel: kernel.to_owned(),
+            dimensions: global_size.len() as u32,
+            global_size: padded(global_size),
+            global_offset: [0; 3],
+            local_size: None,
+            arguments,
+            options: Options::default(),
+        }
+    }
+
+    /// Sets the work-group's size in one to three dimensions.
+    pub fn with_local_size(self, local_size: &[u32]) -> Launch {
+        Launch { local_size: Some(padded(local_size)), ..self }
+    }
+}
+
+fn padded(sizes: &[u32]) -> [u32; 3] {
+    std::array::from_fn(|dimension| sizes.get(dimension).copied().unwrap_or(1))
+}
+
+/// The value of a kernel's parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// A global or constant pointer to the start of a buffer.
+    Buffer(Buffer),
+    /// A null global or constant pointer.
+    Null,
+    /// A local pointer to this many bytes for each work-group.
+    Local(u32),
+    /// A scalar, vector or struct, in the device's layout.
+    Value(Vec<u8>),
+}
+
+/// How to simulate a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The most instructions that one work-group's threads may execute together.
+    pub step_limit: u64,
+    /// Chooses the junk that fills registers and local, private and scratch memory, and the threads' hardware ids.
+    /// Any seed but 0 also changes the order in which groups, and the threads of a group, are started.
+    /// A kernel without races gives the same result for any seed.
+    pub seed: u64,
+    /// Forces an entry point. `None` chooses as the driver does.
+    pub entry: Option<Entry>,
+    /// Runs work-groups one by one on the calling thread, so that even a kernel with races repeats its result.
+    pub serial: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { step_limit: 1 << 30, seed: 0, entry: None, serial: false }
+    }
+}
+
+/// Where a thread starts, which depends on who makes its local ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// At offset 0: the driver puts the ids in memory, and the kernel loads them.
+    DriverIds,
+    /// At `offset_to_skip_per_thread_data_load`: the hardware puts the ids in registers.
+    HardwareIds,
+}
+
+/// The result of a launch that ran to its end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// What was executed.
+    pub statistics: Statistics,
+    /// The records that `printf` appended to its buffer, not yet formatted.
+    pub printf_records: Vec<u8>,
+}
+
+/// Counts over a whole launch. An instruction or message counts once for a thread, however many channels run it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// Hardware threads.
+    pub threads: u64,
+    /// Instructions of every kind, messages included.
+    pub instructions: u64,
+    /// Loads, stores and atomics on global and private memory, and loads of the payload.
+    pub global_messages: u64,
+    /// Loads, stores and atomics on shared local memory.
+    pub local_messages: u64,
+    /// Loads and stores on scratch memory.
+    pub scratch_messages: u64,
+    /// Memory fences.
+    pub fences: u64,
+    /// Arrivals at a barrier.
+    pub barriers: u64,
+}
+
+impl Statistics {
+    /// Every message but the one that ends a thread.
+    pub fn messages(&self) -> u64 {
+        self.global_messages + self.local_messages + self.scratch_messages + self.fences + self.barriers
+    }
+}
+
+impl std::ops::AddAssign for Statistics {
+    fn add_assign(&mut self, other: Statistics) {
+        self.threads += other.threads;
+        self.instructions += other.instructions;
+        self.global_messages += other.global_messages;
+        self.local_messages += other.local_messages;
+        self.scratch_messages += other.scratch_messages;
+        self.fences += other.fences;
+        self.barriers += other.barriers;
+    }
+}

@@ -1,0 +1,376 @@
+//! Loads, stores and atomics.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use xebec_isa::message::{self, AddressSize, Block, Lsc, Operation, Scattered, ScatteredData, Scratch, Shape, Surface};
+use xebec_isa::{Descriptor, Instruction};
+
+use super::spaces::{Space, Spaces, Window};
+use super::{Send, atomic};
+use crate::fault::{Executed, FaultKind, trap};
+use crate::memory;
+use crate::registers::{ADDRESSES, Layout, Registers, lanes_of};
+
+/// The bits of r0.5 that locate a thread's scratch space.
+const SCRATCH_BITS: u32 = !0x3ff;
+
+/// A memory message of either family. Offsets count from the start of its payload or result.
+pub(crate) struct Access {
+    pub operation: Operation,
+    pub space: Space,
+    addressing: Addressing,
+    /// What every address must be a multiple of.
+    alignment: u64,
+    /// Where a store's data or an atomic's operands are.
+    data: usize,
+    /// Bytes of an element in memory, and in the registers.
+    memory_bytes: usize,
+    register_bytes: usize,
+    arrangement: Arrangement,
+    /// Where the message shows which scratch space it means.
+    scratch_key: Option<ScratchKey>,
+}
+
+#[derive(Clone, Copy)]
+enum Addressing {
+    /// An address of `bytes` bytes for each lane from `offset` on, counting units of `scale` bytes.
+    Payload {
+        offset: usize,
+        bytes: usize,
+        scale: u64,
+    },
+    Fixed(u64),
+}
+
+#[derive(Clone, Copy)]
+enum Arrangement {
+    /// Each lane has those of its adjacent elements whose bits are set. In the registers one element of all `lanes`
+    /// lanes comes first, and the next is `pitch` bytes on.
+    PerLane { elements: u32, lanes: usize, pitch: usize },
+    /// Adjacent bytes from one address, if the first lane is on or the message is `unmasked`.
+    Block { bytes: usize, unmasked: bool },
+    /// Adjacent dwords, each under the mask bit of one of `lanes` lanes in turn.
+    MaskedBlock { bytes: usize, lanes: usize },
+}
+
+#[derive(Clone, Copy)]
+enum ScratchKey {
+    /// Dword 5 of the header.
+    Header,
+    /// This dword of a0, shifted right by 4 (IGC, `initScratchSurfaceOffset`).
+    Address(u8),
+}
+
+impl Access {
+    fn new(
+        operation: Operation,
+        space: Space,
+        addressing: Addressing,
+        data: usize,
+        arrangement: Arrangement,
+    ) -> Access {
+        let (alignment, memory_bytes, register_bytes) = (4, 4, 4);
+        Access {
+            operation,
+            space,
+            addressing,
+            alignment,
+            data,
+            memory_bytes,
+            register_bytes,
+            arrangement,
+            scratch_key: None,
+        }
+    }
+
+    pub(super) fn from_lsc(layout: &Layout, instruction: &Instruction, lsc: &Lsc, data: usize) -> Executed<Access> {
+        let (space, scratch_key) = match lsc.space {
+            message::Space::Flat if lsc.address_size == AddressSize::A64 => (Space::Flat, None),
+            message::Space::Flat | message::Space::BindingTable(255) => (Space::Payload, None),
+            message::Space::Local => (Space::Local, None),
+            message::Space::BindingTable(index) => (Space::Binding(index), None),
+            message::Space::SurfaceState(Descriptor::Address(dword)) => {
+                (Space::Scratch, Some(ScratchKey::Address(dword % 8)))
+            }
+            _ => return trap(FaultKind::Unsupported, "bindless surfaces"),
+        };
+        let (memory_bytes, register_bytes) =
+            (lsc.data_size.memory_bytes() as usize, lsc.data_size.register_bytes() as usize);
+        let lanes = usize::from(instruction.lanes);
+        let pitch = (lanes.max(8) * register_bytes).next_multiple_of(layout.register_bytes);
+        let arrangement = match lsc.shape {
+            Shape::Transposed(count) => {
+                Arrangement::Block { bytes: usize::from(count) * memory_bytes, unmasked: false }
+            }
+            Shape::Vector(count) => Arrangement::PerLane { elements: low_bits(count), lanes, pitch },
+            Shape::Channels(mask) => Arrangement::PerLane { elements: mask.into(), lanes, pitch },
+        };
+        // Only a plain load or store of one element, up to a dword, may be at any address
+        // (Mesa, `get_mem_access_size_align`).
+        let plain = lsc.shape == Shape::Vector(1) && !matches!(lsc.operation, Operation::Atomic { .. });
+        let alignment = if plain && memory_bytes <= 4 { 1 } else { memory_bytes as u64 };
+        let addressing = Addressing::Payload { offset: 0, bytes: lsc.address_size.bytes() as usize, scale: 1 };
+        let access = Access::new(lsc.operation, space, addressing, data, arrangement);
+        Access { alignment, memory_bytes, register_bytes, scratch_key, ..access }.checked()
+    }
+
+    pub(super) fn from_scattered(
+        layout: &Layout,
+        instruction: &Instruction,
+        scattered: &Scattered,
+    ) -> Executed<Access> {
+        let Scattered { operation, surface, a64, data, lanes, header } = *scattered;
+        let (lanes, address_bytes) = (usize::from(lanes), if a64 { 8 } else { 4 });
+        if usize::from(instruction.lanes) > lanes {
+            return trap(FaultKind::InvalidInstruction, "the execution size is wider than the message");
+        }
+        let (memory_bytes, elements) = match data {
+            ScatteredData::Bytes(bytes) => (usize::from(bytes), 1),
+            ScatteredData::Dwords(count) => (4, low_bits(count)),
+            ScatteredData::Qwords(count) => (8, low_bits(count)),
+            ScatteredData::Channels(mask) => (4, mask.into()),
+        };
+        let counts_dwords =
+            !a64 && matches!(data, ScatteredData::Dwords(_)) && !matches!(operation, Operation::Atomic { .. });
+        let padded = |bytes: usize| (lanes * bytes).next_multiple_of(layout.register_bytes);
+        let offset = usize::from(header) * layout.register_bytes;
+        let addressing = Addressing::Payload { offset, bytes: address_bytes, scale: if counts_dwords { 4 } else { 1 } };
+        let register_bytes = memory_bytes.max(4);
+        let arrangement =
+            Arrangement::PerLane { elements, lanes: instruction.lanes.into(), pitch: padded(register_bytes) };
+        let alignment = if matches!(data, ScatteredData::Bytes(_)) { 1 } else { memory_bytes as u64 };
+        let access =
+            Access::new(operation, space_of(surface, a64), addressing, offset + padded(address_bytes), arrangement);
+        Access { alignment, memory_bytes, register_bytes, ..access }.checked()
+    }
+
+    pub(super) fn from_block(layout: &Layout, block: &Block) -> Access {
+        let (offset, bytes) = if block.a64 { (0, 8) } else { (8, 4) };
+        let addressing = Addressing::Payload { offset, bytes, scale: if block.address_in_owords { 16 } else { 1 } };
+        let arrangement = Arrangement::Block { bytes: block.bytes.into(), unmasked: true };
+        let (operation, space) = (load_or_store(block.store), space_of(block.surface, block.a64));
+        let alignment = if block.store { 16 } else { 4 };
+        Access { alignment, ..Access::new(operation, space, addressing, layout.register_bytes, arrangement) }
+    }
+
+    pub(super) fn from_scratch(layout: &Layout, instruction: &Instruction, scratch: &Scratch) -> Executed<Access> {
+        let (bytes, lanes) = (usize::from(scratch.bytes), usize::from(instruction.lanes));
+        let arrangement = match (lanes, scratch.dword_lanes) {
+            (8 | 16, _) if instruction.no_mask && instruction.predicate.is_none() => {
+                Arrangement::Block { bytes, unmasked: true }
+            }
+            (8 | 16, true) => Arrangement::MaskedBlock { bytes, lanes },
+            _ => {
+                return trap(
+                    FaultKind::Unsupported,
+                    "a scratch block message without a dword for each of 8 or 16 lanes",
+                );
+            }
+        };
+        let addressing = Addressing::Fixed(scratch.offset.into());
+        let access =
+            Access::new(load_or_store(scratch.store), Space::Scratch, addressing, layout.register_bytes, arrangement);
+        Ok(Access { scratch_key: Some(ScratchKey::Header), ..access })
+    }
+
+    fn checked(self) -> Executed<Access> {
+        match (self.operation, self.arrangement) {
+            (_, Arrangement::PerLane { elements: 0, .. }) => {
+                trap(FaultKind::InvalidInstruction, "the message moves nothing")
+            }
+            (Operation::Atomic { .. }, Arrangement::PerLane { elements: 1, .. }) if self.memory_bytes > 1 => Ok(self),
+            (Operation::Atomic { .. }, _) => trap(FaultKind::InvalidInstruction, "an atomic on bytes or vectors"),
+            _ => Ok(self),
+        }
+    }
+
+    /// The bytes of payload that it reads, and of result that it writes.
+    pub(super) fn sizes(&self) -> (usize, usize) {
+        let (lanes, moved) = match self.arrangement {
+            Arrangement::PerLane { elements, lanes, pitch } => (lanes, elements.count_ones() as usize * pitch),
+            Arrangement::Block { bytes, .. } | Arrangement::MaskedBlock { bytes, .. } => (1, bytes),
+        };
+        let addresses = match self.addressing {
+            Addressing::Payload { offset, bytes, .. } => offset + lanes * bytes,
+            Addressing::Fixed(_) => self.data,
+        };
+        match self.operation {
+            Operation::Load => (addresses, moved),
+            Operation::Store => (addresses.max(self.data + moved), 0),
+            Operation::Atomic { operation, .. } => {
+                (addresses.max(self.data + moved * operation.operand_count() as usize), moved)
+            }
+        }
+    }
+
+    /// Carries the access out for the `enabled` lanes.
+    pub fn execute(&self, send: &Send, registers: &mut Registers, spaces: &Spaces, enabled: u32) -> Executed {
+        if enabled == 0 {
+            return Ok(());
+        }
+        self.check_scratch_key(send, registers, spaces)?;
+        let loads = self.operation == Operation::Load;
+        // A load with no destination is a prefetch, which may point anywhere.
+        if loads && send.result.is_empty() {
+            return Ok(());
+        }
+        match self.arrangement {
+            Arrangement::PerLane { elements, lanes, pitch } => {
+                self.move_lanes(send, registers, spaces, enabled, elements, pitch)?;
+                for row in send.result.clone().step_by(pitch) {
+                    let end = (row + pitch).min(send.result.end);
+                    spaces.spoil(&mut registers.bytes[(row + lanes * self.register_bytes).min(end)..end]);
+                }
+            }
+            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => {}
+            Arrangement::Block { bytes, .. } => {
+                self.move_block(send, registers, spaces, bytes, |_| true)?;
+                spaces.spoil(&mut registers.bytes[(send.result.start + bytes).min(send.result.end)..send.result.end]);
+            }
+            Arrangement::MaskedBlock { bytes, lanes } => {
+                self.move_block(send, registers, spaces, bytes, |dword| enabled >> (dword % lanes) & 1 == 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_scratch_key(&self, send: &Send, registers: &Registers, spaces: &Spaces) -> Executed {
+        let named = match self.scratch_key {
+            None => return Ok(()),
+            Some(ScratchKey::Header) => registers.dword(send.payload.locate(20)),
+            Some(ScratchKey::Address(dword)) => registers.dword(ADDRESSES + 4 * usize::from(dword)) << 4,
+        };
+        if (named ^ spaces.scratch_key) & SCRATCH_BITS != 0 {
+            return trap(
+                FaultKind::OutOfBounds,
+                "the message does not name the scratch space that r0.5 gave the thread",
+            );
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn address(&self, send: &Send, registers: &Registers, lane: usize) -> u64 {
+        match self.addressing {
+            Addressing::Payload { offset, bytes, scale } => {
+                registers.element(send.payload.locate(offset + lane * bytes), bytes).wrapping_mul(scale)
+            }
+            Addressing::Fixed(address) => address,
+        }
+    }
+
+    /// Where `bytes` bytes at `address` are in `window`, which is replaced if it does not hold them.
+    #[inline(always)]
+    fn find<'a>(&self, spaces: &'a Spaces, window: &mut Window<'a>, address: u64, bytes: usize) -> Executed<usize> {
+        if !window.holds(address, bytes) {
+            *window = spaces.window(self.space, address, bytes, self.operation)?;
+        }
+        if address & (self.alignment - 1) != 0 {
+            let (place, alignment) = (spaces.describe(self.space, address), self.alignment);
+            return trap(
+                FaultKind::Misaligned,
+                format!("{place} is not a multiple of {alignment}, as this message needs"),
+            );
+        }
+        Ok(window.offset_of(address))
+    }
+
+    fn move_block(
+        &self,
+        send: &Send,
+        registers: &mut Registers,
+        spaces: &Spaces,
+        bytes: usize,
+        moves: impl Fn(usize) -> bool,
+    ) -> Executed {
+        let mut window = Window::EMPTY;
+        let start = self.find(spaces, &mut window, self.address(send, registers, 0), bytes)?;
+        for at in (0..bytes).step_by(4).filter(|at| moves(at / 4)) {
+            let size = (bytes - at).min(4);
+            if self.operation == Operation::Load {
+                memory::load(window.words, start + at, &mut registers.bytes[send.result.start + at..][..size]);
+            } else {
+                memory::store(
+                    window.words,
+                    start + at,
+                    &registers.bytes[send.payload.locate(self.data + at)..][..size],
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn move_lanes(
+        &self,
+        send: &Send,
+        registers: &mut Registers,
+        spaces: &Spaces,
+        enabled: u32,
+        elements: u32,
+        pitch: usize,
+    ) -> Executed {
+        let (size, step) = (self.memory_bytes, self.register_bytes);
+        let extent = (32 - elements.leading_zeros()) as usize * size;
+        // The result may overwrite the payload, so all of that is read first.
+        let mut addresses = [0; 32];
+        let mut operands = [[0; 2]; 32];
+        for lane in lanes_of(enabled) {
+            addresses[lane] = self.address(send, registers, lane);
+            if let Operation::Atomic { operation, .. } = self.operation {
+                for (row, operand) in operands[lane].iter_mut().enumerate().take(operation.operand_count() as usize) {
+                    *operand = registers.element(send.payload.locate(self.data + row * pitch + lane * step), size);
+                }
+            }
+        }
+        let mut window = Window::EMPTY;
+        for lane in lanes_of(enabled) {
+            let channel = usize::from(send.gate.first_lane) + lane;
+            let start =
+                self.find(spaces, &mut window, addresses[lane], extent).map_err(|trap| trap.in_channel(channel))?;
+            let whole_words = size == 4 && start.is_multiple_of(4);
+            for (row, element) in lanes_of(elements).enumerate() {
+                let (in_memory, in_registers) = (start + element * size, row * pitch + lane * step);
+                let (source, result) =
+                    (send.payload.locate(self.data + in_registers), send.result.start + in_registers);
+                match self.operation {
+                    Operation::Load if whole_words => {
+                        registers.set_dword(result, window.words[in_memory / 4].load(Relaxed))
+                    }
+                    Operation::Store if whole_words => {
+                        window.words[in_memory / 4].store(registers.dword(source), Relaxed)
+                    }
+                    Operation::Load => {
+                        registers.set_element(result, step, 0);
+                        memory::load(window.words, in_memory, &mut registers.bytes[result..result + size]);
+                    }
+                    Operation::Store => memory::store(window.words, in_memory, &registers.bytes[source..source + size]),
+                    Operation::Atomic { operation, .. } => {
+                        let old =
+                            atomic::execute(operation, spaces.memory, window.words, in_memory, size, operands[lane]);
+                        if !send.result.is_empty() {
+                            registers.set_element(result, step, old);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn low_bits(count: u8) -> u32 {
+    ((1u64 << count.min(32)) - 1) as u32
+}
+
+fn load_or_store(store: bool) -> Operation {
+    if store { Operation::Store } else { Operation::Load }
+}
+
+fn space_of(surface: Surface, a64: bool) -> Space {
+    match surface {
+        Surface::BindingTable(index) => Space::Binding(index),
+        Surface::Local => Space::Local,
+        Surface::Stateless { .. } if a64 => Space::Flat,
+        Surface::Stateless { .. } => Space::Payload,
+    }
+}

@@ -1,0 +1,223 @@
+//! One hardware thread: its state at dispatch, and the interpreter's loop.
+
+use std::rc::Rc;
+use std::sync::atomic::AtomicU32;
+
+use xebec_isa::Opcode;
+
+use crate::alu::general;
+use crate::code::Action;
+use crate::device::{Barrier, Launched, PAYLOAD_OFFSET};
+use crate::driver::PRIVATE_ADDRESS;
+use crate::fault::{Executed, FaultKind, Trap, trap};
+use crate::flow::Flow;
+use crate::junk::scramble;
+use crate::launch::{Entry, Statistics};
+use crate::message::{Request, Send, Space, Spaces};
+use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, Registers, STATE, TIMESTAMP};
+use crate::scoreboard::{Board, Checked, Checker};
+
+/// The threads of the largest DG2, for all of which the driver allocates private memory.
+const HARDWARE_THREADS: u64 = 4096;
+
+/// Whether a thread can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Ready,
+    /// Until the barrier has been passed more than this many times.
+    AtBarrier(u64),
+    Ended,
+}
+
+pub(crate) struct Thread {
+    pub status: Status,
+    pub flow: Flow,
+    registers: Registers,
+    board: Rc<Board>,
+    /// r0 as it was dispatched.
+    header: [u32; 8],
+    /// How many times the barrier had been passed when the thread signalled it, until the thread has waited for it.
+    signalled: Option<u64>,
+    scratch: Vec<AtomicU32>,
+    private: Vec<AtomicU32>,
+    private_address: u64,
+}
+
+/// What the threads of a work-group share.
+pub(crate) struct Shared<'a> {
+    pub launched: &'a Launched<'a>,
+    pub local: Vec<AtomicU32>,
+    pub barrier: Barrier,
+    pub checker: Checker,
+    pub statistics: Statistics,
+}
+
+pub(crate) fn words(bytes: u32) -> Vec<AtomicU32> {
+    (0..bytes.div_ceil(4)).map(|_| AtomicU32::new(0)).collect()
+}
+
+impl Thread {
+    pub fn new(launched: &Launched) -> Thread {
+        Thread {
+            status: Status::Ended,
+            flow: Flow::default(),
+            registers: Registers::new(),
+            board: Rc::default(),
+            header: [0; 8],
+            signalled: None,
+            scratch: words(launched.dispatch.scratch_size),
+            private: words(launched.dispatch.private_size),
+            private_address: 0,
+        }
+    }
+
+    /// Becomes thread `index` of the `number`th work-group, as the hardware would start it.
+    pub fn start(&mut self, shared: &mut Shared, number: u64, group: [u32; 3], index: u32) {
+        let Launched { code, dispatch, junk, launch, entry, .. } = shared.launched;
+        let (layout, count) = (code.layout, dispatch.thread_count);
+        let serial = number.wrapping_mul(count.into()).wrapping_add(index.into());
+        let noise = scramble(serial ^ scramble(launch.options.seed));
+        junk.fill(noise, &mut self.registers.bytes[..layout.general_bytes]);
+        junk.fill(!noise, &mut self.registers.bytes[ACCUMULATORS..STATE]);
+        junk.fill_words(noise >> 1, &self.scratch);
+        junk.fill_words(noise >> 2, &self.private);
+
+        let (low, high) = (noise as u32, (noise >> 32) as u32);
+        let [x, y, z] = group;
+        self.header = [PAYLOAD_OFFSET | low & 0x3f, x, count << 24 | index, low, high << 8 | index, high, y, z];
+        self.registers.bytes[..32].copy_from_slice(self.header.map(u32::to_le_bytes).as_flattened());
+        // Local ids that the hardware makes come first, and inline data after them.
+        let ids: &[u8] =
+            if dispatch.entry == Some(Entry::HardwareIds) { &dispatch.local_ids[index as usize] } else { &[] };
+        let (first, second) = self.registers.bytes[layout.register_bytes..].split_at_mut(ids.len());
+        first.copy_from_slice(ids);
+        second[..dispatch.inline_size].copy_from_slice(&dispatch.cross_thread[..dispatch.inline_size]);
+
+        // An odd factor gives the threads of a group different places, spread over the whole device.
+        let place = serial.wrapping_mul(2477).wrapping_add(scramble(launch.options.seed)) % HARDWARE_THREADS;
+        self.private_address = PRIVATE_ADDRESS + place * u64::from(dispatch.private_size);
+        let channels =
+            if index + 1 == count { dispatch.last_thread_mask } else { u32::MAX >> (32 - dispatch.simd_size) };
+        self.registers.bytes[STATE..].fill(0);
+        // sr0.0 has the place in its low 14 bits, but for bits 3 and 6 (IGC, `expandPredefinedVars`).
+        let state = (place & 7 | (place >> 3 & 3) << 4 | place >> 5 << 7) as u32 | low << 16;
+        for (dword, value) in [(0, state), (2, channels), (3, channels)] {
+            self.registers.set_dword(STATE + 4 * dword, value);
+        }
+        self.registers.set_dword(CONTROL, 0);
+
+        self.flow.start(*entry, channels);
+        (self.status, self.signalled, self.board) = (Status::Ready, None, shared.checker.empty_board());
+    }
+
+    /// Runs until the thread ends or waits, or the count of instructions passes `until`.
+    pub fn run(&mut self, shared: &mut Shared, until: u64) -> Checked {
+        let code = shared.launched.code;
+        while self.status == Status::Ready && shared.statistics.instructions <= until {
+            self.flow.rejoin();
+            let (start, active) = (self.flow.next, self.flow.active);
+            let end = code.steps[start].run_end as usize;
+            if !matches!(code.steps[start].action, Action::Indirect) {
+                shared.checker.pass_run(code, &mut self.board, start)?;
+            }
+            shared.statistics.instructions += (end - start) as u64;
+            self.registers.set_dword(CHANNEL_ENABLE, active);
+            self.registers.set_element(TIMESTAMP, 8, shared.statistics.instructions);
+            self.flow.next = end;
+            for (index, step) in (start..end).zip(&code.steps[start..end]) {
+                match &step.action {
+                    Action::Fast(fast) if fast.execute(&mut self.registers, active) => {}
+                    Action::Nothing => {}
+                    _ => self.execute(shared, index).map_err(|trap| (index, trap))?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn execute(&mut self, shared: &mut Shared, index: usize) -> Executed {
+        let code = shared.launched.code;
+        let (instruction, active) = (&code.instructions[index], self.flow.active);
+        match &code.steps[index].action {
+            Action::Nothing => Ok(()),
+            Action::Fast(_) | Action::General => {
+                general::execute(instruction, &code.layout, &mut self.registers, active)
+            }
+            Action::Indirect => {
+                let gate = Gate::new(instruction);
+                let passing = if instruction.opcode == Opcode::Sel { u32::MAX } else { gate.passing(&self.registers) };
+                let enabled = gate.running(active) & passing;
+                let footprint = code.footprints[index].followed(instruction, &code.layout, &self.registers, enabled)?;
+                shared.checker.pass_indirect(code, &mut self.board, index, footprint).map_err(|(_, trap)| trap)?;
+                general::execute(instruction, &code.layout, &mut self.registers, active)
+            }
+            Action::Send(send) => self.send(shared, send),
+            Action::Branch(gate, branch) => {
+                let [covered, passing] =
+                    [gate.all_lanes, gate.passing(&self.registers)].map(|lanes| lanes << gate.first_lane);
+                self.flow.branch(*branch, covered, passing, &mut self.registers, &code.offsets)
+            }
+            Action::AwaitBarrier => match self.signalled.take() {
+                Some(passed) => {
+                    self.status = Status::AtBarrier(passed);
+                    Ok(())
+                }
+                None => trap(FaultKind::Barrier, "the thread waits for a barrier that it has not signalled"),
+            },
+            Action::Refuse(trap) => Err(Box::new(Trap::clone(trap))),
+        }
+    }
+
+    fn send(&mut self, shared: &mut Shared, send: &Send) -> Executed {
+        let enabled = send.gate.running(self.flow.active) & send.gate.passing(&self.registers);
+        let (launched, statistics) = (shared.launched, &mut shared.statistics);
+        let spaces = Spaces {
+            launched,
+            memory: launched.memory,
+            local: &shared.local,
+            scratch: &self.scratch,
+            scratch_key: self.header[5],
+            private: &self.private,
+            private_address: self.private_address,
+        };
+        match &send.request {
+            Request::EndOfThread => return self.end(launched, send),
+            _ if enabled == 0 => {}
+            Request::Access(access) => {
+                *match access.space {
+                    Space::Local => &mut statistics.local_messages,
+                    Space::Scratch => &mut statistics.scratch_messages,
+                    _ => &mut statistics.global_messages,
+                } += 1;
+                access.execute(send, &mut self.registers, &spaces, enabled)?;
+            }
+            Request::Fence => {
+                statistics.fences += 1;
+                spaces.spoil(&mut self.registers.bytes[send.result.clone()]);
+            }
+            Request::Barrier => {
+                statistics.barriers += 1;
+                if self.signalled.is_some() {
+                    return trap(FaultKind::Barrier, "the thread signals the barrier again before it has waited");
+                }
+                let request = self.registers.dword(send.payload.locate(8));
+                self.signalled = Some(shared.barrier.signal(launched.dispatch, request)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, launched: &Launched, send: &Send) -> Executed {
+        if let Some((index, channels)) = self.flow.stranded() {
+            let offset = launched.code.offsets.get(index as usize).copied().unwrap_or_default();
+            let detail = format!("the thread ends while channels {channels:#x} wait at offset {offset:#x}");
+            return trap(FaultKind::ControlFlow, detail)
+                .map_err(|trap| trap.in_channel(channels.trailing_zeros() as usize));
+        }
+        if (0..8).any(|dword| self.registers.dword(send.payload.locate(4 * dword)) != self.header[dword]) {
+            return trap(FaultKind::InvalidInstruction, "the message that ends the thread does not carry a copy of r0");
+        }
+        self.status = Status::Ended;
+        Ok(())
+    }
+}
