@@ -1,7 +1,18 @@
 //! Analyses and passes over Xebec's IR, and the one list that orders them.
 //!
+//! [`Optimizer::new`] does the work that a module's kernels share; [`Optimizer::lower`] then takes each kernel to the
+//! form that the code generator accepts. [`run_passes`] and [`print_analysis`] serve `xebec opt` and the tests.
+//!
 //! This crate knows no registers and no encodings. It is internal to Xebec: its interface may change in any release.
 
+pub mod analysis;
+mod by_name;
+mod improve;
 mod lowered;
+mod optimizer;
+mod pass;
+mod pipeline;
 
+pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
 pub use lowered::{Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
+pub use optimizer::{Optimizer, Settings};

@@ -1,0 +1,3 @@
+//! Facts about a function, kept in tables beside it.
+
+pub(crate) mod calls;

@@ -1,0 +1,5 @@
+//! Passes that make a function better and leave it at the level at which they found it.
+//!
+//! Given a function in the subset of [`LoweredKernel`](crate::LoweredKernel)'s values and memory, each stays in it.
+
+pub mod dead_code;

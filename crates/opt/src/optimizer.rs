@@ -1,0 +1,104 @@
+//! The two stages: once for the module, then once for each kernel.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
+
+use crate::analysis::calls::callees_first;
+use crate::pass::{Pass, Unit};
+use crate::{Capabilities, LoweredKernel, Options, Segments, pipeline};
+
+/// All that the optimiser is told besides the program.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The target's.
+    pub capabilities: Capabilities,
+    /// The user's.
+    pub options: Options,
+    /// Whether to verify the IR after each pass. Debug builds always do.
+    pub verify: bool,
+    /// Whether to measure [`Optimizer::times`].
+    pub time: bool,
+}
+
+impl Settings {
+    /// No options, checks or timing.
+    pub fn new(capabilities: Capabilities) -> Self {
+        Self { capabilities, options: Options::default(), verify: false, time: false }
+    }
+}
+
+/// A module whose kernels are ready to be lowered, in any order or at once.
+#[derive(Debug)]
+pub struct Optimizer {
+    pub(crate) module: Module,
+    pub(crate) settings: Settings,
+    pub(crate) segments: Segments,
+    times: Mutex<Vec<(&'static str, Duration)>>,
+}
+
+impl Optimizer {
+    /// Optimises once each function that a kernel calls, callees first, and lays out the program-scope data.
+    pub fn new(module: Module, settings: Settings) -> Result<Self, Refusal> {
+        let mut optimizer = Self::unprepared(module, settings)?;
+        optimizer.prepare_callees()?;
+        Ok(optimizer)
+    }
+
+    /// Optimises and lowers one of the module's kernels.
+    pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
+        let mut unit = Unit::new(self.module.functions[kernel].clone());
+        self.run(pipeline::KERNEL.iter().copied().flatten(), &mut unit)?;
+        let Unit { mut function, local_size, private_size } = unit;
+        function.compact();
+        Ok(LoweredKernel { function, local_size, private_size })
+    }
+
+    /// The module, for its kernels and source positions.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The program-scope data.
+    pub fn segments(&self) -> &Segments {
+        &self.segments
+    }
+
+    /// How long each pass has taken so far, over all functions, in the order of their first runs.
+    pub fn times(&self) -> Vec<(&'static str, Duration)> {
+        self.times.lock().expect("no thread panics while it records a time").clone()
+    }
+
+    /// Lays out the data, and changes no function.
+    pub(crate) fn unprepared(module: Module, settings: Settings) -> Result<Self, Refusal> {
+        let segments = Segments::default();
+        Ok(Self { module, settings, segments, times: Mutex::default() })
+    }
+
+    pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {
+        for id in callees_first(&self.module)? {
+            self.run_in_place(id, pipeline::CALLEE)?;
+        }
+        Ok(())
+    }
+
+    /// Runs passes on one of the module's own functions. Its declaration stands in for it meanwhile.
+    pub(crate) fn run_in_place(&mut self, id: FunctionId, passes: &[Pass]) -> Result<(), Refusal> {
+        let slot = &mut self.module.functions[id];
+        let mut unit = Unit::new(std::mem::replace(slot, Function::new("", Vec::new(), Type::Void)));
+        *slot = Function::new(unit.function.name.clone(), unit.function.parameters.clone(), unit.function.result);
+        self.run(passes, &mut unit)?;
+        unit.function.compact();
+        self.module.functions[id] = unit.function;
+        Ok(())
+    }
+
+    pub(crate) fn record_time(&self, pass: &'static str, time: Duration) {
+        let mut times = self.times.lock().expect("no thread panics while it records a time");
+        match times.iter_mut().find(|entry| entry.0 == pass) {
+            Some(entry) => entry.1 += time,
+            None => times.push((pass, time)),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What a pass is, and the one wrapper through which each runs.
+
+use std::time::Instant;
+
+use xebec_ir::{Function, Module, Refusal};
+
+use crate::Optimizer;
+
+/// A named transformation of one function. Each pass's file defines one, called `PASS`.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Its name for `xebec opt --pass`.
+    pub name: &'static str,
+    /// One line for `xebec opt --list`.
+    pub summary: &'static str,
+    /// Takes valid IR and leaves valid IR, with no aliases. The function is not in the optimiser's module meanwhile.
+    pub run: fn(&mut Unit, &Optimizer) -> Result<(), Refusal>,
+}
+
+/// A function on its way through the passes, with what they have found out about it.
+pub struct Unit {
+    /// The code.
+    pub function: Function,
+    /// Bytes of local memory given out so far.
+    pub local_size: u32,
+    /// Bytes of private memory given out so far.
+    pub private_size: u32,
+}
+
+impl Unit {
+    /// A function that no pass has seen.
+    pub fn new(function: Function) -> Self {
+        Self { function, local_size: 0, private_size: 0 }
+    }
+}
+
+/// An analysis that `xebec opt --print` can show.
+#[derive(Clone, Copy)]
+pub struct Printer {
+    /// Its name for `xebec opt --print`.
+    pub name: &'static str,
+    /// One line for `xebec opt --list`.
+    pub summary: &'static str,
+    /// Whole lines about one function with a body.
+    pub print: fn(&Function, &Module) -> String,
+}
+
+impl Optimizer {
+    /// Runs passes in order, timing each on request.
+    pub(crate) fn run<'a>(&self, passes: impl IntoIterator<Item = &'a Pass>, unit: &mut Unit) -> Result<(), Refusal> {
+        for pass in passes {
+            let start = self.settings.time.then(Instant::now);
+            (pass.run)(unit, self)?;
+            if let Some(start) = start {
+                self.record_time(pass.name, start.elapsed());
+            }
+        }
+        Ok(())
+    }
+}
