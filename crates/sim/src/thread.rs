@@ -131,6 +131,9 @@ impl Thread {
                     _ => self.execute(shared, index).map_err(|trap| (index, trap))?,
                 }
             }
+            if self.flow.next != end {
+                shared.checker.pass_jump(&mut self.board);
+            }
         }
         Ok(())
     }
@@ -193,7 +196,7 @@ impl Thread {
             }
             Request::Fence => {
                 statistics.fences += 1;
-                spaces.spoil(&mut self.registers.bytes[send.result.clone()]);
+                launched.junk.fill(self.header[5].into(), &mut self.registers.bytes[send.result.clone()]);
             }
             Request::Barrier => {
                 statistics.barriers += 1;

@@ -100,7 +100,7 @@ impl Arguments<'_> {
     fn check_value_sizes(&self) -> Result<(), Fault> {
         for info in self.kernel.argument_info.iter().filter(|info| info.address_qualifier == "__private") {
             if let (Argument::Value(bytes), Some(size)) = (&self.values[info.index as usize], info.type_and_size().1)
-                && bytes.len() > size as usize
+                && bytes.len() != size as usize
                 && size > 0
             {
                 return Err(self.mismatch(info.index as usize, &format!("a value of {size} bytes")));
@@ -116,9 +116,13 @@ impl Arguments<'_> {
         let pieces = earlier.filter(|other| other.arg_type == slot.arg_type && other.arg_index == slot.arg_index);
         let start = slot.source_offset.map_or_else(|| pieces.map(|piece| piece.size as usize).sum(), |at| at as usize);
         let end = start + slot.size as usize;
+        // IGC gives even a `char` a slot of 4 bytes.
         match &self.values[index] {
-            Argument::Value(bytes) if end <= bytes.len() => Ok(&bytes[start..end]),
-            _ => Err(self.mismatch(index, &format!("a value of at least {end} bytes"))),
+            Argument::Value(bytes) if start < bytes.len() && end <= bytes.len().next_multiple_of(4) => {
+                Ok(&bytes[start..end.min(bytes.len())])
+            }
+            Argument::Value(_) => Err(self.mismatch(index, &format!("a value of at least {end} bytes"))),
+            _ => Err(self.mismatch(index, "a value")),
         }
     }
 

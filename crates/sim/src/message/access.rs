@@ -14,6 +14,9 @@ use crate::registers::{ADDRESSES, Layout, Registers, lanes_of};
 /// The bits of r0.5 that locate a thread's scratch space.
 const SCRATCH_BITS: u32 = !0x3ff;
 
+/// IGC sets this bit so that a pointer to the start of local memory is not null (`VALID_LOCAL_HIGH_BITS`).
+const LOCAL_POINTER_TAG: u64 = 1 << 28;
+
 /// A memory message of either family. Offsets count from the start of its payload or result.
 pub(crate) struct Access {
     pub operation: Operation,
@@ -203,11 +206,8 @@ impl Access {
         }
     }
 
-    /// Carries the access out for the `enabled` lanes.
+    /// Carries the access out for the `enabled` lanes. The rest of the result's registers is kept, which IGC relies on.
     pub fn execute(&self, send: &Send, registers: &mut Registers, spaces: &Spaces, enabled: u32) -> Executed {
-        if enabled == 0 {
-            return Ok(());
-        }
         self.check_scratch_key(send, registers, spaces)?;
         let loads = self.operation == Operation::Load;
         // A load with no destination is a prefetch, which may point anywhere.
@@ -215,23 +215,15 @@ impl Access {
             return Ok(());
         }
         match self.arrangement {
-            Arrangement::PerLane { elements, lanes, pitch } => {
-                self.move_lanes(send, registers, spaces, enabled, elements, pitch)?;
-                for row in send.result.clone().step_by(pitch) {
-                    let end = (row + pitch).min(send.result.end);
-                    spaces.spoil(&mut registers.bytes[(row + lanes * self.register_bytes).min(end)..end]);
-                }
+            Arrangement::PerLane { elements, pitch, .. } => {
+                self.move_lanes(send, registers, spaces, enabled, elements, pitch)
             }
-            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => {}
-            Arrangement::Block { bytes, .. } => {
-                self.move_block(send, registers, spaces, bytes, |_| true)?;
-                spaces.spoil(&mut registers.bytes[(send.result.start + bytes).min(send.result.end)..send.result.end]);
-            }
+            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => Ok(()),
+            Arrangement::Block { bytes, .. } => self.move_block(send, registers, spaces, bytes, |_| true),
             Arrangement::MaskedBlock { bytes, lanes } => {
-                self.move_block(send, registers, spaces, bytes, |dword| enabled >> (dword % lanes) & 1 == 1)?;
+                self.move_block(send, registers, spaces, bytes, |dword| enabled >> (dword % lanes) & 1 == 1)
             }
         }
-        Ok(())
     }
 
     fn check_scratch_key(&self, send: &Send, registers: &Registers, spaces: &Spaces) -> Executed {
@@ -253,7 +245,8 @@ impl Access {
     fn address(&self, send: &Send, registers: &Registers, lane: usize) -> u64 {
         match self.addressing {
             Addressing::Payload { offset, bytes, scale } => {
-                registers.element(send.payload.locate(offset + lane * bytes), bytes).wrapping_mul(scale)
+                let address = registers.element(send.payload.locate(offset + lane * bytes), bytes).wrapping_mul(scale);
+                if self.space == Space::Local { address & !LOCAL_POINTER_TAG } else { address }
             }
             Addressing::Fixed(address) => address,
         }

@@ -150,14 +150,6 @@ impl Spaces<'_> {
         let offset = if space == Space::Flat { distance as i64 } else { (distance as i32).into() };
         format!("offset {offset} of {name} ({} bytes)", window.size)
     }
-
-    /// Fills bytes of a result that the message does not define.
-    #[inline]
-    pub fn spoil(&self, bytes: &mut [u8]) {
-        if !bytes.is_empty() {
-            self.launched.junk.fill(self.scratch_key.into(), bytes);
-        }
-    }
 }
 
 /// Whether an address is within a few lost carries of `base`.

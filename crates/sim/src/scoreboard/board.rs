@@ -67,6 +67,12 @@ impl Board {
         Ok(())
     }
 
+    /// A jump takes longer than any in-order instruction. IGC counts distances only in the order of the code, and so
+    /// relies on that in nearly every loop.
+    pub(super) fn after_jump(&self) -> Board {
+        Board { in_order: Default::default(), out_of_order: self.out_of_order.clone() }
+    }
+
     fn wait(&mut self, code: &Code, instruction: &Instruction) {
         if let Some(distance) = instruction.annotation.distance {
             let named = if distance.pipe == Pipe::Inferred { inferred_pipe(instruction) } else { Some(distance.pipe) };

@@ -23,6 +23,9 @@ use crate::fault::Trap;
 /// How many boards and steps between them are remembered before all are forgotten.
 const MOST_REMEMBERED: usize = 1 << 15;
 
+/// Stands for a jump where a run's start would.
+const JUMP: usize = usize::MAX;
+
 /// One core's memory of the runs that it has checked.
 #[derive(Default)]
 pub(crate) struct Checker {
@@ -50,6 +53,15 @@ impl Checker {
         Ok(())
     }
 
+    /// Moves `board` past a jump to anywhere but the next instruction.
+    #[inline]
+    pub fn pass_jump(&mut self, board: &mut Rc<Board>) {
+        match self.steps.get(&(JUMP, Rc::as_ptr(board))) {
+            Some([_, after]) => *board = Rc::clone(after),
+            None => self.remember(JUMP, board, board.after_jump()),
+        }
+    }
+
     /// Moves `board` past one instruction whose footprint depends on a0.
     pub fn pass_indirect(&mut self, code: &Code, board: &mut Rc<Board>, index: usize, footprint: Footprint) -> Checked {
         let mut after = Board::clone(board);
@@ -63,10 +75,14 @@ impl Checker {
         for index in start..code.steps[start].run_end as usize {
             after.issue(code, index, code.footprints[index]).map_err(|trap| (index, trap))?;
         }
+        self.remember(start, board, after);
+        Ok(())
+    }
+
+    fn remember(&mut self, start: usize, board: &mut Rc<Board>, after: Board) {
         let after = self.share(after);
         let before = std::mem::replace(board, Rc::clone(&after));
         self.steps.insert((start, Rc::as_ptr(&before)), [before, after]);
-        Ok(())
     }
 
     fn share(&mut self, board: Board) -> Rc<Board> {
