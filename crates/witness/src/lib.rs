@@ -12,6 +12,8 @@
 pub mod iga;
 pub mod llvm;
 mod ocloc;
+#[cfg(feature = "opencl")]
+pub mod opencl;
 mod process;
 pub mod spirv_tools;
 mod tool;

@@ -1,0 +1,94 @@
+//! The compiler under test: any command that takes ocloc's flags.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use xebec_witness::DG2;
+
+use crate::corpus::Program;
+
+const DEFAULT_COMMAND: &str = "xebec-ocloc";
+/// The name of the binary that a build leaves in its folder.
+pub const OUTPUT: &str = "out";
+/// Ends a compiler that hangs. ocloc needs a minute or two for the largest program.
+const TIME_LIMIT: &str = "900s";
+
+/// The command-line options that choose the compiler.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Choice {
+    /// A command that takes ocloc's flags [default: the xebec-ocloc beside this program]
+    #[arg(long, value_name = "COMMAND")]
+    compiler: Option<PathBuf>,
+    /// Passed to it as -options
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    options: Option<String>,
+    /// Passed to it as -internal_options
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    internal_options: Option<String>,
+}
+
+impl Choice {
+    pub fn resolve(&self) -> Result<Compiler> {
+        let command = self.compiler.clone().map_or_else(our_compiler, Ok)?;
+        let flags = [("-options", &self.options), ("-internal_options", &self.internal_options)];
+        let flags = flags.into_iter().filter_map(|(flag, text)| Some([flag.into(), text.clone()?])).flatten().collect();
+        Ok(Compiler { command, flags })
+    }
+}
+
+/// Finds our compiler. Under `cargo run` it is built first, so that a stale one is never measured.
+fn our_compiler() -> Result<PathBuf> {
+    if let (Some(cargo), Some(package)) = (std::env::var_os("CARGO"), std::env::var_os("CARGO_MANIFEST_DIR")) {
+        let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+        let arguments = ["build", "--workspace", "--profile", profile, "--bin", DEFAULT_COMMAND];
+        let status = Command::new(cargo).args(arguments).current_dir(package).status()?;
+        ensure!(status.success(), "cargo could not build {DEFAULT_COMMAND}");
+    }
+    let command = std::env::current_exe()?.with_file_name(DEFAULT_COMMAND);
+    ensure!(command.exists(), "{} is missing: build it, or name another with --compiler", command.display());
+    Ok(command)
+}
+
+/// A compiler's command, and the flags to add to each build.
+pub struct Compiler {
+    command: PathBuf,
+    flags: Vec<String>,
+}
+
+impl Compiler {
+    /// Intel's compiler, with no flags.
+    pub fn ocloc() -> Result<Compiler> {
+        Ok(Compiler { command: xebec_witness::Tool::Ocloc.path()?, flags: Vec::new() })
+    }
+
+    /// The command line that builds a program's SPIR-V into [`OUTPUT`] in `folder`.
+    pub fn command_line(&self, program: &Program, device: &str, folder: &Path) -> Vec<OsString> {
+        let mut line = vec![self.command.clone().into()];
+        line.extend(["compile", "-q", "-spirv_input", "--format", "zebin", "-exclude_ir"].map(OsString::from));
+        line.extend(["-device", device, "-output", OUTPUT, "-output_no_suffix"].map(OsString::from));
+        line.extend(["-file".into(), program.spirv.clone().into(), "-out_dir".into(), folder.into()]);
+        line.extend(self.flags.iter().map(OsString::from));
+        line
+    }
+
+    /// Builds a program for DG2. The error is what the compiler said.
+    pub fn build(&self, program: &Program) -> Result<Vec<u8>> {
+        let folder = tempfile::tempdir()?;
+        let output = Command::new("timeout")
+            .args(["--verbose", "--foreground", TIME_LIMIT])
+            .args(self.command_line(program, DG2, folder.path()))
+            .env("RUST_BACKTRACE", "0")
+            .output()?;
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        ensure!(output.status.success(), "the build failed ({}): {:.600}", output.status, said.trim());
+        std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")
+    }
+
+    /// Builds a program for DG2, and reads the binary.
+    pub fn binary(&self, program: &Program) -> Result<xebec_zebin::Program> {
+        Ok(xebec_zebin::Program::read(&self.build(program)?)?)
+    }
+}

@@ -1,0 +1,199 @@
+//! The corpus: OpenCL programs that Debian ships, as SPIR-V, with a cache of IGC's binaries of them.
+//!
+//! The programs belong to their authors, so the folder lives outside the repository:
+//!
+//! | Path | Contents |
+//! |---|---|
+//! | `programs.json` | Each program's suite, name, source, build options and SPIR-V file; written last |
+//! | `debs/PACKAGE/` | An unpacked package |
+//! | `joined/NAME.cl` | A program that its application concatenates from several files |
+//! | `spv/SUITE/NAME.spv` | The SPIR-V, from ocloc's front end |
+//! | `igc/SUITE/NAME[.VARIANT].zebin` | IGC's DG2 binaries, made when first needed |
+
+mod suites;
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xebec_witness::{Ocloc, Tool};
+
+use crate::progress::Progress;
+
+/// The application that a program comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Suite {
+    Darktable,
+    Hashcat,
+    Pyfai,
+    Piglit,
+}
+
+impl Suite {
+    pub const ALL: [Suite; 4] = [Suite::Darktable, Suite::Hashcat, Suite::Pyfai, Suite::Piglit];
+    /// darktable's kernels work on images, which neither the compiler nor the simulator has.
+    pub const WITHOUT_IMAGES: [Suite; 3] = [Suite::Hashcat, Suite::Pyfai, Suite::Piglit];
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One entry of `programs.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Program {
+    pub suite: Suite,
+    pub name: String,
+    pub source: PathBuf,
+    pub options: String,
+    pub spirv: PathBuf,
+}
+
+impl Program {
+    pub fn source_text(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&read(&self.source)?).into_owned())
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}/{}", self.suite, self.name)
+    }
+}
+
+/// The command-line options that choose programs.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Selection {
+    /// Only this suite; may be repeated
+    #[arg(long = "suite", value_name = "SUITE")]
+    pub suites: Vec<Suite>,
+    /// Only programs with this text in their name; may be repeated
+    #[arg(long = "program", value_name = "TEXT")]
+    pub programs: Vec<String>,
+}
+
+/// Whether `name` passes a repeatable filter option.
+pub fn passes(filters: &[String], name: &str) -> bool {
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
+}
+
+/// A way to have IGC build a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    Simd(u32),
+    Unoptimised,
+}
+
+/// The corpus's folder and its programs.
+pub struct Corpus {
+    root: PathBuf,
+    programs: Vec<Program>,
+}
+
+impl Corpus {
+    /// Opens the corpus, and makes what is missing of it.
+    pub fn open(folder: Option<&Path>) -> Result<Corpus> {
+        let root = std::path::absolute(folder.map_or_else(default_folder, |folder| Ok(folder.into()))?)?;
+        let manifest = root.join("programs.json");
+        if !manifest.exists() {
+            write_whole(&manifest, &serde_json::to_vec_pretty(&make(&root)?)?)?;
+        }
+        let programs = serde_json::from_slice(&read(&manifest)?)
+            .with_context(|| format!("{} is damaged; delete it to have it made again", manifest.display()))?;
+        Ok(Corpus { root, programs })
+    }
+
+    /// The chosen programs, from `default_suites` unless the selection names its own. There is at least one.
+    pub fn select(&self, selection: &Selection, default_suites: &[Suite]) -> Result<Vec<&Program>> {
+        let suites = if selection.suites.is_empty() { default_suites } else { &selection.suites };
+        let chosen = |program: &&Program| suites.contains(&program.suite) && passes(&selection.programs, &program.name);
+        let programs: Vec<_> = self.programs.iter().filter(chosen).collect();
+        ensure!(!programs.is_empty(), "no program matches; {} lists them", self.root.join("programs.json").display());
+        Ok(programs)
+    }
+
+    pub fn program(&self, suite: Suite, name: &str) -> Result<&Program> {
+        let found = self.programs.iter().find(|program| program.suite == suite && program.name == name);
+        found.with_context(|| format!("the corpus has no {suite}/{name}"))
+    }
+
+    /// IGC's DG2 binary of a program, from the cache if it is there.
+    pub fn igc_binary(&self, program: &Program, variant: Variant) -> Result<xebec_zebin::Program> {
+        let (ocloc, tag) = match variant {
+            Variant::Plain => (Ocloc::default(), String::new()),
+            Variant::Simd(width) => (Ocloc::default().simd(width), format!(".simd{width}")),
+            Variant::Unoptimised => (Ocloc::default().options("-cl-opt-disable"), ".unoptimised".into()),
+        };
+        let path = self.root.join(format!("igc/{program}{tag}.zebin"));
+        if !path.exists() {
+            let binary = ocloc.compile_spirv(&read(&program.spirv)?).with_context(|| format!("building {program}"))?;
+            write_whole(&path, &binary)?;
+        }
+        xebec_zebin::Program::read(&read(&path)?).with_context(|| format!("reading {}", path.display()))
+    }
+}
+
+impl fmt::Display for Corpus {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} programs in {}", self.programs.len(), self.root.display())
+    }
+}
+
+fn default_folder() -> Result<PathBuf> {
+    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    variable("XEBEC_CORPUS").or_else(|| Some(cache?.join("xebec/corpus"))).context("name a folder with --corpus")
+}
+
+fn make(root: &Path) -> Result<Vec<Program>> {
+    // hashcat pastes the path into its `#include` lines by macro, where it cannot be quoted.
+    ensure!(
+        root.to_str().is_some_and(|path| !path.contains(char::is_whitespace)),
+        "the corpus's path goes into build options, so it must be text with no spaces: {}",
+        root.display()
+    );
+    Tool::Ocloc.path()?;
+    eprintln!("Making the corpus in {}. This takes a few minutes, once.", root.display());
+    let programs = suites::gather(root)?;
+    let progress = Progress::new("translating", programs.len());
+    programs.par_iter().filter_map(|program| progress.step(program, || translate(program)).transpose()).collect()
+}
+
+/// Makes a program's SPIR-V. A program that ocloc refuses is left out.
+fn translate(program: &Program) -> Result<Option<Program>> {
+    if !program.spirv.exists() {
+        match Ocloc::default().options(&program.options).source_to_spirv(&program.source_text()?) {
+            Ok(spirv) => write_whole(&program.spirv, &spirv)?,
+            Err(refusal) => {
+                eprintln!("{program} is left out, because {:.400}", refusal.0);
+                return Ok(None);
+            }
+        }
+    }
+    Ok(Some(program.clone()))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("reading {}", path.display()))
+}
+
+/// Writes a file so that an interrupted run leaves all of it or none.
+fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let folder = path.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let partial = tempfile::NamedTempFile::new_in(folder)?;
+        fs::write(&partial, contents)?;
+        partial.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("writing {}", path.display()))
+}

@@ -1,0 +1,79 @@
+//! Xebec's benchmark and long campaigns. `docs/testing.md` says what each checks.
+//!
+//! This crate is internal to Xebec: its interface may change in any release.
+
+mod compare;
+mod compiler;
+mod corpus;
+mod device;
+mod element;
+mod piglit;
+mod progress;
+mod versus;
+mod workloads;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::corpus::Corpus;
+
+/// Measures Xebec against Intel's compiler, and checks it on other people's kernels.
+#[derive(Parser)]
+#[command(after_help = "Exit status: 0 if every check passed, 1 if not, 2 for a bad command line.")]
+struct Arguments {
+    /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Makes the corpus from Debian's packages. The other commands do so when it is missing.
+    Corpus,
+    /// Measures compile time, memory and code size beside ocloc.
+    Versus(versus::Arguments),
+    /// Runs IGC's binary and ours on the simulator with generated inputs, and compares all memory.
+    Compare(compare::Arguments),
+    /// Runs piglit's programs against the results that they state.
+    Piglit(piglit::Arguments),
+    /// Runs real work against known answers, with both compilers and with PoCL.
+    Workloads(workloads::Arguments),
+    /// The small parent of a command whose cost is measured.
+    #[command(hide = true)]
+    Measure {
+        #[arg(required = true, last = true)]
+        command: Vec<OsString>,
+    },
+    /// The child process that talks to an OpenCL platform.
+    #[command(hide = true)]
+    OpenclHost,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let corpus = || Corpus::open(arguments.corpus.as_deref());
+    match &arguments.command {
+        Command::Corpus => corpus().map(|corpus| println!("{corpus}")),
+        Command::Versus(arguments) => versus::run(&corpus()?, arguments),
+        Command::Compare(arguments) => compare::run(&corpus()?, arguments),
+        Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
+        Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
+        Command::Measure { command } => versus::cost::report(command),
+        Command::OpenclHost => Ok(xebec_witness::opencl::serve()?),
+    }
+}

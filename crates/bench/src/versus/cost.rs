@@ -1,0 +1,44 @@
+//! Measures what a whole process costs.
+//!
+//! Linux never reports a child's peak memory as less than its parent's at the fork. So the command is started by a
+//! fresh copy of this program, which has done nothing else.
+
+use std::ffi::OsString;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Cost {
+    /// User and system time, over all threads.
+    pub cpu_seconds: f64,
+    pub wall_seconds: f64,
+    pub peak_mib: f64,
+}
+
+/// Runs a command, which must succeed.
+pub fn measure(command: &[OsString]) -> Result<Cost> {
+    let output = Command::new(std::env::current_exe()?).args(["measure", "--"]).args(command).output()?;
+    ensure!(output.status.success(), "{:.600}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// The other side of [`measure`].
+pub fn report(command: &[OsString]) -> Result<()> {
+    let started = Instant::now();
+    let status = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::from(std::io::stderr())).status();
+    let wall_seconds = started.elapsed().as_secs_f64();
+    let status = status.with_context(|| format!("starting {}", command[0].display()))?;
+    ensure!(status.success(), "the build failed ({status})");
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let cpu_seconds = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
+    println!(
+        "{}",
+        serde_json::to_string(&Cost { cpu_seconds, wall_seconds, peak_mib: usage.max_rss() as f64 / 1024.0 })?
+    );
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! `versus`: the benchmark. Builds the corpus with ocloc and with our compiler, in turn, and compares cost and code.
+
+mod code;
+pub mod cost;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rayon::prelude::*;
+use serde::Serialize;
+use xebec_witness::{DG2, Ocloc, iga};
+
+use self::code::Code;
+use self::cost::Cost;
+use crate::compiler::{Choice, Compiler, OUTPUT};
+use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
+use crate::progress::Progress;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    compiler: Choice,
+    /// Compare only the code, with IGC's cached binaries
+    #[arg(long)]
+    quick: bool,
+    /// List this many kernels where our code is longest beside IGC's
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    worst: usize,
+    /// Write every program's figures here
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+/// One compiler's build of one program.
+#[derive(Serialize)]
+struct Build {
+    /// Not measured in a quick run.
+    cost: Option<Cost>,
+    kernels: BTreeMap<String, Code>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    suite: Suite,
+    name: String,
+    ocloc: Build,
+    /// The build, or why there is none.
+    ours: Result<Build, String>,
+}
+
+pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
+    let compiler = arguments.compiler.resolve()?;
+    let programs = corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)?;
+    let progress = Progress::new("building", programs.len());
+    let row = |program: &&Program| progress.step(program, || build_both(corpus, &compiler, program, arguments.quick));
+    // Timed builds have the machine to themselves.
+    let rows: Result<Vec<Row>> =
+        if arguments.quick { programs.par_iter().map(row).collect() } else { programs.iter().map(row).collect() };
+    drop(progress);
+
+    let rows = rows?;
+    summary::print(&rows, arguments.worst);
+    if let Some(path) = &arguments.json {
+        std::fs::write(path, serde_json::to_vec_pretty(&rows)?)
+            .with_context(|| format!("writing {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn build_both(corpus: &Corpus, compiler: &Compiler, program: &Program, quick: bool) -> Result<Row> {
+    let untimed = |binary: Result<_>| Ok(Build { cost: None, kernels: code::count(&binary?, iga::XE_HPG)? });
+    let (ocloc, ours) = if quick {
+        (untimed(corpus.igc_binary(program, Variant::Plain)), untimed(compiler.binary(program)))
+    } else {
+        (timed(&Compiler::ocloc()?, program), timed(compiler, program))
+    };
+    let ocloc = ocloc.with_context(|| format!("ocloc on {program}"))?;
+    let ours = ours.and_then(|ours| {
+        let missing: Vec<_> = ocloc.kernels.keys().filter(|name| !ours.kernels.contains_key(*name)).collect();
+        ensure!(missing.is_empty(), "the binary lacks {missing:?}");
+        Ok(ours)
+    });
+    Ok(Row { suite: program.suite, name: program.to_string(), ocloc, ours: ours.map_err(|error| format!("{error:#}")) })
+}
+
+/// A build counts only if Intel's tools accept its result.
+fn timed(compiler: &Compiler, program: &Program) -> Result<Build> {
+    let folder = tempfile::tempdir()?;
+    let cost = cost::measure(&compiler.command_line(program, DG2, folder.path()))?;
+    let binary = std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")?;
+    Ocloc::validate(&binary)?;
+    Ok(Build { cost: Some(cost), kernels: code::count(&xebec_zebin::Program::read(&binary)?, iga::XE_HPG)? })
+}

@@ -1,0 +1,82 @@
+//! Reads the driver's capture (AUB) file: the memory that it filled, and the command that dispatches the kernel.
+//!
+//! The fields are those of `COMPUTE_WALKER` in NEO's `hw_cmds_generated_xe_hpg_core.inl`.
+
+pub const PAGE: usize = 4096;
+const MEMORY_WRITE: u32 = 6;
+const WALKER_HEADER: u32 = 0x7208_0025;
+const WALKER_WORDS: usize = 39;
+/// The values of the walker's `WalkOrder` field (NEO, `hw_walk_order.h`).
+const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1], [1, 2, 0], [2, 1, 0]];
+
+fn word(bytes: &[u8], offset: usize) -> u32 {
+    u32::from_le_bytes(bytes[offset..][..4].try_into().unwrap())
+}
+
+/// The GPU's physical memory after all the writes in the file.
+pub fn memory(file: &[u8]) -> Vec<u8> {
+    let mut memory = Vec::new();
+    let mut rest = file;
+    while rest.len() >= 4 {
+        let header = word(rest, 0);
+        let is_record = header >> 29 == 7;
+        // The top of the fourth word gives the address space, in which 1 is the GPU's own memory.
+        if is_record && header >> 16 & 0x7f == MEMORY_WRITE && word(rest, 12) >> 28 == 1 {
+            let (address, size) = (word(rest, 4) as usize, word(rest, 16) as usize);
+            memory.resize(memory.len().max(address + size), 0);
+            memory[address..][..size].copy_from_slice(&rest[20..][..size]);
+        }
+        let words = if is_record { 1 + (header & 0xffff) as usize } else { 1 };
+        rest = rest.get(4 * words..).unwrap_or_default();
+    }
+    memory
+}
+
+/// The fields of the walker that the simulator has a counterpart of.
+#[derive(Debug, PartialEq)]
+pub struct Walker {
+    pub simd_size: u32,
+    pub group_count: [u32; 3],
+    pub thread_count: u32,
+    pub last_thread_mask: u32,
+    /// The kernel's code starts on a page.
+    pub entry_offset: u32,
+    pub has_barrier: bool,
+    pub hardware_ids: Option<HardwareIds>,
+    pub inline_data: Vec<u8>,
+    /// The payload's size in memory, rounded up to 64 bytes.
+    pub indirect_size: usize,
+}
+
+/// What the hardware is told when it is to make the local ids.
+#[derive(Debug, PartialEq)]
+pub struct HardwareIds {
+    pub dimensions: u32,
+    pub local_size: [u32; 3],
+    pub walk_order: [usize; 3],
+}
+
+/// The first walker, the offset of its payload within a page, and the bytes of local memory that it allots.
+pub fn walker(memory: &[u8]) -> (Walker, usize, u32) {
+    let start = (0..memory.len()).step_by(4).find(|&offset| word(memory, offset) == WALKER_HEADER).expect("no walker");
+    let command = &memory[start..][..4 * WALKER_WORDS];
+    let field = |index: usize, low: u32, width: u32| word(command, 4 * index) >> low & u32::MAX >> (32 - width);
+    let hardware_ids = (field(4, 29, 1) == 1).then(|| HardwareIds {
+        dimensions: field(4, 26, 3).count_ones(),
+        local_size: [0, 10, 20].map(|low| field(6, low, 10) + 1),
+        walk_order: WALK_ORDERS[field(4, 22, 3) as usize],
+    });
+    let walker = Walker {
+        simd_size: 8 << field(4, 30, 2),
+        group_count: [7, 8, 9].map(|index| field(index, 0, 32)),
+        thread_count: field(23, 0, 10),
+        last_thread_mask: field(5, 0, 32),
+        entry_offset: field(18, 0, 12),
+        has_barrier: field(23, 28, 3) > 0,
+        hardware_ids,
+        inline_data: if field(4, 25, 1) == 1 { command[4 * 31..].to_vec() } else { Vec::new() },
+        indirect_size: field(2, 0, 17) as usize,
+    };
+    let local_memory = field(23, 16, 5).checked_sub(1).map_or(0, |exponent| 1024 << exponent);
+    (walker, field(3, 0, 12) as usize, local_memory)
+}

@@ -1,0 +1,165 @@
+//! Intel's real driver, writing to a capture file, loads a binary unchanged and dispatches it as the simulator does.
+
+mod capture;
+
+use std::ops::Range;
+
+use capture::{HardwareIds, PAGE, Walker};
+use xebec_sim::{Dispatch, Entry, Launch, Memory};
+use xebec_witness::opencl::{Argument, Call, Host};
+use xebec_witness::{Ocloc, require};
+use xebec_zebin::{AddressMode, ArgumentType, Kernel, Program};
+
+const SOURCE: &str = "
+    typedef struct { char tag; long wide; short narrow[3]; } record;
+    constant int table[4] = {11, 22, 33, 44};
+
+    // Uses every kind of parameter and every work-item query.
+    kernel void everything(global long *out, char small, local char *bytes, record by_value, float4 vector,
+                           local int4 *vectors, constant int *in) {
+        local int own[5];
+        size_t sum = get_work_dim();
+        for (int axis = 0; axis < 3; axis++)
+            sum = sum * get_global_size(axis) + get_num_groups(axis) * get_local_size(axis) + get_global_id(axis)
+                + get_global_offset(axis);
+        size_t id = get_local_id(0) + 3 * get_local_id(1) + 7 * get_local_id(2);
+        own[id % 5] = bytes[id] = small;
+        vectors[id] = as_int4(vector);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[sum] = own[in[0]] + bytes[1] + vectors[2][id & 3] + by_value.tag + by_value.wide + by_value.narrow[2]
+            + table[id & 3];
+    }
+
+    kernel void only_x(global int *out, int value) { out[get_global_id(0)] = value; }
+    kernel void only_y(global int *out, int value) { out[get_local_id(1)] = value; }
+    kernel void no_ids(global int *out, int value) { out[get_group_id(0)] = value; }";
+
+/// Powers of two, which the hardware can count through, and other sizes; with full and partial last threads.
+const GROUPS: [&[u32]; 7] = [&[64], &[20], &[8, 4], &[12, 3], &[5, 8], &[4, 2, 3], &[3, 5, 6]];
+
+fn call(kernel: &str, group: &[u32]) -> Call {
+    let value = |first: u8, size: u8| Argument::Value((first..first + size).collect());
+    let buffer = || Argument::Buffer(vec![0; 4096]);
+    let arguments = match kernel {
+        "everything" => {
+            vec![
+                buffer(),
+                value(1, 1),
+                Argument::Local(101),
+                value(2, 24),
+                value(30, 16),
+                Argument::Local(2048),
+                buffer(),
+            ]
+        }
+        _ => vec![buffer(), value(1, 4)],
+    };
+    let global: Vec<u32> = group.iter().zip(2..).map(|(size, groups)| size * groups).collect();
+    let global_offset = std::array::from_fn(|axis| if axis < group.len() { 100 + axis as u32 } else { 0 });
+    Call { global_offset, ..Call::new(kernel, &global, group, arguments) }
+}
+
+fn simulators_dispatch(program: &Program, call: &Call) -> Dispatch {
+    let mut memory = Memory::new();
+    let loaded = xebec_sim::Program::load(program, &mut memory).unwrap();
+    let place = |argument: &Argument| match argument {
+        Argument::Buffer(bytes) => xebec_sim::Argument::Buffer(memory.create_from(bytes).unwrap()),
+        Argument::Local(size) => xebec_sim::Argument::Local(*size),
+        Argument::Value(bytes) => xebec_sim::Argument::Value(bytes.clone()),
+    };
+    let mut launch = Launch::new(&call.kernel, &call.global_size, call.arguments.iter().map(place).collect());
+    launch.global_offset = call.global_offset;
+    loaded.dispatch(&launch.with_local_size(call.local_size.as_ref().unwrap())).unwrap()
+}
+
+/// The slots of the payload that hold GPU addresses, which the driver and the simulator each choose for themselves.
+fn address_slots(kernel: &Kernel) -> impl Iterator<Item = Range<usize>> {
+    let holds_address = |slot: &&xebec_zebin::PayloadArgument| {
+        matches!(slot.arg_type, ArgumentType::BufferAddress | ArgumentType::PrivateBaseStateless)
+            || slot.addrmode == Some(AddressMode::Stateless)
+    };
+    kernel
+        .payload_arguments
+        .iter()
+        .filter(holds_address)
+        .map(|slot| slot.offset as usize..(slot.offset + slot.size) as usize)
+}
+
+/// Returns the entry point that was used.
+fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
+    let program = Program::read(binary).unwrap();
+    let kernel = program.kernel(&call.kernel).unwrap();
+    let case = format!("{} at SIMD{} in groups of {:?}", kernel.name, kernel.execution_env.simd_size, call.local_size);
+    let captured = host.capture(binary, call).unwrap();
+    assert!(captured.binary == binary, "{case}: the driver rebuilt the program");
+    assert_eq!(captured.log, "", "{case}");
+
+    let memory = capture::memory(&captured.file);
+    let from_each_page = |offset: usize, size: usize| memory[offset..].windows(size).step_by(PAGE);
+    let fields =
+        || kernel.relocations.iter().map(|relocation| relocation.offset as usize..relocation.offset as usize + 4);
+    let is_the_code = |loaded: &&[u8]| {
+        (0..loaded.len()).all(|at| loaded[at] == kernel.code[at] || fields().any(|field| field.contains(&at)))
+    };
+    let loaded = from_each_page(0, kernel.code.len()).find(is_the_code).unwrap_or_else(|| panic!("{case}: no code"));
+    assert_eq!(loaded != kernel.code, !kernel.relocations.is_empty(), "{case}: relocations");
+
+    let (walker, payload_offset, local_memory) = capture::walker(&memory);
+    let mut dispatch = simulators_dispatch(&program, call);
+    let indirect = dispatch.indirect_data();
+    // Following the address would take the page tables. The page most like ours serves as well.
+    let likeness =
+        |page: &&[u8]| page.iter().zip(&indirect).filter(|(theirs, ours)| theirs == ours && **ours != 0).count();
+    let their_indirect = if indirect.is_empty() {
+        &[]
+    } else {
+        from_each_page(payload_offset, indirect.len()).max_by_key(likeness).unwrap()
+    };
+    let payload = [&walker.inline_data, their_indirect].concat();
+    for slot in address_slots(kernel) {
+        assert!(payload[slot.clone()].iter().any(|&byte| byte != 0), "{case}: no address at {slot:?}");
+        dispatch.cross_thread[slot.clone()].copy_from_slice(&payload[slot]);
+    }
+
+    let row_size = (2 * dispatch.simd_size as usize).max(32);
+    let expected = Walker {
+        simd_size: dispatch.simd_size,
+        group_count: dispatch.group_count,
+        thread_count: dispatch.thread_count,
+        last_thread_mask: dispatch.last_thread_mask,
+        entry_offset: dispatch.entry_offset,
+        has_barrier: dispatch.has_barrier,
+        hardware_ids: (dispatch.entry == Some(Entry::HardwareIds)).then(|| HardwareIds {
+            dimensions: (dispatch.local_ids[0].len() / row_size) as u32,
+            local_size: dispatch.local_size,
+            walk_order: dispatch.walk_order,
+        }),
+        inline_data: dispatch.cross_thread[..dispatch.inline_size].to_vec(),
+        indirect_size: indirect.len().next_multiple_of(64),
+    };
+    assert_eq!(walker, expected, "{case}");
+    assert_eq!(their_indirect, dispatch.indirect_data(), "{case}: the payload in memory");
+    assert!(local_memory >= dispatch.local_memory_size, "{case}: {local_memory} bytes of local memory");
+    dispatch.entry
+}
+
+/// Checks every kernel and group shape on the binaries that `compile` makes for each SIMD width.
+fn check_compiler(compile: impl Fn(u32) -> Vec<u8>) {
+    let host = Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap();
+    for simd in [8, 16, 32] {
+        let binary = compile(simd);
+        let entries = GROUPS.map(|group| check(&host, &binary, &call("everything", group)));
+        assert!(entries.contains(&Some(Entry::HardwareIds)) && entries.contains(&Some(Entry::DriverIds)));
+        for kernel in ["only_x", "only_y", "no_ids"] {
+            for group in [&[8, 4][..], &[12, 3], &[3, 5, 6]] {
+                check(&host, &binary, &call(kernel, group));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_simulator_dispatches_igcs_binaries_as_the_driver_does() {
+    require!(Ocloc, Driver);
+    check_compiler(|simd| Ocloc::default().simd(simd).compile_source(SOURCE).unwrap());
+}

@@ -1,0 +1,84 @@
+//! The child process: an ordinary OpenCL host program.
+
+#![expect(unsafe_code, reason = "OpenCL is a C interface")]
+
+use std::ptr;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use opencl3::error_codes::ClError;
+use opencl3::kernel::{Kernel, set_kernel_arg};
+use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use opencl3::program::Program;
+use opencl3::types::CL_BLOCKING;
+
+use super::{Argument, Buffers, Call, Code, REQUEST_FILE, RESPONSE_FILE, Request, Response};
+use crate::{Failure, Result};
+
+impl From<ClError> for Failure {
+    fn from(error: ClError) -> Self {
+        Failure(format!("OpenCL returned {error}"))
+    }
+}
+
+/// Answers the request that a [`Host`](super::Host) left in the current folder.
+pub fn serve() -> Result<()> {
+    let Request { code, call } = serde_json::from_slice(&std::fs::read(REQUEST_FILE)?)?;
+    let devices = get_all_devices(CL_DEVICE_TYPE_ALL)?;
+    let device = *devices.first().ok_or_else(|| Failure("the platform has no device".into()))?;
+    let context = Context::from_device(&Device::new(device))?;
+    let (mut program, options) = match &code {
+        Code::Source { text, options } => (Program::create_from_source(&context, text)?, options.as_str()),
+        // SAFETY: the device is the context's own.
+        Code::Binary(binary) => (unsafe { Program::create_from_binary(&context, &[device], &[binary])? }, ""),
+    };
+    let built = program.build(&[device], options);
+    let log = program.get_build_log(device)?;
+    built.map_err(|error| Failure(format!("the build failed with {error}:\n{log}")))?;
+
+    let buffers = run(&context, &program, call)?;
+    // To answer this query PoCL would compile every kernel of the program.
+    let binary = if matches!(code, Code::Binary(_)) { program.get_binaries()?.concat() } else { Vec::new() };
+    Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&Response { buffers, binary, log })?)?)
+}
+
+fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> {
+    let kernel = Kernel::create(program, &call.kernel)?;
+    let mut buffers = Vec::new();
+    for (index, argument) in (0..).zip(&mut call.arguments) {
+        // SAFETY: each pointer goes with the length of the vector that it points into, and OpenCL copies the bytes.
+        unsafe {
+            match argument {
+                Argument::Local(size) => kernel.set_arg_local_buffer(index, *size as usize)?,
+                Argument::Value(bytes) => {
+                    set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast()).map_err(ClError)?;
+                }
+                Argument::Buffer(bytes) => {
+                    let buffer =
+                        Buffer::<u8>::create(context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?;
+                    kernel.set_arg(index, &buffer.get())?;
+                    buffers.push((index as usize, buffer, bytes.len()));
+                }
+            }
+        }
+    }
+
+    let widen = |sizes: &[u32]| -> [usize; 3] { std::array::from_fn(|axis| *sizes.get(axis).unwrap_or(&1) as usize) };
+    let (offset, global) = (widen(&call.global_offset), widen(&call.global_size));
+    let local = call.local_size.as_deref().map(widen);
+    let local = local.as_ref().map_or(ptr::null(), |local| local.as_ptr());
+    let dimensions = call.global_size.len().min(3) as u32;
+    let queue = CommandQueue::create_default(context, 0)?;
+    // SAFETY: the arrays cover every dimension. A kernel that strays can harm only this process.
+    unsafe { queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset.as_ptr(), global.as_ptr(), local, &[])? };
+    queue.finish()?;
+
+    let mut contents = vec![Vec::new(); call.arguments.len()];
+    for (index, buffer, size) in buffers {
+        contents[index].resize(size, 0);
+        // SAFETY: the read blocks, and fills a vector as large as the buffer.
+        unsafe { queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut contents[index], &[])? };
+    }
+    Ok(contents)
+}

@@ -1,0 +1,154 @@
+//! OpenCL platforms as witnesses: PoCL runs a kernel, and Intel's driver shows how it would dispatch one.
+//!
+//! The loader picks its platforms once for each process, and a platform may crash or hang. So each call is made by a
+//! child process that sees one platform only and has a time limit. The child is any program that calls [`serve`].
+
+mod child;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+pub use child::serve;
+
+use crate::process::Workspace;
+use crate::{Failure, Result, Tool};
+
+const REQUEST_FILE: &str = "request.json";
+const RESPONSE_FILE: &str = "response.json";
+const TIME_LIMIT: &str = "300s";
+
+/// Makes the driver pose as an Arc A770 and write what it would submit to a file. Other values of
+/// `SetCommandStreamReceiver` make it look for a GPU or connect to a server, so this one is not a parameter.
+const CAPTURE_SETTINGS: [(&str, &str); 4] = [
+    ("NEOReadDebugKeys", "1"),
+    ("SetCommandStreamReceiver", "1"),
+    ("ProductFamilyOverride", "acm-g10"),
+    ("HardwareInfoOverride", "8x4x16"),
+];
+
+/// One run of a kernel, with all the memory that it is given.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// The kernel's name.
+    pub kernel: String,
+    /// Work-items in each of one to three dimensions.
+    pub global_size: Vec<u32>,
+    /// Work-items in a group, or `None` to let the device choose.
+    pub local_size: Option<Vec<u32>>,
+    /// The first global id.
+    pub global_offset: [u32; 3],
+    /// One for each parameter.
+    pub arguments: Vec<Argument>,
+}
+
+impl Call {
+    /// A call with no global offset.
+    pub fn new(kernel: &str, global_size: &[u32], local_size: &[u32], arguments: Vec<Argument>) -> Call {
+        let (global_size, local_size) = (global_size.to_vec(), Some(local_size.to_vec()));
+        Call { kernel: kernel.into(), global_size, local_size, global_offset: [0; 3], arguments }
+    }
+}
+
+/// The value of a kernel's parameter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Argument {
+    /// A buffer of its own, with these contents.
+    Buffer(Vec<u8>),
+    /// This many bytes of local memory.
+    Local(u32),
+    /// A scalar, vector or struct.
+    Value(Vec<u8>),
+}
+
+/// What each argument's buffer holds after a call; empty for the other arguments.
+pub type Buffers = Vec<Vec<u8>>;
+
+/// What Intel's driver did with a binary and a call. No kernel runs.
+#[derive(Clone, Debug)]
+pub struct Capture {
+    /// `CL_PROGRAM_BINARIES`, which differs from the binary given if the driver rebuilt the program.
+    pub binary: Vec<u8>,
+    /// The build log.
+    pub log: String,
+    /// The capture (AUB) file.
+    pub file: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Code {
+    Source { text: String, options: String },
+    Binary(Vec<u8>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    code: Code,
+    call: Call,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Response {
+    buffers: Buffers,
+    binary: Vec<u8>,
+    log: String,
+}
+
+/// Starts the child processes.
+#[derive(Debug)]
+pub struct Host {
+    program: PathBuf,
+    argument: String,
+    /// Saves PoCL from compiling a program again for each call.
+    cache: TempDir,
+}
+
+impl Host {
+    /// A host whose children are `program argument`, which must call [`serve`].
+    pub fn new(program: impl Into<PathBuf>, argument: &str) -> Result<Host> {
+        Ok(Host { program: program.into(), argument: argument.into(), cache: tempfile::tempdir()? })
+    }
+
+    /// Builds OpenCL C with PoCL and makes the call on the CPU.
+    pub fn run_on_pocl(&self, source: &str, options: &str, call: &Call) -> Result<Buffers> {
+        let code = Code::Source { text: source.into(), options: options.into() };
+        let (response, _) = ask(self.child(Tool::Pocl)?.env("POCL_CACHE_DIR", self.cache.path()), code, call)?;
+        Ok(response.buffers)
+    }
+
+    /// Has Intel's driver load a DG2 binary and enqueue the call into a capture file.
+    pub fn capture(&self, zebin: &[u8], call: &Call) -> Result<Capture> {
+        let (Response { binary, log, .. }, workspace) =
+            ask(self.child(Tool::Driver)?.envs(CAPTURE_SETTINGS), Code::Binary(zebin.into()), call)?;
+        for entry in std::fs::read_dir(workspace.0.path())? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "aub") {
+                return Ok(Capture { binary, log, file: std::fs::read(path)? });
+            }
+        }
+        Err(Failure("the driver wrote no capture file".into()))
+    }
+
+    fn child(&self, platform: Tool) -> Result<Command> {
+        let mut command = Command::new("timeout");
+        command.args(["--verbose", "--signal=KILL", TIME_LIMIT]).arg(&self.program).arg(&self.argument);
+        // Both platforms take settings from the environment, and none of the user's may reach them.
+        let kept = ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear().envs(kept).env("OCL_ICD_VENDORS", platform.path()?);
+        Ok(command)
+    }
+}
+
+fn ask(child: &mut Command, code: Code, call: &Call) -> Result<(Response, Workspace)> {
+    let workspace = Workspace::with(REQUEST_FILE, serde_json::to_vec(&Request { code, call: call.clone() })?)?;
+    workspace.run(child)?;
+    Ok((serde_json::from_slice(&workspace.read(RESPONSE_FILE)?)?, workspace))
+}
+
+impl From<serde_json::Error> for Failure {
+    fn from(error: serde_json::Error) -> Self {
+        Failure(error.to_string())
+    }
+}
