@@ -87,7 +87,23 @@ impl<'a> Reference<'a> {
 }
 
 pub fn judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel, seed: u64) -> Verdict {
-    try_judge(reference, ours, kernel, seed).unwrap_or_else(|error| Verdict::Fails(format!("{error:#}")))
+    try_judge(reference, ours, kernel, seed).unwrap_or_else(|error| {
+        let passes = |binary| reference.program_of(Suite::Piglit).map(|program| passes_piglit(program, binary, kernel));
+        if let (Some(Ok(false)), Some(Ok(true))) = (passes(&reference.binary), passes(ours)) {
+            return Verdict::LeftOut("IGC's binary misses the result that piglit states, and ours has it".into());
+        }
+        Verdict::Fails(format!("{error:#}"))
+    })
+}
+
+fn passes_piglit(program: &Program, binary: &xebec_zebin::Program, kernel: &Kernel) -> Result<bool> {
+    let mut simulator = Simulator::load(binary)?;
+    for test in piglit::tests(program)?.iter().filter(|test| test.call.kernel == kernel.name) {
+        if test.check(&simulator.run(&test.call, options(0, STEP_LIMIT))?.buffers).is_err() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel, seed: u64) -> Result<Verdict> {

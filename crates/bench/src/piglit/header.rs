@@ -9,6 +9,8 @@ use crate::element::{Element, Kind};
 
 /// What a buffer that is only an output starts with, so that a missing store shows.
 const UNWRITTEN: u8 = 0xa5;
+/// Some tests reach a little past the length that they declare, which works because drivers allocate whole pages.
+const PAGE: usize = 4096;
 
 /// One `[test]` section.
 pub struct Test {
@@ -66,6 +68,11 @@ fn parse_test(section: &Section) -> Result<Test> {
         }
     }
     ensure!(arguments.keys().copied().eq(0..arguments.len()), "an argument is missing");
+    for argument in arguments.values_mut() {
+        if let Argument::Buffer(bytes) = argument {
+            bytes.resize(bytes.len().next_multiple_of(PAGE), UNWRITTEN);
+        }
+    }
     let call = Call {
         kernel: get("kernel_name").context("a test names no kernel")?.into(),
         global_size: sizes(get("global_size").unwrap_or("1 1 1"))?,
@@ -136,10 +143,8 @@ mod tests {
     fn a_test_becomes_a_call() {
         let call = &parse(HEADER).unwrap()[0].call;
         assert_eq!((call.kernel.as_str(), &call.global_size[..], &call.local_size), ("shared", &[4, 2][..], &None));
-        assert_eq!(
-            call.arguments[1..],
-            [Argument::Buffer(vec![7, 8, 7]), Argument::Value(vec![255, 255, 16, 0, 8, 0, 0, 0])]
-        );
+        assert!(matches!(&call.arguments[1], Argument::Buffer(bytes) if bytes.starts_with(&[7, 8, 7, UNWRITTEN])));
+        assert_eq!(call.arguments[2], Argument::Value(vec![255, 255, 16, 0, 8, 0, 0, 0]));
     }
 
     #[test]

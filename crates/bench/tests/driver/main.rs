@@ -117,7 +117,8 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
     };
     let payload = [&walker.inline_data, their_indirect].concat();
     for slot in address_slots(kernel) {
-        assert!(payload[slot.clone()].iter().any(|&byte| byte != 0), "{case}: no address at {slot:?}");
+        let is_null = |payload: &[u8]| payload[slot.clone()].iter().all(|&byte| byte == 0);
+        assert_eq!(is_null(&payload), is_null(&dispatch.cross_thread), "{case}: the address at {slot:?}");
         dispatch.cross_thread[slot.clone()].copy_from_slice(&payload[slot]);
     }
 
