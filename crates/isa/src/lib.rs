@@ -6,17 +6,22 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod annotation;
+pub mod audit;
 mod binary;
 mod coded;
+mod footprint;
 mod instruction;
 pub mod message;
 mod opcode;
 mod operand;
 mod target;
+mod text;
+mod validate;
 mod violation;
 
 pub use annotation::{Annotation, Distance, Pipe, Token, TokenMode};
 pub use binary::{CompactionTables, DecodeError, Encoding, decode, decode_all, encode};
+pub use footprint::{Footprint, Span};
 pub use instruction::{
     Branch, Condition, Descriptor, Detail, Flag, Instruction, NO_MACRO, Predicate, PredicateMode, Send, SharedFunction,
     Systolic,
@@ -25,4 +30,6 @@ pub use message::Message;
 pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
 pub use target::{DG2, TARGETS, Target, Workarounds};
+pub use text::disassemble;
+pub use validate::validate;
 pub use violation::Violation;

@@ -158,7 +158,7 @@ impl Operation {
         Lengths { address: clamp(address), data: clamp(data), result: clamp(result) }
     }
 
-    fn transfer(store: bool) -> Operation {
+    pub(crate) fn transfer(store: bool) -> Operation {
         if store { Operation::Store } else { Operation::Load }
     }
 }

@@ -1,0 +1,229 @@
+//! The register bytes that an instruction reads and writes, and the pipe that runs it.
+
+use crate::{
+    Descriptor, Detail, File, Format, Instruction, NO_MACRO, Opcode, Operand, Pipe, PredicateMode, Region, Register,
+    Send, Source, Systolic, Target, Type,
+};
+
+/// The accumulator number of `mme0`.
+pub(crate) const FIRST_MACRO_ACCUMULATOR: u8 = 8;
+/// The most registers that a payload whose length is in a0 can have.
+const MAX_MESSAGE_REGISTERS: u8 = 31;
+
+/// Bytes of one register file, counted from the file's start: `element` bytes at every `step` from `start` to `end`.
+///
+/// The span is exact unless the operand is indirect or its region is uneven. Then it holds all that may be touched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// The register file.
+    pub file: File,
+    /// The first byte.
+    pub start: u16,
+    /// One past the last byte.
+    pub end: u16,
+    /// Bytes touched at each step.
+    pub element: u8,
+    /// Bytes from one element to the next: a power of two.
+    pub step: u8,
+}
+
+impl Span {
+    const fn dense(file: File, start: u32, bytes: u32) -> Span {
+        Span { file, start: start as u16, end: (start + bytes) as u16, element: 1, step: 1 }
+    }
+
+    /// Whether the spans may share a byte. Interleaved ones, such as the halves of 64-bit values, share none.
+    pub fn overlaps(&self, other: &Span) -> bool {
+        if self.file != other.file || self.start >= other.end || other.start >= self.end {
+            return false;
+        }
+        let phase = |from: &Span, to: &Span| to.start.wrapping_sub(from.start) as u8 & (self.step - 1);
+        self.step != other.step || phase(self, other) < self.element || phase(other, self) < other.element
+    }
+
+    /// The numbers of the registers that the span touches, if it is in the general file.
+    pub fn registers(&self, target: &Target) -> std::ops::Range<u32> {
+        let shift = target.register_bytes.trailing_zeros();
+        u32::from(self.start) >> shift..(u32::from(self.end) + target.register_bytes - 1) >> shift
+    }
+}
+
+/// What an instruction reads and writes, named or not: flags, the accumulator and a0 too.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    /// The writes, and then the reads.
+    spans: [Span; 10],
+    write_count: u8,
+    count: u8,
+}
+
+impl Footprint {
+    /// The bytes that are written.
+    pub fn writes(&self) -> &[Span] {
+        &self.spans[..self.write_count.into()]
+    }
+
+    /// The bytes that are read.
+    pub fn reads(&self) -> &[Span] {
+        &self.spans[self.write_count.into()..self.count.into()]
+    }
+
+    fn push(&mut self, span: Span) {
+        if span.file != File::Null && span.start != span.end {
+            self.spans[usize::from(self.count)] = span;
+            self.count += 1;
+        }
+    }
+}
+
+fn start(register: Register, target: &Target) -> u32 {
+    let size = if register.file == File::Flag { 4 } else { target.register_bytes };
+    u32::from(register.number) * size + u32::from(register.offset)
+}
+
+fn registers(operand: Operand, count: u32, target: &Target) -> Span {
+    let register = operand.register().unwrap_or(Register::NULL);
+    Span::dense(register.file, start(register, target), count * target.register_bytes)
+}
+
+fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
+    let register = match operand {
+        Operand::Register(register) => register,
+        Operand::Indirect(_) => {
+            return Span::dense(File::General, 0, target.max_register_count() * target.register_bytes);
+        }
+        Operand::Immediate(_) => Register::NULL,
+    };
+    let (start, bytes, last) = (start(register, target), ty.bytes(), u32::from(lanes) - 1);
+    match region.stride(lanes).map(u32::from) {
+        Some(stride @ 2..=4) => Span {
+            element: bytes as u8,
+            step: (stride * bytes) as u8,
+            ..Span::dense(register.file, start, (last * stride + 1) * bytes)
+        },
+        Some(stride) => Span::dense(register.file, start, (last * stride + 1) * bytes),
+        None => Span::dense(register.file, start, (region.element(last) + 1) * bytes),
+    }
+}
+
+impl Instruction {
+    /// The in-order pipe that runs the instruction, and counts it for distances (IGC's `getInstructionPipeXe`).
+    pub fn pipe(&self) -> Option<Pipe> {
+        let is_long = |ty: Type| ty.bytes() == 8;
+        match self.opcode.format() {
+            _ if self.is_out_of_order() || self.opcode == Opcode::Halt => None,
+            Format::Bare | Format::Sync => None,
+            Format::Branch => Some(Pipe::Integer),
+            _ if is_long(self.destination.ty) || self.used_sources().iter().any(|s| is_long(s.ty)) => Some(Pipe::Long),
+            _ if self.destination.ty.is_float() => Some(Pipe::Float),
+            _ => Some(Pipe::Integer),
+        }
+    }
+
+    /// Whether the accumulator is read without being named.
+    pub fn reads_accumulator_implicitly(&self) -> bool {
+        matches!(self.opcode, Opcode::Mac | Opcode::Mach)
+    }
+
+    /// Whether the accumulator is written without being named.
+    pub fn writes_accumulator_implicitly(&self) -> bool {
+        self.writes_accumulator || matches!(self.opcode, Opcode::Mach | Opcode::Addc | Opcode::Subb)
+    }
+
+    /// Whether the condition modifier's result goes to the flag. `sel` and `csel` only choose by it.
+    pub fn writes_flag(&self) -> bool {
+        let is_macro_math = self.opcode == Opcode::Math && self.is_macro();
+        is_macro_math || self.condition.is_some() && !matches!(self.opcode, Opcode::Sel | Opcode::Csel)
+    }
+
+    /// The bytes of the flags that hold this instruction's lanes, widened to whole groups of `group` lanes.
+    fn flag_span(&self, group: u32) -> Span {
+        let lanes = u32::from(self.lanes).max(group);
+        let first = u32::from(self.flag.0) * 16 + (u32::from(self.first_lane) & !(group - 1));
+        Span::dense(File::Flag, first / 8, (first % 8 + lanes).div_ceil(8))
+    }
+
+    /// The register bytes that the instruction touches. It must be one that can be encoded.
+    pub fn footprint(&self, target: &Target) -> Footprint {
+        let mut footprint = Footprint { spans: [Span::dense(File::Null, 0, 0); 10], write_count: 0, count: 0 };
+        // An integer accumulator is wider than its type, so IGC counts both acc0 and acc1 for any implicit use.
+        let accumulator = Span::dense(File::Accumulator, 0, 2 * target.register_bytes);
+        let macro_register = |index: usize| {
+            let number = u32::from(FIRST_MACRO_ACCUMULATOR + self.macro_registers[index]);
+            let bytes = if self.macro_registers[index] == NO_MACRO { 0 } else { target.register_bytes };
+            Span::dense(File::Accumulator, number * target.register_bytes, bytes)
+        };
+
+        footprint.push(self.destination_span(target));
+        if self.writes_flag() {
+            footprint.push(self.flag_span(1));
+        }
+        if self.is_macro() {
+            footprint.push(macro_register(0));
+        } else if self.writes_accumulator_implicitly() {
+            footprint.push(accumulator);
+        }
+        footprint.write_count = footprint.count;
+
+        let mut reads_address = matches!(self.destination.operand, Operand::Indirect(_));
+        for (index, source) in self.used_sources().iter().enumerate() {
+            footprint.push(self.source_span(index, source, target));
+            reads_address |= matches!(source.operand, Operand::Indirect(_));
+            if self.is_macro() {
+                footprint.push(macro_register(index + 1));
+            }
+        }
+        if let Some(Send { descriptor: Descriptor::Address(_), .. } | Send { extended: Descriptor::Address(_), .. }) =
+            self.as_send()
+        {
+            reads_address = true;
+        }
+        if reads_address && !self.is_macro() {
+            footprint.push(Span::dense(File::Address, 0, 32));
+        }
+        if self.reads_accumulator_implicitly() {
+            footprint.push(accumulator);
+        }
+        match self.predicate.map(|predicate| predicate.mode) {
+            Some(PredicateMode::AnyVertical | PredicateMode::AllVertical) => {
+                footprint.push(Span::dense(File::Flag, 0, target.flag_count * 4));
+            }
+            Some(mode) => footprint.push(self.flag_span(mode.group())),
+            None => {}
+        }
+        footprint
+    }
+
+    pub(crate) fn destination_span(&self, target: &Target) -> Span {
+        let destination = &self.destination;
+        match &self.detail {
+            Detail::Send(send) => registers(
+                destination.operand,
+                send.destination_length().unwrap_or(MAX_MESSAGE_REGISTERS).into(),
+                target,
+            ),
+            Detail::Systolic(shape) => registers(destination.operand, shape.repeat.into(), target),
+            // A call saves the return address and the mask.
+            Detail::Branch(_) => elements(destination.operand, Region::strided(1), Type::D, 2, target),
+            _ => elements(destination.operand, Region::strided(destination.stride), destination.ty, self.lanes, target),
+        }
+    }
+
+    pub(crate) fn source_span(&self, index: usize, source: &Source, target: &Target) -> Span {
+        let count = match (&self.detail, index) {
+            (Detail::Send(send), 0) => send.source0_length().unwrap_or(MAX_MESSAGE_REGISTERS),
+            (Detail::Send(Send { extended: Descriptor::Address(_), surface_offset: false, .. }), _) => {
+                MAX_MESSAGE_REGISTERS
+            }
+            (Detail::Send(send), _) => send.source1_length,
+            (Detail::Systolic(Systolic { depth, .. }), 1) => *depth,
+            (Detail::Systolic(Systolic { repeat, .. }), _) => *repeat,
+            (Detail::Branch(_), _) => {
+                let dwords = if matches!(self.opcode, Opcode::Ret | Opcode::Brc) { 2 } else { 1 };
+                return elements(source.operand, Region::strided(1), Type::D, dwords, target);
+            }
+            _ => return elements(source.operand, source.region, source.ty, self.lanes, target),
+        };
+        registers(source.operand, count.into(), target)
+    }
+}

@@ -1,0 +1,50 @@
+//! Instructions as text, in the syntax of Intel's assembler `iga64`.
+
+mod instruction;
+mod message;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use crate::{Detail, Instruction, Message, Target, decode_all};
+use instruction::Text;
+
+/// The byte offsets that a branch at `offset` names.
+fn branch_targets(instruction: &Instruction, offset: u32) -> impl Iterator<Item = i64> {
+    let targets = match instruction.detail {
+        Detail::Branch(branch) if instruction.sources[0].operand.is_null() => {
+            [Some(branch.jip), instruction.opcode.has_uip().then_some(branch.uip)]
+        }
+        _ => [None; 2],
+    };
+    targets.into_iter().flatten().map(move |distance| i64::from(offset) + i64::from(distance))
+}
+
+/// The listing of a kernel, with labels and without the zeros that pad it. `iga64` assembles it to the same bytes.
+///
+/// Bytes that are not an instruction end the listing with a comment that says why.
+pub fn disassemble(code: &[u8], target: &Target) -> String {
+    let used = code.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let instructions = || decode_all(code, target).take_while(|&(offset, _)| (offset as usize) < used);
+    let mut labels = BTreeSet::new();
+    for (offset, instruction) in instructions() {
+        labels.extend(instruction.iter().flat_map(|instruction| branch_targets(instruction, offset)));
+    }
+    let mut listing = String::new();
+    for (offset, instruction) in instructions() {
+        if labels.contains(&offset.into()) {
+            _ = writeln!(listing, "L{offset}:");
+        }
+        _ = match instruction {
+            Ok(instruction) => {
+                let text = Text { instruction: &instruction, offset: Some(offset) }.to_string();
+                match instruction.as_send().and_then(|send| Message::decode(send).ok()) {
+                    Some(message) => writeln!(listing, "{text}  // {message}"),
+                    None => writeln!(listing, "{text}"),
+                }
+            }
+            Err(error) => writeln!(listing, "// At byte {offset}, {error}."),
+        };
+    }
+    listing
+}

@@ -1,0 +1,117 @@
+//! Where an operand's elements may lie (PRM, "Register Region Restrictions").
+
+use super::Result;
+use super::types::{execution_bytes, is_mixed_float};
+use crate::violation::require;
+use crate::{File, Format, Instruction, Opcode, Operand, Region, Source, Span, Target, Type};
+
+pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
+    let destination = &instruction.destination;
+    placed(destination.operand, destination.ty, &instruction.destination_span(target), target)?;
+    // The hardware works through at most two registers' worth of lanes, even for a null destination.
+    let bytes = u32::from(instruction.lanes) * execution_bytes(instruction).max(destination.ty.bytes());
+    require(bytes <= 2 * target.register_bytes, "the lanes, at the operation's size, must fit in two registers")?;
+    for (index, source) in instruction.used_sources().iter().enumerate() {
+        if source.is_immediate() || source.operand.is_null() {
+            continue;
+        }
+        placed(source.operand, source.ty, &instruction.source_span(index, source, target), target)?;
+        if instruction.opcode.format() != Format::Ternary && !instruction.is_macro() {
+            well_formed(source.region, instruction.lanes)?;
+            rows_stay_in_registers(source, instruction.lanes, target)?;
+        }
+        if source.region.vertical == Region::ADDRESS_PER_ROW {
+            address_per_row(index, source, instruction.lanes)?;
+        }
+    }
+    if keeps_lanes_aligned(instruction) { lanes_aligned(instruction, target) } else { Ok(()) }
+}
+
+fn placed(operand: Operand, ty: Type, span: &Span, target: &Target) -> Result {
+    let Some(register) = operand.register() else { return Ok(()) };
+    require(u32::from(register.offset) % ty.bytes() == 0, "an operand must be aligned to its type")?;
+    require(
+        register.file != File::General || span.registers(target).len() <= 2,
+        "an operand can span only two registers",
+    )
+}
+
+/// PRM, "General Restrictions on Regioning Parameters".
+fn well_formed(Region { vertical, width, horizontal }: Region, lanes: u8) -> Result {
+    require(width <= lanes, "a region cannot be wider than the execution size")?;
+    require(width > 1 || horizontal == 0, "a region of width 1 must have a horizontal stride of 0")?;
+    if vertical == Region::ADDRESS_PER_ROW {
+        return Ok(());
+    }
+    let is_one_row = width == lanes && horizontal != 0;
+    require(
+        !is_one_row || vertical == width * horizontal,
+        "a region of one row must have that row's length as its vertical stride",
+    )?;
+    require(lanes > 1 || vertical == 0, "a single lane must read the region <0;1,0>")?;
+    require(vertical != 0 || horizontal != 0 || width == 1, "a region with no strides must have width 1")
+}
+
+fn rows_stay_in_registers(source: &Source, lanes: u8, target: &Target) -> Result {
+    let Some(register) = source.operand.register().filter(|register| register.file == File::General) else {
+        return Ok(());
+    };
+    let register_of = |lane: u32| {
+        (u32::from(register.offset) + source.region.element(lane) * source.ty.bytes()) / target.register_bytes
+    };
+    let width = u32::from(source.region.width);
+    let mut rows = (0..u32::from(lanes)).step_by(width as usize);
+    let stay = width == 1 || rows.all(|lane| register_of(lane) == register_of(lane + width - 1));
+    require(stay, "only the vertical stride can cross into the next register")
+}
+
+/// PRM, "Region Alignment Rules for Indirect Register Addressing".
+fn address_per_row(index: usize, source: &Source, lanes: u8) -> Result {
+    require(index == 0, "only the first source can have an address for each row")?;
+    require(
+        !source.ty.is_float() && source.ty.bytes() < 8,
+        "floats and 64-bit values cannot have an address for each row",
+    )?;
+    let Operand::Indirect(place) = source.operand else { return Ok(()) };
+    require(place.address + lanes / source.region.width <= 16, "the rows' addresses run past the end of a0")
+}
+
+/// From Xe-HP on, the float and long pipes have no crossbar between lanes.
+fn keeps_lanes_aligned(instruction: &Instruction) -> bool {
+    let [first, second, _] = &instruction.sources;
+    let multiplies_dwords = instruction.opcode == Opcode::Mul && first.ty.bytes() == 4 && second.ty.bytes() == 4;
+    let to = instruction.destination.ty;
+    to.is_float() || to.bytes() == 8 || execution_bytes(instruction) == 8 || multiplies_dwords
+}
+
+/// PRM, "Special Requirements for Handling Double Precision Data Types", which Xe-HP extends to all float results.
+fn lanes_aligned(instruction: &Instruction, target: &Target) -> Result {
+    let destination = &instruction.destination;
+    let is_plain = |operand: Operand| {
+        operand
+            .register()
+            .is_none_or(|register| matches!(register.file, File::General | File::Accumulator | File::Null))
+    };
+    let sources = instruction.used_sources();
+    require(
+        is_plain(destination.operand) && sources.iter().all(|source| is_plain(source.operand)),
+        "of the architecture registers, float and 64-bit operations can name only null and the accumulators",
+    )?;
+    let Some(written) = destination.operand.register() else { return Ok(()) };
+    let step = u32::from(destination.stride) * destination.ty.bytes();
+    // A packed half-float result of 32-bit floats is made in the lanes of those floats.
+    let spread = if step == 2 && is_mixed_float(instruction) { 2 } else { 1 };
+    let place = (u32::from(written.offset) * spread % target.register_bytes, step * spread);
+    for source in sources.iter().filter(|source| source.ty != Type::BF) {
+        let (Some(read), stride) = (source.operand.register(), source.region.stride(instruction.lanes)) else {
+            continue;
+        };
+        let aligned = stride
+            .is_some_and(|stride| stride == 0 || (read.offset.into(), u32::from(stride) * source.ty.bytes()) == place);
+        require(
+            aligned,
+            "in a float, 64-bit or dword-multiply operation, each lane's source must be at its destination's offset, or be a scalar",
+        )?;
+    }
+    Ok(())
+}
