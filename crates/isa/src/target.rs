@@ -76,6 +76,8 @@ pub struct Workarounds {
     pub local_write_waits_for_loads: bool,
     /// `hasA0WARHWissue`: a write to a0 waits for every in-order pipe.
     pub address_write_waits: bool,
+    /// 15010203763 and 18015444900: a lane of a scratch message moves no qword, and fewer than 8 dwords.
+    pub narrow_scratch_elements: bool,
     /// 14015360517: the first instruction needs a mask that is not empty.
     pub first_instruction_unmasked: bool,
 }
@@ -115,6 +117,7 @@ pub static DG2: Target = Target {
         wide_fence_invalidates: true,
         local_write_waits_for_loads: true,
         address_write_waits: true,
+        narrow_scratch_elements: true,
         first_instruction_unmasked: true,
     },
 };

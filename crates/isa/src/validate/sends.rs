@@ -1,7 +1,7 @@
 //! The rules of `send` (PRM, "Send Message"; IGC's `IsaVerification.cpp` for the load/store cache).
 
 use super::Result;
-use crate::message::{AddressSize, Atomic, Cache, DataSize, Lsc, Operation, Shape, Space, UnknownMessage};
+use crate::message::{AddressSize, Cache, DataSize, Lsc, Operation, Shape, Space, UnknownMessage};
 use crate::violation::{Violation, require};
 use crate::{Descriptor, File, Instruction, Message, Send, Target};
 
@@ -89,13 +89,11 @@ fn load_store_cache(access: &Lsc, lanes: u8, target: &Target) -> Result {
     }
     let lengths = Message::Lsc(*access).lengths(lanes, target);
     require(lengths.data <= 8 && lengths.result <= 8, "a message of the load/store cache moves at most 8 registers")?;
-    let Operation::Atomic { operation, .. } = access.operation else { return Ok(()) };
+    let Operation::Atomic { .. } = access.operation else { return Ok(()) };
     require(
         access.shape == Shape::Vector(1) && access.data_size != DataSize::D8U32,
         "an atomic works on one word, dword or qword",
     )?;
     let passes_by_l1 = matches!(access.cache, Cache::Default | Cache::UncachedUncached | Cache::UncachedCached);
-    require(passes_by_l1, "an atomic cannot be cached in L1")?;
-    let adds_floats = matches!(operation, Atomic::FloatAdd | Atomic::FloatSubtract);
-    require(access.space != Space::Local || !adds_floats, "local memory has no float addition")
+    require(passes_by_l1, "an atomic cannot be cached in L1")
 }

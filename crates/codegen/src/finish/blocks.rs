@@ -1,0 +1,42 @@
+//! The basic blocks of a listing, with every edge that the thread's instruction pointer can take.
+//!
+//! This is not the graph that a lane follows. A `goto` falls through while any lane stays, and a `join` jumps on if no
+//! lane wakes up there.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use xebec_isa::Opcode;
+
+use super::{Label, Listing};
+
+pub(super) struct Block {
+    pub lines: Range<usize>,
+    pub successors: SmallVec<[u32; 3]>,
+}
+
+/// The blocks in the listing's order.
+pub(super) fn blocks(listing: &Listing) -> Vec<Block> {
+    let line_of = |label: Label| listing.labels[label.0 as usize] as usize;
+    let mut starts: Vec<usize> =
+        listing.second_entry.map(line_of).into_iter().chain([0, listing.lines.len()]).collect();
+    for (index, line) in listing.lines.iter().enumerate().filter(|(_, line)| line.jip.is_some()) {
+        starts.push(index + 1);
+        starts.extend(line.jip.into_iter().chain(line.uip).map(line_of));
+    }
+    starts.sort_unstable();
+    starts.dedup();
+
+    let block_at = |line: usize| starts.partition_point(|&start| start < line) as u32;
+    let block = |(index, bounds): (usize, &[usize])| {
+        let last = &listing.lines[bounds[1] - 1];
+        let always_jumps = last.instruction.opcode == Opcode::Jmpi && last.instruction.predicate.is_none();
+        let falls_through = !always_jumps && !last.instruction.ends_thread();
+        let targets = last.jip.into_iter().chain(last.uip).map(|label| block_at(line_of(label)));
+        let mut successors: SmallVec<_> =
+            falls_through.then_some(index as u32 + 1).into_iter().chain(targets).collect();
+        successors.dedup();
+        Block { lines: bounds[0]..bounds[1], successors }
+    };
+    starts.windows(2).enumerate().map(block).collect()
+}

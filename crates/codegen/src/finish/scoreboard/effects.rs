@@ -1,0 +1,84 @@
+//! What the scoreboard needs to know of one instruction.
+
+use xebec_isa::{File, Footprint, Instruction, Pipe, Span, Target};
+
+use crate::finish::workarounds::{self, LocalAccess};
+
+/// Registers folded into 64 bits. Most pairs of instructions share none, and this shows it in one step.
+pub(super) type Digest = u64;
+
+/// The bit that stands for every register outside the general file.
+pub(super) const ARCHITECTURE: Digest = 1;
+
+pub(super) struct Effects {
+    pub footprint: Footprint,
+    pub read: Digest,
+    pub written: Digest,
+    pub pipe: Option<Pipe>,
+    /// The hardware writes a byte by reading its word and writing that back.
+    pub writes_bytes: bool,
+    pub ends_thread: bool,
+    pub waits_for_all_pipes: bool,
+    /// The hardware cannot order the uses of registers such as cr0 and sr0, so the pipes drain before and after one.
+    pub touches_thread_state: bool,
+    pub local: LocalAccess,
+}
+
+fn digest(spans: &[Span], target: &Target) -> Digest {
+    let bits = |span: &Span| match (span.file, span.registers(target)) {
+        (File::General, registers) if registers.len() >= 64 => Digest::MAX,
+        (File::General, registers) => ((1 << registers.len()) - 1_u64).rotate_left(registers.start),
+        _ => ARCHITECTURE,
+    };
+    spans.iter().map(bits).fold(0, |all, bits| all | bits)
+}
+
+impl Effects {
+    pub(super) fn of(instruction: &Instruction, target: &Target) -> Effects {
+        let footprint = instruction.footprint(target);
+        let is_thread_state =
+            |span: &Span| !matches!(span.file, File::General | File::Accumulator | File::Flag | File::Address);
+        let touches_thread_state = footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
+        Effects {
+            footprint,
+            read: digest(footprint.reads(), target),
+            written: digest(footprint.writes(), target),
+            pipe: instruction.pipe(),
+            writes_bytes: instruction.destination.ty.bytes() == 1,
+            ends_thread: instruction.ends_thread(),
+            waits_for_all_pipes: touches_thread_state || workarounds::waits_for_all_pipes(instruction, target),
+            touches_thread_state,
+            local: workarounds::local_access(instruction, target),
+        }
+    }
+
+    /// Whether this instruction must wait for the `earlier` in-order one.
+    #[inline]
+    pub(super) fn depends_on(&self, earlier: &Effects) -> bool {
+        (self.read | self.written) & earlier.written | self.written & earlier.read != 0 && self.conflicts_with(earlier)
+    }
+
+    fn conflicts_with(&self, earlier: &Effects) -> bool {
+        let any = |ours: &[Span], theirs: &[Span], clash: &dyn Fn(&Span, &Span) -> bool| {
+            ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
+        };
+        let (ours, theirs) = (&self.footprint, &earlier.footprint);
+        let words =
+            |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), element: 1, step: 1, ..*span };
+        if (self.writes_bytes || earlier.writes_bytes)
+            && any(ours.writes(), theirs.writes(), &|a, b| words(a).overlaps(&words(b)))
+        {
+            return true;
+        }
+        // One pipe reads and writes in order, and tracks its own flags and accumulators.
+        if self.pipe == earlier.pipe {
+            let is_tracked = |span: &Span| matches!(span.file, File::Flag | File::Accumulator);
+            return any(ours.reads(), theirs.writes(), &|a, b| !is_tracked(a) && a.overlaps(b));
+        }
+        // The accumulators' bytes are laid out differently for each type, so any two uses may meet.
+        let clash = |a: &Span, b: &Span| a.overlaps(b) || a.file == File::Accumulator && b.file == File::Accumulator;
+        any(ours.reads(), theirs.writes(), &clash)
+            || any(ours.writes(), theirs.writes(), &clash)
+            || any(ours.writes(), theirs.reads(), &clash)
+    }
+}

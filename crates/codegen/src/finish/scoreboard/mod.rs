@@ -1,0 +1,143 @@
+//! The software scoreboard: the hardware does not track general registers, so each instruction must say what it waits for.
+//!
+//! An in-order instruction is awaited by its distance in its pipe ([`pipes`]), and a send or `math` by the token that it
+//! took ([`tokens`]). A forward dataflow carries what may still be running into each block. Within a block, each
+//! instruction waits for exactly the running ones that it conflicts with, and [`placement`] finds room for those waits.
+//!
+//! The rules are those of IGC's `SWSB_G4IR.cpp`, with the stricter ones of Mesa's `brw_lower_scoreboard.cpp` for flags,
+//! accumulators and a0.
+
+mod effects;
+mod pipes;
+mod placement;
+mod tokens;
+
+use effects::Effects;
+use pipes::Pipes;
+pub(super) use placement::Sync;
+use placement::Waits;
+use tokens::Tokens;
+use xebec_isa::{Annotation, Distance, Opcode, Pipe, Target, TokenMode};
+
+use super::blocks::{Block, blocks};
+use super::{Line, Listing};
+
+const ALL_PIPES: Distance = Distance { pipe: Pipe::All, count: 1 };
+
+/// What may still be running at one point of the code.
+#[derive(Clone, Default)]
+struct Running {
+    pipes: Pipes,
+    tokens: Tokens,
+    /// The last instruction may have touched a register that the next cannot be told apart from, such as cr0.
+    drain: bool,
+}
+
+impl Running {
+    /// Adds what is running on another path. Says whether that adds anything to wait for.
+    fn merge(&mut self, other: &Running) -> bool {
+        let drain = other.drain && !self.drain;
+        self.drain |= other.drain;
+        drain | self.pipes.merge(&other.pipes) | self.tokens.merge(&other.tokens)
+    }
+}
+
+struct Scoreboard<'a> {
+    target: &'a Target,
+    effects: Vec<Effects>,
+    /// For each line, the token that it takes. It is chosen at the first visit and kept, so that the dataflow settles.
+    chosen: Vec<Option<u8>>,
+    /// For each token, the latest line that has chosen it, plus one.
+    last_chosen: Vec<u32>,
+}
+
+impl Scoreboard<'_> {
+    /// Annotates a block's lines and gives their syncs. `running` goes from the block's start to its end.
+    fn visit(&mut self, block: &Block, lines: &mut [Line], running: &mut Running) -> Vec<Sync> {
+        let mut syncs = Vec::new();
+        for index in block.lines.clone() {
+            let (instruction, effects) = (&lines[index].instruction, &self.effects[index]);
+            let distance = match running.drain || effects.waits_for_all_pipes {
+                true => Some(ALL_PIPES),
+                false => running.pipes.conflict(effects, &self.effects),
+            };
+            let (sources, results) = running.tokens.conflicts(effects, self.target);
+            let mut waits = Waits { distance, sources, results, takes: None };
+            running.pipes.wait(distance);
+            running.tokens.wait(sources, results);
+            running.drain = effects.touches_thread_state;
+
+            if instruction.is_out_of_order() && !instruction.ends_thread() {
+                let token = *self.chosen[index].get_or_insert_with(|| {
+                    let token = running.tokens.choose(results, &self.last_chosen);
+                    self.last_chosen[usize::from(token)] = index as u32 + 1;
+                    token
+                });
+                // Taking a token waits for its last holder.
+                waits = Waits {
+                    sources: sources & !(1 << token),
+                    results: results & !(1 << token),
+                    takes: Some(token),
+                    distance,
+                };
+                running.tokens.issue(token, effects, self.target);
+            } else {
+                running.pipes.issue(index as u32, effects);
+            }
+            placement::place(waits, &mut lines[block.lines.start..=index], index as u32, &mut syncs);
+        }
+        syncs
+    }
+}
+
+/// Gives every line its annotation, and returns the syncs that must go before lines, in order.
+pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
+    let blocks = blocks(listing);
+    let mut scoreboard = Scoreboard {
+        target,
+        effects: listing.lines.iter().map(|line| Effects::of(&line.instruction, target)).collect(),
+        chosen: vec![None; listing.lines.len()],
+        last_chosen: vec![0; target.token_count as usize],
+    };
+    // What runs into a block only grows, so this ends. Each sweep after the first visits only the blocks that a back
+    // edge has brought something new, and a block's last visit has seen all of it.
+    let mut entering = vec![Running::default(); blocks.len()];
+    let mut is_stale = vec![true; blocks.len()];
+    let mut syncs = vec![Vec::new(); blocks.len()];
+    let mut running = Running::default();
+    while let Some(first) = is_stale.iter().position(|&stale| stale) {
+        for (index, block) in blocks.iter().enumerate().skip(first) {
+            if std::mem::take(&mut is_stale[index]) {
+                running.clone_from(&entering[index]);
+                syncs[index] = scoreboard.visit(block, &mut listing.lines, &mut running);
+                for &successor in &block.successors {
+                    is_stale[successor as usize] |= entering[successor as usize].merge(&running);
+                }
+            }
+        }
+    }
+    syncs.concat()
+}
+
+/// The plainly safe twin of [`annotate`]: nothing starts until the instruction before it has finished.
+pub(super) fn wait_for_everything(listing: &mut Listing) -> Vec<Sync> {
+    let mut syncs = Vec::new();
+    let mut follows_token = false;
+    for (index, line) in listing.lines.iter_mut().enumerate() {
+        let instruction = &mut line.instruction;
+        let takes_token = instruction.is_out_of_order() && !instruction.ends_thread();
+        let (pipes, token) = (Annotation::distance(Pipe::All, 1), Annotation::token(0, TokenMode::Destination));
+        let mut sync = |annotation| syncs.push(Sync::nop(index as u32, annotation));
+        instruction.annotation = match (instruction.opcode, follows_token) {
+            // Nothing may come between a `join` and its label, and it reads no register.
+            (Opcode::Join, true) => token,
+            _ => {
+                follows_token.then(|| sync(token));
+                takes_token.then(|| sync(pipes));
+                if takes_token { Annotation::token(0, TokenMode::Set) } else { pipes }
+            }
+        };
+        follows_token = takes_token;
+    }
+    syncs
+}
