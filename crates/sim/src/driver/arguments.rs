@@ -19,7 +19,12 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
     arguments.check_value_sizes()?;
     let local_offsets = arguments.place_local_memory(dispatch, target)?;
     dispatch.cross_thread = vec![0; kernel.cross_thread_size() as usize];
-    for slot in &kernel.payload_arguments {
+    for (position, slot) in kernel.payload_arguments.iter().enumerate() {
+        // The driver keeps one offset for each implicit argument. IGC lists `local_size` twice, and reads the last.
+        let later = &kernel.payload_arguments[position + 1..];
+        if slot.arg_index.is_none() && later.iter().any(|other| other.arg_type == slot.arg_type) {
+            continue;
+        }
         let dwords = |values: [u32; 3]| values.into_iter().flat_map(u32::to_le_bytes).collect();
         let qword = |value: u64| value.to_le_bytes().to_vec();
         let address = || Ok::<_, Fault>(arguments.buffer(parameter_of(slot)?)?.map_or(0, Buffer::address));
@@ -29,6 +34,7 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
             (ArgumentType::LocalSize | ArgumentType::EnqueuedLocalSize, ..) => dwords(dispatch.local_size),
             (ArgumentType::GroupCount, ..) => dwords(dispatch.group_count),
             (ArgumentType::WorkDimensions, ..) => qword(launch.dimensions.into()),
+            (ArgumentType::PrivateBaseStateless, ..) if dispatch.private_size == 0 => qword(0),
             (ArgumentType::PrivateBaseStateless, ..) => qword(PRIVATE_ADDRESS),
             (ArgumentType::PrintfBuffer, ..) => qword(PRINTF_ADDRESS),
             (ArgumentType::ByValue, ..) => arguments.piece_of_value(slot)?.to_vec(),
