@@ -167,6 +167,9 @@ pub enum Op {
         /// In bytes.
         offset: u32,
     },
+    /// An `i32`: how many bytes the pointer in this kernel parameter lies past the start of its
+    /// [`Surface::Buffer`](crate::Surface::Buffer). The driver moves the surface's start back only if a kernel asks.
+    BufferOffset(u16),
     /// An `i32`: half of the address at which the program's variables were loaded.
     SegmentAddress {
         /// Which variables.

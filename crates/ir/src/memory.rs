@@ -10,7 +10,8 @@ pub enum Surface {
     Pointer,
     /// Global or constant memory. The address is two operands: its low half, then its high half.
     Flat,
-    /// The address is an unsigned byte offset from the pointer in this kernel parameter.
+    /// The address is an unsigned byte offset from the pointer in this kernel parameter, less its
+    /// [`BufferOffset`](crate::Op::BufferOffset) if the kernel has that instruction.
     Buffer(u16),
     /// The address is a byte offset into the work-group's local memory.
     Local,

@@ -13,6 +13,7 @@ mod optimizer;
 mod pass;
 mod pipeline;
 
+pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
 pub use lowered::{Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
 pub use optimizer::{Optimizer, Settings};

@@ -1,5 +1,6 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
+use crate::analysis::uniformity;
 use crate::improve::dead_code;
 use crate::pass::{Pass, Printer};
 
@@ -22,4 +23,4 @@ const CLEAN_UP: &[Pass] = &[dead_code::PASS];
 const CONTROL_FLOW: &[Pass] = &[];
 
 /// The analyses that can be printed.
-pub const PRINTERS: &[Printer] = &[];
+pub const PRINTERS: &[Printer] = &[uniformity::PRINTER];

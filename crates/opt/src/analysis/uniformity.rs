@@ -1,0 +1,270 @@
+//! Which values are the same in all lanes of a thread, wherever they are read.
+//!
+//! Everything starts uniform. A value varies if it names the lane, if an operand varies, or if it is a phi where lanes
+//! arrive along different edges. A loop is *divergent* if lanes can leave it on different iterations. The phis at its
+//! exits vary; and so does any of its values that is read outside it, because one scalar register would by then hold
+//! only the last iteration's. `close-loops` avoids the second case by making it the first.
+
+use xebec_ir::{
+    AddressSpace, Block, Dominators, Function, Id, Instruction, Loop, Loops, Op, Query, Surface, Table, Value,
+};
+
+use super::reconvergence::Reconvergence;
+use crate::pass::Printer;
+
+/// The result of the analysis.
+#[derive(Clone, Debug)]
+pub struct Uniformity {
+    varying: Table<Value, bool>,
+    divergent_branches: Table<Block, bool>,
+    divergent_loops: Table<Loop, bool>,
+    all_lanes: Table<Block, bool>,
+}
+
+impl Uniformity {
+    /// Analyses a function as it stands.
+    pub fn new(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
+        Solver::solve(function, dominators, loops, false)
+    }
+
+    /// Analyses a function as it will be once each value leaves a divergent loop through a phi.
+    pub fn with_closed_loops(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
+        Solver::solve(function, dominators, loops, true)
+    }
+
+    /// Whether one scalar register, written regardless of the lane mask, can hold the value.
+    #[inline]
+    pub fn is_uniform(&self, value: Value) -> bool {
+        !self.varying[value]
+    }
+
+    /// Whether lanes can go different ways at the end of the block.
+    pub fn is_divergent_branch(&self, block: Block) -> bool {
+        self.divergent_branches[block]
+    }
+
+    /// Whether lanes can leave the loop on different iterations.
+    pub fn is_divergent_loop(&self, id: Loop) -> bool {
+        self.divergent_loops[id]
+    }
+
+    /// Whether all of the thread's dispatched lanes run the block, if any does.
+    pub fn runs_all_lanes(&self, block: Block) -> bool {
+        self.all_lanes[block]
+    }
+}
+
+/// Something that can turn out to differ between lanes.
+#[derive(Clone, Copy)]
+enum Subject {
+    Value(Value),
+    Branch(Block),
+}
+
+const NO_LINK: u32 = u32::MAX;
+
+struct Solver<'a> {
+    function: &'a Function,
+    loops: &'a Loops,
+    result: Uniformity,
+    /// The users of each value, as linked lists. Users that are known to vary are left out.
+    first_user: Table<Value, u32>,
+    links: Vec<(Subject, u32)>,
+    /// What varies if the loop is divergent.
+    escapes: Table<Loop, Vec<Subject>>,
+    joined: Table<Block, bool>,
+    pending: Vec<Subject>,
+}
+
+impl<'a> Solver<'a> {
+    fn solve(function: &'a Function, dominators: &Dominators, loops: &'a Loops, closed: bool) -> Uniformity {
+        let graph = Reconvergence::new(function, dominators, loops);
+        let is_input = |instruction: &Instruction| matches!(instruction.op, Op::Parameter(_));
+        let blocks = Table::filled(function.blocks.len(), false);
+        let mut solver = Self {
+            function,
+            loops,
+            result: Uniformity {
+                varying: match function.kernel {
+                    Some(_) => Table::filled(function.values.len(), false),
+                    None => function.values.values().map(is_input).collect(),
+                },
+                divergent_branches: blocks.clone(),
+                divergent_loops: Table::filled(loops.loops.len(), false),
+                all_lanes: blocks.clone(),
+            },
+            first_user: Table::filled(function.values.len(), NO_LINK),
+            links: Vec::new(),
+            escapes: Table::filled(loops.loops.len(), Vec::new()),
+            joined: blocks,
+            pending: Vec::new(),
+        };
+        solver.sweep(dominators, graph.is_some());
+        solver.find_escapes(dominators, closed);
+        solver.propagate(graph.as_ref());
+        let mut result = solver.result;
+        if let Some(graph) = graph.filter(|_| function.kernel.is_some()) {
+            let branches = result.divergent_branches.iter().filter(|entry| *entry.1);
+            result.all_lanes = graph.outside(branches.map(|(block, _)| graph.span_of_branch(block)));
+            for (_, data) in loops.loops.iter().filter(|&(id, _)| result.divergent_loops[id]) {
+                data.blocks.iter().for_each(|&block| result.all_lanes[block] = false);
+            }
+        }
+        result
+    }
+
+    /// Settles most values in one walk, and notes who must be told when one of the rest turns out to vary.
+    fn sweep(&mut self, dominators: &Dominators, reducible: bool) {
+        let function = self.function;
+        for &block in dominators.reverse_postorder() {
+            for &value in &function[block].instructions {
+                let instruction = &function[value];
+                // In a cycle that is not a loop, only what never changes is safe.
+                let varies = !reducible && !instruction.op.is_pure()
+                    || instruction.operands.iter().any(|&operand| self.result.varying[operand])
+                    || names_the_lane(function, instruction);
+                if !varies {
+                    instruction.operands.iter().for_each(|&operand| self.link(operand, Subject::Value(value)));
+                } else if self.first_user[value] == NO_LINK {
+                    self.result.varying[value] = true;
+                } else {
+                    self.mark(Subject::Value(value));
+                }
+            }
+            match function[block].terminator.operand().filter(|_| function.successors(block).len() > 1) {
+                Some(condition) if self.result.varying[condition] => self.mark(Subject::Branch(block)),
+                Some(condition) => self.link(condition, Subject::Branch(block)),
+                None => {}
+            }
+        }
+    }
+
+    fn link(&mut self, value: Value, user: Subject) {
+        let next = std::mem::replace(&mut self.first_user[value], self.links.len() as u32);
+        self.links.push((user, next));
+    }
+
+    fn find_escapes(&mut self, dominators: &Dominators, closed: bool) {
+        let (function, loops) = (self.function, self.loops);
+        if loops.loops.is_empty() {
+            return;
+        }
+        let homes = function.defining_blocks();
+        let mut note = |operand: Value, place: Block, user: Subject| {
+            if !self.result.varying[operand]
+                && let Some(home) = homes[operand]
+            {
+                for id in loops.around(home).take_while(|&id| !loops.contains(id, place)) {
+                    self.escapes[id].push(if closed { user } else { Subject::Value(operand) });
+                }
+            }
+        };
+        for &block in dominators.reverse_postorder() {
+            for &value in &function[block].instructions {
+                let is_phi = function[value].op == Op::Phi;
+                for (index, &operand) in function[value].operands.iter().enumerate() {
+                    let place = if is_phi { function[block].predecessors[index] } else { block };
+                    note(operand, place, Subject::Value(value));
+                }
+            }
+            if let Some(operand) = function[block].terminator.operand() {
+                note(operand, block, Subject::Branch(block));
+            }
+        }
+    }
+
+    fn mark(&mut self, subject: Subject) {
+        let flag = match subject {
+            Subject::Value(value) => &mut self.result.varying[value],
+            Subject::Branch(block) => &mut self.result.divergent_branches[block],
+        };
+        if !std::mem::replace(flag, true) {
+            self.pending.push(subject);
+        }
+    }
+
+    fn propagate(&mut self, graph: Option<&Reconvergence>) {
+        while let Some(subject) = self.pending.pop() {
+            match (subject, graph) {
+                (Subject::Value(value), _) => {
+                    let mut link = self.first_user[value];
+                    while let Some(&(user, next)) = self.links.get(link as usize) {
+                        self.mark(user);
+                        link = next;
+                    }
+                }
+                (Subject::Branch(block), Some(graph)) => {
+                    graph.joins(block).into_iter().for_each(|join| self.mark_phis(join));
+                    let loops = self.loops;
+                    loops
+                        .around(block)
+                        .take_while(|&id| graph.splits_loop(block, id))
+                        .for_each(|id| self.mark_loop(id));
+                }
+                (Subject::Branch(_), None) => {}
+            }
+        }
+    }
+
+    fn mark_phis(&mut self, block: Block) {
+        if !std::mem::replace(&mut self.joined[block], true) {
+            let function = self.function;
+            function.phis(block).for_each(|phi| self.mark(Subject::Value(phi)));
+        }
+    }
+
+    fn mark_loop(&mut self, id: Loop) {
+        if std::mem::replace(&mut self.result.divergent_loops[id], true) {
+            return;
+        }
+        let (function, loops) = (self.function, self.loops);
+        let targets = loops[id].blocks.iter().flat_map(|&block| function.successors(block));
+        targets.filter(|&target| !loops.contains(id, target)).for_each(|exit| self.mark_phis(exit));
+        std::mem::take(&mut self.escapes[id]).into_iter().for_each(|subject| self.mark(subject));
+    }
+}
+
+/// Whether the result can differ between lanes that give it the same operands.
+fn names_the_lane(function: &Function, instruction: &Instruction) -> bool {
+    let is_flat = |axis: usize| {
+        function.kernel.as_ref().and_then(|kernel| kernel.required_group_size).is_some_and(|size| size[axis] == 1)
+    };
+    match instruction.op {
+        Op::Query(Query::LocalId(axis) | Query::GlobalId(axis)) => !is_flat(axis as usize),
+        Op::Query(Query::SubGroupLocalId | Query::GlobalLinearId | Query::LocalLinearId) => true,
+        Op::Load(access) => match access.surface {
+            Surface::Pointer => matches!(
+                function.ty(instruction.operands[0]).address_space(),
+                Some(AddressSpace::Private | AddressSpace::Generic)
+            ),
+            surface => surface == Surface::Private,
+        },
+        Op::Builtin(_) => !instruction.op.is_pure(),
+        Op::Atomic(_) | Op::Call(_) => true,
+        _ => false,
+    }
+}
+
+pub(crate) const PRINTER: Printer = Printer {
+    name: "uniformity",
+    summary: "Which named values are the same in all lanes, and which branches diverge",
+    print: |function, _| print(function),
+};
+
+fn print(function: &Function) -> String {
+    let dominators = Dominators::new(function);
+    let uniformity = Uniformity::new(function, &dominators, &Loops::new(function, &dominators));
+    let mut text = String::new();
+    for &block in &function.layout {
+        let name = function.names.blocks.get(&block).cloned().unwrap_or_else(|| block.index().to_string());
+        let lanes = if uniformity.runs_all_lanes(block) { "all lanes" } else { "some lanes" };
+        let exit = if uniformity.is_divergent_branch(block) { ", divergent branch" } else { "" };
+        text += &format!("{name}: {lanes}{exit}\n");
+        for &value in &function[block].instructions {
+            if let Some(name) = function.names.values.get(&value) {
+                text += &format!("  %{name}: {}\n", if uniformity.is_uniform(value) { "uniform" } else { "varying" });
+            }
+        }
+    }
+    text
+}
