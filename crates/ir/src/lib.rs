@@ -18,6 +18,7 @@ mod loops;
 mod memory;
 mod module;
 mod types;
+mod verify;
 
 pub use builder::{Builder, Rewrite};
 pub use builtin::{Builtin, Conversion, Rounding};
@@ -33,3 +34,4 @@ pub use loops::{Loop, LoopData, Loops};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
 pub use module::{FunctionId, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
+pub use verify::{Invalid, verify, verify_function};

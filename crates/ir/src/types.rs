@@ -3,9 +3,11 @@
 //! Scalars and vectors are plain values, so a pass makes them without touching the module. Only structs and arrays
 //! live in a table, and only readers add to it.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 
-use crate::{Table, define_id};
+use crate::{Id, Table, define_id};
 
 /// Where a pointer points, numbered as in LLVM's SPIR target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -166,6 +168,23 @@ impl Type {
     }
 }
 
+/// LLVM's spelling. Only the module knows an aggregate's members, so it shows as its number.
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Void => formatter.write_str("void"),
+            Self::Scalar(Scalar::Int(bits)) => write!(formatter, "i{bits}"),
+            Self::F16 => formatter.write_str("half"),
+            Self::F32 => formatter.write_str("float"),
+            Self::Scalar(Scalar::Float(_)) => formatter.write_str("double"),
+            Self::Scalar(Scalar::Pointer(AddressSpace::Private)) => formatter.write_str("ptr"),
+            Self::Scalar(Scalar::Pointer(space)) => write!(formatter, "ptr addrspace({})", space as u8),
+            Self::Vector(_, lanes) => write!(formatter, "<{lanes} x {}>", self.element()),
+            Self::Aggregate(id) => write!(formatter, "aggregate {}", id.index()),
+        }
+    }
+}
+
 define_id! {
     /// A struct or array type in [`Aggregates`].
     pub struct AggregateId;
@@ -241,6 +260,11 @@ impl Aggregates {
         let id = self.entries.push(Entry { aggregate: aggregate.clone(), layout, field_offsets });
         self.ids.insert(aggregate, id);
         Some(Type::Aggregate(id))
+    }
+
+    /// Whether the id is one of this table's.
+    pub fn contains(&self, id: AggregateId) -> bool {
+        self.entries.get(id).is_some()
     }
 
     /// The description of a type.

@@ -1,0 +1,155 @@
+//! The number and types of each opcode's operands.
+
+use smallvec::SmallVec;
+
+use super::{Check, builtins, ensure};
+use crate::{
+    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Instruction, Module, Op, Scalar,
+    Surface, Type, Unary,
+};
+
+/// The operands exist and have valid types.
+pub(super) fn check(module: &Module, function: &Function, instruction: &Instruction) -> Check {
+    let (op, result) = (instruction.op, instruction.ty);
+    let types: SmallVec<[Type; 4]> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
+    let accesses = matches!(op, Op::Load(_) | Op::Store(_) | Op::Atomic(_) | Op::CopyMemory { .. } | Op::SetMemory(_));
+    ensure!(accesses || !instruction.flags.contains(Flags::VOLATILE), "{op:?} cannot be volatile");
+    if let Op::Call(callee) = op {
+        let callee = module.functions.get(callee).ok_or("the function called does not exist")?;
+        let expected: SmallVec<[Type; 4]> = callee.parameters.iter().map(|parameter| parameter.ty).collect();
+        let (name, wanted, given) =
+            (&callee.name, || signature(&expected, callee.result), || signature(&types, result));
+        ensure!(expected == types && result == callee.result, "`{name}` is {}, but is called as {}", wanted(), given());
+    } else {
+        ensure!(fits(module, function, op, result, &types), "{op:?} cannot be {}", signature(&types, result));
+    }
+    Ok(())
+}
+
+fn signature(operands: &[Type], result: Type) -> String {
+    format!("({}) -> {result}", operands.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
+}
+
+fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Type]) -> bool {
+    let all_like_result = || types.iter().all(|&ty| ty == result);
+    let compared = |x: Type, y: Type| x == y && result == x.with_element(Type::BOOL);
+    let member = |id: AggregateId, index: u64| module.aggregates.member(id, index).map(|member| member.0);
+    let is_access =
+        |access: Access, address: &[Type]| access.align_log2 < 32 && is_address(function, access.surface, address);
+    let through_pointer = |access: Access, ty: Type| access.surface == Surface::Pointer && is_access(access, &[ty]);
+    match (op, types) {
+        (Op::Phi, _) => result != Type::Void && all_like_result(),
+        (Op::Unary(op), [_]) => {
+            all_like_result() && if is_integer_operation(op) { result.is_int() } else { result.is_float() }
+        }
+        (Op::Binary(op), [_, _]) => {
+            all_like_result() && if op.is_float() { result.is_float() } else { result.is_int() }
+        }
+        (Op::Fma, [_, _, _]) => all_like_result() && result.is_float(),
+        (Op::IntCompare(_), &[x, y]) => compared(x, y) && (x.is_int() || x.address_space().is_some()),
+        (Op::FloatCompare(_), &[x, y]) => compared(x, y) && x.is_float(),
+        (Op::Select, &[condition, x, y]) => {
+            x == result && y == result && (condition == Type::BOOL || condition == result.with_element(Type::BOOL))
+        }
+        (Op::Cast(cast), &[from]) => is_cast(cast, from, result),
+        (Op::Build, _) => match result {
+            Type::Vector(..) => types.len() == result.lanes() && types.iter().all(|&ty| ty == result.element()),
+            Type::Aggregate(id) => {
+                module.aggregates.member_count(id) == types.len() as u64
+                    && types.iter().zip(0..).all(|(&ty, index)| member(id, index) == Some(ty))
+            }
+            _ => false,
+        },
+        (Op::ExtractElement, &[vector, index]) => vector.is_vector() && result == vector.element() && is_integer(index),
+        (Op::InsertElement, &[vector, element, index]) => {
+            vector.is_vector() && result == vector && element == vector.element() && is_integer(index)
+        }
+        (Op::ExtractMember(index), &[Type::Aggregate(id)]) => member(id, index.into()) == Some(result),
+        (Op::InsertMember(index), &[whole @ Type::Aggregate(id), part]) => {
+            result == whole && member(id, index.into()) == Some(part)
+        }
+        (Op::Alloca { align, .. }, []) => align.is_power_of_two() && result == Type::pointer(AddressSpace::Private),
+        (Op::Offset(_), &[pointer, index]) => is_pointer(pointer) && result == pointer && is_integer(index),
+        (Op::Load(access), address) => result != Type::Void && is_access(access, address),
+        (Op::Store(access), [_, address @ ..]) => result == Type::Void && is_access(access, address),
+        (Op::Atomic(atomic), _) => is_atomic(function, atomic, result, types),
+        (Op::CopyMemory { target, source, .. }, &[to, from, count]) => {
+            result == Type::Void && through_pointer(target, to) && through_pointer(source, from) && is_integer(count)
+        }
+        (Op::SetMemory(access), &[to, Type::I8, count]) => {
+            result == Type::Void && through_pointer(access, to) && is_integer(count)
+        }
+        (Op::Fence(_) | Op::Barrier(..), []) => result == Type::Void,
+        (Op::Query(_) | Op::SegmentAddress { .. }, []) => result == Type::I32,
+        (Op::Builtin(builtin), _) => builtins::fits(builtin, result, types),
+        (Op::Argument { parameter, offset }, []) => {
+            function.parameters.get(usize::from(parameter)).is_some_and(|parameter| {
+                let size =
+                    parameter.by_value.map_or(module.aggregates.layout(parameter.ty).size, |bytes| bytes.size.into());
+                matches!(result, Type::Scalar(scalar) if u64::from(offset) + u64::from(scalar.size()) <= size)
+            })
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_integer(ty: Type) -> bool {
+    matches!(ty, Type::Scalar(Scalar::Int(_)))
+}
+
+pub(super) fn is_pointer(ty: Type) -> bool {
+    matches!(ty, Type::Scalar(Scalar::Pointer(_)))
+}
+
+fn is_integer_operation(op: Unary) -> bool {
+    matches!(op, Unary::Abs | Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros | Unary::ReverseBits)
+}
+
+fn is_cast(cast: Cast, from: Type, to: Type) -> bool {
+    use Scalar::{Float, Int, Pointer};
+    let (Some(source), Some(target)) = (from.scalar(), to.scalar()) else { return false };
+    if cast == Cast::Bits {
+        let numbers = !matches!(source, Pointer(_)) && !matches!(target, Pointer(_));
+        return numbers && from.bits() as usize * from.lanes() == to.bits() as usize * to.lanes();
+    }
+    from.with_element(to.element()) == to
+        && match (cast, source, target) {
+            (Cast::Truncate, Int(from), Int(to)) | (Cast::FloatTruncate, Float(from), Float(to)) => from > to,
+            (Cast::ZeroExtend | Cast::SignExtend, Int(from), Int(to)) | (Cast::FloatExtend, Float(from), Float(to)) => {
+                from < to
+            }
+            (Cast::FloatToUnsigned | Cast::FloatToSigned, Float(_), Int(_))
+            | (Cast::UnsignedToFloat | Cast::SignedToFloat, Int(_), Float(_))
+            | (Cast::PointerToInt, Pointer(_), Int(_))
+            | (Cast::IntToPointer, Int(_), Pointer(_)) => true,
+            (Cast::AddressSpace, Pointer(from), Pointer(to)) => from != to,
+            _ => false,
+        }
+}
+
+fn is_address(function: &Function, surface: Surface, address: &[Type]) -> bool {
+    match (surface, address) {
+        (Surface::Pointer, &[pointer]) => is_pointer(pointer),
+        (Surface::Flat, [Type::I32, Type::I32]) | (Surface::Local | Surface::Private, [Type::I32]) => true,
+        (Surface::Buffer(index), [Type::I32]) => {
+            let space = function.parameters.get(usize::from(index)).and_then(|parameter| parameter.ty.address_space());
+            matches!(space, Some(AddressSpace::Global | AddressSpace::Constant))
+        }
+        _ => false,
+    }
+}
+
+fn is_atomic(function: &Function, atomic: Atomic, result: Type, types: &[Type]) -> bool {
+    let Some((data, address)) = types.split_at_checked(atomic.op.data_operands()) else { return false };
+    let ty = data.first().copied().unwrap_or(result);
+    let suits = match atomic.op {
+        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => true,
+        AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax => ty.is_float(),
+        _ => ty.is_int(),
+    };
+    suits
+        && matches!(ty, Type::Scalar(scalar) if scalar.bits() == scalar.size() * 8)
+        && data.iter().all(|&other| other == ty)
+        && result == if atomic.op == AtomicOp::Store { Type::Void } else { ty }
+        && is_address(function, atomic.surface, address)
+}
