@@ -7,6 +7,7 @@ mod compiler;
 mod corpus;
 mod device;
 mod element;
+mod encodings;
 mod piglit;
 mod progress;
 mod versus;
@@ -38,6 +39,8 @@ enum Command {
     Corpus,
     /// Measures compile time, memory and code size beside ocloc.
     Versus(versus::Arguments),
+    /// Checks every instruction of IGC's binaries and ours against our decoder, our validator and iga64.
+    Encodings(encodings::Arguments),
     /// Runs IGC's binary and ours on the simulator with generated inputs, and compares all memory.
     Compare(compare::Arguments),
     /// Runs piglit's programs against the results that they state.
@@ -70,6 +73,7 @@ fn run(arguments: Arguments) -> Result<()> {
     match &arguments.command {
         Command::Corpus => corpus().map(|corpus| println!("{corpus}")),
         Command::Versus(arguments) => versus::run(&corpus()?, arguments),
+        Command::Encodings(arguments) => encodings::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),

@@ -2,6 +2,8 @@
 //!
 //! The fields are those of `COMPUTE_WALKER` in NEO's `hw_cmds_generated_xe_hpg_core.inl`.
 
+use std::collections::BTreeMap;
+
 pub const PAGE: usize = 4096;
 const MEMORY_WRITE: u32 = 6;
 const WALKER_HEADER: u32 = 0x7208_0025;
@@ -13,9 +15,9 @@ fn word(bytes: &[u8], offset: usize) -> u32 {
     u32::from_le_bytes(bytes[offset..][..4].try_into().unwrap())
 }
 
-/// The GPU's physical memory after all the writes in the file.
+/// The pages of the GPU's physical memory that the file writes to, in order.
 pub fn memory(file: &[u8]) -> Vec<u8> {
-    let mut memory = Vec::new();
+    let mut pages = BTreeMap::new();
     let mut rest = file;
     while rest.len() >= 4 {
         let header = word(rest, 0);
@@ -23,13 +25,14 @@ pub fn memory(file: &[u8]) -> Vec<u8> {
         // The top of the fourth word gives the address space, in which 1 is the GPU's own memory.
         if is_record && header >> 16 & 0x7f == MEMORY_WRITE && word(rest, 12) >> 28 == 1 {
             let (address, size) = (word(rest, 4) as usize, word(rest, 16) as usize);
-            memory.resize(memory.len().max(address + size), 0);
-            memory[address..][..size].copy_from_slice(&rest[20..][..size]);
+            for (address, &byte) in (address..).zip(&rest[20..][..size]) {
+                pages.entry(address / PAGE).or_insert([0; PAGE])[address % PAGE] = byte;
+            }
         }
         let words = if is_record { 1 + (header & 0xffff) as usize } else { 1 };
         rest = rest.get(4 * words..).unwrap_or_default();
     }
-    memory
+    pages.into_values().flatten().collect()
 }
 
 /// The fields of the walker that the simulator has a counterpart of.

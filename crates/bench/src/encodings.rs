@@ -1,0 +1,89 @@
+//! `encodings`: holds our instruction set to Intel's compiler and to Intel's disassembler.
+//!
+//! Each instruction must decode, pass our validator, encode to the same bytes, and print as iga64 prints it. On IGC's
+//! binaries that checks our reading of the hardware's rules; on ours it checks what the compiler emits.
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rayon::prelude::*;
+use xebec_isa::{DG2, audit};
+use xebec_witness::{Ocloc, iga};
+
+use crate::compiler::{Choice, Compiler};
+use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
+use crate::device::takes_images;
+use crate::progress::Progress;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    compiler: Choice,
+    /// Check only IGC's binaries
+    #[arg(long, conflicts_with = "Choice")]
+    igc: bool,
+    /// Check only ours
+    #[arg(long, conflicts_with = "igc")]
+    ours: bool,
+}
+
+pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
+    let mut failures = 0;
+    if !arguments.ours {
+        let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
+        failures += check_all("IGC's", &programs, |program| corpus.igc_binary(program, Variant::Plain));
+    }
+    if !arguments.igc {
+        let compiler = arguments.compiler.resolve()?;
+        let mut programs = Vec::new();
+        for program in corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)? {
+            if corpus.igc_binary(program, Variant::Plain)?.entry_points().any(takes_images) {
+                println!("left out {program}: it uses images");
+            } else {
+                programs.push(program);
+            }
+        }
+        failures += check_all("our", &programs, |program| validated(&compiler, program));
+    }
+    ensure!(failures == 0, "{failures} programs fail");
+    Ok(())
+}
+
+fn validated(compiler: &Compiler, program: &Program) -> Result<xebec_zebin::Program> {
+    let binary = compiler.build(program)?;
+    Ocloc::validate(&binary)?;
+    Ok(xebec_zebin::Program::read(&binary)?)
+}
+
+/// Returns the number of programs that fail.
+fn check_all(
+    whose: &str,
+    programs: &[&Program],
+    build: impl Fn(&Program) -> Result<xebec_zebin::Program> + Sync,
+) -> usize {
+    let progress = Progress::new("checking", programs.len());
+    let check_one = |program: &&Program| progress.step(program, || check(&build(program)?));
+    let results: Vec<Result<u32>> = programs.par_iter().map(check_one).collect();
+    drop(progress);
+    for (program, result) in programs.iter().zip(&results) {
+        if let Err(error) = result {
+            println!("FAILS    {whose} {program}: {error:#}");
+        }
+    }
+    let (passed, instructions) = (results.iter().flatten().count(), results.iter().flatten().sum::<u32>());
+    println!("{passed} of {whose} {} binaries pass, with {instructions} instructions", programs.len());
+    programs.len() - passed
+}
+
+/// Returns the number of instructions.
+fn check(binary: &xebec_zebin::Program) -> Result<u32> {
+    let check_code = |code: &[u8]| -> Result<u32> {
+        audit::round_trip(code, &DG2)?;
+        Ok(audit::compare_listing(code, &iga::disassemble(iga::XE_HPG, code, audit::IGA_FLAGS)?, &DG2)?)
+    };
+    let kernels = binary.kernels.par_iter();
+    let counts: Vec<_> =
+        kernels.map(|kernel| check_code(&kernel.code).with_context(|| format!("kernel `{}`", kernel.name))).collect();
+    counts.into_iter().sum()
+}
