@@ -8,6 +8,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use anyhow::Result;
+use xebec_isa::{DG2, Operand, decode_all};
 use xebec_sim::{Fault, FaultKind, Options};
 use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
@@ -113,6 +114,7 @@ fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
         types: kernel.argument_info.iter().map(Element::of).collect(),
         theirs: Simulator::load(&reference.binary)?,
         ours: Simulator::load(ours)?,
+        our_binary: ours,
         agreement: Agreement::default(),
         unfit: None,
     };
@@ -145,6 +147,7 @@ struct Judge<'a> {
     types: Vec<Element>,
     theirs: Simulator,
     ours: Simulator,
+    our_binary: &'a xebec_zebin::Program,
     agreement: Agreement,
     /// Why the last input that did not suit the kernel did not.
     unfit: Option<Fault>,
@@ -154,7 +157,7 @@ impl Judge<'_> {
     fn try_input(&mut self, call: &Call, step_limit: u64) -> Result<()> {
         let expected = match self.theirs.run(call, options(0, step_limit)) {
             Ok(run) => run,
-            Err(fault) if blames_the_input(&fault) => {
+            Err(fault) if blames_the_input(&fault, &self.reference.binary) => {
                 self.unfit = Some(fault);
                 return Ok(());
             }
@@ -171,7 +174,7 @@ impl Judge<'_> {
                     return Ok(());
                 }
             },
-            Err(fault) if blames_the_input(&fault) => fault.to_string(),
+            Err(fault) if blames_the_input(&fault, self.our_binary) => fault.to_string(),
             Err(fault) => anyhow::bail!("{fault}\n  on {}", self.describe(call)),
         };
         anyhow::ensure!(self.is_undefined(call, &expected), "{complaint}\n  on {}", self.describe(call));
@@ -193,17 +196,17 @@ impl Judge<'_> {
 
     fn is_undefined(&mut self, call: &Call, expected: &Run) -> bool {
         let limit = generous_limit(expected);
-        let differs = |judge: &mut Self, run: Result<Run, Fault>| match run {
+        let differs = |judge: &mut Self, binary: &xebec_zebin::Program, run: Result<Run, Fault>| match run {
             Ok(run) => judge.difference(call, expected, &run.buffers).is_some(),
-            Err(fault) => matches!(fault.kind, FaultKind::OutOfBounds | FaultKind::Misaligned | FaultKind::Barrier),
+            Err(fault) => fault.kind != FaultKind::StepLimit && blames_the_input(&fault, binary),
         };
         let reference = self.reference;
         (1..=RERUNS).any(|seed| {
             let run = self.theirs.run(call, options(seed, limit));
-            differs(self, run)
+            differs(self, &reference.binary, run)
         }) || reference.variants().any(|binary| {
             let Ok(mut variant) = Simulator::load(binary) else { return false };
-            (0..=RERUNS).any(|seed| differs(self, variant.run(call, options(seed, limit))))
+            (0..=RERUNS).any(|seed| differs(self, binary, variant.run(call, options(seed, limit))))
         })
     }
 
@@ -229,9 +232,23 @@ fn generous_limit(expected: &Run) -> u64 {
 }
 
 /// Whether a correct binary can fault like this, given an input that the kernel was not written for.
-fn blames_the_input(fault: &Fault) -> bool {
-    use FaultKind::*;
-    matches!(fault.kind, OutOfBounds | Misaligned | Barrier | StepLimit)
+fn blames_the_input(fault: &Fault, binary: &xebec_zebin::Program) -> bool {
+    match fault.kind {
+        FaultKind::OutOfBounds | FaultKind::Misaligned | FaultKind::Barrier | FaultKind::StepLimit => true,
+        // A private array may live in registers. An index beyond its end then reaches any other register, unguarded.
+        FaultKind::Hazard | FaultKind::InvalidInstruction => {
+            fault.kernel.as_ref().and_then(|name| binary.kernel(name)).is_some_and(indexes_registers)
+        }
+        _ => false,
+    }
+}
+
+fn indexes_registers(kernel: &Kernel) -> bool {
+    decode_all(&kernel.code, &DG2).filter_map(|(_, instruction)| instruction.ok()).any(|instruction| {
+        let mut operands =
+            instruction.used_sources().iter().map(|source| source.operand).chain([instruction.destination.operand]);
+        operands.any(|operand| matches!(operand, Operand::Indirect(_)))
+    })
 }
 
 fn wrote_memory(call: &Call, after: &Buffers) -> bool {
