@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Access, Atomic, Builtin, Fence, FunctionId, GlobalId, Position, Scope, Type, Value};
+use crate::{Access, AddressSpace, Atomic, Builtin, Fence, FunctionId, GlobalId, Position, Scope, Type, Value};
 
 /// An instruction's operands.
 pub type Operands = SmallVec<[Value; 4]>;
@@ -131,6 +131,8 @@ pub enum Op {
     /// `[pointer, index]`: the pointer plus the sign-extended index times this many bytes. A `getelementptr` is a
     /// chain of these.
     Offset(u64),
+    /// `[generic pointer]`: an `i1` that tells whether it points into this address space.
+    InSpace(AddressSpace),
     /// `[address...]`.
     Load(Access),
     /// `[value, address...]`.

@@ -1,3 +1,39 @@
 //! Reads kernel SPIR-V into Xebec's IR.
 //!
-//! This crate is internal to Xebec: its interface may change in any release.
+//! One scan of the module (`scan`) notes names and decorations, declares types and constants, and hops over function
+//! bodies. Then only the functions and variables that a kernel reaches are decoded (`program`, `body`). A declaration
+//! that is faulty or not supported is remembered as such, and becomes an error only where something reached uses it.
+//!
+//! Whatever the input, the result is an error or a module that passes the IR's verifier.
+//!
+//! Section numbers in comments are those of the SPIR-V specification, version 1.6. This crate is internal to Xebec:
+//! its interface may change in any release.
+
+mod body;
+mod constants;
+mod decorations;
+mod error;
+mod kernels;
+mod opcodes;
+mod program;
+mod scan;
+mod support;
+mod types;
+mod words;
+
+pub use error::Error;
+pub use words::is_spirv;
+
+/// How to read a module.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Values for specialisation constants: a `SpecId`, and the bits to use in place of its default.
+    pub specializations: Vec<(u32, u64)>,
+}
+
+/// Reads a module of either byte order. The kernels come first in the result, in the order of their entry points.
+pub fn read(bytes: &[u8], options: &Options) -> Result<xebec_ir::Module, Error> {
+    let words = words::from_bytes(bytes)?;
+    let (declarations, aggregates) = scan::scan(&words, options)?;
+    program::read(&declarations, aggregates)
+}

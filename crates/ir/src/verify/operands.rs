@@ -70,6 +70,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         }
         (Op::Alloca { align, .. }, []) => align.is_power_of_two() && result == Type::pointer(AddressSpace::Private),
         (Op::Offset(_), &[pointer, index]) => is_pointer(pointer) && result == pointer && is_integer(index),
+        (Op::InSpace(_), &[pointer]) => pointer == Type::pointer(AddressSpace::Generic) && result == Type::BOOL,
         (Op::Load(access), address) => result != Type::Void && is_access(access, address),
         (Op::Store(access), [_, address @ ..]) => result == Type::Void && is_access(access, address),
         (Op::Atomic(atomic), _) => is_atomic(function, atomic, result, types),

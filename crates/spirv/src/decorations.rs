@@ -1,0 +1,136 @@
+//! All that the decorations of one id say.
+
+use spirv::{Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType};
+use xebec_ir::{Flags, Rounding};
+
+use crate::error::{Result, bail, ensure, enumerant};
+use crate::words::leading;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Decorations<'a> {
+    pub flags: Flags,
+    pub no_contraction: bool,
+    pub rounding: Option<Rounding>,
+    pub saturated: bool,
+    pub align: Option<u32>,
+    pub packed: bool,
+    pub constant: bool,
+    pub by_value: bool,
+    pub no_alias: bool,
+    pub read_only: bool,
+    pub imported: bool,
+    pub built_in: Option<u32>,
+    pub specialization_id: Option<u32>,
+    pub linkage_name: Option<&'a [u32]>,
+    /// A decoration that may change the meaning, and that is not understood.
+    unsupported: Option<u32>,
+}
+
+impl<'a> Decorations<'a> {
+    /// Adds a decoration, given with its operands.
+    pub fn add(&mut self, words: &'a [u32]) -> Result<()> {
+        use Decoration::*;
+        let ([number], operands) = leading(words)?;
+        let literal = || leading(operands).map(|([literal], _)| literal);
+        match Decoration::from_u32(number) {
+            Some(NoSignedWrap) => self.flags |= Flags::NO_SIGNED_WRAP,
+            Some(NoUnsignedWrap) => self.flags |= Flags::NO_UNSIGNED_WRAP,
+            Some(FPFastMathMode) => self.flags |= fast_math_flags(literal()?),
+            Some(NoContraction) => self.no_contraction = true,
+            Some(FPRoundingMode) => self.rounding = Some(rounding(literal()?)?),
+            Some(SaturatedConversion) => self.saturated = true,
+            Some(Alignment) => self.align = Some(alignment(literal()?)?),
+            Some(CPacked) => self.packed = true,
+            Some(Constant) => self.constant = true,
+            Some(Restrict) => self.no_alias = true,
+            Some(BuiltIn) => self.built_in = Some(literal()?),
+            Some(SpecId) => self.specialization_id = Some(literal()?),
+            Some(FuncParamAttr) => match FunctionParameterAttribute::from_u32(literal()?) {
+                Some(FunctionParameterAttribute::ByVal) => self.by_value = true,
+                Some(FunctionParameterAttribute::NoAlias) => self.no_alias = true,
+                Some(FunctionParameterAttribute::NoWrite | FunctionParameterAttribute::NoReadWrite) => {
+                    self.read_only = true
+                }
+                _ => {}
+            },
+            Some(LinkageAttributes) => {
+                let Some((&linkage, name)) = operands.split_last() else { bail!("the linkage has no name") };
+                self.imported = linkage == LinkageType::Import as u32;
+                self.linkage_name = Some(name);
+            }
+            // Hints and promises that are safe to forget. Each access says for itself whether it is volatile.
+            Some(
+                Aliased
+                | AliasScopeINTEL
+                | AlignmentId
+                | CacheControlLoadINTEL
+                | CacheControlStoreINTEL
+                | Coherent
+                | HostAccessINTEL
+                | MaxByteOffset
+                | MaxByteOffsetId
+                | NoAliasINTEL
+                | NonReadable
+                | NonWritable
+                | ReferencedIndirectlyINTEL
+                | RelaxedPrecision
+                | Uniform
+                | UniformId
+                | UserSemantic
+                | Volatile,
+            ) => {}
+            _ => self.unsupported = Some(number),
+        }
+        Ok(())
+    }
+
+    /// Adds those of a decoration group.
+    pub fn merge(&mut self, group: &Self) {
+        self.flags |= group.flags;
+        self.no_contraction |= group.no_contraction;
+        self.rounding = self.rounding.or(group.rounding);
+        self.saturated |= group.saturated;
+        self.align = self.align.max(group.align);
+        self.packed |= group.packed;
+        self.constant |= group.constant;
+        self.by_value |= group.by_value;
+        self.no_alias |= group.no_alias;
+        self.read_only |= group.read_only;
+        self.imported |= group.imported;
+        self.built_in = self.built_in.or(group.built_in);
+        self.specialization_id = self.specialization_id.or(group.specialization_id);
+        self.linkage_name = self.linkage_name.or(group.linkage_name);
+        self.unsupported = self.unsupported.or(group.unsupported);
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        let Some(number) = self.unsupported else { return Ok(()) };
+        bail!("the decoration {} is not supported", enumerant(Decoration::from_u32(number), number))
+    }
+}
+
+pub fn rounding(literal: u32) -> Result<Rounding> {
+    let modes = [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
+    let Some(&mode) = modes.get(literal as usize) else { bail!("{literal} is not a rounding mode") };
+    Ok(mode)
+}
+
+/// LLVM's translator writes 0 for an alignment that it does not know.
+pub fn alignment(literal: u32) -> Result<u32> {
+    ensure!(literal.count_ones() <= 1, "the alignment {literal} is not a power of two");
+    Ok(literal.max(1))
+}
+
+fn fast_math_flags(mask: u32) -> Flags {
+    let meanings = [
+        (FPFastMathMode::NOT_NAN, Flags::NO_NANS),
+        (FPFastMathMode::NOT_INF, Flags::NO_INFINITIES),
+        (FPFastMathMode::NSZ, Flags::NO_SIGNED_ZEROS),
+        (FPFastMathMode::ALLOW_RECIP, Flags::RECIPROCAL),
+        (FPFastMathMode::FAST, Flags::FAST),
+        (FPFastMathMode::ALLOW_CONTRACT, Flags::CONTRACT),
+        (FPFastMathMode::ALLOW_REASSOC, Flags::REASSOCIATE),
+    ];
+    meanings.into_iter().filter(|(mode, _)| mask & mode.bits() != 0).map(|(_, flags)| flags).collect()
+}

@@ -1,0 +1,108 @@
+//! Entry points, with their execution modes and the names of their arguments' types.
+
+use rustc_hash::FxHashMap;
+use spirv::{ExecutionMode, ExecutionModel, Op};
+use xebec_ir::Kernel;
+
+use crate::error::{Error, Result, bail, ensure, enumerant};
+use crate::scan::Declarations;
+use crate::words::{Instruction, exactly, leading, string};
+
+pub struct EntryPoint<'a> {
+    pub name: String,
+    pub function: Instruction<'a>,
+    /// The function that holds the code. LLVM's translator makes each entry point a wrapper that only calls it.
+    pub body: Instruction<'a>,
+    pub kernel: Kernel,
+    pub contraction: bool,
+    pub type_names: Vec<String>,
+}
+
+pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoint<'a>>, Error> {
+    let mut modes: FxHashMap<u32, Vec<Instruction>> = FxHashMap::default();
+    for &mode in &declarations.execution_modes {
+        let ([function], _) = leading(mode.operands).map_err(|problem| problem.at(mode))?;
+        modes.entry(function).or_default().push(mode);
+    }
+    let mut type_names = argument_type_names(declarations);
+    let mut entry_points = Vec::new();
+    for &instruction in &declarations.entry_points {
+        let mut entry = entry_point(declarations, instruction).map_err(|problem| problem.at(instruction))?;
+        for function in [entry.body, entry.function] {
+            for &mode in modes.get(&function.operands[1]).into_iter().flatten() {
+                let applied = apply_mode(declarations, &mut entry, mode);
+                applied.map_err(|problem| Error { function: Some(entry.name.clone()), ..problem.at(mode) })?;
+            }
+        }
+        entry.type_names = type_names.remove(&entry.name).unwrap_or_default();
+        entry_points.push(entry);
+    }
+    Ok(entry_points)
+}
+
+fn entry_point<'a>(declarations: &Declarations<'a>, instruction: Instruction) -> Result<EntryPoint<'a>> {
+    let ([model, id], name) = leading(instruction.operands)?;
+    ensure!(
+        model == ExecutionModel::Kernel as u32,
+        "the execution model {} is not supported: only Kernel is",
+        enumerant(ExecutionModel::from_u32(model), model)
+    );
+    let (name, function) = (string(name), declarations.function(id)?);
+    ensure!(!name.is_empty(), "the kernel has no name");
+    let body = wrapped(declarations, function).unwrap_or(function);
+    Ok(EntryPoint { name, function, body, kernel: Kernel::default(), contraction: true, type_names: Vec::new() })
+}
+
+/// The function of the same type to which this one does nothing but hand its parameters.
+fn wrapped<'a>(declarations: &Declarations<'a>, function: Instruction<'a>) -> Option<Instruction<'a>> {
+    let mut following = declarations.following(function).peekable();
+    let mut parameters = Vec::new();
+    while let Some(parameter) = following.next_if(|next| next.is(Op::FunctionParameter)) {
+        parameters.push(*parameter.operands.get(1)?);
+    }
+    let mut expect = |op| following.next_if(|next| next.is(op));
+    let (_, call, _) = (expect(Op::Label)?, expect(Op::FunctionCall)?, expect(Op::Return)?);
+    let ([_, _, callee], arguments) = leading(call.operands).ok()?;
+    let callee = declarations.function(callee).ok()?;
+    (arguments == parameters && callee.operands[3] == function.operands[3]).then_some(callee)
+}
+
+fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: Instruction) -> Result<()> {
+    use ExecutionMode::*;
+    let ([_, number], operands) = leading(instruction.operands)?;
+    let sizes = || -> Result<_> {
+        let mut sizes: [u32; 3] = exactly(operands)?;
+        for size in &mut sizes {
+            if instruction.is(Op::ExecutionModeId) {
+                *size = declarations.integer(*size)?.try_into().unwrap_or(u32::MAX);
+            }
+            ensure!(*size != 0, "a work-group size cannot be zero");
+        }
+        Ok(Some(sizes))
+    };
+    match ExecutionMode::from_u32(number) {
+        Some(LocalSize | LocalSizeId) => entry.kernel.required_group_size = sizes()?,
+        Some(LocalSizeHint | LocalSizeHintId) => entry.kernel.group_size_hint = sizes()?,
+        Some(SubgroupSize) => entry.kernel.required_sub_group_size = Some(exactly::<1>(operands)?[0]),
+        Some(ContractionOff) => entry.contraction = false,
+        // A hint, and what the code does anyway.
+        Some(VecTypeHint | DenormPreserve | SignedZeroInfNanPreserve | RoundingModeRTE) => {}
+        other => bail!("the execution mode {} is not supported", enumerant(other, number)),
+    }
+    Ok(())
+}
+
+/// LLVM's translator keeps each kernel's OpenCL C types in a string: `kernel_arg_type.NAME.float*,int,`.
+fn argument_type_names(declarations: &Declarations) -> FxHashMap<String, Vec<String>> {
+    let parse = |text: String| {
+        let (kernel, list) = text.strip_prefix("kernel_arg_type.")?.rsplit_once('.')?;
+        // The arguments of a C++ template hold commas too.
+        let mut depth = 0;
+        let names = list.split(|character| {
+            depth += i32::from(character == '<') - i32::from(character == '>');
+            character == ',' && depth == 0
+        });
+        Some((kernel.to_owned(), names.map(str::to_owned).collect()))
+    };
+    declarations.strings.iter().filter_map(|words| parse(string(words))).collect()
+}

@@ -1,0 +1,99 @@
+//! Which parts of SPIR-V are refused, and by what name.
+//!
+//! Declaring a capability changes nothing by itself, so a known one is let through: its instructions, types,
+//! decorations and execution modes are refused where a kernel reaches them.
+
+use spirv::{AddressingModel, Capability, MemoryModel, Op};
+
+use crate::error::{Problem, Result, bail, ensure, enumerant, problem};
+
+/// Extensions that are supported, or whose every effect is an instruction, type or decoration that is refused.
+const EXTENSIONS: &[&str] = &[
+    "SPV_EXT_optnone",
+    "SPV_EXT_relaxed_printf_string_address_space",
+    "SPV_EXT_shader_atomic_float16_add",
+    "SPV_EXT_shader_atomic_float_add",
+    "SPV_EXT_shader_atomic_float_min_max",
+    "SPV_INTEL_arbitrary_precision_integers",
+    "SPV_INTEL_bfloat16_conversion",
+    "SPV_INTEL_cache_controls",
+    "SPV_INTEL_fp_fast_math_mode",
+    "SPV_INTEL_function_pointers",
+    "SPV_INTEL_inline_assembly",
+    "SPV_INTEL_media_block_io",
+    "SPV_INTEL_memory_access_aliasing",
+    "SPV_INTEL_optnone",
+    "SPV_INTEL_split_barrier",
+    "SPV_INTEL_subgroups",
+    "SPV_INTEL_unstructured_loop_controls",
+    "SPV_INTEL_usm_storage_classes",
+    "SPV_INTEL_variable_length_array",
+    "SPV_KHR_bit_instructions",
+    "SPV_KHR_expect_assume",
+    "SPV_KHR_float_controls",
+    "SPV_KHR_integer_dot_product",
+    "SPV_KHR_linkonce_odr",
+    "SPV_KHR_no_integer_wrap_decoration",
+    "SPV_KHR_non_semantic_info",
+    "SPV_KHR_subgroup_rotate",
+    "SPV_KHR_uniform_group_instructions",
+];
+
+/// Words in the names of opcodes, and the feature that each belongs to. The first match counts.
+const FEATURES: &[(&str, &str)] = &[
+    ("Image", "images"),
+    ("Sampler", "samplers"),
+    ("Pipe", "pipes"),
+    ("ReserveId", "pipes"),
+    ("AsyncCopy", "asynchronous copies"),
+    ("WaitEvents", "asynchronous copies"),
+    ("TypeEvent", "asynchronous copies"),
+    ("Event", "device-side queues"),
+    ("ueue", "device-side queues"),
+    ("NDRange", "device-side queues"),
+    ("GetKernel", "device-side queues"),
+    ("Subgroup", "sub-group functions"),
+    ("GroupNonUniform", "sub-group functions"),
+    ("Group", "work-group and sub-group functions"),
+    ("FunctionPointer", "function pointers"),
+    ("Asm", "inline assembly statements"),
+    ("VariableLengthArray", "variable-length arrays"),
+    ("SaveMemory", "variable-length arrays"),
+    ("Matrix", "matrices"),
+];
+
+#[cold]
+pub fn unsupported(op: Op) -> Problem {
+    let name = format!("{op:?}");
+    match FEATURES.iter().find(|(word, _)| name.contains(word)) {
+        Some((_, feature)) => problem!("{feature} are not supported"),
+        None => problem!("Op{name} is not supported here"),
+    }
+}
+
+pub fn check_extension(name: &str) -> Result<()> {
+    ensure!(EXTENSIONS.contains(&name), "the extension {name} is not supported");
+    Ok(())
+}
+
+pub fn check_capability(number: u32) -> Result<()> {
+    match Capability::from_u32(number) {
+        Some(Capability::Shader) => bail!("Vulkan and OpenGL shaders are not supported: only OpenCL kernels are"),
+        Some(_) => Ok(()),
+        None => bail!("the capability number {number} is not supported"),
+    }
+}
+
+pub fn check_memory_model(addressing: u32, memory: u32) -> Result<()> {
+    ensure!(
+        addressing == AddressingModel::Physical64 as u32,
+        "the addressing model {} is not supported: only Physical64 is (compile for spir64)",
+        enumerant(AddressingModel::from_u32(addressing), addressing)
+    );
+    ensure!(
+        memory == MemoryModel::OpenCL as u32,
+        "the memory model {} is not supported: only OpenCL is",
+        enumerant(MemoryModel::from_u32(memory), memory)
+    );
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! Types. The IR's pointers are opaque, so what each SPIR-V type is made of is kept here for access chains.
+
+use spirv::{Op, StorageClass};
+use xebec_ir::{AddressSpace, Aggregate, Aggregates, Scalar, Type, evaluate};
+
+use crate::error::{Result, bail, ensure, enumerant, problem};
+use crate::scan::{Declarations, Entity};
+use crate::support::unsupported;
+use crate::words::{exactly, leading};
+
+/// The deepest nesting of structs that every consumer must accept (section 2.17). It bounds all recursion on types.
+const MAX_NESTING: u32 = 255;
+
+#[derive(Clone, Copy, Debug)]
+pub struct TypeInfo<'a> {
+    pub ir: Type,
+    pub shape: Shape<'a>,
+    nesting: u32,
+}
+
+/// The ids of the types that a type refers to.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape<'a> {
+    Plain,
+    Pointer(u32),
+    ForwardPointer,
+    /// A vector or an array.
+    Sequence(u32),
+    Struct(&'a [u32]),
+    Function {
+        result: u32,
+        parameters: &'a [u32],
+    },
+}
+
+/// What one index of an access chain adds to the address.
+pub enum Step {
+    /// That many bytes.
+    Field(u64),
+    /// That many bytes times the index.
+    Stride(u64),
+}
+
+impl Step {
+    /// The bytes for a constant index of that many bits.
+    pub fn bytes(self, index: u64, bits: u32) -> u64 {
+        match self {
+            Self::Field(offset) => offset,
+            Self::Stride(stride) => stride.wrapping_mul(evaluate::sign_extend(bits, index) as u64),
+        }
+    }
+}
+
+impl<'a> Declarations<'a> {
+    #[inline]
+    pub fn ty(&self, id: u32) -> Result<&TypeInfo<'a>> {
+        match self.entities.get(id) {
+            Some(Entity::Type(info)) => Ok(info),
+            _ => Err(self.not_a("a type", id)),
+        }
+    }
+
+    /// A type that values can have.
+    #[inline]
+    pub fn value_type(&self, id: u32) -> Result<Type> {
+        let ty = self.ty(id)?.ir;
+        ensure!(ty != Type::Void, "no value can have the type %{id}");
+        Ok(ty)
+    }
+
+    /// The id of the type that a pointer type points to.
+    #[inline]
+    pub fn pointee(&self, id: u32) -> Result<u32> {
+        let info = self.ty(id)?;
+        let Shape::Pointer(pointee) = info.shape else { bail!("a pointer is needed, not {}", info.ir) };
+        Ok(pointee)
+    }
+
+    /// Follows the index at `place` in an access chain, given if it is constant, from one type's id to the next.
+    #[inline]
+    pub fn step(
+        &self,
+        op: Op,
+        place: usize,
+        id: u32,
+        index: Option<u64>,
+        aggregates: &Aggregates,
+    ) -> Result<(u32, Step)> {
+        if place == 0 && matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) {
+            return Ok((id, Step::Stride(aggregates.layout(self.value_type(id)?).size)));
+        }
+        let info = self.ty(id)?;
+        match (info.shape, info.ir) {
+            (Shape::Sequence(element), _) => Ok((element, Step::Stride(aggregates.layout(self.ty(element)?.ir).size))),
+            (Shape::Struct(fields), Type::Aggregate(aggregate)) => {
+                let Some(index) = index else { bail!("an index into a struct must be a constant") };
+                let Some((_, offset)) = aggregates.member(aggregate, index) else {
+                    bail!("the struct has no field {index}")
+                };
+                Ok((fields[index as usize], Step::Field(offset)))
+            }
+            _ => bail!("an index goes into {}, which has no members", info.ir),
+        }
+    }
+
+    /// The type that an instruction declares, given its operands after the result id.
+    pub fn declare_type(
+        &self,
+        op: Op,
+        id: u32,
+        operands: &'a [u32],
+        aggregates: &mut Aggregates,
+    ) -> Result<TypeInfo<'a>> {
+        let flat = |ir, shape| Ok(TypeInfo { ir, shape, nesting: 0 });
+        let mut nested = |aggregate, shape, members: &[u32]| {
+            let nesting = 1 + members.iter().flat_map(|&id| self.ty(id)).map(|info| info.nesting).max().unwrap_or(0);
+            ensure!(nesting <= MAX_NESTING, "types nested more than {MAX_NESTING} deep are not supported");
+            let ir = aggregates.intern(aggregate).ok_or_else(|| problem!("the type's size does not fit in 64 bits"))?;
+            Ok(TypeInfo { ir, shape, nesting })
+        };
+        match op {
+            Op::TypeVoid => flat(Type::Void, Shape::Plain),
+            Op::TypeBool => flat(Type::BOOL, Shape::Plain),
+            Op::TypeInt => {
+                let [bits, _signedness] = exactly(operands)?;
+                ensure!((1..=64).contains(&bits), "integers of {bits} bits are not supported");
+                flat(Type::int(bits), Shape::Plain)
+            }
+            Op::TypeFloat => match *operands {
+                [bits @ (16 | 32 | 64)] => flat(Type::Scalar(Scalar::Float(bits as u8)), Shape::Plain),
+                _ => bail!("floating-point types other than half, float and double are not supported"),
+            },
+            Op::TypeVector => {
+                let [element, lanes] = exactly(operands)?;
+                ensure!(matches!(lanes, 2..=4 | 8 | 16), "vectors of {lanes} elements are not supported");
+                match self.ty(element)?.ir {
+                    Type::Scalar(scalar @ (Scalar::Int(_) | Scalar::Float(_))) => {
+                        flat(Type::Vector(scalar, lanes as u8), Shape::Sequence(element))
+                    }
+                    other => bail!("vectors of {} are not supported", other),
+                }
+            }
+            Op::TypeArray => {
+                let [element, length] = exactly(operands)?;
+                let array = Aggregate::Array { element: self.value_type(element)?, length: self.integer(length)? };
+                nested(array, Shape::Sequence(element), &[element])
+            }
+            Op::TypeStruct => {
+                let fields = operands.iter().map(|&field| self.value_type(field)).collect::<Result<_>>()?;
+                let packed = self.decorations(id).packed;
+                nested(Aggregate::Struct { fields, packed }, Shape::Struct(operands), operands)
+            }
+            Op::TypePointer => {
+                let [class, pointee] = exactly(operands)?;
+                flat(Type::pointer(address_space(class)?), Shape::Pointer(pointee))
+            }
+            Op::TypeForwardPointer => {
+                flat(Type::pointer(address_space(exactly::<1>(operands)?[0])?), Shape::ForwardPointer)
+            }
+            Op::TypeFunction => {
+                let ([result], parameters) = leading(operands)?;
+                flat(Type::Void, Shape::Function { result, parameters })
+            }
+            Op::TypeOpaque => bail!("the contents of an opaque struct are not known"),
+            _ => Err(unsupported(op)),
+        }
+    }
+}
+
+pub fn address_space(class: u32) -> Result<AddressSpace> {
+    use StorageClass::*;
+    match StorageClass::from_u32(class) {
+        // A built-in variable whose address is taken becomes a private copy.
+        Some(Function | Private | Input) => Ok(AddressSpace::Private),
+        Some(CrossWorkgroup | DeviceOnlyALTERA | HostOnlyALTERA) => Ok(AddressSpace::Global),
+        Some(UniformConstant) => Ok(AddressSpace::Constant),
+        Some(Workgroup) => Ok(AddressSpace::Local),
+        Some(Generic) => Ok(AddressSpace::Generic),
+        Some(CodeSectionINTEL) => bail!("function pointers are not supported"),
+        other => bail!("the storage class {} is not supported", enumerant(other, class)),
+    }
+}
+
+/// How many members a vector or an aggregate has.
+pub fn member_count(ty: Type, aggregates: &Aggregates) -> Result<u64> {
+    match ty {
+        Type::Vector(_, lanes) => Ok(lanes.into()),
+        Type::Aggregate(id) => Ok(aggregates.member_count(id)),
+        _ => bail!("{} has no members", ty),
+    }
+}
+
+/// The type and byte offset of a member of a vector or an aggregate.
+pub fn member(ty: Type, index: u64, aggregates: &Aggregates) -> Result<(Type, u64)> {
+    let member = match ty {
+        Type::Vector(scalar, lanes) if index < lanes.into() => Some((ty.element(), u64::from(scalar.size()) * index)),
+        Type::Aggregate(id) => aggregates.member(id, index),
+        _ => None,
+    };
+    member.ok_or_else(|| problem!("{} has no member {index}", ty))
+}
