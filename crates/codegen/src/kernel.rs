@@ -72,6 +72,8 @@ pub struct Slot {
 pub enum Contents {
     /// The parameter with this index: a whole value, a 64-bit address, or a 32-bit offset into local memory.
     Parameter(u16),
+    /// Bytes from the start of this parameter's surface to where the parameter points.
+    BufferOffset(u16),
     /// The answer to this query, which names axis X, and for as many further axes as the slot has dwords.
     Query(Query),
 }

@@ -1,16 +1,132 @@
-//! Turns lowered IR into Xe machine code.
+//! Turns lowered IR into Xe machine code. [`compile`] is the list of stages.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+mod allocate;
+mod clean;
+mod emit;
 pub mod finish;
 mod kernel;
+mod liveness;
+mod machine;
+mod payload;
+mod registers;
+mod schedule;
+mod select;
+mod timeline;
+mod uniform_phis;
+mod width;
+
+use std::time::{Duration, Instant};
 
 pub use kernel::{Contents, Kernel, Options, Relocation, Slot};
 use xebec_ir::{Position, Refusal};
 use xebec_isa::Target;
+use xebec_isa::message::Operation;
 use xebec_opt::LoweredKernel;
 
-/// Compiles one kernel.
-pub fn compile(lowered: &LoweredKernel, target: &'static Target, _options: &Options) -> Result<Kernel, Refusal> {
-    Err(Refusal::new(&lowered.function, Position::default(), format!("no back end for {}", target.name)))
+use crate::allocate::Assignment;
+use crate::liveness::Liveness;
+use crate::machine::{Function, Op, Space};
+use crate::payload::Payload;
+use crate::schedule::Budget;
+use crate::width::MAX_SCRATCH_BYTES;
+
+/// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
+pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Options) -> Result<Kernel, Refusal> {
+    let refuse = |reason: String| Refusal::new(&lowered.function, Position::default(), reason);
+    let internal = |fault: String| refuse(format!("internal error, a bug in Xebec: {fault}"));
+    let check = options.check || cfg!(debug_assertions);
+    let mut stages = Stages::default();
+
+    let payload = Payload::new(&lowered.function, target)?;
+    let (function, assignment) = stages.up_to_assignment(lowered, &payload, target, options)?;
+    if check {
+        stages.run("check-assignment", || allocate::check_assignment(&function, &assignment)).map_err(internal)?;
+    }
+    let (listing, segments) = stages.run("emit", || emit::emit(&function, &assignment, &payload));
+    let finishing =
+        finish::Options { large_register_file: false, validate: check, wait_for_everything: options.plain_scoreboard };
+    let code = stages
+        .run("finish", || finish::finish(listing, target, finishing))
+        .map_err(|fault| internal(fault.to_string()))?;
+
+    let geometry = assignment.partition.geometry;
+    let relocation = |&(offset, tag): &(u32, u32)| {
+        let (segment, high) = segments[tag as usize];
+        Relocation { offset, segment, high }
+    };
+    let accesses = || function.instructions().filter_map(|instruction| instruction.access());
+    let is_global = |space: Space| matches!(space, Space::Flat | Space::Binding(_));
+    Ok(Kernel {
+        second_entry: code.second_entry_offset,
+        relocations: code.relocations.iter().map(relocation).collect(),
+        positions: code.positions.iter().map(|&(offset, position)| (offset, Position(position))).collect(),
+        code: code.bytes,
+        simd: geometry.simd,
+        register_count: target.register_count,
+        inline_bytes: payload.inline_size,
+        local_id_bytes: (geometry.inline_register - 1) * target.register_bytes,
+        payload: payload.slots,
+        bindings: payload.bindings,
+        local_bytes: lowered.local_size,
+        scratch_bytes: function.scratch_bytes,
+        spill_bytes: function.scratch_bytes - private_bytes(lowered, geometry.simd) as u32,
+        has_barrier: function.instructions().any(|instruction| instruction.op == Op::Barrier),
+        has_global_atomics: accesses()
+            .any(|access| is_global(access.space) && matches!(access.operation, Operation::Atomic { .. })),
+        has_flat_writes: accesses().any(|access| access.space == Space::Flat && access.operation != Operation::Load),
+        times: stages.times,
+    })
+}
+
+/// The scratch memory that a thread's private variables take.
+fn private_bytes(lowered: &LoweredKernel, simd: u8) -> u64 {
+    u64::from(lowered.private_size).next_multiple_of(4) * u64::from(simd)
+}
+
+#[derive(Default)]
+struct Stages {
+    times: Vec<(&'static str, Duration)>,
+}
+
+impl Stages {
+    fn run<T>(&mut self, name: &'static str, stage: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = stage();
+        self.times.push((name, start.elapsed()));
+        result
+    }
+
+    fn up_to_assignment(
+        &mut self,
+        lowered: &LoweredKernel,
+        payload: &Payload,
+        target: &'static Target,
+        options: &Options,
+    ) -> Result<(Function, Assignment), Refusal> {
+        let mut function = self.run("select", || select::select(&lowered.function, payload, target));
+        self.run("clean", || clean::clean(&mut function));
+        self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
+        let liveness = self.run("liveness", || Liveness::new(&function));
+        let demand = self.run("demand", || liveness.mark_deaths(&mut function));
+        let (geometry, uniform_registers) =
+            self.run("width", || width::choose_width(lowered, &function, payload, demand.peak(), target, options))?;
+
+        let fit_scratch = |bytes: u64| {
+            u32::try_from(bytes).ok().filter(|&bytes| bytes <= MAX_SCRATCH_BYTES).ok_or_else(|| {
+                let reason = format!(
+                    "private variables and spills take {bytes} bytes for a thread of {} work-items; {} allows {MAX_SCRATCH_BYTES}",
+                    geometry.simd, target.name
+                );
+                Refusal::new(&lowered.function, Position::default(), reason)
+            })
+        };
+        function.scratch_bytes = fit_scratch(private_bytes(lowered, geometry.simd))?;
+        let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
+        self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
+        let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
+        fit_scratch(function.scratch_bytes.into())?;
+        Ok((function, assignment))
+    }
 }

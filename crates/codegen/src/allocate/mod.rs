@@ -1,0 +1,46 @@
+//! Register assignment. Uniforms go first, since what they need decides how many slots the varyings get.
+
+mod check;
+mod edges;
+mod hints;
+mod next_use;
+mod spill_memory;
+mod uniform_spills;
+mod uniforms;
+mod varyings;
+
+use xebec_ir::Table;
+
+pub use self::check::check_assignment;
+pub use self::uniforms::uniform_demand;
+use crate::liveness::Liveness;
+use crate::machine::{Function, Uniform, Varying};
+use crate::registers::{Geometry, MIN_SLOTS, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
+
+/// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
+const MIN_UNIFORM_REGISTERS: u32 = 12;
+
+/// Where each virtual register is. A varying's slot is in its operands, since it may change along the way.
+pub struct Assignment {
+    pub partition: Partition,
+    /// The byte of the register file at which each uniform starts.
+    pub uniforms: Table<Uniform, u16>,
+    /// The byte of scratch memory at which each spilled varying starts.
+    pub memory: Table<Varying, Option<u32>>,
+}
+
+pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: Geometry) -> Assignment {
+    let demand = liveness.mark_deaths(function);
+    let peak = demand.peak();
+
+    // When both kinds cannot fit, uniforms keep up to a quarter of the file: a spilled one is reloaded for every read.
+    let beside_varyings = geometry.room_for_uniforms(peak.max(MIN_SLOTS) + RESERVED_SLOTS);
+    let beside_spills = geometry.room_for_uniforms(MIN_SLOTS + RESERVED_SLOTS_WITH_SPILLS);
+    let least = geometry.inline_register + MIN_UNIFORM_REGISTERS;
+    let limit = beside_varyings.max(beside_spills.min(geometry.limit / 4)).max(least);
+    let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
+
+    let partition = Partition::new(geometry, placement.registers, peak);
+    let memory = varyings::assign_varyings(function, liveness, &demand, &partition);
+    Assignment { partition, uniforms: placement.bytes, memory }
+}

@@ -1,0 +1,65 @@
+//! Keeps chosen uniforms in scratch memory: stored after every write, and loaded before every read.
+
+use xebec_ir::Table;
+use xebec_isa::Opcode;
+use xebec_isa::message::Operation;
+
+use crate::machine::{Access, Function, Instruction, Lanes, Op, Operand, Shape, Uniform};
+use crate::registers::Geometry;
+
+pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: impl Iterator<Item = Uniform>) {
+    let bytes_of = |shape| geometry.registers_of(shape).map_or(4, |count| count * geometry.target.register_bytes);
+    let mut homes: Table<Uniform, Option<u32>> = Table::filled(function.uniforms.len(), None);
+    for uniform in spilled {
+        homes[uniform] = Some(function.scratch_bytes);
+        function.scratch_bytes += bytes_of(function.uniforms[uniform]);
+    }
+    for block in function.blocks.ids() {
+        let mut code = Vec::new();
+        for mut instruction in std::mem::take(&mut function.blocks[block].instructions) {
+            let mut store = None;
+            for index in 0..instruction.operands.len() {
+                let operand = instruction.operands[index];
+                let Some((uniform, home)) = operand.uniform().and_then(|uniform| Some((uniform, homes[uniform]?)))
+                else {
+                    continue;
+                };
+                let shape = function.uniforms[uniform];
+                if index < instruction.result_count.into() {
+                    let register =
+                        function.new_uniform(if shape == Shape::Dword { Shape::Registers(1) } else { shape });
+                    instruction.operands[index].place = register.place;
+                    store = Some((home, register, bytes_of(shape) / 4));
+                } else {
+                    let register = function.new_uniform(Shape::Registers(1));
+                    let count = if instruction.lanes == Lanes::Two { 2 } else { 1 };
+                    let address = address(function, &mut code, home + u32::from(operand.offset & !3), &instruction);
+                    let load = Op::Access(Access::scratch(Operation::Load, count));
+                    code.push(Instruction::new(load, Lanes::One, &[register], &[address], instruction.position));
+                    instruction.operands[index] =
+                        Operand { place: register.place, offset: operand.offset & 3, ..operand };
+                }
+            }
+            let store = store.map(|(home, register, dwords)| {
+                let address = address(function, &mut code, home, &instruction);
+                let op = Op::Access(Access::scratch(Operation::Store, dwords as u8));
+                let mut store = Instruction::new(op, Lanes::One, &[], &[address, register], instruction.position);
+                // A copy that may not happen must leave the old value.
+                if instruction.op == Op::Alu(Opcode::Mov) {
+                    (store.predicate, store.flag) = (instruction.predicate, instruction.flag);
+                }
+                store
+            });
+            code.push(instruction);
+            code.extend(store);
+        }
+        function.blocks[block].instructions = code;
+    }
+}
+
+fn address(function: &mut Function, code: &mut Vec<Instruction>, offset: u32, user: &Instruction) -> Operand {
+    let register = function.new_uniform(Shape::Registers(1));
+    let source = Operand::immediate(offset);
+    code.push(Instruction::new(Op::Alu(Opcode::Mov), Lanes::One, &[register], &[source], user.position));
+    register
+}

@@ -1,0 +1,202 @@
+//! Places uniforms by linear scan (Poletto and Sarkar, 1999).
+//!
+//! The hardware runs blocks in layout order, taking both sides of a branch if lanes disagree, and a uniform is written
+//! whatever the mask. So a uniform is simply live from its first mention to its last, and through any loop that this
+//! stretch enters or leaves.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use xebec_ir::{Id, Table};
+
+use super::uniform_spills::spill_uniforms;
+use crate::machine::{Function, Shape, Uniform};
+use crate::registers::Geometry;
+use crate::timeline::Timeline;
+
+/// Registers kept for the short-lived uniforms that spill code brings.
+const SPILL_CODE_REGISTERS: u32 = 6;
+/// Spare registers through which messages rotate, so that one need not wait until the one before is done with its own.
+const ROTATING_REGISTERS: u32 = 6;
+
+pub struct Placement {
+    /// The byte of the register file at which each uniform starts.
+    pub bytes: Table<Uniform, u16>,
+    /// How many registers are used, r0 included.
+    pub registers: u32,
+}
+
+/// The registers that the uniforms need, r0 included.
+pub fn uniform_demand(function: &Function, geometry: &Geometry) -> u32 {
+    let scan = Scan::run(function, geometry, &intervals(function), geometry.target.register_count, false);
+    if scan.evicted.is_empty() { scan.placement.registers } else { geometry.target.register_count }
+}
+
+/// Places the uniforms in at most `limit` registers, spilling if it must. The first `free` cost the varyings nothing.
+pub fn place_uniforms(function: &mut Function, geometry: &Geometry, limit: u32, free: u32) -> Placement {
+    let first_of_spill_code = Uniform::new(function.uniforms.len());
+    let mut reserve = SPILL_CODE_REGISTERS;
+    loop {
+        let mut intervals = intervals(function);
+        intervals.iter_mut().for_each(|interval| interval.spillable &= interval.uniform < first_of_spill_code);
+        let tight = Scan::run(function, geometry, &intervals, limit, false);
+        if tight.evicted.is_empty() {
+            let roomy = free.min(tight.placement.registers + ROTATING_REGISTERS);
+            let has_messages = function.uniforms.values().any(|shape| matches!(shape, Shape::Registers(_)));
+            let rotated = (has_messages && roomy > tight.placement.registers)
+                .then(|| Scan::run(function, geometry, &intervals, roomy, true))
+                .filter(|scan| scan.evicted.is_empty());
+            return rotated.unwrap_or(tight).placement;
+        }
+        // Each round spills more, and what spill code brings is never spilled, so this ends.
+        let mut evicted = Scan::run(function, geometry, &intervals, limit.saturating_sub(reserve), false).evicted;
+        evicted.retain(|interval| interval.spillable);
+        assert!(!evicted.is_empty() || reserve < limit, "the uniforms of one instruction fit in {limit} registers");
+        spill_uniforms(function, geometry, evicted.iter().map(|interval| interval.uniform));
+        reserve *= 2;
+    }
+}
+
+/// In half steps, so that a dword can be written by the instruction that last reads another in its place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Interval {
+    end: u32,
+    start: u32,
+    uniform: Uniform,
+    spillable: bool,
+}
+
+/// Those of the uniforms that are mentioned, in order of their starts.
+fn intervals(function: &Function) -> Vec<Interval> {
+    let timeline = Timeline::new(function);
+    let mut spans: Table<Uniform, Option<(Interval, _)>> = Table::filled(function.uniforms.len(), None);
+    for (block, data) in function.blocks.iter() {
+        for (time, instruction) in (timeline.start(block)..).zip(&data.instructions) {
+            for (index, operand) in instruction.operands.iter().enumerate() {
+                let Some(uniform) = operand.uniform() else { continue };
+                let shape = function.uniforms[uniform];
+                let is_result = index < instruction.result_count.into();
+                let now = 2 * time + u32::from(is_result);
+                let (interval, first_block) = spans[uniform].get_or_insert_with(|| {
+                    let start =
+                        if shape.is_received() { 0 } else { now - u32::from(is_result && shape != Shape::Dword) };
+                    let spillable = matches!(shape, Shape::Dword | Shape::Registers(_));
+                    (Interval { start, end: now, uniform, spillable }, block)
+                });
+                interval.end = interval.end.max(now);
+                // What a message sends is put together just before it.
+                interval.spillable &= is_result || !instruction.keeps_sources();
+                if *first_block != block || shape.is_received() {
+                    let entered =
+                        timeline.loops_around(block).take_while(|around| 2 * around.start() >= interval.start);
+                    interval.end = entered.last().map_or(interval.end, |around| interval.end.max(2 * around.end() + 1));
+                }
+            }
+        }
+    }
+    let mut intervals: Vec<Interval> = Vec::with_capacity(spans.len());
+    for (mut interval, first_block) in spans.into_iter().flatten() {
+        // Lanes that left a loop with the value wait while the others run it again from the top.
+        let left = timeline.loops_around(first_block).take_while(|around| 2 * around.end() + 1 < interval.end).last();
+        interval.start = left.map_or(interval.start, |around| interval.start.min(2 * around.start()));
+        intervals.push(interval);
+    }
+    intervals.sort_by_key(|interval| (interval.start, !function.uniforms[interval.uniform].is_received()));
+    intervals
+}
+
+struct Scan<'a> {
+    geometry: &'a Geometry,
+    shapes: &'a Table<Uniform, Shape>,
+    /// The dwords in use in each register.
+    used: Vec<u16>,
+    full: u16,
+    /// By end; an evicted one is dropped from here.
+    active: BinaryHeap<Reverse<Interval>>,
+    /// Where the search for whole registers starts.
+    rotation: usize,
+    placement: Placement,
+    /// What found no room, or had to make room.
+    evicted: Vec<Interval>,
+}
+
+impl<'a> Scan<'a> {
+    fn run(function: &'a Function, geometry: &'a Geometry, intervals: &[Interval], limit: u32, rotate: bool) -> Self {
+        let full = u16::MAX >> (16 - geometry.target.register_bytes / 4);
+        let registers = geometry.inline_register + 1;
+        let mut scan = Self {
+            geometry,
+            shapes: &function.uniforms,
+            used: vec![0; limit.max(registers) as usize],
+            full,
+            active: BinaryHeap::new(),
+            rotation: 0,
+            placement: Placement { bytes: Table::filled(function.uniforms.len(), 0), registers },
+            evicted: Vec::new(),
+        };
+        scan.used[0] = full;
+        for &interval in intervals.iter().filter(|interval| function.uniforms[interval.uniform] != Shape::Header) {
+            while let Some(&Reverse(ended)) = scan.active.peek().filter(|first| first.0.end < interval.start) {
+                scan.active.pop();
+                scan.toggle(ended.uniform);
+            }
+            scan.place(interval);
+            if !rotate {
+                scan.rotation = 0;
+            }
+        }
+        scan
+    }
+
+    fn place(&mut self, interval: Interval) {
+        loop {
+            if let Some(byte) = self.find_room(self.shapes[interval.uniform]) {
+                self.placement.bytes[interval.uniform] = byte as u16;
+                self.toggle(interval.uniform);
+                self.active.push(Reverse(interval));
+                return;
+            }
+            let others = self.active.iter().map(|other| other.0).chain([interval]);
+            let victim = others.filter(|other| other.spillable).max().unwrap_or(interval);
+            self.evicted.push(victim);
+            if victim == interval {
+                return;
+            }
+            self.active.retain(|other| other.0 != victim);
+            self.toggle(victim.uniform);
+        }
+    }
+
+    fn find_room(&mut self, shape: Shape) -> Option<usize> {
+        let bytes = self.geometry.target.register_bytes as usize;
+        let register = match (shape, self.geometry.registers_of(shape)) {
+            (Shape::Inline, _) => self.geometry.inline_register as usize,
+            (Shape::LocalIds(axis), _) => 1 + axis as usize * self.geometry.id_registers as usize,
+            (_, Some(count)) => {
+                let is_free = |&first: &usize| {
+                    self.used.get(first..first + count as usize).is_some_and(|used| used.iter().all(|&used| used == 0))
+                };
+                let first = (self.rotation..self.used.len()).chain(0..self.rotation).find(is_free)?;
+                self.rotation = first + count as usize;
+                first
+            }
+            (_, None) => {
+                let started = self.used.iter().position(|&used| used != 0 && used != self.full);
+                let register = started.or_else(|| self.used.iter().position(|&used| used == 0))?;
+                return Some(register * bytes + 4 * self.used[register].trailing_ones() as usize);
+            }
+        };
+        Some(register * bytes)
+    }
+
+    /// Marks a uniform's place as used, or as free again.
+    fn toggle(&mut self, uniform: Uniform) {
+        let (byte, bytes) = (usize::from(self.placement.bytes[uniform]), self.geometry.target.register_bytes as usize);
+        let (count, dwords) = match self.geometry.registers_of(self.shapes[uniform]) {
+            Some(count) => (count as usize, self.full),
+            None => (1, 1 << (byte % bytes / 4)),
+        };
+        self.used[byte / bytes..][..count].iter_mut().for_each(|used| *used ^= dwords);
+        self.placement.registers = self.placement.registers.max((byte / bytes + count) as u32);
+    }
+}

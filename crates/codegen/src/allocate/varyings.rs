@@ -1,0 +1,399 @@
+//! Spills and assigns varyings in one walk over the SSA form.
+//!
+//! Blocks are visited in layout order, so a value is met before its uses and takes any free slot (Hack, "Register
+//! Allocation for Programs in SSA Form", 2007). If none is free, the value whose next read is furthest off gives way.
+//! A message that needs adjacent slots moves values aside. None of this can fail, so there is no second attempt.
+//!
+//! A value keeps its name wherever it is, which saves rebuilding SSA after spilling. Each block records where it
+//! expects and leaves each value, and [`super::edges`] makes up the differences. A value that is ever evicted is stored
+//! once, where it is defined.
+
+use smallvec::SmallVec;
+use xebec_ir::{Id, Position, Table};
+
+use super::edges::{Boundary, Location, connect_blocks};
+use super::hints::{Hints, Wish};
+use super::next_use::{LOOP_EXIT, NextUses};
+use super::spill_memory::place_spills;
+use crate::liveness::{Demand, Liveness, VaryingSet};
+use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Varying};
+use crate::registers::{MAX_SLOTS, Partition};
+use crate::timeline::Timeline;
+
+/// A set of slots.
+type Slots = u128;
+
+fn members(mut slots: Slots) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let slot = (slots != 0).then(|| slots.trailing_zeros() as u8);
+        slots &= slots.wrapping_sub(1);
+        slot
+    })
+}
+
+fn run(first: u8, length: usize) -> Slots {
+    ((1 << length) - 1) << first
+}
+
+/// Sets every varying operand's slot, and gives the scratch memory of each varying that was spilled.
+pub fn assign_varyings(
+    function: &mut Function,
+    liveness: &Liveness,
+    demand: &Demand,
+    partition: &Partition,
+) -> Table<Varying, Option<u32>> {
+    let timeline = Timeline::new(function);
+    let all = Slots::MAX >> (MAX_SLOTS - partition.slots);
+    let mut walk = Walk {
+        partition,
+        liveness,
+        demand,
+        timeline: &timeline,
+        hints: Hints::new(function, &timeline),
+        next_uses: partition.spills.then(|| NextUses::new(function, &timeline)),
+        live: VaryingSet::new(function),
+        spilled: Table::filled(function.varying_count, false),
+        slots: Table::filled(function.varying_count, None),
+        holders: [None; MAX_SLOTS as usize],
+        all,
+        free: all,
+        rotation: 0,
+        boundaries: Table::default(),
+        code: Vec::new(),
+        block: function.blocks.ids().next().expect("a kernel has a block"),
+        now: 0,
+        position: Position::default(),
+    };
+    for block in function.blocks.ids() {
+        walk.visit(block, &mut function.blocks[block]);
+    }
+    let Walk { boundaries, spilled, .. } = walk;
+    connect_blocks(function, &boundaries, partition);
+    place_spills(function, liveness, &timeline, &spilled, partition)
+}
+
+struct Walk<'a> {
+    partition: &'a Partition,
+    liveness: &'a Liveness,
+    demand: &'a Demand,
+    timeline: &'a Timeline,
+    hints: Hints,
+    /// Present if demand exceeds the slots.
+    next_uses: Option<NextUses>,
+    /// Scratch space.
+    live: VaryingSet,
+    spilled: Table<Varying, bool>,
+    /// Where each varying is now.
+    slots: Table<Varying, Option<u8>>,
+    /// What each slot holds now.
+    holders: [Option<Varying>; MAX_SLOTS as usize],
+    all: Slots,
+    free: Slots,
+    /// Slots are taken in turn, so that a new value does not wait for a message that still reads the old one.
+    rotation: u8,
+    boundaries: Table<Block, Boundary>,
+    code: Vec<Instruction>,
+    block: Block,
+    now: u32,
+    position: Position,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, block: Block, data: &mut BlockData) {
+        (self.block, self.now) = (block, self.timeline.start(block));
+        let entry = self.enter(data);
+        for phi in data.phis.iter().filter(|phi| phi.result.dies) {
+            self.release(phi.result.varying().expect("only varying phis are left"));
+        }
+        self.code.reserve(data.instructions.len());
+        for mut instruction in std::mem::take(&mut data.instructions) {
+            self.position = instruction.position;
+            self.assign(&mut instruction);
+            self.code.push(instruction);
+            self.now += 1;
+        }
+        data.instructions = std::mem::take(&mut self.code);
+        let mut exit = self.residents().collect::<Vec<_>>();
+        exit.iter().for_each(|&(varying, _)| self.release(varying));
+        exit.sort_unstable();
+        self.boundaries.push(Boundary { entry, exit });
+    }
+
+    fn residents(&self) -> impl Iterator<Item = (Varying, u8)> {
+        members(self.all & !self.free).filter_map(|slot| Some((self.holders[usize::from(slot)]?, slot)))
+    }
+
+    /// Decides where the block expects its live values and its phis. It gives the former.
+    fn enter(&mut self, data: &mut BlockData) -> Vec<(Varying, u8)> {
+        let block = self.block;
+        let earlier = || data.predecessors.iter().copied().filter(|&from| from < block);
+        let Some(model) = earlier().max() else { return Vec::new() };
+        self.live.clear();
+        self.liveness.live_in(block).iter().for_each(|&varying| _ = self.live.insert(varying));
+        for index in 0..self.boundaries[model].exit.len() {
+            let (varying, slot) = self.boundaries[model].exit[index];
+            // What one path has spilled stays in memory until it is needed.
+            let is_everywhere =
+                || earlier().all(|from| self.boundaries[from].location(varying) != Location::Memory(varying));
+            if self.live.contains(varying) && (!self.spilled[varying] || is_everywhere()) {
+                self.occupy(varying, slot);
+            }
+        }
+        let in_memory = if self.next_uses.is_some() { self.make_room_on_entry(data) } else { Vec::new() };
+
+        // Phis that can have the slot they want go first, so that no other takes it.
+        let edge = data.predecessors.iter().position(|&from| from == model).expect("the model is a predecessor");
+        for is_last_round in [false, true] {
+            for phi in &mut data.phis {
+                let varying = phi.result.varying().expect("only varying phis are left");
+                if self.slots[varying].is_some() || in_memory.binary_search(&varying).is_ok() {
+                    continue;
+                }
+                let source = phi.sources[edge].and_then(Operand::varying);
+                let arriving = match source.map(|source| self.boundaries[model].location(source)) {
+                    Some(Location::Slot(slot)) => Some(slot).filter(|slot| self.free >> slot & 1 != 0),
+                    _ => None,
+                };
+                let slot = self.wished_slot(varying, self.free).or(arriving);
+                if let Some(slot) = slot.or_else(|| is_last_round.then(|| self.any_slot(self.free))) {
+                    self.define(varying, slot);
+                }
+            }
+        }
+        for phi in &mut data.phis {
+            phi.in_memory = phi.result.varying().is_some_and(|varying| self.slots[varying].is_none());
+            phi.result.slot = phi.result.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
+        }
+        self.residents().filter(|&(varying, _)| self.live.contains(varying)).collect()
+    }
+
+    /// Evicts until the phis fit, and keeps spill code out of a loop where it can. It gives the phis left in memory.
+    fn make_room_on_entry(&mut self, data: &BlockData) -> Vec<Varying> {
+        let live_in = self.liveness.live_in(self.block);
+        if let Some(latch) = data.latch {
+            let blocks = self.demand.peaks.iter().skip(self.block.index());
+            let peak = blocks.take_while(|&(block, _)| block <= latch).map(|(_, &peak)| peak).max().unwrap_or(0);
+            let mut by_distance: Vec<_> = live_in.iter().map(|&varying| (self.distance(varying), varying)).collect();
+            by_distance.sort_unstable();
+            let (read, idle) = by_distance.split_at(by_distance.partition_point(|&(distance, _)| distance < LOOP_EXIT));
+            // Values that the loop never reads leave before it, as many as its peak needs.
+            let excess = peak.saturating_sub(self.partition.slots) as usize;
+            let mut idle: Vec<Varying> = idle.iter().map(|entry| entry.1).collect();
+            idle.sort_by_key(|&varying| self.slots[varying].is_none());
+            idle.iter().rev().take(excess).for_each(|&varying| self.evict(varying));
+            // Those that it does read are loaded before it, as many as can then stay.
+            for &(_, varying) in read.iter().take(read.len().saturating_sub(excess.saturating_sub(idle.len()))) {
+                if self.slots[varying].is_none() && self.free != 0 {
+                    let slot = self.any_slot(self.free);
+                    self.occupy(varying, slot);
+                }
+            }
+        }
+        let Some(excess) = data.phis.len().checked_sub(self.free.count_ones() as usize).filter(|&excess| excess > 0)
+        else {
+            return Vec::new();
+        };
+        let candidates =
+            self.residents().map(|resident| resident.0).chain(data.phis.iter().filter_map(|phi| phi.result.varying()));
+        let mut by_distance: Vec<_> = candidates.map(|varying| (self.distance(varying), varying)).collect();
+        by_distance.sort_unstable();
+        let mut evicted: Vec<Varying> = by_distance.iter().rev().take(excess).map(|entry| entry.1).collect();
+        evicted.iter().for_each(|&varying| self.evict(varying));
+        evicted.sort_unstable();
+        evicted
+    }
+
+    fn assign(&mut self, instruction: &mut Instruction) {
+        let mut pinned = self.slots_of(instruction.sources());
+        for varying in instruction.sources().iter().filter_map(|source| source.varying()) {
+            if self.slots[varying].is_none() {
+                let slot = self.slot_for(varying, pinned);
+                self.occupy(varying, slot);
+                self.add(Op::Fill { to: slot, from: varying });
+                pinned |= 1 << slot;
+            }
+        }
+        if instruction.data().len() > 1 {
+            self.line_up(instruction.data());
+            pinned = self.slots_of(instruction.sources());
+        }
+        let keeps_sources = instruction.keeps_sources();
+        let (results, sources) = instruction.operands_mut();
+        for source in sources.iter_mut() {
+            source.slot = source.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
+        }
+        if !keeps_sources {
+            self.release_dead(sources);
+            pinned = 0;
+        }
+        if let Some(first) = results.first().and_then(|result| result.varying()) {
+            let first = if results.len() == 1 { self.slot_for(first, pinned) } else { self.clear_run(results, pinned) };
+            for (slot, result) in (first..).zip(results.iter_mut()) {
+                result.slot = slot;
+                self.define(result.varying().expect("a message's results are of one kind"), slot);
+            }
+        }
+        self.release_dead(if keeps_sources { &instruction.operands } else { instruction.results() });
+    }
+
+    fn slots_of(&self, operands: &[Operand]) -> Slots {
+        operands.iter().filter_map(|operand| self.slots[operand.varying()?]).fold(0, |slots, slot| slots | 1 << slot)
+    }
+
+    /// Moves a message's data into adjacent slots, where that takes the fewest moves.
+    fn line_up(&mut self, data: &[Operand]) {
+        let members: SmallVec<[Varying; 4]> = data.iter().filter_map(|member| member.varying()).collect();
+        let moves = |first: u8| -> u32 {
+            let places = (first..).zip(&members).filter(|&(slot, &member)| self.slots[member] != Some(slot));
+            places.map(|(slot, _)| if self.free >> slot & 1 != 0 { 1 } else { 2 }).sum()
+        };
+        let last = (self.partition.slots as usize - members.len()) as u8;
+        if self.slots[members[0]].is_some_and(|first| first <= last && moves(first) == 0) {
+            return;
+        }
+        let first = (0..=last).min_by_key(|&first| moves(first)).expect("there are slots");
+        for (slot, &member) in (first..).zip(&members) {
+            let from = self.slots[member].expect("sources are in slots");
+            match self.holders[usize::from(slot)] {
+                Some(holder) if holder == member => {}
+                Some(holder) if self.free & !run(first, members.len()) == 0 => {
+                    let spare = self.partition.spare_slot();
+                    self.release(holder);
+                    self.add(Op::Move { to: spare, from: slot });
+                    self.relocate(member, slot);
+                    self.add(Op::Move { to: from, from: spare });
+                    self.occupy(holder, from);
+                }
+                holder => {
+                    if let Some(holder) = holder {
+                        let aside = self.any_slot(self.free & !run(first, members.len()));
+                        self.relocate(holder, aside);
+                    }
+                    self.relocate(member, slot);
+                }
+            }
+        }
+    }
+
+    /// Frees adjacent slots for a message's results, and gives the first.
+    fn clear_run(&mut self, results: &[Operand], pinned: Slots) -> u8 {
+        let length = results.len();
+        while (self.free.count_ones() as usize) < length {
+            self.evict_furthest(pinned);
+        }
+        let starts = self.free_runs(self.free, length);
+        for (index, varying) in (0..).zip(results.iter().filter_map(|result| result.varying())) {
+            let wished = self.hints.wishes(varying).find_map(|wish| match wish {
+                Wish::Slot(slot) => slot.checked_sub(index).filter(|first| starts >> first & 1 != 0),
+                Wish::Within { .. } => None,
+            });
+            if let Some(first) = wished {
+                return first;
+            }
+        }
+        if let Some(first) = self.next_run(starts, length) {
+            return first;
+        }
+        let candidates = members(self.free_runs(self.all & !pinned, length));
+        let first =
+            candidates.max_by_key(|&first| (self.free & run(first, length)).count_ones()).expect("slots suffice");
+        for slot in members(run(first, length) & !self.free) {
+            let aside = self.any_slot(self.free & !run(first, length));
+            self.relocate(self.holders[usize::from(slot)].expect("the slot is not free"), aside);
+        }
+        first
+    }
+
+    /// The slots at which `length` adjacent ones of `slots` start.
+    fn free_runs(&self, slots: Slots, length: usize) -> Slots {
+        (0..length).fold(slots, |starts, index| starts & slots >> index)
+    }
+
+    /// The next in turn of some runs, if possible one that nothing else wishes for.
+    fn next_run(&mut self, starts: Slots, length: usize) -> Option<u8> {
+        let ahead = starts & Slots::MAX.unbounded_shl(self.rotation.into());
+        let in_turn = || members(ahead).chain(members(starts & !ahead));
+        let is_unwished =
+            |&first: &u8| (first..first + length as u8).all(|slot| !self.hints.is_wished_for(slot, self.now));
+        let first = in_turn().find(is_unwished).or_else(|| in_turn().next())?;
+        self.rotation = first + length as u8;
+        Some(first)
+    }
+
+    fn any_slot(&mut self, among: Slots) -> u8 {
+        self.next_run(among, 1).expect("a slot is free")
+    }
+
+    fn wished_slot(&mut self, varying: Varying, free: Slots) -> Option<u8> {
+        let usable = self.hints.wishes(varying).find(|wish| !matches!(wish, Wish::Slot(slot) if free >> slot & 1 == 0));
+        match usable? {
+            Wish::Slot(slot) => Some(slot),
+            Wish::Within { index, length } => {
+                Some(self.next_run(self.free_runs(free, length.into()), length.into())? + index)
+            }
+        }
+    }
+
+    /// A free slot for a varying, at the cost of another if need be.
+    fn slot_for(&mut self, varying: Varying, pinned: Slots) -> u8 {
+        if self.free == 0 {
+            self.evict_furthest(pinned);
+        }
+        self.wished_slot(varying, self.free).unwrap_or_else(|| self.any_slot(self.free))
+    }
+
+    fn distance(&self, varying: Varying) -> u64 {
+        let next_uses = self.next_uses.as_ref().expect("slots run out only if demand exceeds them");
+        next_uses.distance(varying, self.timeline, self.block, self.now)
+    }
+
+    fn evict_furthest(&mut self, pinned: Slots) {
+        let candidates = self.residents().filter(|&(_, slot)| pinned >> slot & 1 == 0);
+        // A value that is in memory already needs no store, so it may be somewhat nearer.
+        let worth = |varying: Varying| self.distance(varying).saturating_mul(if self.spilled[varying] { 2 } else { 1 });
+        let (victim, _) = candidates.max_by_key(|&(varying, _)| worth(varying)).expect("slots outnumber operands");
+        self.evict(victim);
+    }
+
+    fn evict(&mut self, varying: Varying) {
+        self.spilled[varying] = true;
+        self.release(varying);
+    }
+
+    fn define(&mut self, varying: Varying, slot: u8) {
+        self.occupy(varying, slot);
+        self.hints.assigned(varying, slot, self.partition.slots);
+    }
+
+    fn occupy(&mut self, varying: Varying, slot: u8) {
+        self.slots[varying] = Some(slot);
+        self.holders[usize::from(slot)] = Some(varying);
+        self.free &= !(1 << slot);
+    }
+
+    fn release(&mut self, varying: Varying) {
+        if let Some(slot) = self.slots[varying].take() {
+            self.holders[usize::from(slot)] = None;
+            self.free |= 1 << slot;
+        }
+    }
+
+    fn release_dead(&mut self, operands: &[Operand]) {
+        operands
+            .iter()
+            .filter(|operand| operand.dies)
+            .filter_map(|operand| operand.varying())
+            .for_each(|dead| self.release(dead));
+    }
+
+    fn relocate(&mut self, varying: Varying, to: u8) {
+        let from = self.slots[varying].expect("what moves is in a slot");
+        self.release(varying);
+        self.occupy(varying, to);
+        self.add(Op::Move { to, from });
+    }
+
+    fn add(&mut self, op: Op) {
+        self.code.push(Instruction::new(op, Lanes::Active, &[], &[], self.position));
+    }
+}

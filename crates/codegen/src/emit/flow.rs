@@ -1,0 +1,133 @@
+//! Control flow, as `goto` and `join`.
+//!
+//! Each lane has its own place in the code, and the thread runs the earliest of them. A forward `goto` parks the lanes
+//! that take it until the `join` at its UIP. A backward one parks those that do *not* take it, just after itself. When
+//! no lane is left on, either instruction jumps to its JIP: the next `join` at which lanes may be parked. (The `goto`
+//! and `join` pages of Intel's Programmer's Reference Manual; IGC `visa/FlowGraph.cpp`, `processGoto`.)
+
+use std::collections::BTreeSet;
+
+use xebec_ir::{Id, Table};
+use xebec_isa::{self as isa, Opcode};
+
+use super::Emitter;
+use crate::finish::{Label, Line};
+use crate::machine::{Block, BlockData, Exit, Function, Instruction, Test};
+
+/// A place that control can go to. They are in the order of the code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Point(Block, Stage);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    /// Before the block's `join`, if it has one.
+    Join,
+    /// After it: where a loop starts again.
+    Body,
+    /// After the `goto` that ends a loop.
+    AfterLoop,
+}
+
+impl Point {
+    const PER_BLOCK: u32 = 3;
+
+    fn label(self, first: u32) -> Label {
+        Label(first + Self::PER_BLOCK * self.0.index() as u32 + self.1 as u32)
+    }
+}
+
+/// Where a block's exit parks lanes.
+fn parking_points(block: Block, data: &BlockData) -> [Option<Point>; 2] {
+    let next = Block::new(block.index() + 1);
+    let onward = |target: Block| (target > next).then_some(Point(target, Stage::Join));
+    match data.exit {
+        Exit::End => [None, None],
+        Exit::Jump(target) => [onward(target), None],
+        Exit::Branch { targets: [back, out], .. } if back <= block => {
+            let falls_out = out == next && data.edge_moves[1].is_empty();
+            [Some(if falls_out { Point(next, Stage::Join) } else { Point(block, Stage::AfterLoop) }), onward(out)]
+        }
+        Exit::Branch { targets: [taken, other], .. } => [Some(Point(taken, Stage::Join)), onward(other)],
+    }
+}
+
+struct Flow {
+    first_label: u32,
+    /// The points ahead at which lanes may be parked.
+    pending: BTreeSet<Point>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn blocks(&mut self, function: &Function) {
+        let mut flow = Flow { first_label: self.listing.labels.len() as u32, pending: BTreeSet::new() };
+        let end = Point(Block::new(function.blocks.len()), Stage::Join);
+        self.listing.labels.resize(end.label(flow.first_label).0 as usize + 1, 0);
+        let parking: Table<Block, _> =
+            function.blocks.iter().map(|(block, data)| parking_points(block, data)).collect();
+
+        for (block, data) in function.blocks.iter() {
+            self.position = data.instructions.first().map_or(data.position, |first| first.position);
+            self.arrive(Point(block, Stage::Join), &mut flow);
+            self.arrive(Point(block, Stage::Body), &mut flow);
+            if let Some(latch) = data.latch {
+                // From the second iteration on, lanes may be parked at any of the loop's exits.
+                let points = parking.values().take(latch.index() + 1).skip(block.index()).flatten().flatten();
+                flow.pending.extend(points.filter(|&&point| point >= Point(latch, Stage::AfterLoop)));
+            }
+            data.instructions.iter().for_each(|instruction| self.instruction(instruction));
+
+            let (test, targets) = match data.exit {
+                Exit::End => (None, &[][..]),
+                Exit::Jump(_) => (None, data.exit.successors()),
+                Exit::Branch { test, .. } => (Some(test), data.exit.successors()),
+            };
+            for (index, (&target, moves)) in targets.iter().zip(&data.edge_moves).enumerate() {
+                // The lanes that are left after the first target all go to the second.
+                let test = test.filter(|_| index == 0);
+                self.edge_moves(moves, test);
+                self.position = data.position;
+                if target <= block {
+                    let after = Point(block, Stage::AfterLoop);
+                    self.goto(test, after.label(flow.first_label), Point(target, Stage::Body).label(flow.first_label));
+                    self.arrive(after, &mut flow);
+                } else if let Some(point) = parking[block][index] {
+                    flow.pending.insert(point);
+                    let nearest = *flow.pending.first().expect("a point was just added");
+                    self.goto(test, nearest.label(flow.first_label), point.label(flow.first_label));
+                }
+            }
+        }
+        self.arrive(end, &mut flow);
+        self.end_thread();
+    }
+
+    fn edge_moves(&mut self, moves: &[Instruction], test: Option<Test>) {
+        for mut instruction in moves.iter().cloned() {
+            test.inspect(|&test| instruction.predicate_on(test));
+            self.instruction(&instruction);
+        }
+    }
+
+    /// Places a point's label, and a `join` if lanes may be parked there.
+    fn arrive(&mut self, point: Point, flow: &mut Flow) {
+        self.listing.labels[point.label(flow.first_label).0 as usize] = self.listing.lines.len() as u32;
+        if flow.pending.remove(&point) {
+            let join = isa::Instruction::branch(Opcode::Join, self.geometry.simd);
+            let at = self.listing.lines.len();
+            self.push(join);
+            let jip = flow.pending.first().map_or_else(|| self.label_here(), |next| next.label(flow.first_label));
+            self.listing.lines[at].jip = Some(jip);
+        }
+    }
+
+    fn goto(&mut self, test: Option<Test>, jip: Label, uip: Label) {
+        let goto = isa::Instruction::branch(Opcode::Goto, self.geometry.simd);
+        let goto = test.map_or(goto, |test| goto.predicated(self.flag(test.flag), test.inverted));
+        self.listing.lines.push(Line { jip: Some(jip), uip: Some(uip), ..Line::new(goto, self.position.0) });
+    }
+
+    pub(super) fn label_here(&mut self) -> Label {
+        self.listing.labels.push(self.listing.lines.len() as u32);
+        Label(self.listing.labels.len() as u32 - 1)
+    }
+}

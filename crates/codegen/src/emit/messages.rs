@@ -1,0 +1,102 @@
+//! Messages: accesses, spills, fences, barriers and the end of the thread.
+
+use xebec_isa::message::{Fence, Operation};
+use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, SyncFunction, Type};
+
+use super::{Emitter, Group};
+use crate::machine::{Access, Instruction, Lanes, Operand, Space, Varying};
+
+impl Emitter<'_> {
+    pub(super) fn message(
+        &self,
+        message: Message,
+        lanes: u8,
+        [result, address, data]: [Register; 3],
+    ) -> isa::Instruction {
+        isa::Instruction::message(message, lanes, result, address, data, self.geometry.target)
+    }
+
+    pub(super) fn access(&mut self, instruction: &Instruction, access: Access) {
+        let is_staged = access.space == Space::Flat && instruction.lanes == Lanes::Active;
+        let (address, data) = instruction.sources().split_at(if is_staged { 2 } else { 1 });
+        for group in self.groups(instruction.lanes, self.geometry.lanes) {
+            let address = if is_staged { self.stage_address(address, group) } else { self.register(address[0], group) };
+            let [result, data] = [instruction.results(), data]
+                .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
+            let send = self.message(access.message(instruction.lanes), group.count, [result, address, data]);
+            self.push_like(send, instruction, group);
+        }
+    }
+
+    pub(super) fn spill_or_fill(&mut self, instruction: &Instruction, varying: Varying, slot: u8, is_spill: bool) {
+        let home = Source::ud(self.assignment.memory[varying].expect("a spilled varying has memory"));
+        let operation = if is_spill { Operation::Store } else { Operation::Load };
+        for group in self.groups(Lanes::Active, self.geometry.lanes) {
+            let address = self.slot(self.partition.address_slot(), group);
+            let offsets = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
+            let sum = isa::Instruction::binary(Opcode::Add, group.count, address.destination(Type::UD), offsets, home);
+            self.push(sum.at_lane(group.first));
+            let slot = self.slot(slot, group);
+            let registers = if is_spill { [Register::NULL, address, slot] } else { [slot, address, Register::NULL] };
+            let send = self.message(Access::scratch(operation, 1).message(Lanes::Active), group.count, registers);
+            self.push_like(send, instruction, group);
+        }
+    }
+
+    pub(super) fn fence(&mut self, fence: Fence) {
+        let answer = self.take_header_register();
+        self.push(self.message(Message::Fence(fence), 1, [answer, Register::general(0), Register::NULL]).no_mask());
+        // Reading the answer is what waits for it.
+        self.push(isa::Instruction::mov(8, Destination::null(Type::UD), answer.vector(Type::UD)).no_mask());
+    }
+
+    /// Bytes 10 and 11 of the payload count the barrier's producers and consumers. Both are the work-group's threads,
+    /// which r0 has in byte 11 (IGC `visa/VisaToG4/TranslateSendSync.cpp`).
+    pub(super) fn barrier(&mut self) {
+        let header = self.cleared_header();
+        let threads = Register::general(0).at(11).scalar(Type::UB);
+        self.push(isa::Instruction::mov(2, header.at(10).destination(Type::UB), threads).no_mask());
+        self.push(self.message(Message::Barrier, 1, [Register::NULL, header, Register::NULL]).no_mask());
+        self.push(isa::Instruction::sync(SyncFunction::Barrier).no_mask());
+    }
+
+    pub(super) fn end_thread(&mut self) {
+        let header = self.take_header_register();
+        self.copy_register(header, Register::general(0).vector(Type::UD));
+        self.push(self.message(Message::EndOfThread, 8, [Register::NULL, header, Register::NULL]).no_mask());
+    }
+
+    fn take_header_register(&mut self) -> Register {
+        self.payload_header = None;
+        self.header_register()
+    }
+
+    pub(super) fn cleared_header(&mut self) -> Register {
+        let header = self.take_header_register();
+        self.copy_register(header, Source::ud(0));
+        header
+    }
+
+    pub(super) fn copy_register(&mut self, to: Register, from: Source) {
+        let dwords = (self.geometry.target.register_bytes / 4) as u8;
+        self.push(isa::Instruction::mov(dwords, to.destination(Type::UD), from).no_mask());
+    }
+
+    /// Interleaves the halves of each lane's address in the next staging area.
+    fn stage_address(&mut self, halves: &[Operand], group: Group) -> Register {
+        let area = self.partition.staging_start + self.next_staging_area * self.geometry.staging_registers;
+        self.next_staging_area = (self.next_staging_area + 1) % self.partition.staging_areas;
+        // An instruction writes at most two registers.
+        let count = group.count.min((2 * self.geometry.target.register_bytes / 8) as u8);
+        for lane in (0..group.count).step_by(count.into()) {
+            let part = Group { first: group.first + lane, count, ..group };
+            for (offset, &half) in [0, 4].into_iter().zip(halves) {
+                let place = self.register_at(area * self.geometry.target.register_bytes + 8 * u32::from(lane) + offset);
+                let copy =
+                    isa::Instruction::mov(count, place.destination(Type::UD).strided(2), self.source(half, part));
+                self.push(copy.at_lane(part.first));
+            }
+        }
+        Register::general(area as u8)
+    }
+}

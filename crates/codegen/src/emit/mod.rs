@@ -1,0 +1,248 @@
+//! Writes out the machine IR as hardware instructions on physical registers, for one SIMD width.
+
+mod flow;
+mod messages;
+mod prologue;
+
+use xebec_ir::{Position, Segment};
+use xebec_isa::{self as isa, Condition, Destination, Opcode, PredicateMode, Region, Register, Source, Type};
+
+use crate::allocate::Assignment;
+use crate::finish::{Line, Listing};
+use crate::machine::{Flag, Function, Instruction, Lanes, Op, Operand, Place, Predicate};
+use crate::payload::Payload;
+use crate::registers::{Geometry, Partition};
+
+/// `mach` works on as many lanes as one accumulator register holds dwords.
+const ACCUMULATOR_BYTES_PER_LANE: u32 = 4;
+
+/// The listing, and what each of its relocation tags stands for: a segment, and whether it is the high half.
+pub fn emit(function: &Function, assignment: &Assignment, payload: &Payload) -> (Listing, Vec<(Segment, bool)>) {
+    let mut emitter = Emitter {
+        assignment,
+        partition: &assignment.partition,
+        geometry: &assignment.partition.geometry,
+        listing: Listing::default(),
+        relocations: Vec::new(),
+        position: Position::default(),
+        next_staging_area: 0,
+        payload_header: None,
+    };
+    let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
+    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) + 32);
+    emitter.prologue(function, payload);
+    emitter.blocks(function);
+    (emitter.listing, emitter.relocations)
+}
+
+struct Emitter<'a> {
+    assignment: &'a Assignment,
+    partition: &'a Partition,
+    geometry: &'a Geometry,
+    listing: Listing,
+    relocations: Vec<(Segment, bool)>,
+    position: Position,
+    next_staging_area: u32,
+    /// If the last register holds the header of a payload load, the offset that it reads.
+    payload_header: Option<u32>,
+}
+
+/// Some adjacent lanes, which one instruction runs.
+#[derive(Clone, Copy)]
+struct Group {
+    first: u8,
+    count: u8,
+    no_mask: bool,
+}
+
+impl Group {
+    const ONE: Self = Self { first: 0, count: 1, no_mask: true };
+}
+
+impl Emitter<'_> {
+    fn push(&mut self, instruction: isa::Instruction) {
+        self.listing.lines.push(Line::new(instruction, self.position.0));
+    }
+
+    /// Adds an instruction for a group of lanes, under the predicate of `model`.
+    fn push_like(&mut self, mut instruction: isa::Instruction, model: &Instruction, group: Group) {
+        (instruction.first_lane, instruction.no_mask) = (group.first, group.no_mask);
+        let flag = self.flag(model.flag);
+        self.push(match model.predicate {
+            Predicate::None => instruction,
+            Predicate::IfSet | Predicate::IfClear => {
+                instruction.predicated(flag, model.predicate == Predicate::IfClear)
+            }
+            Predicate::IfAny => instruction.predicated_by(PredicateMode::any(self.geometry.simd), flag, false),
+        });
+    }
+
+    /// The lanes in groups of at most `size`.
+    fn groups(&self, lanes: Lanes, size: u8) -> impl Iterator<Item = Group> + use<> {
+        let total = match lanes {
+            Lanes::Active | Lanes::All => self.geometry.simd,
+            Lanes::One => 1,
+            Lanes::Two => 2,
+        };
+        let count = total.min(size);
+        (0..total / count).map(move |index| Group { first: index * count, count, no_mask: lanes != Lanes::Active })
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        self.position = instruction.position;
+        match instruction.op {
+            Op::Alu(_) | Op::Math(_) | Op::Boolean(_) => self.arithmetic(instruction),
+            Op::Multiply { high } => self.multiply(instruction, high),
+            Op::Access(access) => self.access(instruction, access),
+            Op::Fence(fence) => self.fence(fence),
+            Op::Barrier => self.barrier(),
+            Op::LoadPayload { offset, bytes } => {
+                self.load_payload(instruction.results()[0], offset.into(), bytes.into())
+            }
+            Op::LaneNumbers => {
+                self.lane_numbers(self.register(instruction.results()[0], Group::ONE), self.geometry.simd)
+            }
+            Op::ActiveLanes => {
+                // A comparison writes only the bits of the lanes that run it.
+                let (flag, simd) = (self.flag(instruction.flag), self.geometry.simd);
+                let ty = if simd > 16 { Type::UD } else { Type::UW };
+                self.push(
+                    isa::Instruction::mov(1, flag.register().destination(ty), Source::immediate(ty, 0)).no_mask(),
+                );
+                let anything = Register::general(0).scalar(Type::UW);
+                self.push(isa::Instruction::compare(simd, Condition::Equal, flag, anything, anything));
+            }
+            Op::SegmentAddress { segment, high } => {
+                let destination = self.destination(instruction.results()[0], Group::ONE);
+                self.push(isa::Instruction::mov(1, destination, Source::ud(0)).no_mask());
+                self.listing.lines.last_mut().expect("a line was just added").relocation =
+                    Some(self.relocations.len() as u32);
+                self.relocations.push((segment, high));
+            }
+            Op::Move { to, from } => {
+                for group in self.groups(Lanes::Active, self.geometry.lanes) {
+                    let (to, from) =
+                        (self.slot(to, group).destination(Type::UD), self.slot(from, group).vector(Type::UD));
+                    self.push_like(isa::Instruction::mov(group.count, to, from), instruction, group);
+                }
+            }
+            Op::Spill { to, from } => self.spill_or_fill(instruction, to, from, true),
+            Op::Fill { to, from } => self.spill_or_fill(instruction, from, to, false),
+        }
+    }
+
+    fn arithmetic(&mut self, instruction: &Instruction) {
+        for group in self.groups(instruction.lanes, self.geometry.lanes) {
+            let mut machine = match instruction.op {
+                Op::Math(function) => isa::Instruction::math(function, group.count, Destination::NONE, Source::NONE),
+                Op::Boolean(table) => {
+                    isa::Instruction::boolean(table, group.count, Destination::NONE, [Source::NONE; 3])
+                }
+                Op::Alu(opcode) => isa::Instruction::new(opcode, group.count),
+                op => unreachable!("{op:?} is not arithmetic"),
+            };
+            for (source, &operand) in machine.sources.iter_mut().zip(instruction.sources()) {
+                *source = self.source(operand, group);
+                if instruction.lanes == Lanes::Two {
+                    source.region = Region::strided(1);
+                }
+            }
+            machine.destination = match instruction.results() {
+                &[result] => self.destination(result, group),
+                _ => Destination::null(if machine.sources[0].ty.is_float() { Type::F } else { Type::D }),
+            };
+            machine.saturate = instruction.saturate;
+            machine.condition = instruction.condition;
+            if instruction.writes_flag() {
+                machine.flag = self.flag(instruction.flag);
+            }
+            self.push_like(machine, instruction, group);
+        }
+    }
+
+    /// `mul` leaves the product with the second factor's low word in the accumulator, and `mach` completes it. With
+    /// `AccWrEn` it gives the high half; without, the low half.
+    fn multiply(&mut self, instruction: &Instruction, high: bool) {
+        let &[result, x, y] = &instruction.operands[..] else { unreachable!("a product has two factors") };
+        let size = self.geometry.target.register_bytes / ACCUMULATOR_BYTES_PER_LANE;
+        for group in self.groups(instruction.lanes, size as u8) {
+            let (x, word, y) = (self.source(x, group), self.source(y.typed(Type::UW), group), self.source(y, group));
+            let partial = isa::Instruction::binary(
+                Opcode::Mul,
+                group.count,
+                Register::ACCUMULATOR.destination(result.ty),
+                x,
+                word,
+            );
+            self.push(partial.at_lane(group.first).no_mask());
+            let complete = isa::Instruction::binary(Opcode::Mach, group.count, self.destination(result, group), x, y);
+            self.push_like(if high { complete.writing_accumulator() } else { complete }, instruction, group);
+        }
+    }
+
+    fn flag(&self, flag: Flag) -> isa::Flag {
+        isa::Flag(if self.geometry.simd > 16 { flag.0 % Flag::REMEMBERED as u8 * 2 } else { flag.0 })
+    }
+
+    fn register_at(&self, byte: u32) -> Register {
+        let shift = self.geometry.target.register_bytes.trailing_zeros();
+        Register::general((byte >> shift) as u8).at((byte & ((1 << shift) - 1)) as u8)
+    }
+
+    /// Where a group's first lane has its dword of a slot.
+    fn slot(&self, slot: u8, group: Group) -> Register {
+        self.register_at(self.slot_byte(slot, group))
+    }
+
+    fn slot_byte(&self, slot: u8, group: Group) -> u32 {
+        let (half, lane) = (group.first / self.geometry.lanes, group.first % self.geometry.lanes);
+        self.partition.register(slot, half) * self.geometry.target.register_bytes + 4 * u32::from(lane)
+    }
+
+    /// Where a group's first lane has its element of an operand.
+    fn register(&self, operand: Operand, group: Group) -> Register {
+        let start = match operand.place {
+            Place::Varying(_) => self.slot_byte(operand.slot, group),
+            Place::Uniform(uniform) => self.assignment.uniforms[uniform].into(),
+            Place::Words(uniform) => u32::from(self.assignment.uniforms[uniform]) + 2 * u32::from(group.first),
+            Place::Immediate(_) | Place::TimesWidth(_) => unreachable!("an immediate has no register"),
+        };
+        self.register_at(start + u32::from(operand.offset))
+    }
+
+    fn destination(&self, operand: Operand, group: Group) -> Destination {
+        self.register(operand, group).destination(operand.ty).strided(4 / operand.ty.bytes() as u8)
+    }
+
+    fn source(&self, operand: Operand, group: Group) -> Source {
+        let stride = match operand.place {
+            Place::Immediate(bits) => return Source::immediate(operand.ty, bits.into()),
+            Place::TimesWidth(bits) => {
+                return Source::immediate(operand.ty, u64::from(bits) * u64::from(self.geometry.simd));
+            }
+            Place::Varying(_) => 4 / operand.ty.bytes() as u8,
+            Place::Uniform(_) => 0,
+            Place::Words(_) => 1,
+        };
+        let source = self.register(operand, group).source(Region::strided(stride), operand.ty);
+        Source { negate: operand.negate, absolute: operand.absolute, ..source }
+    }
+
+    /// The register for the headers of messages, which is also where the end of the thread must be sent from.
+    fn header_register(&self) -> Register {
+        Register::general((self.geometry.target.register_count - 1) as u8)
+    }
+
+    /// Writes each lane's number as a word.
+    fn lane_numbers(&mut self, start: Register, lanes: u8) {
+        self.push(
+            isa::Instruction::mov(8, start.destination(Type::UW), Source::immediate(Type::V, 0x7654_3210)).no_mask(),
+        );
+        for done in [8_u8, 16].into_iter().filter(|&done| done < lanes) {
+            let next =
+                self.register_at(u32::from(start.number) * self.geometry.target.register_bytes + 2 * u32::from(done));
+            let (next, first) = (next.destination(Type::UW), start.vector(Type::UW));
+            self.push(isa::Instruction::binary(Opcode::Add, done, next, first, Source::uw(done.into())).no_mask());
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The start of a thread: fetching its payload, and setting up the float mode and scratch memory.
+//!
+//! The payload is in memory, at the offset in r0.0: the cross-thread part without its inline start, then the local ids
+//! of each thread. If the hardware makes the local ids instead, the driver starts at the second entry, with the ids in
+//! place and the inline data after them. At the first entry the inline data is in r1. (IGC `visa/PrologEpilog.cpp`.)
+
+use xebec_isa::message::{Block, Surface};
+use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, Type};
+
+use super::{Emitter, Group};
+use crate::machine::{Access, Function, Lanes, Op, Operand};
+use crate::payload::Payload;
+
+/// The bits of cr0.0 that keep half, single and double denormals.
+const KEEP_DENORMALS: u16 = 0x4c0;
+/// The bits of r0.0 that are the payload's offset.
+const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
+/// The bits of r0.5 that locate the scratch surface's state.
+const SCRATCH_STATE_MASK: u32 = !0x3ff;
+/// The byte of r0 that is the thread's index in its work-group.
+const THREAD_INDEX_BYTE: u8 = 16;
+/// The most bytes of one block read.
+const MAX_BLOCK_BYTES: u32 = 128;
+
+impl Emitter<'_> {
+    pub(super) fn prologue(&mut self, function: &Function, payload: &Payload) {
+        if payload.local_id_axes > 0 {
+            self.load_local_ids(payload);
+            self.listing.second_entry = Some(self.label_here());
+        }
+        let start = self.listing.lines.len();
+        if function.instructions().flat_map(|instruction| &instruction.operands).any(|operand| operand.ty.is_float()) {
+            self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(KEEP_DENORMALS));
+        }
+        if function.scratch_bytes > 0 {
+            self.set_up_scratch();
+        }
+        // The first instruction must have a lane on, which a second half of SIMD32 may not (Wa_14015360517).
+        let first = function.blocks.values().next().and_then(|entry| entry.instructions.first());
+        let is_masked = first.is_some_and(|first| first.lanes == Lanes::Active && first.op != Op::ActiveLanes);
+        let is_unsure = is_masked || first.is_none() && function.blocks.len() > 1;
+        if self.geometry.target.workarounds.first_instruction_unmasked && is_unsure && self.listing.lines.len() == start
+        {
+            self.push(isa::Instruction::mov(8, Destination::null(Type::UD), Source::ud(0)).no_mask());
+        }
+    }
+
+    fn scalar(&mut self, opcode: Opcode, result: Register, x: Source, y: Source) {
+        self.push(isa::Instruction::binary(opcode, 1, result.destination(Type::UD), x, y).no_mask());
+    }
+
+    /// Makes a header that addresses the start of the payload, and gives its address dword.
+    fn start_payload_header(&mut self) -> Register {
+        let address = self.cleared_header().at(8);
+        self.scalar(Opcode::And, address, Register::general(0).scalar(Type::UD), Source::ud(PAYLOAD_OFFSET_MASK));
+        address
+    }
+
+    fn load_local_ids(&mut self, payload: &Payload) {
+        let axis_bytes = self.geometry.id_registers * self.geometry.target.register_bytes;
+        let address = self.start_payload_header();
+        // r2 is free until the ids arrive. The driver always lays out three axes.
+        let (index, offset) = (Register::general(0).at(THREAD_INDEX_BYTE), Register::general(2));
+        self.scalar(Opcode::Mul, offset, index.scalar(Type::UB), Source::uw(3 * axis_bytes as u16));
+        let (sum, before) = (address.destination(Type::UD), Source::uw((payload.size - payload.inline_size) as u16));
+        let (start, offset) = (address.scalar(Type::UD), offset.scalar(Type::UD));
+        self.push(isa::Instruction::ternary(Opcode::Add3, 1, sum, start, offset, before).no_mask());
+        if payload.inline_size > 0 {
+            self.copy_register(
+                Register::general(self.geometry.inline_register as u8),
+                Register::general(1).vector(Type::UD),
+            );
+        }
+        let (mut done, total) = (0, payload.local_id_axes * axis_bytes);
+        while done < total {
+            let bytes = 1 << (total - done).min(MAX_BLOCK_BYTES).ilog2();
+            self.read_block(self.register_at(self.geometry.target.register_bytes + done), bytes);
+            done += bytes;
+            if done < total {
+                self.scalar(Opcode::Add, address, address.scalar(Type::UD), Source::ud(bytes));
+            }
+        }
+    }
+
+    pub(super) fn load_payload(&mut self, result: Operand, offset: u32, bytes: u32) {
+        let address = self.header_register().at(8);
+        let current = self.payload_header.unwrap_or_else(|| {
+            self.start_payload_header();
+            0
+        });
+        if offset != current {
+            self.scalar(Opcode::Add, address, address.scalar(Type::D), Source::d(offset as i32 - current as i32));
+        }
+        self.payload_header = Some(offset);
+        self.read_block(self.register(result, Group::ONE), bytes);
+    }
+
+    fn read_block(&mut self, result: Register, bytes: u32) {
+        let block = Block {
+            store: false,
+            surface: Surface::Stateless { coherent: false },
+            a64: false,
+            address_in_owords: false,
+            constant_cache: false,
+            bytes: bytes as u16,
+        };
+        self.push(self.message(Message::Block(block), 8, [result, self.header_register(), Register::NULL]).no_mask());
+    }
+
+    /// Scratch messages name their surface through a0, in units of 16 bytes (Mesa `brw_lower_fill_spill.cpp`).
+    fn set_up_scratch(&mut self) {
+        let work = self.header_register();
+        self.scalar(Opcode::And, work, Register::general(0).at(20).scalar(Type::UD), Source::ud(SCRATCH_STATE_MASK));
+        self.scalar(
+            Opcode::Shr,
+            Register::ADDRESS.at(4 * Access::SCRATCH_DESCRIPTOR),
+            work.scalar(Type::UD),
+            Source::ud(4),
+        );
+        if !self.partition.spills {
+            return;
+        }
+        self.lane_numbers(work, self.geometry.lanes);
+        for group in self.groups(Lanes::All, self.geometry.lanes) {
+            let offsets = self.slot(self.partition.offsets_slot(), group).destination(Type::UD);
+            let (first, numbers) = (Source::uw(4 * u16::from(group.first)), work.vector(Type::UW));
+            self.push(isa::Instruction::binary(Opcode::Shl, group.count, offsets, numbers, Source::ud(2)).no_mask());
+            if group.first > 0 {
+                let shifted = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
+                self.push(isa::Instruction::binary(Opcode::Add, group.count, offsets, shifted, first).no_mask());
+            }
+        }
+    }
+}

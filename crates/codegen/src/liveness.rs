@@ -1,0 +1,148 @@
+//! Which varyings are live where, along the paths that lanes take.
+//!
+//! The graph is reducible and in SSA form, so two passes are enough (Boissinot and others, "A Non-Iterative Data-Flow
+//! Algorithm for Computing Liveness Sets in Strict SSA Programs", 2011): one backward that ignores back edges, and one
+//! that makes whatever enters a loop live throughout it.
+
+use xebec_ir::{Id, Table};
+
+use crate::machine::{Block, Function, Instruction, Operand, Varying};
+
+pub struct Liveness {
+    /// Sorted, and without the block's own phis.
+    live_in: Table<Block, Vec<Varying>>,
+}
+
+/// A set of varyings that is emptied in constant time.
+pub struct VaryingSet {
+    stamps: Table<Varying, u32>,
+    stamp: u32,
+    count: u32,
+}
+
+impl VaryingSet {
+    pub fn new(function: &Function) -> Self {
+        Self { stamps: Table::filled(function.varying_count, 0), stamp: 1, count: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.stamp += 1;
+        self.count = 0;
+    }
+
+    pub fn contains(&self, varying: Varying) -> bool {
+        self.stamps[varying] == self.stamp
+    }
+
+    /// Whether it is new.
+    pub fn insert(&mut self, varying: Varying) -> bool {
+        let is_new = std::mem::replace(&mut self.stamps[varying], self.stamp) != self.stamp;
+        self.count += u32::from(is_new);
+        is_new
+    }
+
+    /// Whether it was there.
+    pub fn remove(&mut self, varying: Varying) -> bool {
+        let was_there = std::mem::take(&mut self.stamps[varying]) == self.stamp;
+        self.count -= u32::from(was_there);
+        was_there
+    }
+}
+
+impl Liveness {
+    pub fn new(function: &Function) -> Self {
+        let mut liveness = Self { live_in: Table::filled(function.blocks.len(), Vec::new()) };
+        let mut seen = VaryingSet::new(function);
+        for (block, data) in function.blocks.iter().rev() {
+            // In SSA form, what a block reads is live into it unless the block also defines it.
+            seen.clear();
+            let results = data.instructions.iter().flat_map(Instruction::results);
+            for varying in results.chain(data.phis.iter().map(|phi| &phi.result)).filter_map(|result| result.varying())
+            {
+                seen.insert(varying);
+            }
+            let read = data.instructions.iter().flat_map(Instruction::sources).filter_map(|source| source.varying());
+            let mut live: Vec<Varying> =
+                liveness.live_out(function, block).chain(read).filter(|&varying| seen.insert(varying)).collect();
+            live.sort_unstable();
+            liveness.live_in[block] = live;
+        }
+        // Outer loops come first, so each block need only take from the header of its innermost loop.
+        let mut open: Vec<(Block, Block)> = Vec::new();
+        for (block, data) in function.blocks.iter() {
+            while open.pop_if(|&mut (_, latch)| latch < block).is_some() {}
+            if let Some(&(header, _)) = open.last() {
+                let mut live = std::mem::take(&mut liveness.live_in[block]);
+                live.extend_from_slice(&liveness.live_in[header]);
+                live.sort();
+                live.dedup();
+                liveness.live_in[block] = live;
+            }
+            open.extend(data.latch.map(|latch| (block, latch)));
+        }
+        liveness
+    }
+
+    pub fn live_in(&self, block: Block) -> &[Varying] {
+        &self.live_in[block]
+    }
+
+    /// What is live at the block's exit, phis' sources included. A varying may come twice.
+    pub fn live_out<'a>(&'a self, function: &'a Function, block: Block) -> impl Iterator<Item = Varying> + 'a {
+        function.blocks[block].exit.successors().iter().flat_map(move |&successor| {
+            let sources = function.phi_copies(block, successor).filter_map(|(_, source)| source.varying());
+            self.live_in[successor].iter().copied().chain(sources)
+        })
+    }
+
+    /// Sets [`Operand::dies`] everywhere, and measures how many varyings need a register at once.
+    pub fn mark_deaths(&self, function: &mut Function) -> Demand {
+        let mut demand = Demand { at: Table::default(), peaks: Table::default() };
+        let mut live = VaryingSet::new(function);
+        for block in function.blocks.ids() {
+            live.clear();
+            self.live_out(function, block).for_each(|varying| _ = live.insert(varying));
+            let data = &mut function.blocks[block];
+            let mut peak = live.count.max((self.live_in[block].len() + data.phis.len()) as u32);
+            let mut at = vec![0; data.instructions.len()];
+            for (instruction, at) in data.instructions.iter_mut().zip(&mut at).rev() {
+                let keeps_sources = instruction.keeps_sources();
+                let (results, sources) = instruction.operands_mut();
+                let mut defined = 0;
+                for (varying, dies) in varyings(results) {
+                    *dies = !live.remove(varying);
+                    defined += 1;
+                }
+                let passing = live.count;
+                varyings(sources).for_each(|(varying, dies)| *dies = live.insert(varying));
+                *at = if keeps_sources { live.count + defined } else { live.count.max(passing + defined) };
+                peak = peak.max(*at);
+            }
+            data.phis
+                .iter_mut()
+                .for_each(|phi| phi.result.dies = phi.result.varying().is_some_and(|v| !live.contains(v)));
+            debug_assert_eq!(block.index(), demand.at.len());
+            demand.at.push(at);
+            demand.peaks.push(peak);
+        }
+        demand
+    }
+}
+
+fn varyings(operands: &mut [Operand]) -> impl Iterator<Item = (Varying, &mut bool)> {
+    operands.iter_mut().filter_map(|operand| Some((operand.varying()?, &mut operand.dies)))
+}
+
+/// How many varyings need a register at once.
+pub struct Demand {
+    /// At each instruction.
+    pub at: Table<Block, Vec<u32>>,
+    /// The most in each block.
+    pub peaks: Table<Block, u32>,
+}
+
+impl Demand {
+    pub fn peak(&self) -> u32 {
+        self.peaks.values().copied().max().unwrap_or(0)
+    }
+}

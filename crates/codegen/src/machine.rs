@@ -1,0 +1,466 @@
+//! The machine IR: hardware operations on virtual registers, for any SIMD width.
+//!
+//! There are two kinds of register, with different rules.
+//!
+//! - A [`Varying`] holds one dword for each lane; narrower values sit in its low bytes, under junk. Every write is
+//!   masked and every varying has the same layout, so a lane only ever touches its own dwords. Liveness can therefore
+//!   follow the paths that lanes take. Varyings are in SSA form until they are assigned.
+//! - A [`Uniform`] holds bytes for the whole thread and is written whatever the mask. It must survive along the path
+//!   that the hardware takes, which is the order of the blocks. A uniform may be written in parts.
+//!
+//! Flags never live past the end of a block.
+
+use smallvec::SmallVec;
+use xebec_ir::{Axis, Id, Position, Segment, Table, define_id};
+use xebec_isa::message::{self, AddressSize, Cache, DataSize, Fence, Lsc, Operation};
+use xebec_isa::{Condition, Descriptor, MathFunction, Message, Opcode, Type};
+
+define_id! {
+    /// A virtual register with a dword for each lane.
+    pub struct Varying;
+}
+
+define_id! {
+    /// A virtual register that all lanes share.
+    pub struct Uniform;
+}
+
+define_id! {
+    /// A basic block. Ids are in layout order.
+    pub struct Block;
+}
+
+/// A kernel.
+#[derive(Debug, Default)]
+pub struct Function {
+    pub blocks: Table<Block, BlockData>,
+    pub varying_count: usize,
+    pub uniforms: Table<Uniform, Shape>,
+    /// Bytes of scratch memory that the thread uses so far.
+    pub scratch_bytes: u32,
+}
+
+impl Function {
+    pub fn new_varying(&mut self) -> Operand {
+        self.varying_count += 1;
+        Operand::at(Place::Varying(Varying::new(self.varying_count - 1)))
+    }
+
+    pub fn new_uniform(&mut self, shape: Shape) -> Operand {
+        let uniform = self.uniforms.push(shape);
+        Operand::at(if shape.has_words() { Place::Words(uniform) } else { Place::Uniform(uniform) })
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.values().flat_map(|block| &block.instructions)
+    }
+
+    /// The phis of `to`, each with what it receives along the edge from `from`.
+    pub fn phi_copies(&self, from: Block, to: Block) -> impl Iterator<Item = (Operand, Operand)> {
+        let target = &self.blocks[to];
+        let edge = if target.phis.is_empty() { None } else { target.predecessors.iter().position(|&p| p == from) };
+        target.phis.iter().filter_map(move |phi| Some((phi.result, phi.sources[edge?]?)))
+    }
+}
+
+/// The room that a [`Uniform`] needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// One dword, anywhere.
+    Dword,
+    /// So many whole registers, as messages need.
+    Registers(u8),
+    /// A word for each lane, in whole registers.
+    Words,
+    /// r0, as the thread receives it.
+    Header,
+    /// The local ids along one axis, a word for each lane, where the thread receives them.
+    LocalIds(Axis),
+    /// The start of the cross-thread payload, where the thread receives it.
+    Inline,
+}
+
+impl Shape {
+    fn has_words(self) -> bool {
+        matches!(self, Self::Words | Self::LocalIds(_))
+    }
+
+    /// Whether the thread starts with it in a given register.
+    pub fn is_received(self) -> bool {
+        matches!(self, Self::Header | Self::LocalIds(_) | Self::Inline)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct BlockData {
+    pub predecessors: SmallVec<[Block; 2]>,
+    pub phis: Vec<Phi>,
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    pub position: Position,
+    /// If this is a loop's header, the loop's last block, which has the only edge back.
+    pub latch: Option<Block>,
+    /// What assignment adds on the edge to each of [`Exit::successors`].
+    pub edge_moves: [Vec<Instruction>; 2],
+}
+
+#[derive(Debug)]
+pub struct Phi {
+    pub result: Operand,
+    /// One for each predecessor; `None` where any value will do. A varying phi has only varying sources.
+    pub sources: SmallVec<[Option<Operand>; 2]>,
+    /// Set by assignment: the result starts in its memory, not in a slot.
+    pub in_memory: bool,
+}
+
+/// How a block ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Exit {
+    /// The thread ends.
+    #[default]
+    End,
+    Jump(Block),
+    /// The lanes that pass the test go to the first target, which is the one to jump to; the rest to the second.
+    Branch {
+        test: Test,
+        uniform: bool,
+        targets: [Block; 2],
+    },
+}
+
+impl Exit {
+    pub fn successors(&self) -> &[Block] {
+        match self {
+            Self::End => &[],
+            Self::Jump(target) => std::slice::from_ref(target),
+            Self::Branch { targets, .. } => targets,
+        }
+    }
+}
+
+/// A flag. Selection takes them in turn and reads only the last [`Flag::REMEMBERED`], so the number modulo the count of
+/// real flags is a valid assignment at every width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flag(pub u8);
+
+impl Flag {
+    /// The flags that SIMD32 has.
+    pub const REMEMBERED: usize = 2;
+    /// The flags that narrower widths have.
+    pub const COUNT: u8 = 4;
+}
+
+/// A flag, read as it is or inverted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test {
+    pub flag: Flag,
+    pub inverted: bool,
+}
+
+impl std::ops::Not for Test {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { inverted: !self.inverted, ..self }
+    }
+}
+
+/// Which lanes run an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lanes {
+    /// Those that control flow has left on.
+    Active,
+    /// One, whatever the mask.
+    One,
+    /// Two, whatever the mask, on adjacent dwords of uniforms.
+    Two,
+    /// All, whatever the mask. Only a flag can be the result.
+    All,
+}
+
+/// How an instruction reads its flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Predicate {
+    None,
+    IfSet,
+    IfClear,
+    /// If any lane's bit is set.
+    IfAny,
+}
+
+/// The memory that a message reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Global memory, by a 64-bit address.
+    Flat,
+    /// A buffer, by its index in the binding table.
+    Binding(u8),
+    Local,
+    Scratch,
+}
+
+/// A load, store or atomic.
+///
+/// For active lanes, the results are `count` varyings and the sources are the address (two halves if flat) and then the
+/// data. Results and data must each be in adjacent registers. For one lane, each of the three is a uniform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub operation: Operation,
+    pub space: Space,
+    pub size: DataSize,
+    pub count: u8,
+    pub volatile: bool,
+}
+
+impl Access {
+    /// The dword of a0 that locates the thread's scratch space.
+    pub const SCRATCH_DESCRIPTOR: u8 = 2;
+
+    /// An access to dwords of scratch memory.
+    pub const fn scratch(operation: Operation, count: u8) -> Self {
+        Self { operation, space: Space::Scratch, size: DataSize::D32, count, volatile: false }
+    }
+
+    pub fn message(self, lanes: Lanes) -> Message {
+        let space = match self.space {
+            Space::Flat => message::Space::Flat,
+            Space::Binding(index) => message::Space::BindingTable(index),
+            Space::Local => message::Space::Local,
+            Space::Scratch => message::Space::SurfaceState(Descriptor::Address(Self::SCRATCH_DESCRIPTOR)),
+        };
+        let cache = match self.operation {
+            _ if self.space == Space::Local => Cache::Default,
+            Operation::Load => Cache::CachedCached,
+            Operation::Store => Cache::WriteBack,
+            Operation::Atomic { .. } => Cache::Default,
+        };
+        let is_block = lanes == Lanes::One && self.size == DataSize::D32;
+        let shape = if is_block { message::Shape::Transposed(self.count) } else { message::Shape::Vector(self.count) };
+        let address_size = if self.space == Space::Flat { AddressSize::A64 } else { AddressSize::A32 };
+        Message::Lsc(Lsc { operation: self.operation, space, address_size, data_size: self.size, shape, cache })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Alu(Opcode),
+    Math(MathFunction),
+    /// `bfn`, with its truth table.
+    Boolean(u8),
+    /// One half of a product of dwords, through the accumulator.
+    Multiply {
+        high: bool,
+    },
+    Access(Access),
+    Fence(Fence),
+    Barrier,
+    /// Reads some of the cross-thread payload. The offset counts from the end of its inline part.
+    LoadPayload {
+        offset: u16,
+        bytes: u16,
+    },
+    /// Each lane's own number, as words.
+    LaneNumbers,
+    /// Sets the flag for the active lanes and clears it for the others.
+    ActiveLanes,
+    SegmentAddress {
+        segment: Segment,
+        high: bool,
+    },
+    /// Added by assignment: copies one slot to another.
+    Move {
+        to: u8,
+        from: u8,
+    },
+    /// Added by assignment: stores a slot in the memory of a varying.
+    Spill {
+        to: Varying,
+        from: u8,
+    },
+    /// Added by assignment: loads a slot from the memory of a varying.
+    Fill {
+        to: u8,
+        from: Varying,
+    },
+}
+
+/// Where an operand is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Varying(Varying),
+    /// One element, which every lane reads.
+    Uniform(Uniform),
+    /// Adjacent words, one for each lane.
+    Words(Uniform),
+    Immediate(u32),
+    /// An immediate: this times the SIMD width.
+    TimesWidth(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub place: Place,
+    /// Bytes into the uniform, or into each lane's dword.
+    pub offset: u8,
+    pub ty: Type,
+    pub negate: bool,
+    pub absolute: bool,
+    /// Set by liveness: the varying is dead after this instruction.
+    pub dies: bool,
+    /// Set by assignment: where the varying is at this instruction.
+    pub slot: u8,
+}
+
+impl Operand {
+    pub const fn at(place: Place) -> Self {
+        Self { place, offset: 0, ty: Type::UD, negate: false, absolute: false, dies: false, slot: 0 }
+    }
+
+    pub const fn immediate(bits: u32) -> Self {
+        Self::at(Place::Immediate(bits))
+    }
+
+    pub const fn typed(self, ty: Type) -> Self {
+        Self { ty, ..self }
+    }
+
+    /// The element of type `ty` that is so many bytes further on.
+    pub const fn part(self, bytes: u8, ty: Type) -> Self {
+        match self.place {
+            Place::Immediate(bits) => Self::immediate(bits >> (8 * bytes)).typed(ty),
+            _ => Self { offset: self.offset + bytes, ty, ..self },
+        }
+    }
+
+    /// The same with the sign changed, for an arithmetic instruction.
+    pub const fn negated(self) -> Self {
+        match self.place {
+            Place::Immediate(bits) if self.ty.is_float() => {
+                Self::immediate(bits ^ 1 << (8 * self.ty.bytes() - 1)).typed(self.ty)
+            }
+            Place::Immediate(bits) => Self::immediate(bits.wrapping_neg()).typed(self.ty),
+            _ => Self { negate: !self.negate, ..self },
+        }
+    }
+
+    pub const fn bits(self) -> Option<u32> {
+        match self.place {
+            Place::Immediate(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub const fn is_immediate(self) -> bool {
+        matches!(self.place, Place::Immediate(_) | Place::TimesWidth(_))
+    }
+
+    pub const fn varying(self) -> Option<Varying> {
+        match self.place {
+            Place::Varying(varying) => Some(varying),
+            _ => None,
+        }
+    }
+
+    pub const fn uniform(self) -> Option<Uniform> {
+        match self.place {
+            Place::Uniform(uniform) | Place::Words(uniform) => Some(uniform),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub lanes: Lanes,
+    /// The results, then the sources.
+    pub operands: SmallVec<[Operand; 4]>,
+    pub result_count: u8,
+    pub flag: Flag,
+    pub predicate: Predicate,
+    pub condition: Option<Condition>,
+    pub saturate: bool,
+    pub position: Position,
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 96);
+
+impl Instruction {
+    #[inline]
+    pub fn new(op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand], position: Position) -> Self {
+        let mut operands = SmallVec::from_slice(results);
+        operands.extend_from_slice(sources);
+        let (flag, predicate, result_count) = (Flag(0), Predicate::None, results.len() as u8);
+        Self { op, lanes, operands, result_count, flag, predicate, condition: None, saturate: false, position }
+    }
+
+    pub fn results(&self) -> &[Operand] {
+        &self.operands[..self.result_count.into()]
+    }
+
+    pub fn sources(&self) -> &[Operand] {
+        &self.operands[self.result_count.into()..]
+    }
+
+    /// The results and the sources.
+    pub fn operands_mut(&mut self) -> (&mut [Operand], &mut [Operand]) {
+        self.operands.split_at_mut(self.result_count.into())
+    }
+
+    pub fn access(&self) -> Option<Access> {
+        match self.op {
+            Op::Access(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    /// The sources that must be in adjacent registers.
+    pub fn data(&self) -> &[Operand] {
+        match self.op {
+            Op::Access(access) if self.lanes == Lanes::Active => {
+                &self.sources()[if access.space == Space::Flat { 2 } else { 1 }..]
+            }
+            _ => &[],
+        }
+    }
+
+    /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
+    pub fn keeps_sources(&self) -> bool {
+        matches!(self.op, Op::Access(_))
+    }
+
+    pub fn predicate_on(&mut self, test: Test) {
+        self.flag = test.flag;
+        self.predicate = if test.inverted { Predicate::IfClear } else { Predicate::IfSet };
+    }
+
+    pub fn reads_flag(&self) -> bool {
+        self.predicate != Predicate::None
+    }
+
+    pub fn writes_flag(&self) -> bool {
+        self.op == Op::ActiveLanes || self.condition.is_some() && self.op != Op::Alu(Opcode::Sel)
+    }
+
+    /// Whether it must run even if nothing reads its results.
+    pub fn has_effects(&self) -> bool {
+        match self.op {
+            Op::Access(access) => access.operation != Operation::Load || access.volatile,
+            Op::Fence(_) | Op::Barrier => true,
+            _ => false,
+        }
+    }
+
+    /// Whether this is arithmetic that writes its whole result whenever it runs.
+    pub fn is_plain_arithmetic(&self) -> bool {
+        let arithmetic = matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. });
+        arithmetic && (!self.reads_flag() || self.op == Op::Alu(Opcode::Sel))
+    }
+
+    /// The result and source of an unconditional `mov` that changes no bit.
+    pub fn as_copy(&self) -> Option<(Operand, Operand)> {
+        let (Op::Alu(Opcode::Mov), &[result, source]) = (self.op, &self.operands[..]) else { return None };
+        let unchanged = result.ty == source.ty && !source.negate && !source.absolute && !self.saturate;
+        (unchanged && !self.reads_flag() && !self.writes_flag()).then_some((result, source))
+    }
+}

@@ -1,0 +1,123 @@
+//! The layout of what the driver hands a thread.
+//!
+//! What the code reads comes first, so that it arrives inline or with the fewest loads. The driver also needs a slot
+//! for each parameter that the code never reads; those come last and are not loaded.
+
+use xebec_ir::{AddressSpace, Axis, Function, Op, Parameter, Position, Query, Refusal, Surface, Type};
+use xebec_isa::Target;
+
+use crate::{Contents, Slot};
+
+/// `CL_DEVICE_MAX_PARAMETER_SIZE` of Intel's driver.
+const MAX_PARAMETER_BYTES: u32 = 2048;
+
+#[derive(Debug)]
+pub struct Payload {
+    pub slots: Vec<Slot>,
+    /// The parameter behind each entry of the binding table.
+    pub bindings: Vec<u16>,
+    /// Bytes of the cross-thread payload, in whole registers.
+    pub size: u32,
+    /// How many of them arrive in a register.
+    pub inline_size: u32,
+    /// How many axes of local ids the code needs, counted from X.
+    pub local_id_axes: u32,
+}
+
+impl Payload {
+    pub fn new(function: &Function, target: &Target) -> Result<Self, Refusal> {
+        let refuse = |reason: String| Refusal::new(function, Position::default(), reason);
+        let mut wanted = Vec::new();
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let size = size_of_parameter(parameter).ok_or_else(|| {
+                refuse(format!("kernel parameter {index} is an aggregate that is not passed `byval`"))
+            })?;
+            wanted.push((Slot { contents: Contents::Parameter(index as u16), offset: 0, size }, false));
+        }
+        let total: u64 = wanted.iter().map(|(slot, _)| u64::from(slot.size)).sum();
+        if total > MAX_PARAMETER_BYTES.into() {
+            return Err(refuse(format!("the parameters take {total} bytes; the driver allows {MAX_PARAMETER_BYTES}")));
+        }
+
+        let (mut bindings, mut local_id_axes) = (Vec::new(), 0);
+        for value in function.instructions() {
+            let surface = match function[value].op {
+                Op::Load(access) | Op::Store(access) => access.surface,
+                Op::Atomic(atomic) => atomic.surface,
+                Op::Argument { parameter, .. } => {
+                    wanted[usize::from(parameter)].1 = true;
+                    continue;
+                }
+                Op::BufferOffset(parameter) => {
+                    want(&mut wanted, Contents::BufferOffset(parameter), 4);
+                    Surface::Buffer(parameter)
+                }
+                Op::Query(Query::LocalId(axis)) => {
+                    local_id_axes = local_id_axes.max(axis as u32 + 1);
+                    continue;
+                }
+                Op::Query(query) => {
+                    place_of_query(query).inspect(|&(contents, offset)| want(&mut wanted, contents, offset + 4));
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Surface::Buffer(parameter) = surface
+                && !bindings.contains(&parameter)
+            {
+                bindings.push(parameter);
+            }
+        }
+        bindings.sort_unstable();
+
+        wanted.sort_by_key(|&(slot, read)| (!read, slot.size > 16, slot.size != 8));
+        let mut end = 0_u32;
+        for (slot, _) in &mut wanted {
+            slot.offset = end.next_multiple_of(if slot.size == 8 { 8 } else { 4 });
+            end = slot.offset + slot.size;
+        }
+        let size = end.next_multiple_of(target.register_bytes);
+        let slots = wanted.into_iter().map(|(slot, _)| slot).collect();
+        Ok(Self { slots, bindings, size, inline_size: size.min(target.inline_data_bytes), local_id_axes })
+    }
+
+    /// Where something that the code reads starts.
+    pub fn offset(&self, contents: Contents) -> u32 {
+        self.slots.iter().find(|slot| slot.contents == contents).expect("what is read has a slot").offset
+    }
+
+    /// A parameter's index in the binding table.
+    pub fn binding(&self, parameter: u16) -> u8 {
+        self.bindings.binary_search(&parameter).expect("a buffer that is accessed is bound") as u8
+    }
+}
+
+/// Asks for a slot that the code reads. The driver fills only one of each kind.
+fn want(wanted: &mut Vec<(Slot, bool)>, contents: Contents, size: u32) {
+    match wanted.iter_mut().find(|(slot, _)| slot.contents == contents) {
+        Some((slot, _)) => slot.size = slot.size.max(size),
+        None => wanted.push((Slot { contents, offset: 0, size }, true)),
+    }
+}
+
+/// The slot that answers a query, and the offset in it, unless the answer is not in the cross-thread payload.
+pub fn place_of_query(query: Query) -> Option<(Contents, u32)> {
+    let (first, axis) = match query {
+        Query::LocalSize(axis) => (Query::LocalSize(Axis::X), axis),
+        Query::EnqueuedLocalSize(axis) => (Query::EnqueuedLocalSize(Axis::X), axis),
+        Query::GlobalSize(axis) => (Query::GlobalSize(Axis::X), axis),
+        Query::GlobalOffset(axis) => (Query::GlobalOffset(Axis::X), axis),
+        Query::GroupCount(axis) => (Query::GroupCount(Axis::X), axis),
+        Query::WorkDimensions => (query, Axis::X),
+        _ => return None,
+    };
+    Some((Contents::Query(first), 4 * axis as u32))
+}
+
+fn size_of_parameter(parameter: &Parameter) -> Option<u32> {
+    match (parameter.by_value, parameter.ty) {
+        (Some(by_value), _) => Some(by_value.size),
+        (_, ty) if ty == Type::pointer(AddressSpace::Local) => Some(4),
+        (_, ty) => Some((ty.scalar()?.size() * ty.lanes() as u32).next_power_of_two()),
+    }
+}

@@ -1,0 +1,153 @@
+//! How the register file is divided at one SIMD width.
+//!
+//! ```text
+//! r0      header
+//! r1..    uniforms, starting with the local ids and the inline payload
+//!         staging, where 64-bit addresses are put together
+//!         varyings: one bank of slots for each message's worth of lanes
+//! r127    headers of messages, and the end of the thread
+//! ```
+//!
+//! A slot holds one varying. SIMD32 runs as two halves of 16 lanes, each with a bank of its own, so that adjacent slots
+//! are a message's payload for either half.
+
+use xebec_isa::Target;
+
+use crate::machine::{Function, Lanes, Op, Shape, Space};
+use crate::payload::Payload;
+
+/// The fewest slots with which every instruction can be assigned: four adjacent ones beside a 64-bit address.
+pub const MIN_SLOTS: u32 = 12;
+/// The most slots that assignment tracks.
+pub const MAX_SLOTS: u32 = 128;
+/// Slots past the assigned ones: one breaks cycles of moves.
+pub const RESERVED_SLOTS: u32 = 1;
+/// With spills, three more: a value in transit, an address, and the lanes' offsets in scratch memory.
+pub const RESERVED_SLOTS_WITH_SPILLS: u32 = 4;
+/// Staging areas are used in turn, so that one message need not wait until the one before has been read.
+const MAX_STAGING_AREAS: u32 = 4;
+
+/// The sizes of things at one SIMD width, in registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    pub target: &'static Target,
+    pub simd: u8,
+    /// Lanes of one instruction.
+    pub lanes: u8,
+    /// Registers that may be used, r0 and the last one included.
+    pub limit: u32,
+    /// One axis of local ids.
+    pub id_registers: u32,
+    /// Where the inline payload arrives.
+    pub inline_register: u32,
+    /// One 64-bit address for each lane of an instruction; 0 if the kernel has no use for that.
+    pub staging_registers: u32,
+}
+
+impl Geometry {
+    pub fn new(function: &Function, payload: &Payload, target: &'static Target, simd: u8, limit: u32) -> Self {
+        let lanes = simd.min(target.message_lanes);
+        let id_registers = target.registers_for(2 * u32::from(simd));
+        let stages = function.instructions().any(|instruction| {
+            matches!(instruction.op, Op::Access(access) if access.space == Space::Flat)
+                && instruction.lanes == Lanes::Active
+        });
+        Self {
+            target,
+            simd,
+            lanes,
+            limit,
+            id_registers,
+            inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
+            staging_registers: if stages { target.registers_for(8 * u32::from(lanes)) } else { 0 },
+        }
+    }
+
+    /// Instructions for one operation on every lane.
+    pub fn halves(&self) -> u8 {
+        self.simd / self.lanes
+    }
+
+    /// One slot, in all banks together.
+    pub fn slot_registers(&self) -> u32 {
+        self.target.registers_for(4 * u32::from(self.simd))
+    }
+
+    /// The registers that a uniform takes, unless it is a single dword.
+    pub fn registers_of(&self, shape: Shape) -> Option<u32> {
+        match shape {
+            Shape::Dword => None,
+            Shape::Registers(count) => Some(count.into()),
+            Shape::Words | Shape::LocalIds(_) => Some(self.id_registers),
+            Shape::Header | Shape::Inline => Some(1),
+        }
+    }
+
+    /// The registers for uniforms, r0 included, that are left by so many slots.
+    pub fn room_for_uniforms(&self, slots: u32) -> u32 {
+        self.limit.saturating_sub(1 + self.staging_registers + slots * self.slot_registers())
+    }
+
+    /// The slots, reserved ones included, that are left by so many registers of uniforms.
+    pub fn room_for_slots(&self, uniform_registers: u32) -> u32 {
+        (self.room_for_uniforms(0).saturating_sub(uniform_registers) / self.slot_registers()).min(MAX_SLOTS)
+    }
+}
+
+/// Where everything is in one kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Partition {
+    pub geometry: Geometry,
+    /// The first register after the uniforms.
+    pub staging_start: u32,
+    pub staging_areas: u32,
+    /// The slots that values are assigned to. The reserved ones follow.
+    pub slots: u32,
+    pub spills: bool,
+}
+
+impl Partition {
+    /// Divides what the uniforms leave, for a kernel in which `demand` varyings are live at once.
+    pub fn new(geometry: Geometry, uniform_registers: u32, demand: u32) -> Self {
+        let needed = demand.max(MIN_SLOTS) + RESERVED_SLOTS;
+        let spare = geometry.room_for_uniforms(needed).saturating_sub(uniform_registers);
+        let more_areas = (spare / 2).checked_div(geometry.staging_registers).unwrap_or(0).min(MAX_STAGING_AREAS - 1);
+        let room = geometry.room_for_slots(uniform_registers + more_areas * geometry.staging_registers);
+        let spills = demand + RESERVED_SLOTS > room && demand > MIN_SLOTS;
+        let reserved = if spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS };
+        let slots = room.saturating_sub(reserved).max(MIN_SLOTS);
+        Self { geometry, staging_start: uniform_registers, staging_areas: 1 + more_areas, slots, spills }
+    }
+
+    /// The slot that breaks cycles of moves.
+    pub fn spare_slot(&self) -> u8 {
+        self.slots as u8
+    }
+
+    /// The slot through which a value goes from memory to memory.
+    pub fn transit_slot(&self) -> u8 {
+        self.slots as u8 + 1
+    }
+
+    /// The slot for the address of a spill.
+    pub fn address_slot(&self) -> u8 {
+        self.slots as u8 + 2
+    }
+
+    /// The slot that holds four times each lane's number.
+    pub fn offsets_slot(&self) -> u8 {
+        self.slots as u8 + 3
+    }
+
+    /// The slots in a bank.
+    pub fn all_slots(&self) -> u32 {
+        self.slots + if self.spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS }
+    }
+
+    /// The first register of a slot, for one half of the lanes.
+    pub fn register(&self, slot: u8, half: u8) -> u32 {
+        let start = self.staging_start + self.staging_areas * self.geometry.staging_registers;
+        let size = self.geometry.slot_registers() / u32::from(self.geometry.halves());
+        start + (u32::from(half) * self.all_slots() + u32::from(slot)) * size
+    }
+}

@@ -1,0 +1,116 @@
+//! What a thread is given: its header, its local ids and the cross-thread payload.
+//!
+//! The entry block starts by making all of it available. What is never read is removed with other dead code.
+
+use xebec_ir::{self as ir, Axis, Query, Value};
+use xebec_isa::{Opcode, Type};
+
+use super::Selector;
+use super::operands::integer_type;
+use crate::Contents;
+use crate::machine::{Function, Lanes, Op, Operand, Place, Shape, Uniform};
+use crate::payload::place_of_query;
+
+/// The most bytes that one block load reads.
+const MAX_PAYLOAD_LOAD: u32 = 128;
+
+/// The bytes of r0 that hold the work-group's id along each axis.
+const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
+
+#[derive(Default)]
+pub struct Inputs {
+    header: Option<Operand>,
+    local_ids: Vec<Operand>,
+    /// The pieces of the cross-thread payload, each with the offset at which it starts.
+    pieces: Vec<(u32, Operand)>,
+    lane_numbers: Option<Operand>,
+    /// Four times each lane's number.
+    lane_offsets: Option<Operand>,
+    /// The last uniform that is one of the above.
+    last: Option<Uniform>,
+}
+
+impl Inputs {
+    /// Whether this is whole registers that the kernel's own code has filled.
+    pub fn is_result_register(&self, function: &Function, uniform: Uniform) -> bool {
+        Some(uniform) > self.last && matches!(function.uniforms[uniform], Shape::Registers(_))
+    }
+
+    pub fn lane_offsets(&self) -> Operand {
+        self.lane_offsets.expect("inputs are received first")
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn receive_inputs(&mut self) {
+        self.inputs.header = Some(self.function.new_uniform(Shape::Header));
+        for axis in Axis::ALL {
+            self.inputs.local_ids.push(self.function.new_uniform(Shape::LocalIds(axis)).typed(Type::UW));
+        }
+        self.inputs.pieces.push((0, self.function.new_uniform(Shape::Inline)));
+        let mut start = self.payload.inline_size;
+        while start < self.payload.size {
+            let bytes = 1 << (self.payload.size - start).min(MAX_PAYLOAD_LOAD).ilog2();
+            let piece = self.function.new_uniform(Shape::Registers(self.target.registers_for(bytes) as u8));
+            let offset = (start - self.payload.inline_size) as u16;
+            self.push(Op::LoadPayload { offset, bytes: bytes as u16 }, Lanes::One, &[piece], &[]);
+            self.inputs.pieces.push((start, piece));
+            start += bytes;
+        }
+
+        let numbers = self.function.new_uniform(Shape::Words).typed(Type::UW);
+        self.push(Op::LaneNumbers, Lanes::One, &[numbers], &[]);
+        self.lanes = Lanes::Active;
+        self.inputs.lane_offsets = Some(self.binary(Opcode::Shl, Type::UD, numbers, Operand::immediate(2)));
+        self.inputs.lane_numbers = Some(numbers);
+        self.inputs.last = numbers.uniform();
+    }
+
+    /// The words that hold the local ids, unless `value` is the same in every lane.
+    pub(super) fn local_ids(&self, value: Value, axis: Axis) -> Option<Operand> {
+        (!self.uniformity.is_uniform(value)).then(|| self.inputs.local_ids[axis as usize])
+    }
+
+    pub(super) fn query(&mut self, query: Query) -> Operand {
+        match query {
+            // Only a work-group that is one work-item wide makes a local id uniform.
+            Query::LocalId(_) if self.lanes == Lanes::One => Operand::immediate(0),
+            Query::LocalId(axis) => self.copy(self.inputs.local_ids[axis as usize]),
+            Query::GroupId(axis) => {
+                self.inputs.header.expect("inputs are received first").part(GROUP_ID_OFFSETS[axis as usize], Type::UD)
+            }
+            Query::MaxSubGroupSize => self.copy(Operand::at(Place::TimesWidth(1))),
+            Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers.expect("inputs are received first")),
+            _ => {
+                let (contents, offset) = place_of_query(query).expect("lowering computes the other queries");
+                self.payload_at(self.payload.offset(contents) + offset, Type::UD)
+            }
+        }
+    }
+
+    pub(super) fn argument(&mut self, parameter: u16, offset: u32, ty: ir::Type) -> Operand {
+        let start = self.payload.offset(Contents::Parameter(parameter)) + offset;
+        if start.is_multiple_of(4) {
+            return self.payload_at(start, Type::UD);
+        }
+        // A packed struct's field may be at any byte.
+        let bytes = ty.bits() / 8;
+        let step = if start.is_multiple_of(2) { bytes.min(2) } else { 1 };
+        let mut result = self.copy(self.payload_at(start, integer_type(8 * step, false)));
+        for at in (step..bytes).step_by(step as usize) {
+            let part = self.payload_at(start + at, integer_type(8 * step, false));
+            let part = self.binary(Opcode::Shl, Type::UD, part, Operand::immediate(8 * at));
+            result = self.binary(Opcode::Or, Type::UD, result, part);
+        }
+        result
+    }
+
+    pub(super) fn buffer_offset(&self, parameter: u16) -> Operand {
+        self.payload_at(self.payload.offset(Contents::BufferOffset(parameter)), Type::UD)
+    }
+
+    fn payload_at(&self, offset: u32, ty: Type) -> Operand {
+        let (start, piece) = self.inputs.pieces[self.inputs.pieces.partition_point(|piece| piece.0 <= offset) - 1];
+        piece.part((offset - start) as u8, ty)
+    }
+}

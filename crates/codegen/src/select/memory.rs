@@ -1,0 +1,221 @@
+//! Loads, stores, atomics, fences and barriers.
+//!
+//! An access with a uniform address (and data) is one message for the whole thread. Private memory is in the thread's
+//! scratch space, with the lanes' dwords side by side, so that lanes that use one index touch one cache line.
+
+use smallvec::SmallVec;
+use xebec_ir::{self as ir, AtomicOp, Flags, Scope, Surface, Value};
+use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Operation};
+use xebec_isa::{Opcode, SharedFunction, Type};
+
+use super::Selector;
+use crate::machine::{Access, Lanes, Op, Operand, Place, Predicate, Shape, Space};
+
+type Operands = SmallVec<[Operand; 6]>;
+
+impl Selector<'_> {
+    pub(super) fn load(&mut self, value: Value, surface: Surface) -> Operand {
+        let ty = self.source.ty(value);
+        let access = self.describe(value, Operation::Load, surface, ty);
+        let mut elements = [Operand::immediate(0); 4];
+        if self.lanes == Lanes::One {
+            let result = self.function.new_uniform(Shape::Registers(1));
+            let address = self.uniform_address(value, access);
+            self.send_once(access, &[result], &[address]);
+            elements = [0, 4, 8, 12].map(|offset| result.part(offset, Type::UD));
+        } else {
+            let address = self.varying_address(value, surface, ty);
+            elements[..ty.lanes()].fill_with(|| self.function.new_varying());
+            self.push(Op::Access(access), Lanes::Active, &elements[..ty.lanes()], &address);
+        }
+        if ty.is_vector() {
+            self.vectors.insert(value, elements);
+        }
+        elements[0]
+    }
+
+    /// One element of a vector that was loaded or built.
+    pub(super) fn element(&self, vector: Value, index: usize) -> Operand {
+        match self.source[vector].op {
+            ir::Op::Build => self.plain(self.source[vector].operands[index]),
+            ir::Op::Load(_) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
+            _ => self.plain(vector),
+        }
+    }
+
+    pub(super) fn store(&mut self, value: Value, surface: Surface) {
+        let instruction = &self.source[value];
+        let stored = instruction.operands[0];
+        let ty = self.source.ty(stored);
+        let access = self.describe(value, Operation::Store, surface, ty);
+        let data: Operands = (0..ty.lanes()).map(|index| self.element(stored, index)).collect();
+        let address = instruction.address().iter().map(|&part| self.plain(part));
+        if surface != Surface::Private && address.chain(data.iter().copied()).all(|part| part.varying().is_none()) {
+            self.lanes = Lanes::One;
+            let sources = [self.uniform_address(value, access), self.gather(&data, 1)];
+            self.send_once(access, &[], &sources);
+        } else {
+            self.lanes = Lanes::Active;
+            let address = self.varying_address(value, surface, ty);
+            self.send_with_data(access, &[], address, &data);
+        }
+    }
+
+    pub(super) fn atomic(&mut self, value: Value, atomic: ir::Atomic) -> Operand {
+        let instruction = &self.source[value];
+        let mut data: Operands =
+            instruction.operands[..atomic.op.data_operands()].iter().map(|&operand| self.plain(operand)).collect();
+        let step = data.first().and_then(|operand| operand.bits());
+        let operation = match atomic.op {
+            AtomicOp::Add if step == Some(1) => Atomic::Increment,
+            AtomicOp::Sub if step == Some(1) => Atomic::Decrement,
+            AtomicOp::Load => Atomic::Load,
+            AtomicOp::Store | AtomicOp::Exchange => Atomic::Exchange,
+            AtomicOp::CompareExchange => Atomic::CompareExchange,
+            AtomicOp::Add => Atomic::Add,
+            AtomicOp::Sub => Atomic::Subtract,
+            AtomicOp::And => Atomic::And,
+            AtomicOp::Or => Atomic::Or,
+            AtomicOp::Xor => Atomic::Xor,
+            AtomicOp::SMin => Atomic::SignedMin,
+            AtomicOp::SMax => Atomic::SignedMax,
+            AtomicOp::UMin => Atomic::UnsignedMin,
+            AtomicOp::UMax => Atomic::UnsignedMax,
+            AtomicOp::FAdd => Atomic::FloatAdd,
+            AtomicOp::FMin => Atomic::FloatMin,
+            AtomicOp::FMax => Atomic::FloatMax,
+        };
+        data.truncate(operation.operand_count() as usize);
+        self.lanes = Lanes::Active;
+        let returns = self.usage[value].uses > 0 || operation == Atomic::Load;
+        let access = self.describe(value, Operation::Atomic { operation, returns }, atomic.surface, ir::Type::I32);
+        let address = self.varying_address(value, atomic.surface, ir::Type::I32);
+        let result = returns.then(|| self.function.new_varying());
+        self.send_with_data(access, result.as_slice(), address, &data);
+        result.unwrap_or(Operand::immediate(0))
+    }
+
+    pub(super) fn fence(&mut self, fence: ir::Fence) {
+        if fence.scope == Scope::WorkItem {
+            return;
+        }
+        if fence.global {
+            // A work-group's threads share one L1 cache; its fence is the one that IGC emits for a barrier. Beyond the
+            // work-group, written lines must leave that cache and stale ones must be dropped (IGC `LSC_FENCE.md`).
+            let (scope, flush) = match fence.scope {
+                Scope::System => (FenceScope::SystemRelease, Flush::Evict),
+                Scope::Device => (FenceScope::Gpu, Flush::Evict),
+                _ => (FenceScope::Tile, Flush::Invalidate),
+            };
+            self.push(Op::Fence(Fence { unit: SharedFunction::UntypedGlobal, scope, flush }), Lanes::One, &[], &[]);
+        }
+        if fence.local {
+            let fence = Fence { unit: SharedFunction::SharedLocal, scope: FenceScope::Group, flush: Flush::None };
+            self.push(Op::Fence(fence), Lanes::One, &[], &[]);
+        }
+    }
+
+    pub(super) fn barrier(&mut self, scope: Scope, fence: ir::Fence) {
+        self.fence(fence);
+        // The lanes of one thread are always in step.
+        if scope > Scope::SubGroup {
+            self.push(Op::Barrier, Lanes::One, &[], &[]);
+        }
+    }
+
+    fn describe(&self, value: Value, operation: Operation, surface: Surface, ty: ir::Type) -> Access {
+        let space = match surface {
+            Surface::Flat => Space::Flat,
+            Surface::Buffer(parameter) => Space::Binding(self.payload.binding(parameter)),
+            Surface::Local => Space::Local,
+            Surface::Private => Space::Scratch,
+            Surface::Pointer => unreachable!("lowering leaves no pointers"),
+        };
+        let size = match ty.bits() {
+            8 => DataSize::D8U32,
+            16 => DataSize::D16U32,
+            _ => DataSize::D32,
+        };
+        let volatile = self.source[value].flags.contains(Flags::VOLATILE);
+        Access { operation, space, size, count: ty.lanes() as u8, volatile }
+    }
+
+    fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
+        let parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
+        self.gather(&parts, access.message(Lanes::One).lengths(1, self.target).address)
+    }
+
+    /// So many registers, which start with these dwords.
+    fn gather(&mut self, dwords: &[Operand], registers: u8) -> Operand {
+        let register = self.function.new_uniform(Shape::Registers(registers));
+        for (index, pair) in dwords.chunks(2).enumerate() {
+            let offset = 8 * index as u8;
+            if let &[low, high] = pair
+                && !low.is_immediate()
+                && low.offset.is_multiple_of(8)
+                && high == low.part(4, Type::UD)
+            {
+                self.push(Op::Alu(Opcode::Mov), Lanes::Two, &[register.part(offset, Type::UD)], &[low]);
+                continue;
+            }
+            for (&dword, offset) in pair.iter().zip([offset, offset + 4]) {
+                self.push(Op::Alu(Opcode::Mov), Lanes::One, &[register.part(offset, Type::UD)], &[dword]);
+            }
+        }
+        register
+    }
+
+    fn send_once(&mut self, access: Access, results: &[Operand], sources: &[Operand]) {
+        // A fused EU can run a block with every lane off, where the address may be anything (Mesa's Wa_1407528679).
+        let may_be_off = self.target.has_fused_eus && !self.uniformity.runs_all_lanes(self.block);
+        let guard = may_be_off.then(|| self.active_lanes());
+        let instruction = self.push(Op::Access(access), Lanes::One, results, sources);
+        if let Some(flag) = guard {
+            (instruction.predicate, instruction.flag) = (Predicate::IfAny, flag);
+        }
+    }
+
+    fn varying_address(&mut self, value: Value, surface: Surface, ty: ir::Type) -> Operands {
+        let mut parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
+        match surface {
+            // The halves are copied into the message, from wherever they are.
+            Surface::Flat => {}
+            Surface::Private => parts[0] = self.scratch_address(parts[0], ty.bits() == 32),
+            _ => parts[0] = self.in_varying(parts[0]),
+        }
+        parts
+    }
+
+    /// Where each lane's byte `offset` of private memory is: `(offset & !3) * width + 4 * lane + (offset & 3)`.
+    fn scratch_address(&mut self, offset: Operand, whole_dword: bool) -> Operand {
+        let mut lanes = self.inputs.lane_offsets();
+        let (dword, byte) = match offset.bits() {
+            Some(bits) => (Operand::immediate(bits & !3), Operand::immediate(bits & 3)),
+            None if whole_dword => (offset, Operand::immediate(0)),
+            None => (
+                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(!3)),
+                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(3)),
+            ),
+        };
+        if byte.bits() != Some(0) {
+            lanes = self.binary(Opcode::Add, Type::UD, lanes, byte);
+        }
+        match dword.bits() {
+            Some(0) => lanes,
+            Some(bits) => self.binary(Opcode::Add, Type::UD, lanes, Operand::at(Place::TimesWidth(bits))),
+            None => {
+                let width = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
+                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[lanes, dword, width])
+            }
+        }
+    }
+
+    /// Sends data from the active lanes. Each element needs a register of its own, apart from the address too.
+    fn send_with_data(&mut self, access: Access, results: &[Operand], mut sources: Operands, data: &[Operand]) {
+        for &element in data {
+            let is_own = element.varying().is_some() && !sources.contains(&element);
+            sources.push(if is_own { element } else { self.copy(element) });
+        }
+        self.push(Op::Access(access), Lanes::Active, results, &sources);
+    }
+}

@@ -1,0 +1,292 @@
+//! Instruction selection: from lowered IR to the machine IR, before the SIMD width is known.
+//!
+//! Every value is selected in turn, as if nothing would absorb it. A pattern looks through its operands' definitions
+//! and reads *their* operands, and whatever that leaves unread is removed afterwards. So a pattern never has to tell
+//! another that it has been absorbed, and the last instruction of a tree decides how the tree is covered.
+
+mod conditions;
+mod float;
+mod inputs;
+mod integer;
+mod logic;
+mod memory;
+mod operands;
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
+use xebec_isa::{Opcode, Target, Type};
+use xebec_opt::Uniformity;
+
+use self::conditions::Flags;
+use self::inputs::Inputs;
+use crate::machine::{Block, BlockData, Exit, Function, Instruction, Lanes, Op, Operand, Phi, Shape};
+use crate::payload::Payload;
+
+/// How many instructions back a pattern looks. Absorbing a definition keeps its operands alive for that long.
+const REACH: u32 = 64;
+
+pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Function {
+    let dominators = Dominators::new(source);
+    let uniformity = Uniformity::new(source, &dominators, &Loops::new(source, &dominators));
+    let mut selector = Selector {
+        source,
+        payload,
+        target,
+        uniformity: &uniformity,
+        usage: survey(source),
+        function: Function::default(),
+        blocks: Table::filled(source.blocks.len(), Block::new(0)),
+        operands: Table::filled(source.values.len(), Operand::immediate(0)),
+        vectors: FxHashMap::default(),
+        inputs: Inputs::default(),
+        flags: Flags::default(),
+        constants: FxHashMap::default(),
+        code: Vec::new(),
+        lanes: Lanes::One,
+        position: Position::default(),
+        block: source.entry(),
+        block_start: 1,
+        now: 1,
+    };
+    selector.declare_blocks();
+    selector.receive_inputs();
+    for &block in &source.layout {
+        selector.select_block(block);
+    }
+    selector.function
+}
+
+/// Where a value is defined and how it is used.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// Its place among all instructions, from 1; 0 for a constant.
+    order: u32,
+    uses: u32,
+    /// The uses as the condition of a nearby select or branch.
+    tests: u32,
+    /// Whether a use is in another block or out of reach.
+    travels: bool,
+}
+
+fn survey(source: &ir::Function) -> Table<Value, Usage> {
+    let mut usage = Table::filled(source.values.len(), Usage::default());
+    let mut now = 1;
+    for &block in &source.layout {
+        let start = now;
+        let note = |usage: &mut Usage, now: u32, is_test: bool| {
+            let near = usage.order >= start && now - usage.order <= REACH;
+            usage.uses += 1;
+            usage.tests += u32::from(near && is_test);
+            usage.travels |= !near;
+        };
+        for &value in &source[block].instructions {
+            for (index, &operand) in source[value].operands.iter().enumerate() {
+                note(&mut usage[operand], now, index == 0 && source[value].op == ir::Op::Select);
+            }
+            usage[value].order = now;
+            now += 1;
+        }
+        if let Some(operand) = source[block].terminator.operand() {
+            note(&mut usage[operand], now, true);
+        }
+    }
+    usage
+}
+
+struct Selector<'a> {
+    source: &'a ir::Function,
+    payload: &'a Payload,
+    target: &'a Target,
+    uniformity: &'a Uniformity,
+    usage: Table<Value, Usage>,
+    function: Function,
+    blocks: Table<ir::Block, Block>,
+    /// The dword that holds each scalar selected so far.
+    operands: Table<Value, Operand>,
+    /// The elements of each vector that was loaded.
+    vectors: FxHashMap<Value, [Operand; 4]>,
+    inputs: Inputs,
+    flags: Flags,
+    /// The constants that this block has put in registers, and when each was last used.
+    constants: FxHashMap<u32, (Operand, u32)>,
+    /// The current block's instructions so far.
+    code: Vec<Instruction>,
+    /// The lanes that compute the current value.
+    lanes: Lanes,
+    position: Position,
+    block: ir::Block,
+    /// The [`Usage::order`] of the current block's first instruction.
+    block_start: u32,
+    /// The [`Usage::order`] of the current instruction.
+    now: u32,
+}
+
+impl<'a> Selector<'a> {
+    fn declare_blocks(&mut self) {
+        let source = self.source;
+        for (index, &block) in source.layout.iter().enumerate() {
+            self.blocks[block] = Block::new(index);
+        }
+        for &block in &source.layout {
+            let predecessors = source[block].predecessors.iter().map(|&from| self.blocks[from]).collect();
+            let mut data = BlockData { predecessors, position: source[block].position, ..BlockData::default() };
+            data.latch = data.predecessors.iter().copied().find(|&from| from >= self.blocks[block]);
+            for phi in source.phis(block) {
+                self.lanes = self.lanes_of(phi);
+                let result = self.fresh();
+                self.operands[phi] = result;
+                let sources = data.predecessors.iter().map(|_| None).collect();
+                data.phis.push(Phi { result, sources, in_memory: false });
+            }
+            self.function.blocks.push(data);
+        }
+    }
+
+    fn select_block(&mut self, block: ir::Block) {
+        let source = self.source;
+        self.block = block;
+        self.block_start = self.now;
+        self.flags.forget();
+        self.constants.clear();
+        self.code.reserve(source[block].instructions.len() + 2);
+        for &value in &source[block].instructions {
+            self.lanes = self.lanes_of(value);
+            self.position = source[value].position;
+            self.select_value(value);
+            self.now += 1;
+        }
+        self.position = source[block].position;
+        for successor in source.successors(block) {
+            self.feed_phis(block, successor);
+        }
+        let exit = self.select_exit(block);
+        let data = &mut self.function.blocks[self.blocks[block]];
+        data.exit = exit;
+        data.instructions = std::mem::take(&mut self.code);
+    }
+
+    fn select_value(&mut self, value: Value) {
+        let instruction = &self.source[value];
+        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
+        let result = match instruction.op {
+            // A vector is put together by the store that uses it.
+            ir::Op::Phi | ir::Op::Build => return,
+            ir::Op::Unary(op) if ty.is_float() => self.float_unary(op, operands[0]),
+            ir::Op::Unary(op) => self.integer_unary(op, operands[0]),
+            ir::Op::Binary(op) if ty.is_float() => self.float_binary(op, operands[0], operands[1]),
+            ir::Op::Binary(op) => self.integer_binary(value, op, operands[0], operands[1]),
+            ir::Op::Fma => self.fused_multiply_add(operands[0], operands[1], operands[2]),
+            ir::Op::IntCompare(_) | ir::Op::FloatCompare(_) => self.comparison(value),
+            ir::Op::Select => self.choice(operands[0], operands[1], operands[2]),
+            ir::Op::Cast(Cast::Bits) => self.plain(operands[0]),
+            ir::Op::Cast(Cast::Truncate) => self.truncation(operands[0], ty),
+            ir::Op::Cast(cast @ (Cast::ZeroExtend | Cast::SignExtend)) => {
+                self.extension(value, operands[0], cast == Cast::SignExtend)
+            }
+            ir::Op::Cast(cast) => self.float_conversion(cast, operands[0], ty),
+            ir::Op::ExtractElement => {
+                let index = self.source.constant_bits(operands[1]).expect("lowering leaves constant indices");
+                self.element(operands[0], index as usize)
+            }
+            ir::Op::Load(access) => self.load(value, access.surface),
+            ir::Op::Store(access) => return self.store(value, access.surface),
+            ir::Op::Atomic(atomic) => self.atomic(value, atomic),
+            ir::Op::Fence(fence) => return self.fence(fence),
+            ir::Op::Barrier(scope, fence) => return self.barrier(scope, fence),
+            ir::Op::Query(query) => self.query(query),
+            ir::Op::Argument { parameter, offset } => self.argument(parameter, offset, ty),
+            ir::Op::BufferOffset(parameter) => self.buffer_offset(parameter),
+            ir::Op::SegmentAddress { segment, high } => {
+                self.compute(Op::SegmentAddress { segment, high }, Type::UD, &[])
+            }
+            op => unreachable!("lowering leaves no {op:?}"),
+        };
+        self.operands[value] = if ty.is_vector() { result } else { self.settle(value, result) };
+    }
+
+    /// Copies a value that was found in another's register, if it cannot stay there.
+    fn settle(&mut self, value: Value, found: Operand) -> Operand {
+        let Some(uniform) = found.uniform() else { return found };
+        // A varying value must outlast the uniform's next change. And one dword should not hold a whole register long.
+        let wastes_register = self.usage[value].travels && self.inputs.is_result_register(&self.function, uniform);
+        if self.lanes == Lanes::Active || wastes_register { self.copy(found) } else { found }
+    }
+
+    fn feed_phis(&mut self, from: ir::Block, to: ir::Block) {
+        let source = self.source;
+        let mut edge = None;
+        for (index, phi) in source.phis(to).enumerate() {
+            let edge = *edge.get_or_insert_with(|| source.predecessor_index(from, to));
+            let incoming = source[phi].operands[edge];
+            if source[incoming].op != ir::Op::Undefined {
+                self.lanes = self.lanes_of(phi);
+                let operand = self.plain(incoming);
+                let operand = if self.lanes == Lanes::Active { self.in_varying(operand) } else { operand };
+                self.function.blocks[self.blocks[to]].phis[index].sources[edge] = Some(operand);
+            }
+        }
+    }
+
+    fn select_exit(&mut self, block: ir::Block) -> Exit {
+        match self.source[block].terminator {
+            Terminator::Return(_) => Exit::End,
+            Terminator::Jump(target) => Exit::Jump(self.blocks[target]),
+            Terminator::Branch { condition, if_true, if_false } => {
+                self.lanes = Lanes::Active;
+                let (test, uniform) = (self.test(condition), self.uniformity.is_uniform(condition));
+                let (here, if_true, if_false) = (self.blocks[block], self.blocks[if_true], self.blocks[if_false]);
+                // Jump along the back edge if there is one, else to the target that is further away.
+                if if_true <= here || if_false > here && if_true > if_false {
+                    Exit::Branch { test, uniform, targets: [if_true, if_false] }
+                } else {
+                    Exit::Branch { test: !test, uniform, targets: [if_false, if_true] }
+                }
+            }
+            ref other => unreachable!("lowering leaves no {other:?}"),
+        }
+    }
+
+    fn lanes_of(&self, value: Value) -> Lanes {
+        if self.uniformity.is_uniform(value) { Lanes::One } else { Lanes::Active }
+    }
+
+    /// The definition of a value, if a pattern may read its operands from here.
+    ///
+    /// That stops at the block's start: outside a loop, a uniform from inside it no longer holds every lane's value.
+    fn nearby(&self, value: Value) -> Option<&'a ir::Instruction> {
+        let order = self.usage[value].order;
+        (order >= self.block_start && self.now - order <= REACH).then(|| &self.source[value])
+    }
+
+    /// The same, if absorbing it also makes it dead.
+    fn absorbable(&self, value: Value) -> Option<&'a ir::Instruction> {
+        self.nearby(value).filter(|_| self.usage[value].uses == 1)
+    }
+
+    /// A new register for the current lanes.
+    fn fresh(&mut self) -> Operand {
+        if self.lanes == Lanes::Active { self.function.new_varying() } else { self.function.new_uniform(Shape::Dword) }
+    }
+
+    fn push(&mut self, op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand]) -> &mut Instruction {
+        self.code.push_mut(Instruction::new(op, lanes, results, sources, self.position))
+    }
+
+    /// Adds an instruction whose sources are already legal, and gives the dword that holds its result.
+    fn compute(&mut self, op: Op, ty: Type, sources: &[Operand]) -> Operand {
+        let result = self.fresh();
+        self.push(op, self.lanes, &[result.typed(ty)], sources);
+        result
+    }
+
+    /// The instruction that was added last.
+    fn last(&mut self) -> &mut Instruction {
+        self.code.last_mut().expect("an instruction was just added")
+    }
+
+    /// A new dword with the source's value, extended as its type says.
+    fn copy(&mut self, source: Operand) -> Operand {
+        let ty = if source.ty.is_signed() || source.negate { Type::D } else { Type::UD };
+        self.compute(Op::Alu(Opcode::Mov), ty, &[source])
+    }
+}
