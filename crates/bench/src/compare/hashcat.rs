@@ -13,6 +13,7 @@ use xebec_sim::{FaultKind, Options};
 use xebec_witness::opencl::{Argument, Call};
 use xebec_zebin::Kernel;
 
+use super::handshake::handshake;
 use crate::device::Simulator;
 use crate::element::word_bytes;
 
@@ -69,6 +70,9 @@ pub fn calls(igc: &mut Simulator, kernel: &Kernel, seed: u64) -> Result<Vec<Call
     for trial in 0..TRIALS {
         let mut input = Input::generate(kernel, trial, &mut random);
         let candidate = random.u32(..CANDIDATES);
+        if let Some((_, version @ ("1" | "2" | "3"))) = kernel.name.split_once("_aux") {
+            *input.buffer("esalt_bufs")? = handshake(version.parse()?, input.buffer("tmps")?, candidate, &mut random);
+        }
         let first_wanted = if sibling == kernel.name { 0 } else { input.parameters.amplifiers - 1 };
         let mut digests = Vec::new();
         for amplifier in first_wanted..input.parameters.amplifiers {

@@ -1,7 +1,9 @@
 //! `compare`: runs IGC's binary and ours on the simulator with the same inputs, and compares all memory.
 //!
-//! `ladder` and `hashcat` make the inputs, `judge` decides about one kernel, and `memory` says what counts as equal.
+//! `ladder`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel, and `memory` says what
+//! counts as equal.
 
+mod handshake;
 mod hashcat;
 mod judge;
 mod ladder;

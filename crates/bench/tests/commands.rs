@@ -1,0 +1,76 @@
+//! The campaigns, end to end, on a corpus of one program of our own. ocloc stands in as the compiler under test.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use tempfile::TempDir;
+use xebec_witness::opencl::{Argument, Call, Host};
+use xebec_witness::{Ocloc, require};
+
+const BENCH: &str = env!("CARGO_BIN_EXE_xebec-bench");
+const SOURCE: &str = "/*!
+    [test]
+    name: triples
+    kernel_name: scale
+    global_size: 2 0 0
+    arg_in: 0 buffer int[2] 5 -7
+    arg_out: 0 buffer int[2] 15 -21
+    !*/
+    kernel void scale(global int *data) { data[get_global_id(0)] *= FACTOR; }";
+
+/// A corpus, and beside it the command `wrong`, a compiler whose binary multiplies by another number.
+fn corpus() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::write(path("scale.cl"), SOURCE).unwrap();
+    fs::write(path("scale.spv"), Ocloc::default().options("-D FACTOR=3").source_to_spirv(SOURCE).unwrap()).unwrap();
+    let program = serde_json::json!([
+        {"suite": "piglit", "name": "scale", "source": path("scale.cl"), "options": "", "spirv": path("scale.spv")}
+    ]);
+    fs::write(path("programs.json"), program.to_string()).unwrap();
+
+    fs::write(path("wrong.zebin"), Ocloc::default().options("-D FACTOR=5").compile_source(SOURCE).unwrap()).unwrap();
+    fs::write(path("wrong"), "#!/bin/sh\nwhile [ \"$1\" != -out_dir ]; do shift; done\ncp wrong.zebin \"$2/out\"\n")
+        .unwrap();
+    fs::set_permissions(path("wrong"), fs::Permissions::from_mode(0o755)).unwrap();
+    folder
+}
+
+/// Runs a command, and checks its exit status and that it prints `expected`, with any amount of space between words.
+fn expect(corpus: &TempDir, arguments: &str, status: i32, expected: &str) {
+    let mut command = Command::new(BENCH);
+    let output = command.args(arguments.split(' ')).args(["--corpus", "."]).current_dir(corpus).output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    let words = printed.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(output.status.code() == Some(status) && words.contains(expected), "`{arguments}` printed:\n{printed}");
+}
+
+#[test]
+fn each_campaign_passes_a_right_compiler_and_fails_a_wrong_one() {
+    require!(Ocloc, Iga);
+    let corpus = corpus();
+    expect(&corpus, "piglit --igc", 0, "1 tests pass");
+    expect(&corpus, "piglit --compiler ./wrong", 1, "is 25, not 15");
+    expect(&corpus, "compare --compiler ocloc", 0, "all 1 1 1 1 0 0");
+    expect(&corpus, "compare --compiler ./wrong", 1, "`data` differs at [0]");
+    expect(&corpus, "compare --compiler false", 1, "1 kernels of piglit/scale: the build failed");
+    expect(&corpus, "compare --compiler ocloc --kernel absent", 1, "no kernel matches");
+    expect(&corpus, "versus --compiler ocloc", 0, "Instructions, ours over IGC's, same width 1.000 1.000");
+    expect(&corpus, "versus --quick --compiler false", 0, "Programs built 0 of 1");
+    expect(&corpus, "encodings --compiler ocloc", 0, "1 of our 1 binaries pass");
+
+    let mut binary = xebec_zebin::Program::read(&fs::read(corpus.path().join("wrong.zebin")).unwrap()).unwrap();
+    binary.kernels[0].code[..16].fill(0xff);
+    fs::write(corpus.path().join("wrong.zebin"), binary.write().unwrap()).unwrap();
+    expect(&corpus, "encodings --ours --compiler ./wrong", 1, "kernel `scale`: at byte 0");
+}
+
+#[test]
+fn pocl_runs_a_kernel_and_passes_on_build_errors() {
+    require!(Pocl);
+    let host = Host::new(BENCH, "opencl-host").unwrap();
+    let call = Call::new("scale", &[2], &[1], vec![Argument::Buffer(vec![5, 0, 0, 0, 7, 0, 0, 0])]);
+    assert_eq!(host.run_on_pocl(SOURCE, "-D FACTOR=3", &call).unwrap(), [[15, 0, 0, 0, 21, 0, 0, 0]]);
+    assert!(host.run_on_pocl(SOURCE, "", &call).unwrap_err().0.contains("FACTOR"));
+}
