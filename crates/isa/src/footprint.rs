@@ -10,9 +10,10 @@ pub(crate) const FIRST_MACRO_ACCUMULATOR: u8 = 8;
 /// The most registers that a payload whose length is in a0 can have.
 const MAX_MESSAGE_REGISTERS: u8 = 31;
 
-/// Bytes of one register file, counted from the file's start: `element` bytes at every `step` from `start` to `end`.
+/// Bytes of one register file, counted from the file's start.
 ///
-/// The span is exact unless the operand is indirect or its region is uneven. Then it holds all that may be touched.
+/// A span runs from an operand's first byte to its last, with the gaps of a strided region: neither IGC nor Mesa counts
+/// on the hardware to keep interleaved operands apart. An indirect operand's span is the whole general file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     /// The register file.
@@ -21,27 +22,21 @@ pub struct Span {
     pub start: u16,
     /// One past the last byte.
     pub end: u16,
-    /// Bytes touched at each step.
-    pub element: u8,
-    /// Bytes from one element to the next: a power of two.
-    pub step: u8,
 }
 
 impl Span {
-    const fn dense(file: File, start: u32, bytes: u32) -> Span {
-        Span { file, start: start as u16, end: (start + bytes) as u16, element: 1, step: 1 }
+    const fn new(file: File, start: u32, bytes: u32) -> Span {
+        Span { file, start: start as u16, end: (start + bytes) as u16 }
     }
 
-    /// Whether the spans may share a byte. Interleaved ones, such as the halves of 64-bit values, share none.
+    /// Whether the spans share a byte.
+    #[inline]
     pub fn overlaps(&self, other: &Span) -> bool {
-        if self.file != other.file || self.start >= other.end || other.start >= self.end {
-            return false;
-        }
-        let phase = |from: &Span, to: &Span| to.start.wrapping_sub(from.start) as u8 & (self.step - 1);
-        self.step != other.step || phase(self, other) < self.element || phase(other, self) < other.element
+        self.file == other.file && self.start < other.end && other.start < self.end
     }
 
     /// The numbers of the registers that the span touches, if it is in the general file.
+    #[inline]
     pub fn registers(&self, target: &Target) -> std::ops::Range<u32> {
         let shift = target.register_bytes.trailing_zeros();
         u32::from(self.start) >> shift..(u32::from(self.end) + target.register_bytes - 1) >> shift
@@ -59,15 +54,18 @@ pub struct Footprint {
 
 impl Footprint {
     /// The bytes that are written.
+    #[inline]
     pub fn writes(&self) -> &[Span] {
         &self.spans[..self.write_count.into()]
     }
 
     /// The bytes that are read.
+    #[inline]
     pub fn reads(&self) -> &[Span] {
         &self.spans[self.write_count.into()..self.count.into()]
     }
 
+    #[inline]
     fn push(&mut self, span: Span) {
         if span.file != File::Null && span.start != span.end {
             self.spans[usize::from(self.count)] = span;
@@ -83,31 +81,26 @@ fn start(register: Register, target: &Target) -> u32 {
 
 fn registers(operand: Operand, count: u32, target: &Target) -> Span {
     let register = operand.register().unwrap_or(Register::NULL);
-    Span::dense(register.file, start(register, target), count * target.register_bytes)
+    Span::new(register.file, start(register, target), count * target.register_bytes)
 }
 
 fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
     let register = match operand {
         Operand::Register(register) => register,
         Operand::Indirect(_) => {
-            return Span::dense(File::General, 0, target.max_register_count() * target.register_bytes);
+            return Span::new(File::General, 0, target.max_register_count() * target.register_bytes);
         }
         Operand::Immediate(_) => Register::NULL,
     };
-    let (start, bytes, last) = (start(register, target), ty.bytes(), u32::from(lanes) - 1);
-    match region.stride(lanes).map(u32::from) {
-        Some(stride @ 2..=4) => Span {
-            element: bytes as u8,
-            step: (stride * bytes) as u8,
-            ..Span::dense(register.file, start, (last * stride + 1) * bytes)
-        },
-        Some(stride) => Span::dense(register.file, start, (last * stride + 1) * bytes),
-        None => Span::dense(register.file, start, (region.element(last) + 1) * bytes),
-    }
+    let last = u32::from(lanes) - 1;
+    // The usual regions are one lane wide, and need no division.
+    let last = if region.width == 1 { last * u32::from(region.vertical) } else { region.element(last) };
+    Span::new(register.file, start(register, target), (last + 1) * ty.bytes())
 }
 
 impl Instruction {
     /// The in-order pipe that runs the instruction, and counts it for distances (IGC's `getInstructionPipeXe`).
+    #[inline]
     pub fn pipe(&self) -> Option<Pipe> {
         let is_long = |ty: Type| ty.bytes() == 8;
         match self.opcode.format() {
@@ -140,18 +133,18 @@ impl Instruction {
     fn flag_span(&self, group: u32) -> Span {
         let lanes = u32::from(self.lanes).max(group);
         let first = u32::from(self.flag.0) * 16 + (u32::from(self.first_lane) & !(group - 1));
-        Span::dense(File::Flag, first / 8, (first % 8 + lanes).div_ceil(8))
+        Span::new(File::Flag, first / 8, (first % 8 + lanes).div_ceil(8))
     }
 
     /// The register bytes that the instruction touches. It must be one that can be encoded.
     pub fn footprint(&self, target: &Target) -> Footprint {
-        let mut footprint = Footprint { spans: [Span::dense(File::Null, 0, 0); 10], write_count: 0, count: 0 };
+        let mut footprint = Footprint { spans: [Span::new(File::Null, 0, 0); 10], write_count: 0, count: 0 };
         // An integer accumulator is wider than its type, so IGC counts both acc0 and acc1 for any implicit use.
-        let accumulator = Span::dense(File::Accumulator, 0, 2 * target.register_bytes);
+        let accumulator = Span::new(File::Accumulator, 0, 2 * target.register_bytes);
         let macro_register = |index: usize| {
             let number = u32::from(FIRST_MACRO_ACCUMULATOR + self.macro_registers[index]);
             let bytes = if self.macro_registers[index] == NO_MACRO { 0 } else { target.register_bytes };
-            Span::dense(File::Accumulator, number * target.register_bytes, bytes)
+            Span::new(File::Accumulator, number * target.register_bytes, bytes)
         };
 
         footprint.push(self.destination_span(target));
@@ -179,14 +172,14 @@ impl Instruction {
             reads_address = true;
         }
         if reads_address && !self.is_macro() {
-            footprint.push(Span::dense(File::Address, 0, 32));
+            footprint.push(Span::new(File::Address, 0, 32));
         }
         if self.reads_accumulator_implicitly() {
             footprint.push(accumulator);
         }
         match self.predicate.map(|predicate| predicate.mode) {
             Some(PredicateMode::AnyVertical | PredicateMode::AllVertical) => {
-                footprint.push(Span::dense(File::Flag, 0, target.flag_count * 4));
+                footprint.push(Span::new(File::Flag, 0, target.flag_count * 4));
             }
             Some(mode) => footprint.push(self.flag_span(mode.group())),
             None => {}

@@ -79,7 +79,6 @@ coded! {
         Flag = 3, "f";
         ChannelEnable = 4, "ce";
         MessageControl = 5, "msg";
-        StackPointer = 6, "sp";
         State = 7, "sr";
         Control = 8, "cr";
         Notification = 9, "n";
@@ -90,6 +89,18 @@ coded! {
         Debug = 15, "dbg";
         /// The general registers.
         General = 16, "r";
+    }
+}
+
+impl File {
+    /// How many register numbers an architecture file's encoding has, on any target.
+    pub(crate) const fn numbers(self) -> u8 {
+        match self {
+            File::Accumulator => 16,
+            File::MessageControl => 8,
+            File::Flag | File::FlowControl => 4,
+            _ => 1,
+        }
     }
 }
 

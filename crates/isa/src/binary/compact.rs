@@ -4,8 +4,10 @@ use super::fields::{self, Field, compacted, tabled};
 use super::tables::{CompactionTables, Table};
 use crate::{Format, Opcode, Type};
 
+/// `None` for `math` and `madm` too: Intel's decoder knows no compacted form of them.
 fn format(bits: u128) -> Option<Format> {
-    Opcode::from_code(fields::OPCODE.get(bits) as u32).map(Opcode::format)
+    let opcode = Opcode::from_code(fields::OPCODE.get(bits) as u32)?;
+    (!matches!(opcode, Opcode::Math | Opcode::Madm)).then(|| opcode.format())
 }
 
 /// The type of the immediate of an instruction with fewer than three sources, if it has one.

@@ -91,7 +91,8 @@ fn register(code: u64) -> Result<Register> {
     if place::IS_GENERAL.is_set(code) {
         return Ok(Register::new(File::General, number, offset));
     }
-    Ok(Register::new(known(File::from_code(u32::from(number >> 4)), "register file")?, number & 0xf, offset))
+    let file = File::from_code(u32::from(number >> 4)).filter(|file| number & 0xf < file.numbers());
+    Ok(Register::new(known(file, "architecture register")?, number & 0xf, offset))
 }
 
 fn operand(code: u64, is_indirect: bool) -> Result<Operand> {

@@ -89,7 +89,7 @@ fn register(register: Register) -> Result<u64> {
     let number = if register.file == File::General {
         place::IS_GENERAL.put(true) | place::NUMBER.put(register.number)
     } else {
-        require(register.number < 16, "the architecture register does not exist")?;
+        require(register.number < register.file.numbers(), "the architecture register does not exist")?;
         place::NUMBER.put(register.file.code() << 4 | u32::from(register.number))
     };
     Ok((number | place::OFFSET.put(register.offset)) as u64)
@@ -134,7 +134,9 @@ fn source(source: &Source, layout: &SourceFields) -> Result {
     if let Some(bits) = source.bits() {
         plain_immediate(source)?;
         let value = match source.ty.bytes() {
-            1 => return Err(Violation("an immediate cannot be a byte")),
+            bytes if bytes == 1 || source.ty == Type::BF => {
+                return Err(Violation("an immediate cannot be a byte or a bfloat"));
+            }
             2 if !source.ty.is_packed_vector() => layout.immediate.put(bits << 16 | bits),
             _ => layout.immediate.put(bits) | fields::IMMEDIATE_HIGH.put(bits >> 32),
         };
@@ -255,7 +257,10 @@ fn ternary_source(instruction: &Instruction, source: &Source, layout: &SourceFie
     if let Some(bits) = source.bits() {
         plain_immediate(source)?;
         require(layout.immediate.mask() != 0, "of three sources, the second cannot be an immediate")?;
-        require(source.ty.bytes() == 2, "an immediate among three sources must have 16 bits")?;
+        require(
+            matches!(source.ty, Type::W | Type::UW | Type::HF),
+            "an immediate among three sources must have 16 bits",
+        )?;
         return Ok(ty | layout.is_immediate.put(true) | layout.immediate.put(bits));
     }
     Ok(ty

@@ -59,7 +59,7 @@ impl Display for Annotation {
 
 /// Whether the file has one register, which is written with no number or offset.
 fn is_single(file: File) -> bool {
-    matches!(file, File::Null | File::ChannelEnable | File::StackPointer | File::InstructionPointer)
+    matches!(file, File::Null | File::ChannelEnable | File::InstructionPointer)
 }
 
 /// An instruction, with labels for its branch targets if its own `offset` is known.
@@ -143,8 +143,15 @@ fn options(instruction: &Instruction) -> Vec<String> {
 /// The register with its offset in elements, or the indirect address.
 fn place(operand: Operand, ty: Type) -> String {
     match operand {
-        Operand::Register(register) if is_single(register.file) && register.offset == 0 => register.to_string(),
-        Operand::Register(register) => format!("{register}.{}", u32::from(register.offset) / ty.bytes()),
+        Operand::Register(register) => {
+            use File::{ChannelEnable, FlowControl, InstructionPointer, MessageControl};
+            let counts_bytes =
+                matches!(register.file, ChannelEnable | InstructionPointer | MessageControl | FlowControl);
+            match u32::from(register.offset) / if counts_bytes { 1 } else { ty.bytes() } {
+                0 if is_single(register.file) => register.to_string(),
+                index => format!("{register}.{index}"),
+            }
+        }
         Operand::Indirect(indirect) if indirect.offset == 0 => format!("r[a0.{}]", indirect.address),
         Operand::Indirect(indirect) => format!("r[a0.{},{}]", indirect.address, indirect.offset),
         Operand::Immediate(bits) => format!("0x{:X}", bits.get()),

@@ -33,11 +33,11 @@ pub(super) fn check(instruction: &Instruction) -> Result {
         require(!sources.iter().any(is_modified), "this operation has no source modifiers")?;
     }
     if opcode.is_logic()
-        || matches!(opcode, Bfn | Ror | Rol | Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit | Cmp | Cmpn)
+        || matches!(opcode, Bfn | Ror | Rol | Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit | Cmp | Cmpn | Frc | Mach)
     {
         require(!instruction.saturate, "this operation cannot saturate")?;
     }
-    if matches!(opcode, Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit) {
+    if matches!(opcode, Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit | Movi | Dp4a | Mach) {
         require(instruction.condition.is_none(), "this operation has no condition modifier")?;
     }
     if matches!(opcode, Cmp | Cmpn | Csel) {

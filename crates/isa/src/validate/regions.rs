@@ -24,6 +24,7 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
             address_per_row(index, source, instruction.lanes)?;
         }
     }
+    halves_apart(instruction, target)?;
     if keeps_lanes_aligned(instruction) { lanes_aligned(instruction, target) } else { Ok(()) }
 }
 
@@ -34,6 +35,25 @@ fn placed(operand: Operand, ty: Type, span: &Span, target: &Target) -> Result {
         register.file != File::General || span.registers(target).len() <= 2,
         "an operand can span only two registers",
     )
+}
+
+/// An instruction that writes two registers runs as two halves, the lower first (Mesa's `brw_reg_allocate.cpp`, on
+/// compressed instructions).
+fn halves_apart(instruction: &Instruction, target: &Target) -> Result {
+    let is_direct = instruction.destination.operand.is_in(File::General);
+    if !is_direct || instruction.destination_span(target).registers(target).len() < 2 {
+        return Ok(());
+    }
+    let half = Instruction { lanes: instruction.lanes / 2, ..*instruction };
+    let written = half.destination_span(target);
+    for (index, source) in instruction.used_sources().iter().enumerate().filter(|(_, s)| s.operand.is_in(File::General))
+    {
+        let lower = half.source_span(index, source, target);
+        let shift = (source.region.element(half.lanes.into()) * source.ty.bytes()) as u16;
+        let upper = Span { start: lower.start + shift, end: lower.end + shift, ..lower };
+        require(!upper.overlaps(&written), "the upper half of the lanes cannot read what the lower half writes")?;
+    }
+    Ok(())
 }
 
 /// PRM, "General Restrictions on Regioning Parameters".
@@ -98,16 +118,17 @@ fn lanes_aligned(instruction: &Instruction, target: &Target) -> Result {
         "of the architecture registers, float and 64-bit operations can name only null and the accumulators",
     )?;
     let Some(written) = destination.operand.register() else { return Ok(()) };
-    let step = u32::from(destination.stride) * destination.ty.bytes();
-    // A packed half-float result of 32-bit floats is made in the lanes of those floats.
-    let spread = if step == 2 && is_mixed_float(instruction) { 2 } else { 1 };
-    let place = (u32::from(written.offset) * spread % target.register_bytes, step * spread);
-    for source in sources.iter().filter(|source| source.ty != Type::BF) {
-        let (Some(read), stride) = (source.operand.register(), source.region.stride(instruction.lanes)) else {
-            continue;
-        };
-        let aligned = stride
-            .is_some_and(|stride| stride == 0 || (read.offset.into(), u32::from(stride) * source.ty.bytes()) == place);
+    let is_mixed = is_mixed_float(instruction);
+    // Where 16-bit floats meet 32-bit ones, a packed half register of them stands for a whole one.
+    let place = |offset: u8, stride: u8, ty: Type| match (u32::from(offset), u32::from(stride) * ty.bytes()) {
+        (offset, 2) if is_mixed => (offset * 2 % target.register_bytes, 4),
+        other => other,
+    };
+    let wanted = place(written.offset, destination.stride, destination.ty);
+    for source in sources {
+        let Some(read) = source.operand.register() else { continue };
+        let stride = source.region.stride(instruction.lanes);
+        let aligned = stride.is_some_and(|stride| stride == 0 || place(read.offset, stride, source.ty) == wanted);
         require(
             aligned,
             "in a float, 64-bit or dword-multiply operation, each lane's source must be at its destination's offset, or be a scalar",

@@ -70,7 +70,7 @@ fn narrow_destination(instruction: &Instruction) -> Result {
     if to.bytes() >= wide || is_raw_move(instruction) || instruction.lanes == 1 {
         return Ok(());
     }
-    require(step == wide, "a destination narrower than the operation must step by the operation's size")?;
+    require(step % wide == 0, "a destination narrower than the operation must step by a multiple of its size")?;
     let aligned = offset % wide == 0 || to.bytes() == 1 && offset % wide == 1;
     require(aligned, "a destination narrower than the operation must be aligned to the operation's size")
 }

@@ -63,8 +63,7 @@ impl Effects {
             ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
         };
         let (ours, theirs) = (&self.footprint, &earlier.footprint);
-        let words =
-            |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), element: 1, step: 1, ..*span };
+        let words = |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), ..*span };
         if (self.writes_bytes || earlier.writes_bytes)
             && any(ours.writes(), theirs.writes(), &|a, b| words(a).overlaps(&words(b)))
         {

@@ -73,6 +73,11 @@ impl Pipes {
     pub(super) fn merge(&mut self, other: &Pipes) -> bool {
         let mut grew = false;
         for (ours, theirs) in self.0.iter_mut().zip(&other.0) {
+            if ours.is_empty() {
+                grew |= !theirs.is_empty();
+                ours.clone_from(theirs);
+                continue;
+            }
             for their in theirs {
                 let covers =
                     |our: &Recent| (our.line == their.line || our.line == ANY_LINE) && our.distance <= their.distance;

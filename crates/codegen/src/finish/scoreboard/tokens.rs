@@ -120,6 +120,10 @@ impl Tokens {
 
     /// Adds what is running on another path. Says whether that adds anything to wait for.
     pub(super) fn merge(&mut self, other: &Tokens) -> bool {
+        if self.holders.is_empty() {
+            self.clone_from(other);
+            return self.read | self.written != 0;
+        }
         let mut grew = false;
         for their in &other.holders {
             let index = self.holders.iter().position(|our| our.token == their.token).unwrap_or_else(|| {
