@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use xebec_ir::{Function, Module, Refusal};
+use xebec_ir::{Function, Module, Position, Refusal};
 
 use crate::Optimizer;
 
@@ -46,13 +46,19 @@ pub struct Printer {
 }
 
 impl Optimizer {
-    /// Runs passes in order, timing each on request.
+    /// Runs passes in order, timing and verifying each on request.
     pub(crate) fn run<'a>(&self, passes: impl IntoIterator<Item = &'a Pass>, unit: &mut Unit) -> Result<(), Refusal> {
         for pass in passes {
             let start = self.settings.time.then(Instant::now);
             (pass.run)(unit, self)?;
             if let Some(start) = start {
                 self.record_time(pass.name, start.elapsed());
+            }
+            if (self.settings.verify || cfg!(debug_assertions))
+                && let Err(invalid) = xebec_ir::verify_function(&self.module, &unit.function)
+            {
+                let reason = format!("internal error: the pass `{}` left invalid IR: {invalid}", pass.name);
+                return Err(Refusal::new(&unit.function, Position::default(), reason));
             }
         }
         Ok(())

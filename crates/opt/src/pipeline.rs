@@ -1,26 +1,26 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
-use crate::analysis::uniformity;
-use crate::improve::dead_code;
+use crate::analysis::{known_bits, uniformity};
+use crate::improve::{dead_code, inline, promote, simplify, split_aggregates};
 use crate::pass::{Pass, Printer};
 
 /// For each function that a kernel calls, once, after all that it calls itself.
-pub const CALLEE: &[Pass] = &[dead_code::PASS];
+pub const CALLEE: &[Pass] = &[promote::PASS, inline::PASS, promote::PASS, simplify::PASS];
 
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
 
 /// Makes the kernel one function, and improves it while it still has the source's types.
-const IMPROVE: &[Pass] = &[dead_code::PASS];
+const IMPROVE: &[Pass] = &[promote::PASS, inline::PASS, split_aggregates::PASS, promote::PASS, simplify::PASS];
 
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[];
 
 /// Improves what lowering made, within that subset.
-const CLEAN_UP: &[Pass] = &[dead_code::PASS];
+const CLEAN_UP: &[Pass] = &[dead_code::PASS, simplify::PASS];
 
 /// Takes control flow to the code generator's subset.
 const CONTROL_FLOW: &[Pass] = &[];
 
 /// The analyses that can be printed.
-pub const PRINTERS: &[Printer] = &[uniformity::PRINTER];
+pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];

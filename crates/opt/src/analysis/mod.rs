@@ -1,6 +1,10 @@
 //! Facts about a function, kept in tables beside it.
 
+pub(crate) mod alias;
 pub(crate) mod block_order;
 pub(crate) mod calls;
+pub(crate) mod known_bits;
 mod reconvergence;
 pub(crate) mod uniformity;
+
+pub use known_bits::{KnownBits, known_bits};

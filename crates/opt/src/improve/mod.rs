@@ -2,4 +2,10 @@
 //!
 //! Given a function in the subset of [`LoweredKernel`](crate::LoweredKernel)'s values and memory, each stays in it.
 
+mod copy;
 pub mod dead_code;
+mod fold;
+pub mod inline;
+pub mod promote;
+pub mod simplify;
+pub mod split_aggregates;

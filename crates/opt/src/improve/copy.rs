@@ -1,0 +1,390 @@
+//! Copies a function through the [`Folder`]. Simplifying, inlining and unrolling are all this one walk.
+//!
+//! A block is copied only once an edge reaches it, so the side of a branch that folds away costs nothing. An edge
+//! carries the values for its target's phis, which lets a block be copied many times.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use xebec_ir::{
+    Access, Block, BlockData, Dominators, Flags, Function, FunctionId, Loops, Module, Op, Operands, Position, Table,
+    Terminator, Type, Value,
+};
+
+use super::dead_code::remove_dead_code;
+use super::fold::Folder;
+use crate::analysis::alias::Spaces;
+use crate::analysis::known_bits::{KnownBits, is_integer, step};
+
+/// How often the loops' phis are searched for those that merge one value. Each round sees through one more loop.
+const MAX_PHI_ROUNDS: usize = 8;
+
+/// What to do besides simplifying.
+#[derive(Default)]
+pub struct Plan {
+    /// Calls become copies of their callees until the function has this many values.
+    pub inline_up_to: usize,
+    /// For a loop's header, how many iterations come before the loop, which goes if nothing then reaches it. No such
+    /// loop is inside another, and their values are used outside them only by the phis of the blocks that they exit to.
+    pub peeled: FxHashMap<Block, u32>,
+}
+
+/// Replaces a function with its simplified copy.
+pub fn rebuild(function: &mut Function, module: &Module, plan: &Plan) {
+    let folder = Folder::new(function, module);
+    let mut copier = Copier { folder, module, plan, arguments: Table::default(), shapes: FxHashMap::default() };
+    let shape = Shape::new(function);
+    copier.copy_body(&mut Frame::new(function, &shape, None));
+    *function = copier.folder.function;
+    remove_trivial_phis(function);
+    remove_dead_code(function);
+}
+
+/// What the walk needs to know of a function's control flow.
+struct Shape {
+    /// Each block after its predecessors, except along retreating edges.
+    order: Vec<Block>,
+    /// For the target of a retreating edge, where the cycles through it may write.
+    cycles: Table<Block, Option<Spaces>>,
+    /// Absent if the graph is irreducible, or one block.
+    loops: Option<Loops>,
+}
+
+impl Shape {
+    fn new(function: &Function) -> Self {
+        let mut cycles = Table::filled(function.blocks.len(), None);
+        if function.layout.len() == 1 {
+            return Self { order: function.layout.clone(), cycles, loops: None };
+        }
+        let dominators = Dominators::new(function);
+        let mut is_reducible = true;
+        for &block in dominators.reverse_postorder() {
+            let retreats =
+                |from: &&Block| dominators.is_reachable(**from) && dominators.rank(**from) >= dominators.rank(block);
+            for &from in function[block].predecessors.iter().filter(retreats) {
+                cycles[block] = Some(Spaces::all());
+                is_reducible &= dominators.dominates(block, from);
+            }
+        }
+        if !is_reducible {
+            return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None };
+        }
+        let loops = Loops::new(function, &dominators);
+        let mut written = Table::filled(loops.loops.len(), Spaces::empty());
+        for &block in dominators.reverse_postorder() {
+            if let Some(id) = loops.innermost(block) {
+                written[id]
+                    .extend(function[block].instructions.iter().map(|&value| Spaces::written_by(function, value)));
+            }
+        }
+        for (id, data) in loops.loops.iter() {
+            let spaces = written[id];
+            cycles[data.header] = Some(spaces);
+            if let Some(parent) = data.parent {
+                written[parent] |= spaces;
+            }
+        }
+        Self { order: dominators.preorder().to_vec(), cycles, loops: Some(loops) }
+    }
+}
+
+/// One copy of one function.
+struct Frame<'a> {
+    source: &'a Function,
+    shape: &'a Shape,
+    values: Table<Value, Option<Value>>,
+    targets: Table<Block, Target>,
+    /// For a callee, the block that follows the call, and the call's position.
+    call: Option<(Block, Position)>,
+}
+
+/// Where an edge to a source block leads.
+#[derive(Clone, Copy)]
+enum Target {
+    /// To a block that is still to be made.
+    Unreached,
+    /// To this block, which is still empty.
+    Waiting(Block),
+    /// Back to this loop header, which has its phis.
+    Entered(Block),
+}
+
+impl<'a> Frame<'a> {
+    fn new(source: &'a Function, shape: &'a Shape, call: Option<(Block, Position)>) -> Self {
+        let values = Table::filled(source.values.len(), None);
+        Self { source, shape, values, targets: Table::filled(source.blocks.len(), Target::Unreached), call }
+    }
+
+    fn position(&self, own: Position) -> Position {
+        self.call.filter(|_| own == Position::default()).map_or(own, |call| call.1)
+    }
+}
+
+struct Copier<'a> {
+    folder: Folder<'a>,
+    module: &'a Module,
+    plan: &'a Plan,
+    /// For a waiting block, the operands of its phis, edge by edge.
+    arguments: Table<Block, Vec<Value>>,
+    shapes: FxHashMap<FunctionId, Shape>,
+}
+
+impl Copier<'_> {
+    fn copy_body(&mut self, frame: &mut Frame) {
+        let shape = frame.shape;
+        self.name_block(frame, shape.order[0]);
+        self.copy_contents(frame, shape.order[0]);
+        for &block in &shape.order[1..] {
+            if let (None, Some(loops), Some(&count)) = (frame.call, &shape.loops, self.plan.peeled.get(&block)) {
+                let body = &loops[loops.innermost(block).expect("a header is in its loop")].blocks;
+                for _ in 0..count {
+                    self.copy_block(frame, block, None);
+                    body[1..].iter().for_each(|&inner| self.copy_block(frame, inner, shape.cycles[inner]));
+                    body[1..].iter().for_each(|&inner| frame.targets[inner] = Target::Unreached);
+                }
+            }
+            self.copy_block(frame, block, shape.cycles[block]);
+        }
+    }
+
+    /// Copies a block if an edge waits for it. With `cycle`, later edges come back to this copy.
+    fn copy_block(&mut self, frame: &mut Frame, block: Block, cycle: Option<Spaces>) {
+        let Target::Waiting(copy) = frame.targets[block] else { return };
+        let source = frame.source;
+        let edge_count = self.folder.function[copy].predecessors.len();
+        let arguments = std::mem::take(&mut self.arguments[copy]);
+        if let Some(written) = cycle {
+            frame.targets[block] = Target::Entered(copy);
+            self.folder.enter(copy, frame.shape.loops.is_some(), written);
+            self.folder.function[copy].unrolling = source[block].unrolling;
+        } else {
+            frame.targets[block] = Target::Unreached;
+            self.enter_or_continue(copy);
+        }
+        self.name_block(frame, block);
+        for (index, phi) in source.phis(block).enumerate() {
+            let operands: Operands = arguments[index..].iter().step_by(arguments.len() / edge_count).copied().collect();
+            self.folder.position = frame.position(source[phi].position);
+            let value = match cycle {
+                None => self.folder.phi(source.ty(phi), &operands),
+                Some(_) => self.open_phi(frame, block, phi, &operands),
+            };
+            self.define(frame, phi, value);
+        }
+        self.copy_contents(frame, block);
+    }
+
+    /// Goes on in the current block if it is the only way to `block`, and leads nowhere else.
+    fn enter_or_continue(&mut self, block: Block) {
+        let current = self.folder.block;
+        let function = &mut self.folder.function;
+        if function[block].predecessors[..] == [current] && function[current].terminator == Terminator::Jump(block) {
+            function[current].terminator = Terminator::Unreachable;
+        } else {
+            self.folder.enter(block, true, Spaces::empty());
+        }
+    }
+
+    /// A phi that has only the operands from outside its loop so far.
+    fn open_phi(&mut self, frame: &Frame, header: Block, phi: Value, operands: &[Value]) -> Value {
+        let (source, ty) = (frame.source, frame.source.ty(phi));
+        let mut known = KnownBits::unknown(ty);
+        if let Some(loops) = frame.shape.loops.as_ref().filter(|_| is_integer(ty)) {
+            let id = loops.innermost(header).expect("a header is in its loop");
+            let edges = source[header].predecessors.iter().zip(&source[phi].operands);
+            let mut steps = edges.filter(|edge| loops.contains(id, *edge.0)).map(|edge| step(source, phi, *edge.1));
+            let start = self.folder.known_of_any(operands);
+            known = steps.try_fold(start, |known, step| Some(known.stepped(ty, step?))).unwrap_or(known);
+        }
+        self.folder.append(Op::Phi, ty, operands, Flags::empty(), known)
+    }
+
+    /// Copies what follows a block's phis to the current block.
+    fn copy_contents(&mut self, frame: &mut Frame, block: Block) {
+        let source = frame.source;
+        let mut operands = Operands::new();
+        for &value in &source[block].instructions {
+            let instruction = &source[value];
+            if instruction.op == Op::Phi {
+                continue;
+            }
+            operands.clear();
+            instruction.operands.iter().for_each(|&operand| operands.push(self.value(frame, operand)));
+            self.folder.position = frame.position(instruction.position);
+            let copy = match instruction.op {
+                Op::Call(callee) if frame.call.is_none() && self.can_inline(callee) => {
+                    let Some(result) = self.inline(callee, &operands) else { return };
+                    result
+                }
+                op => self.folder.emit(op, instruction.ty, &operands, instruction.flags),
+            };
+            self.define(frame, value, copy);
+        }
+        self.copy_terminator(frame, block);
+    }
+
+    #[inline]
+    fn value(&mut self, frame: &mut Frame, value: Value) -> Value {
+        let source = frame.source;
+        *frame.values[value].get_or_insert_with(|| self.folder.function.unplaced(source[value].op, source[value].ty))
+    }
+
+    #[inline]
+    fn define(&mut self, frame: &mut Frame, value: Value, copy: Value) {
+        let is_first_copy = frame.values[value].replace(copy).is_none();
+        let names = &frame.source.names.values;
+        if !names.is_empty() && is_first_copy && frame.call.is_none() && self.folder.block_of(copy).is_some() {
+            names.get(&value).map(|name| self.folder.function.names.values.entry(copy).or_insert_with(|| name.clone()));
+        }
+    }
+
+    fn name_block(&mut self, frame: &Frame, block: Block) {
+        if let Some(name) = frame.source.names.blocks.get(&block).filter(|_| frame.call.is_none()) {
+            self.folder.function.names.blocks.entry(self.folder.block).or_insert_with(|| name.clone());
+        }
+    }
+
+    fn copy_terminator(&mut self, frame: &mut Frame, block: Block) {
+        let mut terminator = frame.source[block].terminator.clone();
+        if let Some(operand) = terminator.operand_mut() {
+            *operand = self.value(frame, *operand);
+        }
+        // In an irreducible graph a block may be left with no way in but an edge that comes after it.
+        if frame.shape.loops.is_some() {
+            terminator = self.simplify_terminator(terminator);
+        }
+        if let (Terminator::Return(result), Some((next, _))) = (&terminator, frame.call) {
+            self.folder.function[next].predecessors.push(self.folder.block);
+            self.arguments[next].extend(*result);
+            terminator = Terminator::Jump(next);
+        } else {
+            terminator.successors().into_iter().for_each(|target| self.add_edge(frame, block, target));
+            terminator.map_targets(|target| match frame.targets[target] {
+                Target::Waiting(copy) | Target::Entered(copy) => copy,
+                Target::Unreached => unreachable!("an edge was just added"),
+            });
+        }
+        let data = &mut self.folder.function.blocks[self.folder.block];
+        (data.terminator, data.position) = (terminator, frame.position(frame.source[block].position));
+    }
+
+    fn simplify_terminator(&self, terminator: Terminator) -> Terminator {
+        match terminator {
+            Terminator::Branch { condition, if_true, if_false } => {
+                let (condition, if_true, if_false) = match self.folder.as_not(condition) {
+                    Some(inverse) => (inverse, if_false, if_true),
+                    None => (condition, if_true, if_false),
+                };
+                match self.folder.truth(condition) {
+                    None if if_true != if_false => Terminator::Branch { condition, if_true, if_false },
+                    truth => Terminator::Jump(if truth == Some(true) { if_true } else { if_false }),
+                }
+            }
+            Terminator::Switch { value, mut default, mut cases } => {
+                let known = self.folder.known(value);
+                cases.retain(|case| known.admits(case.0));
+                let possible = 1_u128 << (known.zeros | known.ones).count_zeros();
+                if let Some(last) = cases.last().filter(|_| cases.len() as u128 == possible) {
+                    default = last.1;
+                }
+                cases.retain(|case| case.1 != default);
+                if cases.is_empty() { Terminator::Jump(default) } else { Terminator::Switch { value, default, cases } }
+            }
+            other => other,
+        }
+    }
+
+    fn waiting_block(&mut self) -> Block {
+        let block = self.folder.function.blocks.push(BlockData::default());
+        self.arguments.grow(self.folder.function.blocks.len(), Vec::new());
+        block
+    }
+
+    /// Makes the current block a predecessor of the copy of `to`, as `from` is of `to`.
+    fn add_edge(&mut self, frame: &mut Frame, from: Block, to: Block) {
+        let source = frame.source;
+        let mut phis = source.phis(to).peekable();
+        let index = if phis.peek().is_some() { source.predecessor_index(from, to) } else { 0 };
+        let operands: SmallVec<[Value; 16]> = phis.map(|phi| self.value(frame, source[phi].operands[index])).collect();
+        let copy = match frame.targets[to] {
+            Target::Entered(copy) => {
+                for (index, operand) in operands.into_iter().enumerate() {
+                    let phi = self.folder.function[copy].instructions[index];
+                    self.folder.function[phi].operands.push(operand);
+                }
+                copy
+            }
+            target => {
+                let copy = if let Target::Waiting(copy) = target { copy } else { self.waiting_block() };
+                frame.targets[to] = Target::Waiting(copy);
+                self.arguments[copy].extend(operands);
+                copy
+            }
+        };
+        self.folder.function[copy].predecessors.push(self.folder.block);
+    }
+
+    fn can_inline(&self, callee: FunctionId) -> bool {
+        self.folder.function.values.len() < self.plan.inline_up_to && !self.module.functions[callee].layout.is_empty()
+    }
+
+    /// Copies a callee to the current block. Gives its result, or `None` if it never returns.
+    fn inline(&mut self, id: FunctionId, arguments: &[Value]) -> Option<Value> {
+        let callee = &self.module.functions[id];
+        let shape = self.shapes.remove(&id).unwrap_or_else(|| Shape::new(callee));
+        let (next, position) = (self.waiting_block(), self.folder.position);
+        let mut frame = Frame::new(callee, &shape, Some((next, position)));
+        for (value, instruction) in callee.values.iter() {
+            if let Op::Parameter(index) = instruction.op {
+                frame.values[value] = Some(self.pass(&callee.parameters[index as usize], arguments[index as usize]));
+            }
+        }
+        self.copy_body(&mut frame);
+        self.shapes.insert(id, shape);
+        if self.folder.function[next].predecessors.is_empty() {
+            return None;
+        }
+        self.enter_or_continue(next);
+        self.folder.position = position;
+        let results = std::mem::take(&mut self.arguments[next]);
+        Some(if results.is_empty() {
+            self.folder.function.undefined(Type::Void)
+        } else {
+            self.folder.phi(callee.result, &results)
+        })
+    }
+
+    /// What the callee sees of an argument: for a struct by value, its own copy.
+    fn pass(&mut self, parameter: &xebec_ir::Parameter, argument: Value) -> Value {
+        let Some(xebec_ir::ByValue { size, align }) = parameter.by_value else { return argument };
+        let private = Type::pointer(xebec_ir::AddressSpace::Private);
+        let copy = self.folder.emit(Op::Alloca { size, align }, private, &[], Flags::empty());
+        let count = self.folder.function.constant(Type::I64, size.into());
+        let op = Op::CopyMemory { target: Access::aligned(align), source: Access::aligned(align), overlapping: false };
+        self.folder.emit(op, Type::Void, &[copy, argument, count], Flags::empty());
+        copy
+    }
+}
+
+/// Replaces each phi whose operands are one value, or the phi itself, with that value.
+fn remove_trivial_phis(function: &mut Function) {
+    let phis: Vec<Value> = function.layout.iter().flat_map(|&block| function.phis(block)).collect();
+    let mut any_removed = false;
+    for _ in 0..MAX_PHI_ROUNDS {
+        let mut removed = false;
+        for &phi in phis.iter().rev() {
+            let operands = function[phi].operands.iter().map(|&operand| function.resolve(operand));
+            let mut others = operands.filter(|&operand| operand != phi);
+            if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
+                function.replace(phi, only);
+                removed = true;
+            }
+        }
+        any_removed |= removed;
+        if !removed {
+            break;
+        }
+    }
+    if any_removed {
+        function.resolve_aliases();
+    }
+}

@@ -1,0 +1,160 @@
+//! Replaces each struct or array value with the scalars and vectors in it, its leaves.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{Aggregate, Aggregates, Builder, Function, Instruction, Op, Position, Refusal, Rewrite, Type, Value};
+
+use crate::pass::Pass;
+
+/// The most members, at all depths, that an aggregate may have to be a value.
+const MAX_MEMBERS: usize = 1 << 16;
+
+pub const PASS: Pass = Pass {
+    name: "split-aggregates",
+    summary: "Replaces struct and array values with their members",
+    run: |unit, optimizer| split_aggregates(&mut unit.function, &optimizer.module.aggregates),
+};
+
+fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<(), Refusal> {
+    if !function.values.values().any(|instruction| is_aggregate(instruction.ty)) {
+        return Ok(());
+    }
+    let in_signature =
+        is_aggregate(function.result) || function.parameters.iter().any(|parameter| is_aggregate(parameter.ty));
+    if in_signature && function.kernel.is_some() {
+        let reason = "a struct or array parameter of a kernel is supported only as a `byval` pointer";
+        return Err(Refusal::new(function, Position::default(), reason));
+    }
+    // Aggregates that are passed or returned wait until the call is inlined.
+    if in_signature || function.instructions().any(|value| matches!(function[value].op, Op::Call(_))) {
+        return Ok(());
+    }
+    let mut splitter = Splitter { aggregates, leaves: FxHashMap::default(), layouts: FxHashMap::default() };
+    for instruction in function.values.values().filter(|instruction| is_aggregate(instruction.ty)) {
+        if splitter.lay_out(instruction.ty).is_none() {
+            let reason = format!("a struct or array with more than {MAX_MEMBERS} members is used as one value");
+            return Err(Refusal::new(function, instruction.position, reason));
+        }
+    }
+    let mut phis = Vec::new();
+    function.rewrite_all(|builder, value| splitter.split(builder, value, &mut phis));
+    for phi in phis {
+        for operand in function[phi].operands.clone() {
+            let operand = function.resolve(operand);
+            for (part, leaf) in splitter.leaves[&phi].clone().into_iter().zip(splitter.leaves_of(function, operand)) {
+                function[part].operands.push(leaf);
+            }
+        }
+    }
+    function.resolve_aliases();
+    Ok(())
+}
+
+fn is_aggregate(ty: Type) -> bool {
+    matches!(ty, Type::Aggregate(_))
+}
+
+struct Splitter<'a> {
+    aggregates: &'a Aggregates,
+    leaves: FxHashMap<Value, Vec<Value>>,
+    /// The type and byte offset of each leaf.
+    layouts: FxHashMap<Type, Vec<(Type, u64)>>,
+}
+
+impl Splitter<'_> {
+    /// Gives `None` if the type has too many members.
+    fn lay_out(&mut self, ty: Type) -> Option<&[(Type, u64)]> {
+        if !self.layouts.contains_key(&ty) {
+            let (mut layout, mut pending, mut room) = (Vec::new(), vec![(ty, 0)], MAX_MEMBERS as u64);
+            while let Some((ty, offset)) = pending.pop() {
+                let Type::Aggregate(id) = ty else {
+                    layout.push((ty, offset));
+                    continue;
+                };
+                room = room.checked_sub(self.aggregates.member_count(id))?;
+                let members =
+                    (0..self.aggregates.member_count(id)).filter_map(|index| self.aggregates.member(id, index));
+                pending.extend(members.rev().map(|(ty, inner)| (ty, offset + inner)));
+            }
+            self.layouts.insert(ty, layout);
+        }
+        Some(&self.layouts[&ty])
+    }
+
+    fn layout(&mut self, ty: Type) -> Vec<(Type, u64)> {
+        self.lay_out(ty).expect("the type, or one that holds it, was checked").to_vec()
+    }
+
+    /// Which of an aggregate's leaves are those of one member.
+    fn member_leaves(&mut self, ty: Type, index: usize) -> Range<usize> {
+        let Type::Aggregate(id) = ty else { unreachable!("only aggregates have members") };
+        let aggregates = self.aggregates;
+        let mut count = |ty: &Type| self.lay_out(*ty).map_or(0, <[_]>::len);
+        let (start, length) = match aggregates.get(id) {
+            Aggregate::Array { element, .. } => (index * count(element), count(element)),
+            Aggregate::Struct { fields, .. } => (fields[..index].iter().map(&mut count).sum(), count(&fields[index])),
+        };
+        start..start + length
+    }
+
+    fn leaves_of(&mut self, function: &mut Function, value: Value) -> Vec<Value> {
+        match function[value] {
+            Instruction { ty, .. } if !is_aggregate(ty) => vec![value],
+            Instruction { op: op @ (Op::Constant(_) | Op::Undefined), ty, .. } => {
+                self.layout(ty).into_iter().map(|(ty, _)| function.unplaced(op, ty)).collect()
+            }
+            _ => self.leaves[&value].clone(),
+        }
+    }
+
+    fn split(&mut self, builder: &mut Builder, value: Value, phis: &mut Vec<Value>) -> Rewrite {
+        let Instruction { op, ty, flags, .. } = builder.function[value];
+        let operands = builder.function[value].operands.clone();
+        if !is_aggregate(ty) && !operands.iter().any(|&operand| is_aggregate(builder.ty(operand))) {
+            return Rewrite::Keep;
+        }
+        let leaves = match op {
+            Op::Phi => {
+                phis.push(value);
+                self.layout(ty).into_iter().map(|(ty, _)| builder.push(Op::Phi, ty, &[])).collect()
+            }
+            Op::Build => operands.iter().flat_map(|&member| self.leaves_of(builder.function, member)).collect(),
+            Op::Select => {
+                let [x, y] = [1, 2].map(|side| self.leaves_of(builder.function, operands[side]));
+                x.into_iter().zip(y).map(|(x, y)| builder.select(operands[0], x, y)).collect()
+            }
+            Op::ExtractMember(index) => {
+                let range = self.member_leaves(builder.ty(operands[0]), index as usize);
+                let leaves = self.leaves_of(builder.function, operands[0])[range].to_vec();
+                if !is_aggregate(ty) {
+                    return Rewrite::Replace(leaves[0]);
+                }
+                leaves
+            }
+            Op::InsertMember(index) => {
+                let [mut leaves, member] = [0, 1].map(|side| self.leaves_of(builder.function, operands[side]));
+                leaves[self.member_leaves(ty, index as usize)].copy_from_slice(&member);
+                leaves
+            }
+            Op::Load(access) => {
+                let load = |(ty, offset)| {
+                    let pointer = builder.offset_bytes(operands[0], offset);
+                    builder.push_with(Op::Load(access.at_offset(offset)), ty, &[pointer], flags)
+                };
+                self.layout(ty).into_iter().map(load).collect()
+            }
+            Op::Store(access) => {
+                let layout = self.layout(builder.ty(operands[0]));
+                for ((_, offset), leaf) in layout.into_iter().zip(self.leaves_of(builder.function, operands[0])) {
+                    let pointer = builder.offset_bytes(operands[1], offset);
+                    builder.push_with(Op::Store(access.at_offset(offset)), Type::Void, &[leaf, pointer], flags);
+                }
+                return Rewrite::Remove;
+            }
+            _ => unreachable!("{op:?} neither takes nor gives an aggregate"),
+        };
+        self.leaves.insert(value, leaves);
+        Rewrite::Remove
+    }
+}
