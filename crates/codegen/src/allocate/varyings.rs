@@ -171,8 +171,8 @@ impl Walk<'_> {
     fn make_room_on_entry(&mut self, data: &BlockData) -> Vec<Varying> {
         let live_in = self.liveness.live_in(self.block);
         if let Some(latch) = data.latch {
-            let blocks = self.demand.peaks.iter().skip(self.block.index());
-            let peak = blocks.take_while(|&(block, _)| block <= latch).map(|(_, &peak)| peak).max().unwrap_or(0);
+            let peaks = (self.block.index()..=latch.index()).map(|index| self.demand.peaks[Block::new(index)]);
+            let peak = peaks.max().unwrap_or(0);
             let mut by_distance: Vec<_> = live_in.iter().map(|&varying| (self.distance(varying), varying)).collect();
             by_distance.sort_unstable();
             let (read, idle) = by_distance.split_at(by_distance.partition_point(|&(distance, _)| distance < LOOP_EXIT));

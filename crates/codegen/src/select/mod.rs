@@ -218,8 +218,9 @@ impl<'a> Selector<'a> {
         for (index, phi) in source.phis(to).enumerate() {
             let edge = *edge.get_or_insert_with(|| source.predecessor_index(from, to));
             let incoming = source[phi].operands[edge];
-            if source[incoming].op != ir::Op::Undefined {
-                self.lanes = self.lanes_of(phi);
+            self.lanes = self.lanes_of(phi);
+            // A uniform's life starts at its first write, so it gets one even if any value would do.
+            if source[incoming].op != ir::Op::Undefined || self.lanes == Lanes::One {
                 let operand = self.plain(incoming);
                 let operand = if self.lanes == Lanes::Active { self.in_varying(operand) } else { operand };
                 self.function.blocks[self.blocks[to]].phis[index].sources[edge] = Some(operand);
