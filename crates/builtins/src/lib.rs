@@ -1,14 +1,21 @@
 //! OpenCL's library, written against the IR builder.
 //!
-//! Both stages take one instruction at a time, inside [`Function::rewrite`](xebec_ir::Function::rewrite).
-//! [`expand_early`] opens up what the optimiser should see through. [`LateExpander`] writes out the long sequences once
-//! constants have been folded.
+//! Both stages take one instruction of a verified function at a time, inside
+//! [`Function::rewrite`](xebec_ir::Function::rewrite). [`expand_early`] opens up what the optimiser should see through.
+//! [`LateExpander`] writes out the long sequences once constants have been folded. `docs/builtins.md` gives each
+//! function's error, and what is assumed of the math unit.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
-mod query;
+mod early;
+mod expr;
+mod late;
+mod math;
 
-use xebec_ir::{Builder, Op, Refusal, Rewrite, Value};
+use xebec_ir::{Builder, Function, Instruction, Refusal, Type};
+
+pub use early::expand_early;
+pub use late::LateExpander;
 
 /// The user's choices. Fast-math choices are the instructions' flags.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,36 +24,11 @@ pub struct Options {
     pub correctly_rounded_divide_sqrt: bool,
 }
 
-/// Expands a thin builtin or a derived query, on scalars or vectors, without adding blocks.
-///
-/// Each builtin that stays is pure and works element by element, on operands as long as its result.
-pub fn expand_early(builder: &mut Builder, value: Value) -> Result<Rewrite, Refusal> {
-    Ok(match builder.function[value].op {
-        Op::Query(query) => query::expand(builder, query).map_or(Rewrite::Keep, Rewrite::Replace),
-        _ => Rewrite::Keep,
-    })
+fn involves_double(function: &Function, instruction: &Instruction) -> bool {
+    let operands = instruction.operands.iter().map(|&operand| function.ty(operand));
+    operands.chain([instruction.ty]).any(|ty| ty.element() == Type::F64)
 }
 
-/// Expands the remaining builtins, and the arithmetic that the code generator lacks. Use one for each function.
-#[derive(Debug)]
-pub struct LateExpander {
-    /// The user's choices.
-    pub options: Options,
-}
-
-impl LateExpander {
-    /// An expander for one sweep over one function.
-    pub fn new(options: Options) -> Self {
-        Self { options }
-    }
-
-    /// Expands one scalar instruction, perhaps into several blocks. The result may hold 64-bit integer arithmetic.
-    pub fn expand(&mut self, builder: &mut Builder, value: Value) -> Result<Rewrite, Refusal> {
-        match builder.function[value].op {
-            Op::Builtin(builtin) => {
-                Err(Refusal::new(builder.function, builder.position, format!("`{}` is not supported", builtin.name())))
-            }
-            _ => expand_early(builder, value),
-        }
-    }
+fn refuse_double(builder: &Builder, what: &str) -> Refusal {
+    Refusal::new(builder.function, builder.position, format!("`double` arithmetic is not supported (here, `{what}`)"))
 }
