@@ -1,3 +1,13 @@
-//! Reads and writes Xebec's IR as LLVM text.
+//! Reads and writes Xebec's IR as LLVM text. `docs/ir.md` describes the text.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
+
+mod float;
+mod intrinsic;
+mod loop_hints;
+mod parse;
+mod print;
+mod spelling;
+
+pub use parse::{Error, parse, parse_kernels};
+pub use print::{print, print_function};

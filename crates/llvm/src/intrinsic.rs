@@ -1,0 +1,172 @@
+//! The names of the `@xebec.*` functions, which stand for the opcodes that LLVM lacks.
+//!
+//! All that an opcode says is in the name, so a call's arguments are exactly the instruction's operands. Types follow,
+//! as in LLVM's intrinsics, only to give each signature its own declaration. Users store this text: a name keeps its
+//! meaning for good. `docs/ir.md` lists them.
+
+use std::iter::Peekable;
+use std::str::{FromStr, Split};
+
+use xebec_ir::{Access, Atomic, Axis, Builtin, Conversion, Fence, Flags, Op, Query, Surface};
+
+use crate::spelling::{
+    ATOMIC_OPS, AXES, AXIS_QUERIES, ORDERINGS, OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCOPES, SEGMENTS,
+    axis_query,
+};
+
+pub const PREFIX: &str = "xebec.";
+
+/// The name without its types, if the opcode has one.
+pub fn name(op: Op, flags: Flags) -> Option<String> {
+    let words = match op {
+        Op::Unary(op) => OWN_UNARY.word(op)?.into(),
+        Op::Binary(op) => OWN_BINARY.word(op)?.into(),
+        Op::Build => "build".into(),
+        Op::Load(access) => format!("load.{}.align{}", surface_word(access.surface), access.align()),
+        Op::Store(access) => format!("store.{}.align{}", surface_word(access.surface), access.align()),
+        Op::Atomic(Atomic { op, surface, scope, ordering }) => {
+            let (op, scope, ordering) = (ATOMIC_OPS.spell(op), SCOPES.spell(scope), ORDERINGS.spell(ordering));
+            format!("atomic.{op}.{}.{scope}.{ordering}", surface_word(surface))
+        }
+        Op::Fence(fence) => format!("fence.{}", fence_words(fence)),
+        Op::Barrier(scope, fence) => format!("barrier.{}.fence.{}", SCOPES.spell(scope), fence_words(fence)),
+        Op::Query(query) => query_words(query)?,
+        Op::Builtin(builtin) => format!("builtin.{}{}", builtin.name(), builtin_modes(builtin)),
+        Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
+        Op::SegmentAddress { segment, high } => {
+            format!("segment_address.{}.{}", SEGMENTS.spell(segment), if high { "high" } else { "low" })
+        }
+        _ => return None,
+    };
+    Some(format!("{PREFIX}{words}{}", if flags.contains(Flags::VOLATILE) { ".volatile" } else { "" }))
+}
+
+fn surface_word(surface: Surface) -> String {
+    match surface {
+        Surface::Pointer => "pointer".into(),
+        Surface::Flat => "flat".into(),
+        Surface::Buffer(parameter) => format!("buffer{parameter}"),
+        Surface::Local => "local".into(),
+        Surface::Private => "private".into(),
+    }
+}
+
+fn fence_words(Fence { scope, ordering, global, local }: Fence) -> String {
+    let (global, local) = (if global { ".global" } else { "" }, if local { ".local" } else { "" });
+    format!("{}.{}{global}{local}", SCOPES.spell(scope), ORDERINGS.spell(ordering))
+}
+
+fn query_words(query: Query) -> Option<String> {
+    let with_axis = AXIS_QUERIES.iter().find_map(|(make, word)| {
+        let axis = Axis::ALL.into_iter().find(|&axis| make(axis) == query)?;
+        Some(format!("{word}.{}", AXES.spell(axis)))
+    });
+    with_axis.or(PLAIN_QUERIES.word(query).map(String::from))
+}
+
+fn builtin_modes(builtin: Builtin) -> String {
+    let sign = |signed| if signed { "signed" } else { "unsigned" };
+    match builtin {
+        Builtin::Convert(Conversion { from_signed, to_signed, saturate, rounding }) => {
+            let saturate = if saturate { ".sat" } else { "" };
+            format!(".{}.{}{saturate}.{}", sign(from_signed), sign(to_signed), ROUNDINGS.spell(rounding))
+        }
+        Builtin::VstoreHalf(rounding) | Builtin::VstoreaHalf(rounding) => format!(".{}", ROUNDINGS.spell(rounding)),
+        _ => String::new(),
+    }
+}
+
+/// The opcode for a name, given without its prefix.
+pub fn read(name: &str) -> Option<(Op, Flags)> {
+    let mut words = Reader(name.split('.').peekable());
+    let op = words.op()?;
+    let flags = if words.take("volatile") { Flags::VOLATILE } else { Flags::empty() };
+    // A word from a later release must not be mistaken for a type.
+    let is_type = |word: &str| {
+        let rest = word.trim_start_matches(['i', 'f', 'p', 'v', 's']);
+        word.len() - rest.len() <= 1 && rest.starts_with(|c: char| c.is_ascii_digit())
+    };
+    words.0.all(is_type).then_some((op, flags))
+}
+
+struct Reader<'a>(Peekable<Split<'a, char>>);
+
+impl Reader<'_> {
+    fn op(&mut self) -> Option<Op> {
+        Some(match self.0.next()? {
+            "build" => Op::Build,
+            "load" => Op::Load(self.access()?),
+            "store" => Op::Store(self.access()?),
+            "atomic" => Op::Atomic(Atomic {
+                op: ATOMIC_OPS.read(self.0.next()?)?,
+                surface: self.surface()?,
+                scope: SCOPES.read(self.0.next()?)?,
+                ordering: ORDERINGS.read(self.0.next()?)?,
+            }),
+            "fence" => Op::Fence(self.fence()?),
+            "barrier" => {
+                let scope = SCOPES.read(self.0.next()?)?;
+                self.take("fence").then_some(())?;
+                Op::Barrier(scope, self.fence()?)
+            }
+            "builtin" => Op::Builtin(self.builtin()?),
+            "argument" => Op::Argument { parameter: self.number("")?, offset: self.number("offset")? },
+            "segment_address" => {
+                Op::SegmentAddress { segment: SEGMENTS.read(self.0.next()?)?, high: self.either("high", "low")? }
+            }
+            word => match axis_query(word) {
+                Some(make) => Op::Query(make(AXES.read(self.0.next()?)?)),
+                None => (PLAIN_QUERIES.read(word).map(Op::Query))
+                    .or(OWN_UNARY.read(word).map(Op::Unary))
+                    .or(OWN_BINARY.read(word).map(Op::Binary))?,
+            },
+        })
+    }
+
+    fn take(&mut self, word: &str) -> bool {
+        self.0.next_if_eq(&word).is_some()
+    }
+
+    fn either(&mut self, yes: &str, no: &str) -> Option<bool> {
+        let word = self.0.next()?;
+        (word == yes || word == no).then_some(word == yes)
+    }
+
+    fn number<T: FromStr>(&mut self, prefix: &str) -> Option<T> {
+        self.0.next()?.strip_prefix(prefix)?.parse().ok()
+    }
+
+    fn surface(&mut self) -> Option<Surface> {
+        Some(match self.0.next()? {
+            "pointer" => Surface::Pointer,
+            "flat" => Surface::Flat,
+            "local" => Surface::Local,
+            "private" => Surface::Private,
+            word => Surface::Buffer(word.strip_prefix("buffer")?.parse().ok()?),
+        })
+    }
+
+    fn access(&mut self) -> Option<Access> {
+        let (surface, align) = (self.surface()?, self.number::<u32>("align")?);
+        align.is_power_of_two().then_some(Access { surface, ..Access::aligned(align) })
+    }
+
+    fn fence(&mut self) -> Option<Fence> {
+        let (scope, ordering) = (SCOPES.read(self.0.next()?)?, ORDERINGS.read(self.0.next()?)?);
+        Some(Fence { scope, ordering, global: self.take("global"), local: self.take("local") })
+    }
+
+    fn builtin(&mut self) -> Option<Builtin> {
+        Some(match self.0.next()? {
+            "convert" => Builtin::Convert(Conversion {
+                from_signed: self.either("signed", "unsigned")?,
+                to_signed: self.either("signed", "unsigned")?,
+                saturate: self.take("sat"),
+                rounding: ROUNDINGS.read(self.0.next()?)?,
+            }),
+            "vstore_half" => Builtin::VstoreHalf(ROUNDINGS.read(self.0.next()?)?),
+            "vstorea_half" => Builtin::VstoreaHalf(ROUNDINGS.read(self.0.next()?)?),
+            word => Builtin::from_name(word)?,
+        })
+    }
+}

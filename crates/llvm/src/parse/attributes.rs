@@ -1,0 +1,82 @@
+//! Attributes and flags. Each release of LLVM adds some, so any word in their place is skipped unless it is known.
+
+use xebec_ir::{Flags, Type};
+
+use super::Reader;
+use super::constants::starts_constant;
+use super::error::{Result, mistake, unsupported};
+use super::lexer::{Cursor, Kind};
+use super::types::starts_type;
+use crate::spelling::FLAGS;
+
+/// Those of a parameter or an argument that matter.
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub no_alias: bool,
+    pub read_only: bool,
+    pub align: Option<u32>,
+    pub by_value: Option<Type>,
+}
+
+/// The number after `align`.
+pub(super) fn alignment(cursor: &mut Cursor) -> Result<u32> {
+    let parenthesised = cursor.eat(b'(');
+    let (offset, align) = (cursor.offset(), cursor.number::<u64>()?);
+    if parenthesised {
+        cursor.expect(b')')?;
+    }
+    if !align.is_power_of_two() {
+        return Err(mistake(offset, format!("the alignment {align} is not a power of two")));
+    }
+    // LLVM says 2^32 of a null pointer.
+    Ok(align.min(1 << 31) as u32)
+}
+
+/// Promises that the IR has no flag for are dropped.
+pub(super) fn flags(cursor: &mut Cursor) -> Flags {
+    let mut flags = Flags::empty();
+    loop {
+        match FLAGS.read(cursor.word()) {
+            Some(flag) => flags |= flag,
+            None if matches!(cursor.word(), "disjoint" | "nneg" | "samesign" | "nusw") => {}
+            None => return flags,
+        }
+        cursor.advance();
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads up to a type or a value. Linkage and calling conventions pass for attributes.
+    pub(super) fn attributes(&mut self, cursor: &mut Cursor<'a>) -> Result<Attributes> {
+        let mut attributes = Attributes::default();
+        loop {
+            if cursor.kind == Kind::String {
+                cursor.advance();
+                if cursor.eat(b'=') {
+                    cursor.take(Kind::String, "a string")?;
+                }
+                continue;
+            }
+            if cursor.kind != Kind::Word || starts_type(cursor) || starts_constant(cursor.text) {
+                return Ok(attributes);
+            }
+            let word = cursor.bump();
+            match word.text {
+                "noalias" => attributes.no_alias = true,
+                "readonly" | "readnone" => attributes.read_only = true,
+                "align" => attributes.align = Some(alignment(cursor)?),
+                "byval" => {
+                    cursor.expect(b'(')?;
+                    attributes.by_value = Some(self.value_type(cursor)?);
+                    cursor.expect(b')')?;
+                }
+                "inalloca" | "preallocated" | "byref" => {
+                    return Err(unsupported(word.offset(), format!("the attribute `{}`", word.text)));
+                }
+                "cc" => cursor.advance(),
+                _ if cursor.at(b'(') => cursor.skip()?,
+                _ => {}
+            }
+        }
+    }
+}

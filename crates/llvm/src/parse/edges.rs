@@ -1,0 +1,150 @@
+//! Terminators and phis, and the predecessor lists that join them.
+
+use smallvec::SmallVec;
+use xebec_ir::{Block, Flags, Op, Table, Terminator, Type, Unrolling, Value};
+
+use super::body::Body;
+use super::constants::Constant;
+use super::error::{Result, mistake, unsupported};
+use crate::loop_hints;
+
+/// One entry of a phi.
+pub(super) struct Incoming<'a> {
+    value: Value,
+    text: &'a str,
+    from: Block,
+    offset: usize,
+}
+
+impl Body<'_, '_> {
+    /// `None` if another instruction stands here.
+    pub fn terminator(&mut self) -> Result<Option<Terminator>> {
+        if !matches!(self.cursor.word(), "ret" | "br" | "switch" | "unreachable") {
+            return Ok(None);
+        }
+        Ok(Some(match self.cursor.bump().text {
+            "ret" => match self.reader.ty(&mut self.cursor)? {
+                Type::Void => Terminator::Return(None),
+                ty => Terminator::Return(Some(self.value(ty)?)),
+            },
+            "br" if self.cursor.eat_word("label") => Terminator::Jump(self.block_operand()?),
+            "br" => Terminator::Branch { condition: self.typed()?, if_true: self.target()?, if_false: self.target()? },
+            "switch" => {
+                let (value, default, mut cases) = (self.typed()?, self.target()?, Vec::new());
+                self.cursor.expect(b'[')?;
+                while !self.cursor.eat(b']') {
+                    let start = self.cursor;
+                    match self.reader.typed_constant(&mut self.cursor)? {
+                        (ty, Constant::Bits(bits)) if ty == self.function.ty(value) => {
+                            cases.push((bits, self.target()?))
+                        }
+                        _ => return Err(start.expected(&format!("a number of type {}", self.function.ty(value)))),
+                    }
+                }
+                Terminator::Switch { value, default, cases }
+            }
+            _ => Terminator::Unreachable,
+        }))
+    }
+
+    /// `, label %name`.
+    fn target(&mut self) -> Result<Block> {
+        self.cursor.expect(b',')?;
+        self.cursor.expect_word("label")?;
+        self.block_operand()
+    }
+
+    pub fn phi(&mut self, flags: Flags) -> Result<Value> {
+        let (ty, block, mut entries) = (self.ty()?, self.block, Vec::new());
+        // A constant may need instructions, which cannot stand among phis.
+        self.block = self.prelude;
+        let mut more = self.cursor.at(b'[');
+        while more {
+            self.cursor.expect(b'[')?;
+            let start = self.cursor.offset();
+            let (value, text) = (self.value(ty)?, self.cursor.since(start));
+            self.cursor.expect(b',')?;
+            entries.push(Incoming { value, text, offset: self.cursor.offset(), from: self.block_operand()? });
+            self.cursor.expect(b']')?;
+            more = self.another();
+        }
+        self.block = block;
+        let phi = self.emit(Op::Phi, ty, &[], flags);
+        self.phis.insert(phi, entries);
+        Ok(phi)
+    }
+
+    pub fn connect_blocks(&mut self) -> Result<()> {
+        let layout = self.function.layout.clone();
+        for &block in &layout {
+            for target in self.function.successors(block) {
+                self.function[target].predecessors.push(block);
+            }
+        }
+        let mut places = Table::filled(self.function.blocks.len(), None);
+        for &block in &layout {
+            self.fill_phis(block, &mut places)?;
+        }
+        if self.late_allocas.is_empty() && self.loop_hints.is_empty() {
+            return Ok(());
+        }
+        let ranks = loop_hints::ranks(&self.function);
+        for &(latch, hint) in self.loop_hints.iter().filter(|entry| entry.1 != Unrolling::Unspecified) {
+            if let Some(header) = loop_hints::header(&self.function, &ranks, latch) {
+                self.function[header].unrolling = hint;
+            }
+        }
+        self.check_late_allocas(&ranks)
+    }
+
+    /// `places` is scratch, all `None` between calls.
+    fn fill_phis(&mut self, block: Block, places: &mut Table<Block, Option<usize>>) -> Result<()> {
+        let is_phi = |value: &Value| self.function[*value].op == Op::Phi;
+        let phis: Vec<Value> = self.function[block].instructions.iter().copied().filter(is_phi).collect();
+        let Some(first) = phis.first() else { return Ok(()) };
+        // The first phi decides the order, so that it prints as it was written.
+        let mut predecessors = std::mem::take(&mut self.function[block].predecessors);
+        for (index, entry) in self.phis[first].iter().enumerate() {
+            places[entry.from].get_or_insert(index);
+        }
+        predecessors.sort_by_key(|&from| places[from]);
+        self.phis[first].iter().for_each(|entry| places[entry.from] = None);
+        predecessors.iter().enumerate().for_each(|(index, &from)| places[from] = Some(index));
+        for phi in phis {
+            let mut chosen: SmallVec<[Option<&Incoming>; 4]> = SmallVec::from_elem(None, predecessors.len());
+            for entry in &self.phis[&phi] {
+                let place = places[entry.from]
+                    .ok_or_else(|| mistake(entry.offset, "this block does not branch to the phi's"))?;
+                if chosen[place]
+                    .replace(entry)
+                    .is_some_and(|other| other.value != entry.value && other.text != entry.text)
+                {
+                    return Err(mistake(entry.offset, "the phi has another value for this block"));
+                }
+            }
+            let operands = chosen.iter().map(|entry| entry.map(|entry| entry.value)).collect::<Option<_>>();
+            self.function[phi].operands = operands
+                .ok_or_else(|| mistake(self.offsets[phi], "the phi lacks a value for a block that branches here"))?;
+        }
+        predecessors.iter().for_each(|&from| places[from] = None);
+        self.function[block].predecessors = predecessors;
+        Ok(())
+    }
+
+    /// An alloca may move to the entry block if it runs at most once. Any cycle through a block has an edge that
+    /// retreats over it in reverse postorder.
+    fn check_late_allocas(&self, ranks: &Table<Block, Option<usize>>) -> Result<()> {
+        let mut lowest_target = vec![usize::MAX; ranks.len() + 1];
+        for (block, rank) in ranks.iter().filter_map(|(block, rank)| Some((block, (*rank)?))) {
+            lowest_target[rank] =
+                self.function.successors(block).iter().filter_map(|&to| ranks[to]).min().unwrap_or(usize::MAX);
+        }
+        for rank in (0..ranks.len()).rev() {
+            lowest_target[rank] = lowest_target[rank].min(lowest_target[rank + 1]);
+        }
+        match self.late_allocas.iter().find(|entry| ranks[entry.1].is_some_and(|rank| lowest_target[rank] <= rank)) {
+            Some(&(alloca, _)) => Err(unsupported(self.offsets[alloca], "an `alloca` inside a loop")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The functions and variables that are known by name: LLVM's intrinsics, OpenCL C's library, and SPIR-V's
+//! instructions as the LLVM-to-SPIR-V translator spells them.
+//!
+//! Nothing here checks types: an ill-typed call makes ill-typed instructions, which the verifier reports on its line.
+
+mod atomics;
+mod intrinsics;
+mod mangling;
+mod opencl;
+mod spirv;
+mod transfers;
+mod work_items;
+
+use xebec_ir::{Builder, Builtin, Flags, Op, Type, Value};
+
+pub(super) use self::intrinsics::{has_no_effect, llvm_intrinsic};
+pub(super) use self::work_items::{Inputs, is_input};
+
+/// After `llvm.`: IGC's own intrinsics, which stay calls.
+pub(super) const IGC_INTRINSICS: &str = "genx.";
+
+pub(super) struct Call<'a> {
+    pub result: Type,
+    pub operands: &'a [Value],
+    /// Each operand's `align` attribute.
+    pub aligns: &'a [u32],
+    pub flags: Flags,
+}
+
+impl Call<'_> {
+    /// The same call as one instruction.
+    fn becomes(&self, builder: &mut Builder, op: Op) -> Value {
+        builder.push_with(op, self.result, self.operands, self.flags)
+    }
+
+    /// The call as a builtin whose operands all have as many elements as the result.
+    fn broadcast(&self, builder: &mut Builder, builtin: Builtin) -> Value {
+        let operands: Vec<Value> = self.operands.iter().map(|&operand| splat(builder, operand, self.result)).collect();
+        builder.push_with(Op::Builtin(builtin), self.result, &operands, self.flags)
+    }
+}
+
+/// Repeats a scalar to the length of `shape`.
+fn splat(builder: &mut Builder, value: Value, shape: Type) -> Value {
+    let ty = builder.ty(value);
+    if ty.is_vector() || !shape.is_vector() {
+        return value;
+    }
+    builder.push(Op::Build, shape.with_element(ty), &vec![value; shape.lanes()])
+}
+
+/// Whether a declaration with this name is left out of the module unless a call of it stays a call.
+pub(super) fn is_reserved(name: &str) -> bool {
+    let is_intrinsic = name.strip_prefix("llvm.").is_some_and(|words| !words.starts_with(IGC_INTRINSICS));
+    is_intrinsic || [crate::intrinsic::PREFIX, "_Z", "__spirv_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The name as the source had it.
+pub(super) fn plain_name(symbol: &str) -> &str {
+    mangling::demangle(symbol).name
+}
+
+/// `None` if this is no builtin that is supported; otherwise the result, if it has one.
+pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Option<Option<Value>> {
+    let symbol = mangling::demangle(symbol);
+    match symbol.name.strip_prefix("__spirv_") {
+        Some(name) => spirv::instruction(builder, name, call),
+        None if symbol.is_mangled => opencl::function(builder, symbol, call),
+        None => None,
+    }
+}

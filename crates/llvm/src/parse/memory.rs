@@ -1,0 +1,204 @@
+//! The instructions that address and access memory.
+
+use xebec_ir::{
+    Access, AddressSpace, Aggregate, Aggregates, Atomic, AtomicOp, Fence, Flags, IntPredicate, Op, Ordering, Scope,
+    Surface, Type, Unary, Value,
+};
+
+use super::attributes::{self, alignment};
+use super::body::Body;
+use super::error::{Result, mistake, unsupported};
+use super::lexer::Kind;
+use super::types::address_space;
+use crate::spelling::{ATOMIC_OPS, ORDERINGS, SCOPES};
+
+/// What one index of a `getelementptr` adds.
+pub(super) enum Step {
+    /// This many bytes.
+    Field(u64),
+    /// The index times this many bytes.
+    Scale(u64),
+}
+
+/// Moves `within` on to the type that the index selects. The first index steps over whole values.
+pub(super) fn step_into(
+    aggregates: &Aggregates,
+    within: &mut Type,
+    first: bool,
+    index: Option<u64>,
+    offset: usize,
+) -> Result<Step> {
+    *within = match *within {
+        whole if first => whole,
+        Type::Vector(scalar, _) => Type::Scalar(scalar),
+        Type::Aggregate(id) => match aggregates.get(id) {
+            Aggregate::Array { element, .. } => *element,
+            Aggregate::Struct { .. } => {
+                let field = index.and_then(|index| aggregates.member(id, index));
+                let (ty, bytes) =
+                    field.ok_or_else(|| mistake(offset, "this is not the number of one of the struct's fields"))?;
+                *within = ty;
+                return Ok(Step::Field(bytes));
+            }
+        },
+        scalar => return Err(mistake(offset, format!("{scalar} cannot be indexed"))),
+    };
+    Ok(Step::Scale(aggregates.layout(*within).size))
+}
+
+impl Body<'_, '_> {
+    pub fn alloca(&mut self, offset: usize) -> Result<Value> {
+        let ty = self.ty()?;
+        let layout = self.reader.module.aggregates.layout(ty);
+        let (mut count, mut align) = (1, layout.align);
+        while self.another() {
+            if self.cursor.eat_word("align") {
+                align = alignment(&mut self.cursor)?;
+            } else if self.cursor.word() == "addrspace" {
+                if address_space(&mut self.cursor)? != AddressSpace::Private {
+                    return Err(unsupported(offset, "an `alloca` outside private memory"));
+                }
+            } else {
+                let value = self.typed()?;
+                count = self
+                    .function
+                    .constant_bits(value)
+                    .ok_or_else(|| unsupported(offset, "an `alloca` of a variable size"))?;
+            }
+        }
+        let size = layout
+            .size
+            .saturating_mul(count)
+            .try_into()
+            .map_err(|_| unsupported(offset, "an `alloca` of 4 GB or more"))?;
+        let block = self.block;
+        let is_late = block != self.function.entry();
+        self.block = if is_late { self.prelude } else { block };
+        let value = self.emit(Op::Alloca { size, align }, Type::pointer(AddressSpace::Private), &[], Flags::empty());
+        self.block = block;
+        self.late_allocas.extend(is_late.then_some((value, block)));
+        Ok(value)
+    }
+
+    pub fn element_pointer(&mut self, flags: Flags) -> Result<Value> {
+        let start = self.cursor.offset();
+        let mut within = self.ty()?;
+        let mut pointer = self.next_typed()?;
+        let (ty, mut first) = (self.function.ty(pointer), true);
+        let mut more = self.another();
+        while more {
+            let (offset, index) = (self.cursor.offset(), self.typed()?);
+            if ty.is_vector() || self.function.ty(index).is_vector() {
+                return Err(unsupported(start, "a `getelementptr` on vectors"));
+            }
+            more = self.another();
+            let constant = self.function.constant_bits(index);
+            match step_into(&self.reader.module.aggregates, &mut within, first, constant, offset)? {
+                // A lone index is how an `Offset` prints, so it stays whatever it is.
+                _ if constant == Some(0) && (more || !first) => {}
+                Step::Scale(scale) => pointer = self.emit(Op::Offset(scale), ty, &[pointer, index], flags),
+                Step::Field(bytes) => {
+                    let bytes = self.function.constant(Type::I64, bytes);
+                    pointer = self.emit(Op::Offset(1), ty, &[pointer, bytes], flags);
+                }
+            }
+            first = false;
+        }
+        Ok(pointer)
+    }
+
+    pub fn load(&mut self, mut flags: Flags) -> Result<Value> {
+        let is_atomic = self.cursor.eat_word("atomic");
+        flags |= attributes::flags(&mut self.cursor);
+        let (ty, pointer) = (self.ty()?, self.next_typed()?);
+        let op = if is_atomic { self.atomic(AtomicOp::Load, ty)? } else { Op::Load(self.access(ty)?) };
+        Ok(self.emit(op, ty, &[pointer], flags))
+    }
+
+    pub fn store(&mut self, mut flags: Flags) -> Result<Value> {
+        let is_atomic = self.cursor.eat_word("atomic");
+        flags |= attributes::flags(&mut self.cursor);
+        let (value, pointer) = (self.typed()?, self.next_typed()?);
+        let ty = self.function.ty(value);
+        let op = if is_atomic { self.atomic(AtomicOp::Store, ty)? } else { Op::Store(self.access(ty)?) };
+        Ok(self.emit(op, Type::Void, &[value, pointer], flags))
+    }
+
+    pub fn read_modify_write(&mut self, flags: Flags) -> Result<Value> {
+        let word = self.cursor.take(Kind::Word, "an operation")?;
+        let subtracts = word.text == "fsub";
+        let op = if subtracts {
+            Some(AtomicOp::FAdd)
+        } else {
+            ATOMIC_OPS.read(word.text).filter(|op| op.data_operands() == 1)
+        };
+        let op = op.ok_or_else(|| unsupported(word.offset(), format!("`atomicrmw {}`", word.text)))?;
+        let (pointer, mut value) = (self.typed()?, self.next_typed()?);
+        if subtracts {
+            value = self.builder().unary(Unary::FNeg, value);
+        }
+        let ty = self.function.ty(value);
+        let op = self.atomic(op, ty)?;
+        Ok(self.emit(op, ty, &[value, pointer], flags))
+    }
+
+    pub fn compare_exchange(&mut self, mut flags: Flags) -> Result<Value> {
+        let offset = self.cursor.offset();
+        self.cursor.eat_word("weak");
+        flags |= attributes::flags(&mut self.cursor);
+        let (pointer, expected, new) = (self.typed()?, self.next_typed()?, self.next_typed()?);
+        let ty = self.function.ty(new);
+        let op = self.atomic(AtomicOp::CompareExchange, ty)?;
+        let old = self.emit(op, ty, &[expected, new, pointer], flags);
+        let succeeded = self.builder().compare(IntPredicate::Eq, old, expected);
+        let pair = self.reader.intern(offset, Aggregate::Struct { fields: vec![ty, Type::BOOL], packed: false })?;
+        Ok(self.emit(Op::Build, pair, &[old, succeeded], Flags::empty()))
+    }
+
+    pub fn fence(&mut self) -> Result<Value> {
+        let fence = Fence { scope: self.scope()?, ordering: self.ordering()?, global: true, local: true };
+        Ok(self.emit(Op::Fence(fence), Type::Void, &[], Flags::empty()))
+    }
+
+    /// An optional `, align N`.
+    fn access(&mut self, ty: Type) -> Result<Access> {
+        if !self.another() {
+            return Ok(Access::aligned(self.reader.module.aggregates.layout(ty).align));
+        }
+        self.cursor.expect_word("align")?;
+        Ok(Access::aligned(alignment(&mut self.cursor)?))
+    }
+
+    fn atomic(&mut self, op: AtomicOp, ty: Type) -> Result<Op> {
+        let (scope, mut ordering) = (self.scope()?, self.ordering()?);
+        if op == AtomicOp::CompareExchange {
+            ordering = match (ordering, self.ordering()?) {
+                (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
+                (Ordering::Relaxed, on_failure) | (_, on_failure @ Ordering::Sequential) => on_failure,
+                _ => ordering,
+            };
+        }
+        let offset = self.cursor.offset();
+        if self.access(ty)?.align() < ty.bits() / 8 {
+            return Err(unsupported(offset, "an atomic operation that is not naturally aligned"));
+        }
+        Ok(Op::Atomic(Atomic { op, surface: Surface::Pointer, scope, ordering }))
+    }
+
+    /// A scope with another name is taken for the widest.
+    fn scope(&mut self) -> Result<Scope> {
+        if !self.cursor.eat_word("syncscope") {
+            return Ok(Scope::System);
+        }
+        self.cursor.expect(b'(')?;
+        let name = self.cursor.take(Kind::String, "the scope's name")?;
+        self.cursor.expect(b')')?;
+        Ok(SCOPES.read(name.text).unwrap_or(Scope::System))
+    }
+
+    fn ordering(&mut self) -> Result<Ordering> {
+        self.cursor.keyword("an ordering", |word| {
+            if word == "unordered" { Some(Ordering::Relaxed) } else { ORDERINGS.read(word) }
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! Metadata is never built. The few nodes that matter are read from the text where they stand.
+
+use std::borrow::Cow;
+
+use xebec_ir::{Flags, Location, Position, Unrolling};
+
+use super::Reader;
+use super::error::{Result, mistake};
+use super::lexer::{Cursor, Kind, Name};
+use crate::spelling::FLAGS;
+
+/// Moves past `!7`, `!{...}` or `!DIThing(...)`.
+pub(super) fn skip_node(cursor: &mut Cursor) -> Result<()> {
+    cursor.eat_word("distinct");
+    if !cursor.eat(b'!') {
+        let name = cursor.take(Kind::Metadata, "metadata")?;
+        if matches!(name.name(), Name::Number(_)) {
+            return Ok(());
+        }
+    }
+    if cursor.at(b'{') || cursor.at(b'(') { cursor.skip() } else { Err(cursor.expected("`{` or `(`")) }
+}
+
+/// `!"text"`.
+pub(super) fn string(mut item: Cursor<'_>) -> Result<Cow<'_, str>> {
+    item.expect(b'!')?;
+    Ok(item.take(Kind::String, "a string")?.string())
+}
+
+/// Where each item of a list starts. The cursor is just inside the bracket.
+fn items(mut cursor: Cursor<'_>, close: u8) -> Result<Vec<Cursor<'_>>> {
+    let (mut items, mut more) = (Vec::new(), !cursor.at(close));
+    while more {
+        items.push(cursor);
+        while !cursor.at(b',') && !cursor.at(close) {
+            cursor.skip()?;
+        }
+        more = cursor.more(close)?;
+    }
+    Ok(items)
+}
+
+fn field<'a>(fields: &[Cursor<'a>], name: &str) -> Option<Cursor<'a>> {
+    fields.iter().find(|field| field.kind == Kind::Label && field.text == name).map(|field| field.peek())
+}
+
+impl<'a> Reader<'a> {
+    /// Follows a reference, if this is one.
+    fn node(&self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>> {
+        if cursor.kind == Kind::Metadata
+            && let name @ Name::Number(_) = cursor.name()
+        {
+            let offset = self.outline.metadata.get(&name);
+            cursor = self.cursor(*offset.ok_or_else(|| mistake(cursor.offset(), format!("`!{name}` is not defined")))?);
+        }
+        cursor.eat_word("distinct");
+        Ok(cursor)
+    }
+
+    pub(super) fn tuple(&self, node: Cursor<'a>) -> Result<Vec<Cursor<'a>>> {
+        let mut cursor = self.node(node)?;
+        cursor.expect(b'!')?;
+        cursor.expect(b'{')?;
+        items(cursor, b'}')
+    }
+
+    fn fields(&self, node: Cursor<'a>) -> Result<Vec<Cursor<'a>>> {
+        let mut cursor = self.node(node)?;
+        cursor.take(Kind::Metadata, "debug information")?;
+        cursor.expect(b'(')?;
+        items(cursor, b')')
+    }
+
+    /// After `!dbg`.
+    pub(super) fn position(&mut self, node: Cursor<'a>) -> Result<Position> {
+        let node = self.node(node)?;
+        if let Some(&position) = self.positions.get(&node.offset()) {
+            return Ok(position);
+        }
+        let fields = self.fields(node)?;
+        let number = |name| field(&fields, name).map_or(Ok(0), |mut value| value.number());
+        let (line, column) = (number("line")?, number("column")?);
+        let mut position = Position::default();
+        if let Some(scope) = field(&fields, "scope").filter(|_| line > 0) {
+            let file = self.file(scope)?;
+            position = self.module.add_position(Location { file, line, column });
+        }
+        self.positions.insert(node.offset(), position);
+        Ok(position)
+    }
+
+    fn file(&mut self, scope: Cursor<'a>) -> Result<u32> {
+        let scope = self.node(scope)?;
+        if let Some(&file) = self.files.get(&scope.offset()) {
+            return Ok(file);
+        }
+        let name = match field(&self.fields(scope)?, "file").filter(|file| file.word() != "null") {
+            Some(file) => field(&self.fields(file)?, "filename").map(|name| name.string()).unwrap_or_default(),
+            None => Cow::default(),
+        };
+        let files = &mut self.module.files;
+        let file = files.iter().position(|known| *known == name).unwrap_or_else(|| {
+            files.push(name.into_owned());
+            files.len() - 1
+        });
+        self.files.insert(scope.offset(), file as u32);
+        Ok(file as u32)
+    }
+
+    /// After `!llvm.loop`.
+    pub(super) fn unrolling(&self, node: Cursor<'a>) -> Result<Unrolling> {
+        for item in self.tuple(node)? {
+            // The first item is the node itself, and others may be positions.
+            let Ok(hint) = self.tuple(item) else { continue };
+            let Some(Ok(name)) = hint.first().map(|&name| string(name)) else { continue };
+            match (name.strip_prefix("llvm.loop.unroll."), &hint[1..]) {
+                (Some("full" | "enable"), _) => return Ok(Unrolling::Full),
+                (Some("disable"), _) => return Ok(Unrolling::Never),
+                (Some("count"), [count]) => return Ok(Unrolling::Times(count.peek().number()?)),
+                _ => {}
+            }
+        }
+        Ok(Unrolling::Unspecified)
+    }
+
+    /// After `!xebec.flags`.
+    pub(super) fn extra_flags(&self, node: Cursor<'a>) -> Result<Flags> {
+        let flag = |item: Cursor| FLAGS.read(&string(item)?).ok_or_else(|| item.peek().expected("a flag"));
+        self.tuple(node)?.into_iter().map(flag).collect()
+    }
+}

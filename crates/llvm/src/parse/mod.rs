@@ -1,0 +1,162 @@
+//! Reads LLVM text: our own, clang's from version 14 on, and IGC's.
+//!
+//! An [`outline`] finds the definitions. Each is then read when something first refers to it, from a queue, so only
+//! types and constants recurse, and no deeper than [`MAX_NESTING`].
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod edges;
+mod error;
+mod header;
+mod instructions;
+mod lexer;
+mod library;
+mod memory;
+mod metadata;
+mod outline;
+mod types;
+mod variables;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{FunctionId, GlobalId, Module, Position, Type};
+
+pub use self::error::Error;
+use self::error::{Result, mistake};
+use self::lexer::{Cursor, Name};
+use self::outline::{EntityKind, Outline};
+
+/// How deeply types and constants may nest.
+const MAX_NESTING: u32 = 128;
+
+/// Reads every function and variable. A function that is only declared, and is no builtin, stays a declaration.
+pub fn parse(text: &str) -> std::result::Result<Module, Error> {
+    read(text, Extent::Everything)
+}
+
+/// Reads only the kernels and what they reach, all of which must be defined.
+pub fn parse_kernels(text: &str) -> std::result::Result<Module, Error> {
+    read(text, Extent::Kernels)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Everything,
+    Kernels,
+}
+
+fn read(text: &str, extent: Extent) -> std::result::Result<Module, Error> {
+    let source = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let module = Outline::new(source).and_then(|outline| Reader::new(source, &outline, extent).read());
+    module.map_err(|fault| Error::new(source, fault))
+}
+
+/// What `@name` stands for.
+#[derive(Clone, Copy)]
+enum Symbol {
+    Variable(GlobalId),
+    Function(FunctionId),
+}
+
+struct Reader<'a> {
+    source: &'a str,
+    outline: &'a Outline<'a>,
+    extent: Extent,
+    module: Module,
+    /// For each entity of the outline that has been declared.
+    symbols: Vec<Option<Symbol>>,
+    /// The initial values and bodies still to read, by offset.
+    pending: VecDeque<(usize, Pending<'a>)>,
+    /// `None` while the definition is being read.
+    named_types: FxHashMap<Name<'a>, Option<Type>>,
+    /// By the offset of the location.
+    positions: FxHashMap<usize, Position>,
+    /// By the offset of the scope.
+    files: FxHashMap<usize, u32>,
+    depth: u32,
+}
+
+enum Pending<'a> {
+    InitialValue(GlobalId, Type),
+    /// With the parameters' names.
+    Body(FunctionId, Vec<Option<Cursor<'a>>>),
+}
+
+impl<'a> Reader<'a> {
+    fn new(source: &'a str, outline: &'a Outline<'a>, extent: Extent) -> Self {
+        Self {
+            source,
+            outline,
+            extent,
+            module: Module::default(),
+            symbols: vec![None; outline.entities.len()],
+            pending: VecDeque::new(),
+            named_types: FxHashMap::default(),
+            positions: FxHashMap::default(),
+            files: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+
+    fn read(mut self) -> Result<Module> {
+        for (index, entity) in self.outline.entities.iter().enumerate() {
+            let name = entity.name.text();
+            match entity.kind {
+                EntityKind::Kernel => drop(self.declare(index)?),
+                _ if self.extent == Extent::Kernels
+                    || library::is_reserved(name) && entity.kind != EntityKind::Function => {}
+                // What cannot be represented is refused only where it is used.
+                EntityKind::Declaration | EntityKind::Variable => match self.declare(index) {
+                    Err(fault) if !fault.0.unsupported => return Err(fault),
+                    _ => {}
+                },
+                EntityKind::Function => drop(self.declare(index)?),
+            }
+        }
+        while let Some((offset, pending)) = self.pending.pop_front() {
+            let cursor = self.cursor(offset);
+            match pending {
+                Pending::InitialValue(id, ty) => self.initial_value(cursor, id, ty)?,
+                Pending::Body(id, names) => body::read(&mut self, cursor, id, &names)?,
+            }
+        }
+        Ok(self.module)
+    }
+
+    fn cursor(&self, offset: usize) -> Cursor<'a> {
+        Cursor::new(self.source, offset)
+    }
+
+    /// The outline's index for the `@name` at the cursor.
+    fn entity(&self, name: Cursor<'a>) -> Result<usize> {
+        let index = self.outline.symbols.get(&name.name());
+        index.copied().ok_or_else(|| mistake(name.offset(), format!("`@{}` is not defined", name.text)))
+    }
+
+    fn declare(&mut self, index: usize) -> Result<Symbol> {
+        if let Some(symbol) = self.symbols[index] {
+            return Ok(symbol);
+        }
+        let entity = &self.outline.entities[index];
+        let cursor = self.cursor(entity.offset);
+        let symbol = match entity.kind {
+            EntityKind::Variable => Symbol::Variable(self.declare_variable(cursor)?),
+            kind => Symbol::Function(self.declare_function(cursor, kind)?),
+        };
+        self.symbols[index] = Some(symbol);
+        Ok(symbol)
+    }
+
+    fn nested<T>(&mut self, offset: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(mistake(offset, format!("types and constants can nest only {MAX_NESTING} deep")));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,111 @@
+//! Variables outside functions, and their initial values as bytes.
+
+use xebec_ir::{AddressSpace, Global, GlobalId, Op, Relocation, Type};
+
+use super::attributes::alignment;
+use super::constants::Constant;
+use super::error::{Result, mistake, unsupported};
+use super::lexer::{Cursor, Kind};
+use super::outline::at_boundary;
+use super::{Pending, Reader, types};
+
+/// How far into a variable something other than zero may lie. A short text could otherwise ask for any amount of memory.
+const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
+
+impl<'a> Reader<'a> {
+    pub(super) fn declare_variable(&mut self, mut cursor: Cursor<'a>) -> Result<GlobalId> {
+        let name = cursor.bump();
+        let refuse = |subject: &str| Err(unsupported(name.offset(), format!("{subject}, such as `{}`,", name.text)));
+        cursor.expect(b'=')?;
+        let (mut space, mut external) = (AddressSpace::Private, false);
+        while !matches!(cursor.word(), "global" | "constant") {
+            match cursor.word() {
+                "addrspace" => space = types::address_space(&mut cursor)?,
+                "alias" | "ifunc" => return refuse("an alias"),
+                "thread_local" => return refuse("a thread-local variable"),
+                "" => return Err(cursor.expected("`global` or `constant`")),
+                word => {
+                    external |= word.starts_with("extern") && word != "externally_initialized";
+                    cursor.advance();
+                }
+            }
+        }
+        let constant = cursor.bump().text == "constant";
+        let ty = self.value_type(&mut cursor)?;
+        match space {
+            AddressSpace::Generic => return refuse("a variable in the generic address space"),
+            AddressSpace::Local => {}
+            _ if external => return refuse("a variable that is defined elsewhere"),
+            _ => {}
+        }
+        let layout = self.module.aggregates.layout(ty);
+        let (name, bytes, relocations) = (name.name().text().into(), Vec::new(), Vec::new());
+        let id = self.module.globals.push(Global {
+            name,
+            space,
+            size: layout.size,
+            align: layout.align,
+            constant,
+            bytes,
+            relocations,
+        });
+        if external {
+            self.variable_options(cursor, id)?;
+        } else {
+            self.pending.push_back((cursor.offset(), Pending::InitialValue(id, ty)));
+        }
+        Ok(id)
+    }
+
+    pub(super) fn initial_value(&mut self, mut cursor: Cursor<'a>, id: GlobalId, ty: Type) -> Result<()> {
+        let offset = cursor.offset();
+        let constant = self.constant(&mut cursor, ty)?;
+        self.write(id, 0, ty, &constant).ok_or_else(|| unsupported(offset, "this initial value"))?;
+        let global = &self.module.globals[id];
+        if global.space == AddressSpace::Local && !(global.bytes.is_empty() && global.relocations.is_empty()) {
+            return Err(mistake(offset, "a local variable cannot have an initial value"));
+        }
+        self.variable_options(cursor, id)
+    }
+
+    fn variable_options(&mut self, mut cursor: Cursor<'a>, id: GlobalId) -> Result<()> {
+        while cursor.eat(b',') {
+            if cursor.eat_word("align") {
+                self.module.globals[id].align = alignment(&mut cursor)?;
+            }
+            while !cursor.at(b',') && !at_boundary(&cursor) {
+                cursor.skip()?;
+            }
+        }
+        if cursor.kind == Kind::Group {
+            cursor.advance();
+        }
+        if at_boundary(&cursor) { Ok(()) } else { Err(cursor.expected("`,` or the end of the variable")) }
+    }
+
+    /// Recurses only as deep as the constant's text does.
+    fn write(&mut self, id: GlobalId, offset: u64, ty: Type, constant: &Constant) -> Option<()> {
+        let element_size = u64::from(ty.scalar().map_or(0, |scalar| scalar.size()));
+        if let Constant::Operation(Op::Build, _, members) = constant {
+            return members.iter().zip(0..).try_for_each(|((member_type, member), index)| {
+                let within = match ty {
+                    Type::Aggregate(aggregate) => self.module.aggregates.member(aggregate, index)?.1,
+                    _ => index * element_size,
+                };
+                self.write(id, offset + within, *member_type, member)
+            });
+        }
+        let global = &mut self.module.globals[id];
+        match constant.resolve(ty)? {
+            (None, 0) => {}
+            _ if offset > MAX_INITIALIZED_BYTES => return None,
+            (None, bits) => {
+                global.bytes.resize(offset as usize, 0);
+                (0..ty.lanes()).for_each(|_| global.bytes.extend(&bits.to_le_bytes()[..element_size as usize]));
+            }
+            (Some(_), _) if ty.is_vector() => return None,
+            (Some(target), addend) => global.relocations.push(Relocation { offset, target, addend: addend as i64 }),
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,232 @@
+//! A function's header, blocks and terminators.
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{
+    Block, Function, Id, Inlining, Location, Op, Parameter, Position, Table, Terminator, Type, Unrolling, Value,
+};
+
+use super::constants::constant;
+use super::names::{Scope, quote};
+use super::{Printer, types};
+use crate::loop_hints;
+
+/// A function being written.
+pub(super) struct Writer<'a, 'm> {
+    pub printer: &'a mut Printer<'m>,
+    pub function: &'a Function,
+    pub text: String,
+    parameters: Vec<String>,
+    values: Table<Value, String>,
+    pub labels: Table<Block, String>,
+    /// How many times one block names another, where that is more than once.
+    pub repeated_edges: FxHashMap<(Block, Block), usize>,
+    pub subprogram: Option<usize>,
+}
+
+pub(super) fn print(printer: &mut Printer, function: &Function, symbol: &str) -> String {
+    let mut writer = Writer::new(printer, function);
+    writer.header(symbol);
+    if function.layout.is_empty() {
+        return writer.text + "\n";
+    }
+    writer.text += " {\n";
+    let hints = writer.loop_hints();
+    for (index, &block) in function.layout.iter().enumerate() {
+        if index > 0 || function.names.blocks.contains_key(&block) {
+            put!(writer.text, "{}{}:\n", if index > 0 { "\n" } else { "" }, &writer.labels[block][1..]);
+        }
+        for value in written(function, block) {
+            writer.text += "  ";
+            if function.ty(value) != Type::Void {
+                put!(writer.text, "{} = ", writer.values[value]);
+            }
+            writer.instruction(block, &function[value]);
+            writer.text += "\n";
+        }
+        let terminator = writer.terminator(&function[block].terminator);
+        put!(writer.text, "  {terminator}");
+        writer.position(function[block].position);
+        if let Some(node) = hints.get(&block) {
+            put!(writer.text, ", !llvm.loop !{node}");
+        }
+        writer.text += "\n";
+    }
+    writer.text + "}\n"
+}
+
+fn written(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+    function[block].instructions.iter().copied().filter(|&value| function[value].op.is_placed())
+}
+
+pub(super) fn calling_convention(function: &Function) -> &'static str {
+    match function.kernel {
+        Some(_) => "spir_kernel ",
+        None if function.name.starts_with("llvm.") && function.layout.is_empty() => "",
+        None => "spir_func ",
+    }
+}
+
+/// The attribute that callee and caller must both state.
+pub(super) fn by_value(parameter: &Parameter) -> String {
+    let attribute = |size: u32, align| format!(" byval({}) align {align}", types::bytes(size.into()));
+    parameter.by_value.map_or_else(String::new, |bytes| attribute(bytes.size, bytes.align))
+}
+
+impl<'a, 'm> Writer<'a, 'm> {
+    fn new(printer: &'a mut Printer<'m>, function: &'a Function) -> Self {
+        let mut scope = Scope::default();
+        let parameters = function.parameters.iter().map(|parameter| scope.claim('%', &parameter.name)).collect();
+        let mut values = Table::filled(function.values.len(), String::new());
+        let mut labels: Table<Block, String> = function.blocks.ids().map(|block| format!("%<{block:?}>")).collect();
+        let mut repeated_edges = FxHashMap::default();
+        for &block in &function.layout {
+            labels[block] = scope.claim('%', function.names.blocks.get(&block).map_or("", String::as_str));
+            for value in written(function, block).filter(|&value| function.ty(value) != Type::Void) {
+                values[value] = scope.claim('%', function.names.values.get(&value).map_or("", String::as_str));
+            }
+            match function[block].terminator {
+                Terminator::Branch { if_true, if_false, .. } if if_true == if_false => {
+                    repeated_edges.insert((block, if_true), 2);
+                }
+                Terminator::Switch { default, ref cases, .. } => {
+                    for target in cases.iter().map(|case| case.1).chain([default]) {
+                        *repeated_edges.entry((block, target)).or_default() += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Self { printer, function, text: String::new(), parameters, values, labels, repeated_edges, subprogram: None }
+    }
+
+    fn header(&mut self, symbol: &str) {
+        let function = self.function;
+        let keyword = if function.layout.is_empty() { "declare" } else { "define" };
+        let result = self.ty(function.result);
+        let parameters: Vec<String> = (0..function.parameters.len()).map(|index| self.parameter(index)).collect();
+        let inlining = match function.inlining {
+            Inlining::Unspecified => "",
+            Inlining::Always => " alwaysinline",
+            Inlining::Never => " noinline",
+        };
+        let (convention, parameters) = (calling_convention(function), parameters.join(", "));
+        put!(self.text, "{keyword} {convention}{result} {symbol}({parameters}){inlining}");
+        if function.layout.is_empty() {
+            return;
+        }
+        self.kernel_metadata();
+        let positions = function.layout.iter().flat_map(|&block| {
+            written(function, block).map(|value| function[value].position).chain([function[block].position])
+        });
+        if let Some(first) = positions.filter_map(|position| self.location(position)).next() {
+            let node = self.printer.metadata.subprogram(self.printer.module, &function.name, first);
+            put!(self.text, " !dbg !{node}");
+            self.subprogram = Some(node);
+        }
+    }
+
+    fn parameter(&mut self, index: usize) -> String {
+        let parameter = &self.function.parameters[index];
+        let mut text = self.ty(parameter.ty);
+        if parameter.ty.address_space().is_some() && !parameter.ty.is_vector() {
+            text += if parameter.no_alias { " noalias" } else { "" };
+            text += if parameter.read_only { " readonly" } else { "" };
+            text += &by_value(parameter);
+            if parameter.by_value.is_none() && parameter.align > 1 {
+                put!(text, " align {}", parameter.align);
+            }
+        }
+        if !self.function.layout.is_empty() {
+            put!(text, " {}", self.parameters[index]);
+        }
+        text
+    }
+
+    fn kernel_metadata(&mut self) {
+        let Some(kernel) = &self.function.kernel else { return };
+        let sizes =
+            [("reqd_work_group_size", kernel.required_group_size), ("work_group_size_hint", kernel.group_size_hint)];
+        for (name, size) in sizes {
+            if let Some([x, y, z]) = size {
+                put!(self.text, " !{name} !{{i32 {x}, i32 {y}, i32 {z}}}");
+            }
+        }
+        if let Some(size) = kernel.required_sub_group_size {
+            put!(self.text, " !intel_reqd_sub_group_size !{{i32 {size}}}");
+        }
+        let parameters = &self.function.parameters;
+        if parameters.iter().any(|parameter| !parameter.type_name.is_empty()) {
+            let names: Vec<String> = parameters.iter().map(|parameter| quote(parameter.type_name.as_bytes())).collect();
+            put!(self.text, " !kernel_arg_type !{{!{}}}", names.join(", !"));
+        }
+    }
+
+    /// The hint of each latch that has one.
+    fn loop_hints(&mut self) -> FxHashMap<Block, usize> {
+        let function = self.function;
+        if function.layout.iter().all(|&block| function[block].unrolling == Unrolling::Unspecified) {
+            return FxHashMap::default();
+        }
+        let ranks = loop_hints::ranks(function);
+        let mut of_header = FxHashMap::default();
+        let hint = |&latch: &Block| {
+            let header = loop_hints::header(function, &ranks, latch)?;
+            let node =
+                of_header.entry(header).or_insert_with(|| self.printer.metadata.loop_hint(function[header].unrolling));
+            Some((latch, (*node)?))
+        };
+        function.layout.iter().filter_map(hint).collect()
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) -> String {
+        match *terminator {
+            Terminator::Unreachable => "unreachable".into(),
+            Terminator::Return(None) => "ret void".into(),
+            Terminator::Return(Some(value)) => format!("ret {}", self.typed(value)),
+            Terminator::Jump(target) => format!("br label {}", self.labels[target]),
+            Terminator::Branch { condition, if_true, if_false } => {
+                let condition = self.typed(condition);
+                format!("br {condition}, label {}, label {}", self.labels[if_true], self.labels[if_false])
+            }
+            Terminator::Switch { value, default, ref cases } => {
+                let (ty, value) = (self.function.ty(value), self.typed(value));
+                let mut text = format!("switch {value}, label {} [\n", self.labels[default]);
+                for &(case, target) in cases {
+                    put!(text, "    {ty} {}, label {}\n", constant(ty, case), self.labels[target]);
+                }
+                text + "  ]"
+            }
+        }
+    }
+
+    fn location(&self, position: Position) -> Option<Location> {
+        self.printer.module.location(position).filter(|location| location.line > 0)
+    }
+
+    /// Attaches a position, and tells whether it is known.
+    pub fn position(&mut self, position: Position) -> bool {
+        let (Some(subprogram), Some(location)) = (self.subprogram, self.location(position)) else { return false };
+        put!(self.text, ", !dbg {}", self.printer.metadata.location(self.printer.module, subprogram, location));
+        true
+    }
+
+    pub fn ty(&mut self, ty: Type) -> String {
+        self.printer.types.spell(ty)
+    }
+
+    pub fn value(&self, value: Value) -> String {
+        let value = self.function.resolve(value);
+        match self.function[value].op {
+            Op::Constant(bits) => constant(self.function.ty(value), bits),
+            Op::Undefined => "undef".into(),
+            Op::Parameter(index) => self.parameters[index as usize].clone(),
+            Op::Global(id) => self.printer.symbols.globals[id].clone(),
+            _ if self.values[value].is_empty() => format!("%<Value{} in no block>", value.index()),
+            _ => self.values[value].clone(),
+        }
+    }
+
+    pub fn typed(&mut self, value: Value) -> String {
+        self.ty(self.function.ty(value)) + " " + &self.value(value)
+    }
+}
