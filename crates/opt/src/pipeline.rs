@@ -1,23 +1,37 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
 use crate::analysis::{known_bits, uniformity};
-use crate::improve::{dead_code, inline, promote, simplify, split_aggregates};
+use crate::improve::{
+    dead_code, fuse, hoist, inline, promote, rotate_loops, simplify, simplify_cfg, split_aggregates, thread_jumps,
+    unroll,
+};
 use crate::pass::{Pass, Printer};
 
 /// For each function that a kernel calls, once, after all that it calls itself.
-pub const CALLEE: &[Pass] = &[promote::PASS, inline::PASS, promote::PASS, simplify::PASS];
+pub const CALLEE: &[Pass] =
+    &[promote::PASS, inline::PASS, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, unroll::PASS];
 
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
 
 /// Makes the kernel one function, and improves it while it still has the source's types.
-const IMPROVE: &[Pass] = &[promote::PASS, inline::PASS, split_aggregates::PASS, promote::PASS, simplify::PASS];
+const IMPROVE: &[Pass] = &[
+    promote::PASS,
+    inline::PASS,
+    split_aggregates::PASS,
+    promote::PASS,
+    simplify_cfg::PASS,
+    thread_jumps::PASS,
+    unroll::PASS,
+    rotate_loops::PASS,
+    simplify_cfg::PASS,
+];
 
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[];
 
 /// Improves what lowering made, within that subset.
-const CLEAN_UP: &[Pass] = &[dead_code::PASS, simplify::PASS];
+const CLEAN_UP: &[Pass] = &[dead_code::PASS, simplify::PASS, simplify_cfg::PASS, fuse::PASS, hoist::PASS];
 
 /// Takes control flow to the code generator's subset.
 const CONTROL_FLOW: &[Pass] = &[];

@@ -112,6 +112,18 @@ impl Location {
         Some(Self { address: Address { surface, base, offset }, spaces, size, object })
     }
 
+    /// The place that a load or store touches, unless it is volatile.
+    pub fn of(function: &Function, value: Value) -> Option<Self> {
+        let instruction = &function[value];
+        let (access, ty) = match instruction.op {
+            _ if instruction.flags.contains(Flags::VOLATILE) => return None,
+            Op::Load(access) => (access, instruction.ty),
+            Op::Store(access) => (access, function.ty(instruction.operands[0])),
+            _ => return None,
+        };
+        Self::new(function, access.surface, instruction.address(), ty)
+    }
+
     /// Whether the two can share a byte, when the values in their addresses are the same at both.
     pub fn may_overlap(&self, other: &Self) -> bool {
         let (first, second) = (self.address, other.address);

@@ -3,6 +3,8 @@
 pub(crate) mod alias;
 pub(crate) mod block_order;
 pub(crate) mod calls;
+pub(crate) mod constants;
+pub(crate) mod cost;
 pub(crate) mod known_bits;
 mod reconvergence;
 pub(crate) mod uniformity;

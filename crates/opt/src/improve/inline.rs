@@ -18,26 +18,31 @@ pub const PASS: Pass = Pass {
 
 fn inline(function: &mut Function, module: &Module) -> Result<(), Refusal> {
     let plan = Plan { inline_up_to: MAX_INLINED_SIZE, ..Plan::default() };
-    for depth in 1.. {
-        rebuild(function, module, &plan);
+    for depth in 0.. {
         let call = function.instructions().find_map(|value| match function[value].op {
             Op::Call(callee) => Some((&module.functions[callee], function[value].position)),
             _ => None,
         });
         let Some((callee, position)) = call else { break };
         let name = &callee.name;
-        let reason = if *name == function.name {
-            format!("the call of `{name}` is recursive, and recursion is not supported")
+        // Until a copy has been made, the call may still turn out to be unreachable.
+        let reason = if depth == 0 {
+            None
+        } else if *name == function.name {
+            Some(format!("the call of `{name}` is recursive, and recursion is not supported"))
         } else if callee.layout.is_empty() {
-            format!("`{name}` is called but not defined")
+            Some(format!("`{name}` is called but not defined"))
         } else if function.values.len() >= MAX_INLINED_SIZE {
-            format!("inlining `{name}` passes the limit of {MAX_INLINED_SIZE} instructions in one function")
+            Some(format!("inlining `{name}` passes the limit of {MAX_INLINED_SIZE} instructions in one function"))
         } else if depth == MAX_CALL_DEPTH {
-            format!("the call of `{name}` is recursive, or nested more than {MAX_CALL_DEPTH} deep")
+            Some(format!("the call of `{name}` is recursive, or nested more than {MAX_CALL_DEPTH} deep"))
         } else {
-            continue;
+            None
         };
-        return Err(Refusal::new(function, position, reason));
+        match reason {
+            Some(reason) => return Err(Refusal::new(function, position, reason)),
+            None => rebuild(function, module, &plan),
+        }
     }
     Ok(())
 }

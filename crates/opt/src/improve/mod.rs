@@ -4,8 +4,15 @@
 
 mod copy;
 pub mod dead_code;
+mod duplicate;
 mod fold;
+pub mod fuse;
+pub mod hoist;
 pub mod inline;
 pub mod promote;
+pub mod rotate_loops;
 pub mod simplify;
+pub mod simplify_cfg;
 pub mod split_aggregates;
+pub mod thread_jumps;
+pub mod unroll;

@@ -9,8 +9,9 @@ mod phis;
 mod rename;
 mod survey;
 
-use xebec_ir::{Dominators, Function, Op};
+use xebec_ir::{Dominators, Function, Module, Op};
 
+use super::simplify::simplify;
 use crate::pass::Pass;
 
 /// How often the pass starts again, because a promoted variable held the address of another.
@@ -19,28 +20,38 @@ const MAX_ROUNDS: usize = 4;
 pub const PASS: Pass = Pass {
     name: "promote-private",
     summary: "Turns private variables, structs and arrays into SSA values",
-    run: |unit, _| {
-        promote(&mut unit.function);
+    run: |unit, optimizer| {
+        if promote(&mut unit.function) {
+            simplify(&mut unit.function, &optimizer.module);
+        }
         Ok(())
     },
 };
 
-/// Turns what private variables it can into SSA values. It may leave dead phis.
-pub fn promote(function: &mut Function) {
+/// Turns what private variables it can into SSA values. Says whether there were any; it then leaves work for
+/// [`simplify`].
+pub fn promote(function: &mut Function) -> bool {
     let has_variables = |function: &Function| {
         function[function.entry()].instructions.iter().any(|&value| matches!(function[value].op, Op::Alloca { .. }))
     };
     if !has_variables(function) {
-        return;
+        return false;
     }
     function.remove_unreachable_blocks();
     let dominators = Dominators::new(function);
-    for _ in 0..MAX_ROUNDS {
-        let Some(survey) = survey::Survey::new(function) else { return };
+    for round in 0..MAX_ROUNDS {
+        let Some(survey) = survey::Survey::new(function) else { return round > 0 };
         let phis = phis::place(function, &dominators, &survey);
         rename::rename(function, &dominators, &survey, &phis);
         if !survey.may_free_others {
-            return;
+            break;
         }
     }
+    true
+}
+
+/// Tidies up after blocks were copied.
+pub fn promote_and_simplify(function: &mut Function, module: &Module) {
+    promote(function);
+    simplify(function, module);
 }

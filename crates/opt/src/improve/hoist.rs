@@ -1,0 +1,149 @@
+//! Moves what is the same on every iteration in front of its loop.
+//!
+//! A hoisted value holds a register for the whole loop, unless it takes the place of its operands. So each loop has an
+//! allowance, which shrinks with the values that already live across it. Uniform values need a fraction of a register.
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{Block, Dominators, Function, Loop, Loops, Op, Table, Type, Value};
+
+use crate::analysis::alias::{Location, Spaces};
+use crate::analysis::uniformity::Uniformity;
+use crate::pass::Pass;
+
+/// What a value that differs between lanes weighs, where a uniform one weighs 1.
+const VARYING_WEIGHT: isize = 16;
+/// The weight that may live across a loop after hoisting. It leaves about half the registers of SIMD16 to the body.
+const MAX_LIVE_WEIGHT: isize = 28 * VARYING_WEIGHT;
+/// The weight that hoisting may add to any loop.
+const MIN_ALLOWANCE: isize = 2 * VARYING_WEIGHT;
+/// With more stores than this in a loop, they count as writing anywhere in their spaces.
+const MAX_STORES_COMPARED: usize = 32;
+
+pub const PASS: Pass = Pass {
+    name: "hoist-invariants",
+    summary: "Moves invariant arithmetic and loads out of loops, as far as registers allow",
+    run: |unit, _| {
+        hoist(&mut unit.function);
+        Ok(())
+    },
+};
+
+fn hoist(function: &mut Function) {
+    function.remove_unreachable_blocks();
+    let loops = Loops::new(function, &Dominators::new(function));
+    if loops.loops.is_empty() {
+        return;
+    }
+    for id in loops.loops.ids() {
+        if let Some(entry) = only_entry(function, &loops, id).filter(|&entry| function.successors(entry).len() > 1) {
+            function.split_edge(entry, loops[id].header);
+        }
+    }
+    function.remove_unreachable_blocks();
+    let dominators = Dominators::new(function);
+    let loops = Loops::new(function, &dominators);
+    let uniformity = Uniformity::new(function, &dominators, &loops);
+    let mut hoister = Hoister { homes: function.defining_blocks(), function, dominators, loops: &loops, uniformity };
+    for id in loops.loops.ids() {
+        if let Some(entry) = only_entry(hoister.function, &loops, id) {
+            hoister.hoist_from(id, entry);
+        }
+    }
+}
+
+fn only_entry(function: &Function, loops: &Loops, id: Loop) -> Option<Block> {
+    let mut entries = function[loops[id].header].predecessors.iter().filter(|from| !loops[id].latches.contains(from));
+    entries.next().copied().filter(|_| entries.next().is_none())
+}
+
+struct Hoister<'a> {
+    function: &'a mut Function,
+    homes: Table<Value, Option<Block>>,
+    dominators: Dominators,
+    loops: &'a Loops,
+    uniformity: Uniformity,
+}
+
+/// What a loop does to memory.
+#[derive(Default)]
+struct Writes {
+    anywhere: Spaces,
+    stores: Vec<Location>,
+}
+
+impl Hoister<'_> {
+    fn is_invariant(&self, id: Loop, value: Value) -> bool {
+        self.homes[value].is_none_or(|home| !self.loops.contains(id, home))
+    }
+
+    fn weight(&self, value: Value) -> isize {
+        match self.homes[value] {
+            None => 0,
+            Some(_) if self.uniformity.is_uniform(value) => self.function.ty(value).lanes() as isize,
+            Some(_) => VARYING_WEIGHT * self.function.ty(value).lanes() as isize,
+        }
+    }
+
+    fn hoist_from(&mut self, id: Loop, entry: Block) {
+        let data = &self.loops[id];
+        let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
+        let mut writes = Writes::default();
+        let mut last_to_run = data.latches[0];
+        for &block in &data.blocks {
+            for &value in &self.function[block].instructions {
+                self.function[value].operands.iter().for_each(|&operand| *uses.entry(operand).or_default() += 1);
+                match Location::of(self.function, value) {
+                    Some(location)
+                        if self.function[value].op.writes_memory() && writes.stores.len() < MAX_STORES_COMPARED =>
+                    {
+                        writes.stores.push(location);
+                    }
+                    _ => writes.anywhere |= Spaces::written_by(self.function, value),
+                }
+            }
+            if self.function.successors(block).iter().any(|&next| next == data.header || !self.loops.contains(id, next))
+            {
+                last_to_run = self.dominators.common(last_to_run, block);
+            }
+        }
+        // The phis' starting values are among the invariant operands, unless they are constants.
+        let live: isize =
+            uses.keys().filter(|&&value| self.is_invariant(id, value)).map(|&value| self.weight(value)).sum();
+        let mut allowance = (MAX_LIVE_WEIGHT - live).max(MIN_ALLOWANCE);
+        for &block in data.blocks.iter().filter(|&&block| self.loops.innermost(block) == Some(id)) {
+            let certain = self.dominators.dominates(block, last_to_run);
+            let mut instructions = std::mem::take(&mut self.function[block].instructions);
+            instructions.retain(|&value| {
+                let operands = &self.function[value].operands;
+                if !operands.iter().all(|&operand| self.is_invariant(id, operand))
+                    || !self.can_move(value, certain, &writes)
+                {
+                    return true;
+                }
+                let freed: isize = operands.iter().filter(|&operand| uses[operand] == 1).map(|&x| self.weight(x)).sum();
+                if self.weight(value) - freed > allowance {
+                    return true;
+                }
+                allowance -= self.weight(value) - freed;
+                operands.iter().for_each(|operand| *uses.entry(*operand).or_default() -= 1);
+                self.homes[value] = Some(entry);
+                self.function[entry].instructions.push(value);
+                false
+            });
+            self.function[block].instructions = instructions;
+        }
+    }
+
+    /// `certain` says whether the instruction runs whenever the loop is entered.
+    fn can_move(&self, value: Value, certain: bool, writes: &Writes) -> bool {
+        let instruction = &self.function[value];
+        match instruction.op {
+            Op::Load(_) if certain => Location::of(self.function, value).is_some_and(|location| {
+                !writes.anywhere.intersects(location.spaces)
+                    && !writes.stores.iter().any(|store| store.may_overlap(&location))
+            }),
+            // There are few flag registers, and a vector is built in its store's payload.
+            op => op.is_pure() && instruction.ty != Type::BOOL && op != Op::Build,
+        }
+    }
+}

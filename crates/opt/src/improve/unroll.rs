@@ -1,0 +1,200 @@
+//! Replaces a loop whose trip count is constant with that many copies of its body.
+//!
+//! Code is fetched by every thread, so only small loops are unrolled for their own sake. The budget is far larger where
+//! unrolling makes every index into a private array constant, which takes the array from memory to registers.
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{Binary, Block, Cast, Dominators, Function, Id, Loop, Loops, Module, Op, Table, Unrolling, Value};
+
+use super::copy::{Plan, rebuild};
+use super::duplicate::{can_isolate, isolate};
+use super::promote::promote;
+use super::simplify::simplify;
+use crate::analysis::constants::{evaluate_with, target_with};
+use crate::analysis::cost::cost;
+use crate::pass::Pass;
+
+/// How many levels of a loop nest can be unrolled.
+const MAX_ROUNDS: usize = 5;
+/// The most iterations that are counted.
+const MAX_TRIPS: u32 = 1024;
+/// The most counters and exits of one loop that are followed.
+const MAX_FOLLOWED: usize = 8;
+/// The greatest cost of an unrolled loop.
+const BUDGET: usize = 128;
+/// The same, if it indexes an array that can become values.
+const BUDGET_FOR_ARRAYS: usize = 8192;
+/// The same, if the source asks for it.
+const BUDGET_WHEN_ASKED: usize = 65536;
+/// The most that one round may add to a function.
+const MAX_GROWTH: usize = 262_144;
+/// The largest array that is worth having in registers, in bytes.
+const MAX_ARRAY_SIZE: u32 = 1024;
+
+pub const PASS: Pass = Pass {
+    name: "unroll",
+    summary: "Unrolls loops with a constant trip count, and promotes the arrays that they index",
+    run: |unit, optimizer| {
+        unroll(&mut unit.function, &optimizer.module);
+        Ok(())
+    },
+};
+
+fn unroll(function: &mut Function, module: &Module) {
+    for _ in 0..MAX_ROUNDS {
+        function.remove_unreachable_blocks();
+        let dominators = Dominators::new(function);
+        let loops = Loops::new(function, &dominators);
+        let peeled = choose(function, &dominators, &loops);
+        if peeled.is_empty() {
+            return;
+        }
+        let mut regions = Table::filled(function.blocks.len(), None);
+        for data in loops.loops.values().filter(|data| peeled.contains_key(&data.header)) {
+            data.blocks.iter().for_each(|&block| regions[block] = Some(data.header));
+        }
+        isolate(function, &regions);
+        rebuild(function, module, &Plan { peeled, ..Plan::default() });
+        if promote(function) {
+            simplify(function, module);
+        }
+    }
+}
+
+/// The headers of the loops to unroll now, with how often each runs. A loop waits for those inside it.
+fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHashMap<Block, u32> {
+    let mut chosen = FxHashMap::default();
+    let mut counters = None;
+    let mut waits = Table::filled(loops.loops.len(), false);
+    let mut room = MAX_GROWTH;
+    for (id, data) in loops.loops.iter() {
+        let hint = function[data.header].unrolling;
+        if waits[id] || hint == Unrolling::Never || !data.blocks.iter().all(|&block| can_isolate(function, block)) {
+            continue;
+        }
+        let Some(trips) = count_trips(function, dominators, loops, id) else { continue };
+        let counters = counters.get_or_insert_with(|| Counters::new(function, loops));
+        let budget = match hint {
+            Unrolling::Full => BUDGET_WHEN_ASKED,
+            Unrolling::Times(times) if trips <= times.saturating_add(1) => BUDGET_WHEN_ASKED,
+            _ if counters.index_arrays & bit(id) != 0 => BUDGET_FOR_ARRAYS,
+            _ => BUDGET,
+        };
+        let body = data.blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
+        let remaining = body.filter(|&value| counters.sources[value].is_none_or(|sources| sources & !bit(id) != 0));
+        let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
+        // The header runs once more than the rest of a loop that tests at its top.
+        let copies = if data.latches.contains(&data.header) { trips } else { trips - 1 };
+        let total = size * copies as usize;
+        if copies <= 1 && trips <= 2 || total <= budget.min(room) {
+            room = room.saturating_sub(total);
+            chosen.insert(data.header, trips);
+            loops.around(data.header).for_each(|around| waits[around] = true);
+        }
+    }
+    chosen
+}
+
+/// At most how often the header runs, found by following the phis that start as constants.
+fn count_trips(function: &Function, dominators: &Dominators, loops: &Loops, id: Loop) -> Option<u32> {
+    let data = &loops[id];
+    let only_operand = |phi: Value, inside: bool| {
+        let edges = function[data.header].predecessors.iter().zip(&function[phi].operands);
+        let mut operands = edges.filter(|edge| data.latches.contains(edge.0) == inside).map(|edge| *edge.1);
+        operands.next().filter(|&first| operands.all(|other| other == first))
+    };
+    let start = |phi| Some((phi, only_operand(phi, true), function.constant_bits(only_operand(phi, false)?)?));
+    let mut state: Vec<(Value, Option<Value>, u64)> = function.phis(data.header).filter_map(start).collect();
+    let leaves = |block: Block| !loops.contains(id, block);
+    let always_runs = |block: &Block| data.latches.iter().all(|&latch| dominators.dominates(*block, latch));
+    let exits = data.blocks.iter().copied().filter(|&block| function.successors(block).into_iter().any(leaves));
+    let exits: Vec<Block> = exits.filter(always_runs).take(MAX_FOLLOWED).collect();
+    for trips in 1..=MAX_TRIPS {
+        let current = |phi| state.iter().find(|entry| entry.0 == phi).map(|entry| entry.2);
+        if exits.iter().any(|&block| target_with(function, block, &current).is_some_and(leaves)) {
+            return Some(trips);
+        }
+        let advance =
+            |&(phi, next, _): &(_, Option<Value>, _)| Some((phi, next, evaluate_with(function, next?, &current)?));
+        state = state.iter().filter_map(advance).take(MAX_FOLLOWED).collect();
+        if state.is_empty() {
+            break;
+        }
+    }
+    None
+}
+
+/// A loop's place in a set of loops. Loops that share one are at worst unrolled more eagerly.
+fn bit(id: Loop) -> u64 {
+    1 << (id.index() % 64)
+}
+
+fn union(first: Option<u64>, second: Option<u64>) -> Option<u64> {
+    Some(first? | second?)
+}
+
+/// What unrolling would make constant.
+struct Counters {
+    /// For each value that depends only on constants and loop counters, the loops of those counters. The addresses of
+    /// variables count as constants.
+    sources: Table<Value, Option<u64>>,
+    /// The loops that index arrays whose every index is such a value.
+    index_arrays: u64,
+}
+
+impl Counters {
+    fn new(function: &Function, loops: &Loops) -> Self {
+        let is_fixed = |op| matches!(op, Op::Constant(_) | Op::Global(_) | Op::Alloca { .. });
+        let mut sources: Table<Value, _> =
+            function.values.values().map(|value| is_fixed(value.op).then_some(0)).collect();
+        let mut arrays: Table<Value, Option<Value>> = Table::filled(function.values.len(), None);
+        let mut needs: FxHashMap<Value, Option<u64>> = FxHashMap::default();
+        let mut counted = 0;
+        for &block in &function.layout {
+            let heads = loops.innermost(block).filter(|&id| loops[id].header == block);
+            for &value in &function[block].instructions {
+                let instruction = &function[value];
+                let all = |operands: &mut dyn Iterator<Item = &Value>| operands.map(|&x| sources[x]).reduce(union)?;
+                let steps = |next: &&Value| matches!(function[**next].operands[..], [x, y] if x == value && sources[y].is_some());
+                let found = match (instruction.op, heads) {
+                    (Op::Alloca { .. }, _) => Some(0),
+                    (Op::Phi, Some(id)) => {
+                        all(&mut instruction.operands.iter().filter(|next| !steps(next))).map(|start| start | bit(id))
+                    }
+                    (Op::Load(_), _)
+                        if function.ty(instruction.operands[0]).address_space()
+                            == Some(xebec_ir::AddressSpace::Constant) =>
+                    {
+                        sources[instruction.operands[0]]
+                    }
+                    (op, _) if op.is_pure() && !instruction.operands.is_empty() => {
+                        all(&mut instruction.operands.iter())
+                    }
+                    _ => None,
+                };
+                sources[value] = found;
+                arrays[value] = match instruction.op {
+                    Op::Alloca { size, .. } if size <= MAX_ARRAY_SIZE => Some(value),
+                    Op::Offset(_) | Op::Cast(Cast::AddressSpace) => arrays[instruction.operands[0]],
+                    Op::Phi => instruction.operands.iter().find_map(|&operand| arrays[operand]),
+                    _ => None,
+                };
+                if let Some(array) = arrays[value] {
+                    let need = needs.entry(array).or_insert(Some(0));
+                    *need = union(*need, found);
+                }
+            }
+            if let (Some(id), Some(condition)) = (loops.innermost(block), function[block].terminator.operand()) {
+                let parts = match function[condition].op {
+                    Op::Binary(Binary::And | Binary::Or) => &function[condition].operands[..],
+                    _ => std::slice::from_ref(&condition),
+                };
+                let exits = function.successors(block).iter().any(|&next| !loops.contains(id, next));
+                counted |= if exits && parts.iter().any(|&part| sources[part].is_some()) { bit(id) } else { 0 };
+            }
+        }
+        let index_arrays =
+            needs.into_values().flatten().filter(|need| need & !counted == 0).fold(0, |all, need| all | need);
+        Self { sources, index_arrays }
+    }
+}
