@@ -40,6 +40,18 @@ impl Module {
         self.locations.get((position.0 as usize).checked_sub(1)?).copied()
     }
 
+    /// A position as `file:line:column`, if it is known.
+    pub fn describe(&self, position: Position) -> Option<String> {
+        let Location { file, line, column } = self.location(position)?;
+        let column = if column == 0 { String::new() } else { format!(":{column}") };
+        Some(format!("{}:{line}{column}", self.files.get(file as usize)?))
+    }
+
+    /// An empty module with the same positions, for describing them after this one has been given away.
+    pub fn positions_only(&self) -> Self {
+        Self { files: self.files.clone(), locations: self.locations.clone(), ..Self::default() }
+    }
+
     /// The kernels, in order.
     pub fn kernels(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
         self.functions.iter().filter(|(_, function)| function.kernel.is_some())

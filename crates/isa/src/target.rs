@@ -131,6 +131,14 @@ impl Target {
         TARGETS.iter().copied().find(|target| target.name == name)
     }
 
+    /// The target that a binary's notes name. A product family of zero means that there is no such note.
+    pub fn of_families(product_family: u32, core_family: u32) -> Option<&'static Target> {
+        TARGETS.iter().copied().find(|target| match product_family {
+            0 => core_family == target.core_family,
+            family => family == target.product_family,
+        })
+    }
+
     /// The general registers that `bytes` bytes fill.
     pub const fn registers_for(&self, bytes: u32) -> u32 {
         bytes.div_ceil(self.register_bytes)

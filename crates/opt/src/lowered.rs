@@ -16,6 +16,8 @@ pub struct Capabilities {
 pub struct Options {
     /// Buffers may be 4 GB or larger, so offsets into them need 64 bits.
     pub large_buffers: bool,
+    /// `-cl-fp32-correctly-rounded-divide-sqrt`.
+    pub correctly_rounded_divide_sqrt: bool,
 }
 
 /// A kernel in the part of the IR that the code generator accepts.

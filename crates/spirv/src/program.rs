@@ -66,8 +66,8 @@ pub fn read<'a>(declarations: &'a Declarations<'a>, aggregates: Aggregates) -> R
 impl<'a> Program<'a> {
     fn declare_kernel(&mut self, entry: &EntryPoint<'a>) -> Result<FunctionId> {
         ensure!(self.symbols.insert(entry.name.clone()), "two kernels have this name");
-        let mut function = self.signature(entry.name.clone(), entry.function)?;
-        let inner = self.signature(String::new(), entry.body)?;
+        let mut function = self.signature(entry.name.clone(), entry.function, true)?;
+        let inner = self.signature(String::new(), entry.body, true)?;
         ensure!(function.result == Type::Void, "a kernel cannot return a value");
         for (index, (parameter, inner)) in function.parameters.iter_mut().zip(inner.parameters).enumerate() {
             if parameter.name.is_empty() {
@@ -98,7 +98,7 @@ impl<'a> Program<'a> {
         }
         let definition = self.declarations.function(id)?;
         let name = self.symbol(id, "function");
-        let function = self.signature(name, definition)?;
+        let function = self.signature(name, definition, false)?;
         let function = self.module.functions.push(function);
         self.functions.insert(id, function);
         self.pending_functions.push((function, definition));
@@ -117,7 +117,7 @@ impl<'a> Program<'a> {
         name
     }
 
-    fn signature(&self, name: String, definition: Instruction<'a>) -> Result<Function> {
+    fn signature(&self, name: String, definition: Instruction<'a>, is_kernel: bool) -> Result<Function> {
         let declarations = self.declarations;
         let [result_id, id, control, type_id] = exactly(definition.operands)?;
         let Shape::Function { result, parameters: types } = declarations.ty(type_id)?.shape else {
@@ -131,7 +131,8 @@ impl<'a> Program<'a> {
             let Some(parameter) = following.next().filter(|next| next.is(Op::FunctionParameter)) else {
                 bail!("%{id} has fewer parameters than its function type")
             };
-            let parameter = self.parameter(parameter, type_id).map_err(|problem| problem.declared_by(parameter))?;
+            let parameter =
+                self.parameter(parameter, type_id, is_kernel).map_err(|problem| problem.declared_by(parameter))?;
             parameters.push(parameter);
         }
         match following.find(|next| !next.is(Op::Line) && !next.is(Op::NoLine) && !next.is(Op::ExtInst)) {
@@ -151,7 +152,7 @@ impl<'a> Program<'a> {
         Ok(function)
     }
 
-    fn parameter(&self, instruction: Instruction, wanted: u32) -> Result<Parameter> {
+    fn parameter(&self, instruction: Instruction, wanted: u32, is_kernel: bool) -> Result<Parameter> {
         let declarations = self.declarations;
         let [type_id, id] = exactly(instruction.operands)?;
         let ty = declarations.value_type(type_id)?;
@@ -163,6 +164,13 @@ impl<'a> Program<'a> {
             parameter.no_alias = decorations.no_alias;
             parameter.read_only = decorations.read_only;
             parameter.align = decorations.align.unwrap_or(1);
+        }
+        // The driver places what a local pointer parameter points to, and must be told its alignment.
+        if ty == Type::pointer(AddressSpace::Local)
+            && let Ok(pointee) = declarations.pointee(type_id).and_then(|pointee| declarations.ty(pointee))
+            && is_kernel
+        {
+            parameter.align = parameter.align.max(self.module.aggregates.layout(pointee.ir).align);
         }
         if decorations.by_value {
             ensure!(ty == Type::pointer(AddressSpace::Private), "ByVal needs a private pointer, not {}", ty);

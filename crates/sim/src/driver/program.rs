@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use xebec_isa::{TARGETS, Target};
+use xebec_isa::Target;
 use xebec_zebin::{Kernel, Relocation, RelocationKind, Section};
 
 use super::Dispatch;
@@ -142,13 +142,8 @@ impl Program {
 }
 
 fn target_of(binary: &xebec_zebin::Program) -> Result<&'static Target, Fault> {
-    let notes = binary.target;
-    let matches = |target: &&Target| match notes.product_family {
-        0 => notes.core_family == target.core_family,
-        family => family == target.product_family,
-    };
-    TARGETS.iter().copied().find(matches).ok_or_else(|| {
-        let (product, core) = (notes.product_family, notes.core_family);
+    let (product, core) = (binary.target.product_family, binary.target.core_family);
+    Target::of_families(product, core).ok_or_else(|| {
         Fault::new(FaultKind::Unsupported, format!("the GPU of product family {product} and core family {core}"))
     })
 }

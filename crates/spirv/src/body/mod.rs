@@ -173,11 +173,7 @@ impl<'a> Body<'a, '_> {
     }
 
     fn locate(&self, problem: Problem) -> Error {
-        let module = &self.program.module;
-        let location = module.location(self.site.position).map(|location| {
-            let column = if location.column == 0 { String::new() } else { format!(":{}", location.column) };
-            format!("{}:{}{column}", module.files[location.file as usize], location.line)
-        });
+        let location = self.program.module.describe(self.site.position);
         Error { function: Some(self.function.name.clone()), location, ..problem.at(self.site.instruction) }
     }
 

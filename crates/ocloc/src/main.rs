@@ -1,0 +1,87 @@
+//! `xebec-ocloc`: Xebec behind the command line of Intel's `ocloc`. `docs/commands.md` is its manual.
+
+mod command_line;
+mod devices;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use xebec_pipeline::{ErrorKind, Format, Input};
+
+use crate::command_line::{Compile, HELP, Request};
+
+/// `ocloc_error_t` in Intel's `ocloc_api.h`. A shell sees the low byte.
+#[derive(Clone, Copy, Debug)]
+enum Status {
+    BuildFailure = -11,
+    InvalidDevice = -33,
+    InvalidProgram = -44,
+    InvalidCommandLine = -5150,
+    InvalidFile = -5151,
+    CompilationCrash = -5152,
+}
+
+#[derive(Debug)]
+struct Failure(Status, String);
+
+impl From<xebec_pipeline::Error> for Failure {
+    fn from(error: xebec_pipeline::Error) -> Self {
+        let crashed = error.kind == ErrorKind::Internal;
+        Self(if crashed { Status::CompilationCrash } else { Status::BuildFailure }, error.message)
+    }
+}
+
+fn main() -> ExitCode {
+    xebec_pipeline::shorten_panic_reports();
+    let result = xebec_pipeline::guard(|| match command_line::parse(std::env::args_os().skip(1))? {
+        Request::Help => Ok(HELP.to_owned()),
+        Request::Version => Ok(format!("xebec-ocloc {}\n", env!("CARGO_PKG_VERSION"))),
+        Request::Compile(request) => compile(&request),
+    });
+    // A closed stream does not undo the build, and there is nowhere else to say so.
+    match result {
+        Ok(text) => {
+            std::io::stdout().write_all(text.as_bytes()).ok();
+            ExitCode::SUCCESS
+        }
+        Err(Failure(status, message)) => {
+            writeln!(std::io::stderr(), "Error: {message}").ok();
+            ExitCode::from(status as i32 as u8)
+        }
+    }
+}
+
+/// Builds and writes the binary, and gives what is to be printed.
+fn compile(request: &Compile) -> Result<String, Failure> {
+    let device = devices::find(&request.device)?;
+    let mut options = xebec_pipeline::Options { target: device.target, ..Default::default() };
+    for text in &request.options {
+        options.add_build_options(text)?;
+    }
+    let (name, output) = (request.file.display(), request.output_path(device.suffix));
+    let bad_file = |message| Failure(Status::InvalidFile, message);
+    let bytes = std::fs::read(&request.file).map_err(|error| bad_file(format!("cannot read {name}: {error}")))?;
+    if xebec_pipeline::is_same_file(&request.file, &output) {
+        return Err(Failure(Status::InvalidCommandLine, format!("{name} is the input, and would be overwritten")));
+    }
+    let input = Input { bytes: &bytes, path: Some(&request.file) };
+    let is_spirv = input.format().is_ok_and(|format| format == Format::Spirv);
+    if request.spirv_input && !is_spirv {
+        return Err(Failure(Status::InvalidProgram, format!("{name} is not SPIR-V, which -spirv_input promises")));
+    }
+    let in_file = |error: xebec_pipeline::Error| {
+        let Failure(status, message) = error.into();
+        Failure(status, format!("{name}: {message}"))
+    };
+    let mut build = xebec_pipeline::build(input, &options).map_err(in_file)?;
+    if is_spirv && !request.exclude_ir {
+        build.program.spirv = bytes;
+    }
+    let binary = build.bytes().map_err(in_file)?;
+    let written = std::fs::create_dir_all(&request.folder).and_then(|()| xebec_pipeline::write_file(&output, &binary));
+    written.map_err(|error| bad_file(format!("cannot write {}: {error}", output.display())))?;
+    if !request.quiet || options.time_passes {
+        std::io::stderr().write_all(build.log.as_bytes()).ok();
+    }
+    Ok(if request.quiet { "" } else { "Build succeeded.\n" }.to_owned())
+}

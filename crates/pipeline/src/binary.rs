@@ -1,0 +1,219 @@
+//! From the code generator's description of a kernel to the container's.
+
+use xebec_codegen::{Contents, Slot};
+use xebec_ir::{AddressSpace, FunctionId, Module, Parameter, Query, Scalar, Segment, Type};
+use xebec_isa::Target;
+use xebec_opt::{SegmentData, Segments};
+use xebec_zebin::{
+    Access, AddressMode, ArgumentInfo, ArgumentType, Binding, BufferType, BufferUsage, Data, ExecutionEnvironment,
+    Kernel, MemoryBuffer, PayloadArgument, PerThreadArgument, PerThreadType, Program, Relocation, RelocationKind,
+    Section, Symbol, TargetNotes, UserAttributes,
+};
+
+use crate::Options;
+
+/// The alignment of a local pointer parameter: at least that of `float4`, at most that of the widest type.
+const LOCAL_ALIGNMENTS: (u32, u32) = (16, 128);
+
+/// A program with its data and no kernels yet.
+pub fn program(target: &Target, segments: &Segments) -> Program {
+    // Without the exact product, a binary loads on every GPU of the family.
+    let notes =
+        TargetNotes { product_family: target.product_family, core_family: target.core_family, ..Default::default() };
+    let mut program = Program { target: notes, ..Program::default() };
+    program.constants = data(&segments.constant);
+    program.globals = data(&segments.global);
+    for relocation in segments.constant.relocations.iter().chain(&segments.global.relocations) {
+        define_symbol(&mut program, relocation.target);
+    }
+    program
+}
+
+/// The driver adds a symbol's address to the bytes that are there, so they hold the offset.
+fn data(segment: &SegmentData) -> Data {
+    let mut data = Data { bytes: segment.bytes.clone(), relocations: Vec::new() };
+    for pointer in &segment.relocations {
+        data.bytes[pointer.offset as usize..][..8].copy_from_slice(&pointer.addend.to_le_bytes());
+        data.relocations.push(relocation(pointer.offset, RelocationKind::Address, pointer.target));
+    }
+    data
+}
+
+fn symbol_name(segment: Segment) -> &'static str {
+    match segment {
+        Segment::Constant => "__xebec_constants",
+        Segment::Global => "__xebec_globals",
+    }
+}
+
+fn relocation(offset: u64, kind: RelocationKind, segment: Segment) -> Relocation {
+    Relocation { offset, kind, symbol: symbol_name(segment).into(), addend: 0 }
+}
+
+fn define_symbol(program: &mut Program, segment: Segment) {
+    if program.symbol(symbol_name(segment)).is_some() {
+        return;
+    }
+    let (section, bytes) = match segment {
+        Segment::Constant => (Section::Constants, &mut program.constants.bytes),
+        Segment::Global => (Section::Globals, &mut program.globals.bytes),
+    };
+    // A variable of no size still has an address, and an empty section is not written.
+    bytes.resize(bytes.len().max(1), 0);
+    let size = bytes.len() as u64;
+    program.symbols.push(Symbol { name: symbol_name(segment).into(), section, offset: 0, size, global: true });
+}
+
+pub fn add_kernel(
+    program: &mut Program,
+    module: &Module,
+    id: FunctionId,
+    compiled: xebec_codegen::Kernel,
+    options: &Options,
+) {
+    let function = &module.functions[id];
+    let attributes = function.kernel.clone().unwrap_or_default();
+    let mut relocations = Vec::new();
+    for half in &compiled.relocations {
+        define_symbol(program, half.segment);
+        let kind = if half.high { RelocationKind::AddressHigh } else { RelocationKind::AddressLow };
+        relocations.push(relocation(half.offset.into(), kind, half.segment));
+    }
+    let mut payload: Vec<_> =
+        compiled.payload.iter().map(|&slot| payload_argument(slot, &function.parameters)).collect();
+    let mut bindings = Vec::new();
+    for (bti_value, &index) in (0..).zip(&compiled.bindings) {
+        let slot = Slot { contents: Contents::Parameter(index), offset: 0, size: 0 };
+        let addrmode = Some(AddressMode::Stateful);
+        payload.push(PayloadArgument { addrmode, ..payload_argument(slot, &function.parameters) });
+        bindings.push(Binding { bti_value, arg_index: index.into() });
+    }
+    let local_ids = PerThreadArgument { arg_type: PerThreadType::LocalId, offset: 0, size: compiled.local_id_bytes };
+    let usage = match compiled.spill_bytes {
+        0 => BufferUsage::Private,
+        all if all == compiled.scratch_bytes => BufferUsage::Spill,
+        _ => BufferUsage::Single,
+    };
+    let scratch =
+        MemoryBuffer { kind: BufferType::Scratch, usage, size: compiled.scratch_bytes, slot: 0, is_simt_thread: false };
+    let execution_env = ExecutionEnvironment {
+        simd_size: compiled.simd.into(),
+        grf_count: compiled.register_count,
+        barrier_count: compiled.has_barrier.into(),
+        slm_size: compiled.local_bytes,
+        inline_data_payload_size: compiled.inline_bytes,
+        offset_to_skip_per_thread_data_load: compiled.second_entry.unwrap_or(0),
+        required_sub_group_size: attributes.required_sub_group_size.unwrap_or(0),
+        required_work_group_size: attributes.required_group_size,
+        // Sub-group ids are worked out from the linear local id, so the driver must not pick another order.
+        work_group_walk_order_dimensions: Some([0, 1, 2]),
+        // The code reads r0 in place, and a preemption may not preserve it.
+        disable_mid_thread_preemption: true,
+        has_4gb_buffers: options.optimizer.large_buffers,
+        has_global_atomics: compiled.has_global_atomics,
+        has_no_stateless_write: !compiled.has_flat_writes,
+        ..ExecutionEnvironment::default()
+    };
+    program.kernels.push(Kernel {
+        name: function.name.clone(),
+        code: compiled.code,
+        relocations,
+        user_attributes: UserAttributes {
+            reqd_work_group_size: attributes.required_group_size,
+            work_group_size_hint: attributes.group_size_hint,
+            intel_reqd_sub_group_size: attributes.required_sub_group_size,
+            ..UserAttributes::default()
+        },
+        execution_env,
+        payload_arguments: payload,
+        per_thread_payload_arguments: Vec::from_iter((local_ids.size > 0).then_some(local_ids)),
+        binding_table_indices: bindings,
+        per_thread_memory_buffers: Vec::from_iter((scratch.size > 0).then_some(scratch)),
+        argument_info: (0..)
+            .zip(&function.parameters)
+            .map(|(index, each)| argument_info(module, index, each))
+            .collect(),
+        ..Kernel::default()
+    });
+}
+
+fn payload_argument(Slot { contents, offset, size }: Slot, parameters: &[Parameter]) -> PayloadArgument {
+    let index = match contents {
+        Contents::Parameter(index) => index,
+        Contents::BufferOffset(index) => {
+            let slot = PayloadArgument::new(ArgumentType::BufferOffset, offset, size);
+            return PayloadArgument { arg_index: Some(index.into()), ..slot };
+        }
+        Contents::Query(query) => return PayloadArgument::new(implicit_argument(query), offset, size),
+    };
+    let parameter = &parameters[usize::from(index)];
+    let slot = |kind| PayloadArgument { arg_index: Some(index.into()), ..PayloadArgument::new(kind, offset, size) };
+    let pointer = |mode, space, read_only| PayloadArgument {
+        addrmode: Some(mode),
+        addrspace: Some(space),
+        access_type: Some(if read_only { Access::ReadOnly } else { Access::ReadWrite }),
+        ..slot(ArgumentType::ByPointer)
+    };
+    match parameter.ty.address_space() {
+        Some(AddressSpace::Global) => {
+            pointer(AddressMode::Stateless, xebec_zebin::AddressSpace::Global, parameter.read_only)
+        }
+        Some(AddressSpace::Constant) => pointer(AddressMode::Stateless, xebec_zebin::AddressSpace::Constant, true),
+        Some(AddressSpace::Local) => PayloadArgument {
+            slm_alignment: Some(parameter.align.clamp(LOCAL_ALIGNMENTS.0, LOCAL_ALIGNMENTS.1)),
+            ..pointer(AddressMode::SharedLocal, xebec_zebin::AddressSpace::Local, false)
+        },
+        _ => slot(ArgumentType::ByValue),
+    }
+}
+
+fn implicit_argument(query: Query) -> ArgumentType {
+    match query {
+        Query::GlobalOffset(_) => ArgumentType::GlobalIdOffset,
+        Query::GlobalSize(_) => ArgumentType::GlobalSize,
+        Query::LocalSize(_) => ArgumentType::LocalSize,
+        Query::EnqueuedLocalSize(_) => ArgumentType::EnqueuedLocalSize,
+        Query::GroupCount(_) => ArgumentType::GroupCount,
+        Query::WorkDimensions => ArgumentType::WorkDimensions,
+        _ => unreachable!("the driver does not supply {query:?}"),
+    }
+}
+
+fn argument_info(module: &Module, index: u32, parameter: &Parameter) -> ArgumentInfo {
+    let size = parameter.by_value.map_or(module.aggregates.layout(parameter.ty).size, |bytes| bytes.size.into());
+    let type_name =
+        if parameter.type_name.is_empty() { plain_type_name(parameter) } else { parameter.type_name.clone() };
+    let address_qualifier = match parameter.ty.address_space() {
+        Some(AddressSpace::Global) => "__global",
+        Some(AddressSpace::Constant) => "__constant",
+        Some(AddressSpace::Local) => "__local",
+        _ => "__private",
+    };
+    ArgumentInfo {
+        index,
+        name: parameter.name.clone(),
+        address_qualifier: address_qualifier.into(),
+        access_qualifier: "NONE".into(),
+        type_name: format!("{type_name};{size}"),
+        type_qualifiers: if parameter.no_alias { "restrict" } else { "NONE" }.into(),
+    }
+}
+
+/// As much of the OpenCL C type as the IR's type tells.
+fn plain_type_name(parameter: &Parameter) -> String {
+    let scalar = match parameter.ty.scalar() {
+        Some(Scalar::Int(8)) => "char",
+        Some(Scalar::Int(16)) => "short",
+        Some(Scalar::Int(32)) => "int",
+        Some(Scalar::Int(64)) => "long",
+        Some(Scalar::Float(16)) => "half",
+        Some(Scalar::Float(32)) => "float",
+        Some(Scalar::Float(64)) => "double",
+        Some(Scalar::Pointer(_)) if parameter.by_value.is_none() => "void*",
+        _ => "struct",
+    };
+    match parameter.ty {
+        Type::Vector(_, lanes) => format!("{scalar}{lanes}"),
+        _ => scalar.into(),
+    }
+}

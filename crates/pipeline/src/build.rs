@@ -1,0 +1,120 @@
+//! The stages, in order.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use xebec_ir::{Function, FunctionId, Module, Position};
+use xebec_opt::{Capabilities, Optimizer, Settings};
+
+use crate::{Error, Input, Options, Reach, binary, guard, read};
+
+/// A program with fewer instructions than this is compiled sooner than threads would repay their start.
+const PARALLEL_INSTRUCTIONS: usize = 1000;
+
+/// The binding table has 256 entries, of which the hardware gives the last 16 special meanings.
+const BUFFER_SURFACES: u32 = 240;
+
+/// A compiled program.
+#[derive(Debug)]
+pub struct Build {
+    /// Every kernel of the input, in its order.
+    pub program: xebec_zebin::Program,
+    /// Warnings, and the times if they were asked for.
+    pub log: String,
+    /// The source positions.
+    sources: Module,
+    /// For each kernel, where in its code each run of one position starts.
+    positions: Vec<Vec<(u32, Position)>>,
+}
+
+impl Build {
+    /// The zebin.
+    pub fn bytes(&self) -> Result<Vec<u8>, Error> {
+        self.program.write().map_err(Error::input)
+    }
+
+    /// Where the instruction at a byte of a kernel's code came from, as `file:line:column`.
+    pub fn source_of(&self, kernel: &str, offset: u32) -> Option<String> {
+        let runs = &self.positions[self.program.kernels.iter().position(|other| other.name == kernel)?];
+        self.sources.describe(runs.iter().rfind(|&&(start, _)| start <= offset)?.1)
+    }
+}
+
+/// What the optimiser is told.
+pub fn optimizer_settings(options: &Options) -> Settings {
+    let capabilities =
+        Capabilities { local_memory: options.target.local_memory_bytes, buffer_surfaces: BUFFER_SURFACES };
+    Settings {
+        options: options.optimizer,
+        verify: options.codegen.check,
+        time: options.time_passes,
+        ..Settings::new(capabilities)
+    }
+}
+
+/// Compiles every kernel, or none. The result does not depend on the number of threads, and nor does the error.
+pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
+    guard(|| {
+        let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
+        let mut log: String = options.ignored.iter().map(warning).collect();
+        let start = Instant::now();
+        let module = read(input, options, Reach::Kernels, &mut log)?;
+        let mut times = vec![("read", start.elapsed())];
+        if options.codegen.check || cfg!(debug_assertions) {
+            xebec_ir::verify(&module).map_err(Error::internal)?;
+        }
+        let kernels: Vec<FunctionId> = module.kernels().map(|(id, _)| id).collect();
+        if kernels.is_empty() {
+            log.push_str("warning: the program has no kernel\n");
+        }
+        let size: usize = module.functions.values().map(Function::instruction_count).sum();
+        let sources = module.positions_only();
+        let refused = |refusal| Error::refused(&refusal, &sources);
+        let optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
+
+        let compile = |&id: &FunctionId| {
+            let lowered = optimizer.lower(id).map_err(refused)?;
+            xebec_codegen::compile(&lowered, options.target, &options.codegen).map_err(refused)
+        };
+        let compiled: Vec<_> = if kernels.len() > 1 && size >= PARALLEL_INSTRUCTIONS {
+            kernels
+                .par_iter()
+                .map(|id| guard(|| compile(id)))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Result<_, _>>()?
+        } else {
+            kernels.iter().map(compile).collect::<Result<_, _>>()?
+        };
+
+        times.extend(optimizer.times());
+        let mut program = binary::program(options.target, optimizer.segments());
+        let mut positions = Vec::new();
+        for (&id, mut kernel) in kernels.iter().zip(compiled) {
+            times.append(&mut kernel.times);
+            positions.push(std::mem::take(&mut kernel.positions));
+            binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
+        }
+        if options.time_passes {
+            log.push_str(&time_table(&times));
+        }
+        Ok(Build { program, log, sources, positions })
+    })
+}
+
+/// Each stage once, in the order of its first run, with its time over all kernels and threads.
+fn time_table(times: &[(&'static str, Duration)]) -> String {
+    let mut rows: Vec<(&str, Duration)> = Vec::new();
+    for &(name, time) in times {
+        match rows.iter_mut().find(|row| row.0 == name) {
+            Some(row) => row.1 += time,
+            None => rows.push((name, time)),
+        }
+    }
+    let total = rows.iter().map(|row| row.1).sum();
+    rows.push(("total", total));
+    let line = |&(name, time): &(&str, Duration)| {
+        format!("{:10.3} ms {:5.1}%  {name}\n", time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 100.0)
+    };
+    rows.iter().map(line).collect()
+}

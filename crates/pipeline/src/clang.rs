@@ -1,0 +1,80 @@
+//! OpenCL C to LLVM's text, by the installed clang.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::{Error, Input, Options};
+
+/// Names the clang to run.
+const VARIABLE: &str = "XEBEC_CLANG";
+
+/// The releases that are looked for as `clang-N` when there is no plain `clang`.
+const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
+
+/// The extensions and OpenCL 3.0 features whose macros are defined.
+const FEATURES: &[&str] = &[
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_int64",
+    "__opencl_c_program_scope_global_variables",
+    "__opencl_c_subgroups",
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroups",
+];
+
+/// Clang's warnings are added to `log`.
+pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
+    // The source is copied to a folder of its own, where no header can hide one that lies beside the original.
+    let cannot_copy = |error| Error::input(format!("cannot write a temporary file for clang: {error}"));
+    let folder = tempfile::tempdir().map_err(cannot_copy)?;
+    let copy = folder.path().join("input.cl");
+    let name = input.path.map_or("<input>".into(), Path::to_string_lossy);
+    let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
+    std::fs::write(&copy, [format!("#line 1 \"{name}\"\n").as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
+
+    let features = format!("-cl-ext=-all,+{}", FEATURES.join(",+"));
+    let mut arguments: Vec<OsString> = Vec::new();
+    arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
+    arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
+    // At -O0 clang would forbid inlining. Its own passes are switched off instead.
+    arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
+    let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
+    arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
+    arguments.extend(options.clang.iter().cloned());
+    arguments.push(copy.into());
+
+    let output = run(&arguments)?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() {
+        return Err(Error::input(format!("clang cannot compile the OpenCL C:\n{}", said.trim_end())));
+    }
+    log.push_str(&said);
+    Ok(output.stdout)
+}
+
+fn run(arguments: &[OsString]) -> Result<Output, Error> {
+    let cannot_run = |name: &OsString, error| Error::input(format!("cannot run {}: {error}", name.display()));
+    if let Some(name) = std::env::var_os(VARIABLE) {
+        return Command::new(&name).args(arguments).output().map_err(|error| cannot_run(&name, error));
+    }
+    let numbered = RELEASES.rev().map(|release| format!("clang-{release}").into());
+    for name in std::iter::once(OsString::from("clang")).chain(numbered) {
+        match Command::new(&name).args(arguments).output() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            result => return result.map_err(|error| cannot_run(&name, error)),
+        }
+    }
+    Err(Error::input(format!(
+        "the input is taken for OpenCL C, which needs clang: install it, or name it in {VARIABLE}"
+    )))
+}

@@ -1,0 +1,103 @@
+//! Tells what a file is from its contents, and reads it into the IR.
+
+use std::path::Path;
+
+use xebec_ir::{Flags, Module, Op};
+
+use crate::{Error, Options, clang};
+
+/// How a line of LLVM's text can start outside a function. None of these can start OpenCL C.
+const LLVM_STARTS: &[&str] =
+    &[";", "@", "%", "!", "$", "source_filename", "target ", "define ", "declare ", "attributes #", "module asm"];
+
+/// A program to compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    /// Its contents.
+    pub bytes: &'a [u8],
+    /// Where it came from, for messages and for finding the headers beside it.
+    pub path: Option<&'a Path>,
+}
+
+/// The kinds of file that the commands take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A SPIR-V module.
+    Spirv,
+    /// LLVM's text.
+    Llvm,
+    /// Any other text.
+    OpenClC,
+    /// An ELF file.
+    Zebin,
+}
+
+/// Which functions of LLVM's text to read. SPIR-V is always read from its kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// The kernels, and what they use.
+    Kernels,
+    /// All.
+    Everything,
+}
+
+impl<'a> Input<'a> {
+    /// What the contents are.
+    pub fn format(self) -> Result<Format, Error> {
+        if xebec_spirv::is_spirv(self.bytes) {
+            return Ok(Format::Spirv);
+        }
+        let text = self.text().trim_ascii_start();
+        let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start.as_bytes()));
+        let refusal = match self.bytes {
+            [0x7f, b'E', b'L', b'F', ..] => return Ok(Format::Zebin),
+            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+                "LLVM bitcode is not supported: turn it into text with llvm-dis"
+            }
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text is not supported: save the file as UTF-8",
+            _ if text.is_empty() => "the input is empty",
+            _ if text.contains(&0) => "the input is not SPIR-V, LLVM text or OpenCL C",
+            _ if starts(&["; SPIR-V", "OpCapability"]) => "SPIR-V assembly is not supported: assemble it with spirv-as",
+            _ => return Ok(if starts(LLVM_STARTS) { Format::Llvm } else { Format::OpenClC }),
+        };
+        Err(Error::input(refusal))
+    }
+
+    /// The contents without a byte order mark.
+    pub(crate) fn text(self) -> &'a [u8] {
+        self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes)
+    }
+}
+
+/// Reads a program. Warnings are added to `log`.
+pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> Result<Module, Error> {
+    let parse = |text: &[u8], reach| {
+        let text = String::from_utf8_lossy(text);
+        match reach {
+            Reach::Kernels => xebec_llvm::parse_kernels(&text),
+            Reach::Everything => xebec_llvm::parse(&text),
+        }
+    };
+    let mut module = match input.format()? {
+        Format::Spirv => xebec_spirv::read(input.bytes, &options.spirv).map_err(Error::input)?,
+        Format::Zebin => return Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
+        _ if !options.spirv.specializations.is_empty() => {
+            return Err(Error::options("only SPIR-V has specialisation constants"));
+        }
+        Format::Llvm => parse(input.text(), reach).map_err(Error::input)?,
+        Format::OpenClC => parse(&clang::to_llvm(input, options, log)?, Reach::Kernels).map_err(Error::input)?,
+    };
+    if !options.fast_math.is_empty() {
+        relax(&mut module, options.fast_math);
+    }
+    Ok(module)
+}
+
+fn relax(module: &mut Module, flags: Flags) {
+    for instruction in module.functions.values_mut().flat_map(|function| function.values.values_mut()) {
+        let computes = matches!(instruction.op, Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::Builtin(_));
+        if computes && instruction.ty.is_float() || matches!(instruction.op, Op::FloatCompare(_)) {
+            instruction.flags |= flags;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Takes a program through the stages: a reader, the optimiser, the code generator and the container.
+//!
+//! The `xebec` library and the commands are thin layers over [`build`]. This crate is internal to Xebec: its interface
+//! may change in any release.
+
+mod binary;
+mod build;
+mod clang;
+mod error;
+mod input;
+mod options;
+mod output;
+
+pub use build::{Build, build, optimizer_settings};
+pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
+pub use input::{Format, Input, Reach, read};
+pub use options::Options;
+pub use output::{PendingFile, is_same_file, write_file};

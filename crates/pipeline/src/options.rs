@@ -1,0 +1,164 @@
+//! The user's choices, and OpenCL's build options among them.
+
+use std::ffi::OsString;
+
+use xebec_ir::Flags;
+use xebec_isa::{TARGETS, Target};
+
+use crate::Error;
+
+/// Options that leave the meaning alone: they tune Intel's compiler, or allow what we do not do.
+const HARMLESS: &[&str] = &[
+    "-cl-denorms-are-zero",
+    "-cl-intel-128-GRF-per-thread",
+    "-cl-intel-256-GRF-per-thread",
+    "-cl-intel-enable-auto-large-GRF-mode",
+    "-cl-intel-has-buffer-offset-arg",
+    "-cl-intel-no-prera-scheduling",
+    "-cl-kernel-arg-info",
+    "-cl-no-subgroup-ifp",
+    "-cl-opt-disable",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+    "-g",
+    "-gline-tables-only",
+    "-ze-opt-disable",
+    "-ze-opt-large-register-file",
+];
+
+/// The starts of options that change the meaning, or the kind of output, in a way that is not supported.
+const REFUSED: &[&str] = &[
+    "-cl-ext=",
+    "-cl-fp64-gen",
+    "-cl-intel-use-bindless",
+    "-cl-replace-global-offsets-by-zero",
+    "-cl-take-global-address",
+    "-cmc",
+    "-create-library",
+    "-enable-link-options",
+    "-library-compilation",
+    "-m32",
+    "-vc-codegen",
+    "-ze-fp64-gen",
+    "-ze-take-global-address",
+];
+
+/// Everything that decides a build besides its input.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The GPU.
+    pub target: &'static Target,
+    /// For the SPIR-V reader.
+    pub spirv: xebec_spirv::Options,
+    /// What clang is told, if the input is OpenCL C.
+    pub clang: Vec<OsString>,
+    /// The freedoms that every floating-point operation gets.
+    pub fast_math: Flags,
+    /// For the optimiser.
+    pub optimizer: xebec_opt::Options,
+    /// For the code generator. Its `check` also has the IR verified after each pass.
+    pub codegen: xebec_codegen::Options,
+    /// Whether the log gets the time of each stage and pass.
+    pub time_passes: bool,
+    /// The options that were not known, and are taken to tune another compiler.
+    pub ignored: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: TARGETS[0],
+            spirv: Default::default(),
+            clang: Vec::new(),
+            fast_math: Flags::empty(),
+            optimizer: Default::default(),
+            codegen: Default::default(),
+            time_passes: false,
+            ignored: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// Chooses the target by the name that `--target` takes.
+    pub fn set_target(&mut self, name: &str) -> Result<(), Error> {
+        self.target = Target::named(name).ok_or_else(|| {
+            let known: Vec<&str> = TARGETS.iter().map(|target| target.name).collect();
+            Error::options(format!("the target `{name}` is not supported: choose {}", known.join(" or ")))
+        })?;
+        Ok(())
+    }
+
+    /// Sets the SIMD width of the kernels that do not require one. The target must be chosen first.
+    pub fn set_simd(&mut self, width: u32) -> Result<(), Error> {
+        let Target { name, simd_widths, .. } = self.target;
+        let known = simd_widths.iter().copied().find(|&known| u32::from(known) == width);
+        let refuse = || Error::options(format!("{name} has no SIMD width {width}: it has {simd_widths:?}"));
+        self.codegen.simd = Some(known.ok_or_else(refuse)?);
+        Ok(())
+    }
+
+    /// Applies OpenCL build options, which are split and quoted as in a shell.
+    pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
+        let words = shlex::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            let mut argument = || words.next().ok_or_else(|| Error::options(format!("`{word}` needs an argument")));
+            match word.as_str() {
+                "-D" | "-U" | "-I" => self.clang.extend([word.as_str().into(), argument()?.into()]),
+                "-igc_opts" | "-s" => drop(argument()?),
+                _ => self.add_build_option(&word)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn add_build_option(&mut self, word: &str) -> Result<(), Error> {
+        let starts = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
+        if let Some(flags) = fast_math(word) {
+            self.fast_math |= flags;
+            self.clang.push(word.into());
+        } else if starts(&["-D", "-U", "-I", "-W", "-cl-std="])
+            || matches!(word, "-w" | "-cl-single-precision-constant")
+        {
+            self.clang.push(word.into());
+        } else if word == "-cl-fp32-correctly-rounded-divide-sqrt" {
+            self.optimizer.correctly_rounded_divide_sqrt = true;
+            self.clang.push(word.into());
+        } else if word.ends_with("-greater-than-4GB-buffer-required") {
+            self.optimizer.large_buffers = true;
+        } else if let Some(switch) = word.strip_prefix("-xebec-") {
+            self.add_developer_switch(switch)?;
+        } else if starts(REFUSED) || !starts(&["-cl-", "-ze-", "-O", "-g"]) {
+            return Err(Error::options(format!("the build option `{word}` is not supported")));
+        } else if !HARMLESS.contains(&word) && !starts(&["-O", "-ze-opt-level"]) {
+            self.ignored.push(word.to_owned());
+        }
+        Ok(())
+    }
+
+    fn add_developer_switch(&mut self, switch: &str) -> Result<(), Error> {
+        match switch.split_once('=').map_or((switch, None), |(name, value)| (name, Some(value.parse()))) {
+            ("simd", Some(Ok(width))) => self.set_simd(width)?,
+            ("registers", Some(Ok(count))) => self.codegen.register_limit = Some(count),
+            ("check", None) => self.codegen.check = true,
+            ("plain-scoreboard", None) => self.codegen.plain_scoreboard = true,
+            ("time-passes", None) => self.time_passes = true,
+            _ => return Err(Error::options(format!("the build option `-xebec-{switch}` is not known"))),
+        }
+        Ok(())
+    }
+}
+
+/// What an option of section 5.8.6.3 of the OpenCL specification allows.
+fn fast_math(word: &str) -> Option<Flags> {
+    let finite = Flags::NO_NANS | Flags::NO_INFINITIES;
+    match word {
+        "-cl-mad-enable" => Some(Flags::CONTRACT),
+        "-cl-no-signed-zeros" => Some(Flags::NO_SIGNED_ZEROS),
+        "-cl-finite-math-only" => Some(finite),
+        "-cl-unsafe-math-optimizations" => Some(Flags::FAST - finite),
+        "-cl-fast-relaxed-math" => Some(Flags::FAST),
+        _ => None,
+    }
+}

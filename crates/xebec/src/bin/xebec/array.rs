@@ -1,0 +1,89 @@
+//! Buffers as NumPy's `.npy` files.
+//!
+//! A kernel sees the elements little-endian and in C order, however the file stores them.
+
+use anyhow::{Context, Result, bail, ensure};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+
+use crate::element::Element;
+
+/// The elements that a preview shows.
+const PREVIEW_LENGTH: usize = 16;
+
+/// The type and shape of a buffer.
+pub struct Layout {
+    dtype: DType,
+    shape: Vec<u64>,
+}
+
+impl Layout {
+    pub fn row(element: Element, count: u64) -> Self {
+        let order = if element.size == 1 { '|' } else { '<' };
+        let code = format!("{order}{}", element.numpy_code()).parse().expect("NumPy has each of our types");
+        Self { dtype: DType::Plain(code), shape: vec![count] }
+    }
+
+    /// The layout and the elements of a file.
+    pub fn read(mut file: &[u8]) -> Result<(Self, Vec<u8>)> {
+        let header = NpyHeader::from_reader(&mut file).context("this is not a NumPy .npy file")?;
+        let layout = Self { dtype: header.dtype(), shape: header.shape().to_vec() };
+        let size = layout.dtype.num_bytes().filter(|_| !header.uses_pickled_array());
+        let size = size.context("arrays of Python objects are not supported")?;
+        let needed = layout.shape.iter().try_fold(size as u64, |bytes, &length| bytes.checked_mul(length));
+        ensure!(needed == Some(file.len() as u64), "its {} bytes of data do not make {layout}", file.len());
+        let mut bytes = file.to_vec();
+        if header.order() == Order::Fortran && !bytes.is_empty() {
+            for (index, element) in bytes.chunks_mut(size).enumerate() {
+                let (mut rest, mut place) = (index as u64, 0);
+                for (length, stride) in layout.shape.iter().zip(header.strides()).rev() {
+                    place += rest % length * stride;
+                    rest /= length;
+                }
+                element.copy_from_slice(&file[place as usize * size..][..size]);
+            }
+        }
+        layout.swap_if_big_endian(&mut bytes)?;
+        Ok((layout, bytes))
+    }
+
+    /// The file that holds these elements.
+    pub fn write(&self, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        self.swap_if_big_endian(&mut bytes)?;
+        let options = WriteOptions::new_header_only().dtype(self.dtype.clone()).shape(&self.shape);
+        let mut file = options.writer(Vec::new()).write_header_only()?;
+        file.append(&mut bytes);
+        Ok(file)
+    }
+
+    fn swap_if_big_endian(&self, bytes: &mut [u8]) -> Result<()> {
+        match (&self.dtype, self.element()) {
+            (DType::Plain(code), _) if code.endianness() != Endianness::Big => {}
+            (_, Some(element)) => bytes.chunks_mut(element.size).for_each(<[u8]>::reverse),
+            (dtype, None) if dtype.descr().contains("'>") => bail!("big-endian {} is not supported", dtype.descr()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The type of the elements, unless they are structs or of a type that OpenCL C lacks.
+    pub fn element(&self) -> Option<Element> {
+        let DType::Plain(code) = &self.dtype else { return None };
+        let kind = if code.type_char() == TypeChar::Bool { TypeChar::Uint } else { code.type_char() };
+        Element::of_numpy(&format!("{}{}", kind.to_str(), code.size_field()))
+    }
+
+    /// The type, the shape and the first elements.
+    pub fn preview(&self, bytes: &[u8]) -> String {
+        let Some(element) = self.element() else { return self.to_string() };
+        let shown: Vec<_> = bytes.chunks(element.size).take(PREVIEW_LENGTH).map(|each| element.show(each)).collect();
+        let more = if bytes.len() > PREVIEW_LENGTH * element.size { " ..." } else { "" };
+        format!("{self} = {}{more}", shown.join(" "))
+    }
+}
+
+impl std::fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = self.element().map_or_else(|| self.dtype.descr(), |element| element.name.to_owned());
+        write!(formatter, "{name}{:?}", self.shape)
+    }
+}

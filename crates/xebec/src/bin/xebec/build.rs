@@ -1,0 +1,76 @@
+//! `xebec build`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use xebec_pipeline::{Input, Options, Reach};
+
+use crate::files::{self, STANDARD_STREAM, Source};
+use crate::flags::Flags;
+use crate::{Usage, inspect, opt};
+
+#[derive(Args)]
+pub struct Build {
+    /// SPIR-V, LLVM text or OpenCL C; - is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Where to write; - is standard output [default: NAME.zebin here, or standard output for text]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_name = "KIND", default_value = "zebin")]
+    emit: Emit,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    /// The binary that the driver loads
+    Zebin,
+    /// Its instructions as text
+    Asm,
+    /// The optimised IR as LLVM text
+    Ir,
+}
+
+impl Build {
+    pub fn execute(self) -> Result<()> {
+        let options = self.flags.options()?;
+        let [input] = &self.inputs[..] else { bail!("linking several inputs is not supported: build each by itself") };
+        let output = self.output_path(input)?;
+        files::protect_input(input, &output)?;
+        let contents = Source::read(input)?.with(|input| self.compile(input, &options))?;
+        if output == Path::new(STANDARD_STREAM) {
+            return files::print(contents);
+        }
+        xebec_pipeline::write_file(&output, &contents).with_context(|| format!("cannot write {}", output.display()))
+    }
+
+    fn output_path(&self, input: &Path) -> Result<PathBuf> {
+        let path = match &self.output {
+            Some(path) => path.clone(),
+            None if self.emit != Emit::Zebin || input == STANDARD_STREAM => STANDARD_STREAM.into(),
+            None => Path::new(input.file_name().unwrap_or_default()).with_extension("zebin"),
+        };
+        if self.emit == Emit::Zebin && path == Path::new(STANDARD_STREAM) && std::io::stdout().is_terminal() {
+            bail!(Usage("a binary is not written to a terminal: name a file with -o".into()));
+        }
+        Ok(path)
+    }
+
+    fn compile(&self, input: Input, options: &Options) -> Result<Vec<u8>> {
+        if self.emit == Emit::Ir {
+            let module = opt::optimize(input, options, Reach::Kernels, &["default"])?;
+            return Ok(xebec_llvm::print(&module).into());
+        }
+        let build = xebec_pipeline::build(input, options)?;
+        files::report(&build.log);
+        if self.emit == Emit::Asm {
+            return Ok(inspect::assembly(&build.program, options.target).into());
+        }
+        Ok(build.bytes()?)
+    }
+}

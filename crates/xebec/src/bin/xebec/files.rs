@@ -1,0 +1,60 @@
+//! Reading inputs and writing to the standard streams.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xebec_pipeline::{Input, is_same_file};
+
+use crate::Usage;
+
+/// The name that stands for standard input or output.
+pub const STANDARD_STREAM: &str = "-";
+
+/// A file that has been read.
+pub struct Source {
+    path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        if path == STANDARD_STREAM {
+            io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        } else {
+            bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        Ok(Self { path: path.to_owned(), bytes })
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        Input { bytes: &self.bytes, path: (self.path != Path::new(STANDARD_STREAM)).then_some(&self.path) }
+    }
+
+    /// Does something with the contents, and names the file in any error.
+    pub fn with<T, E: Into<anyhow::Error>>(&self, work: impl FnOnce(Input) -> Result<T, E>) -> Result<T> {
+        work(self.input()).map_err(|error| error.into().context(self.path.display().to_string()))
+    }
+}
+
+pub fn protect_input(input: &Path, output: &Path) -> Result<()> {
+    if is_same_file(input, output) {
+        bail!(Usage(format!("{} is an input, and would be overwritten: name another output", output.display())));
+    }
+    Ok(())
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no fault.
+pub fn print(contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut output = io::stdout().lock();
+    match output.write_all(contents.as_ref()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes to standard error. If that fails there is nowhere left to say so.
+pub fn report(text: &str) {
+    io::stderr().write_all(text.as_bytes()).ok();
+}

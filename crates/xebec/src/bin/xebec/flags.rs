@@ -1,0 +1,64 @@
+//! The flags that the compiling commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use xebec_pipeline::Options;
+
+use crate::Usage;
+
+/// The GPUs that have a name, supported or not.
+const TARGET_NAMES: [&str; 3] = ["dg2", "tgl", "pvc"];
+
+const DEVELOPERS: &str = "Options for working on Xebec";
+
+#[derive(Args)]
+pub struct Flags {
+    /// The GPU: dg2 is Arc A-series [default: dg2]
+    #[arg(long, value_name = "T", value_parser = TARGET_NAMES, hide_possible_values = true)]
+    pub target: Option<String>,
+    /// The SIMD width of kernels that do not require one [default: chosen for each kernel]
+    #[arg(long, value_name = "N", value_parser = PossibleValuesParser::new(["8", "16", "32"]).try_map(|width| width.parse::<u32>()))]
+    simd: Option<u32>,
+    /// Define a macro for OpenCL C
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    defines: Vec<String>,
+    /// Look in this folder for OpenCL C's headers
+    #[arg(short = 'I', value_name = "DIR")]
+    includes: Vec<PathBuf>,
+    /// OpenCL build options, such as "-cl-std=CL3.0 -cl-fast-relaxed-math"
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    options: Vec<String>,
+
+    /// Use only this many registers, to force spills
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEVELOPERS)]
+    registers: Option<u32>,
+    /// Verify the IR after each pass, and check the register assignment and every instruction
+    #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
+    verify: bool,
+    /// Wait for everything after every instruction
+    #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
+    plain_scoreboard: bool,
+    /// Print the time of each stage and pass on standard error
+    #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
+    time_passes: bool,
+}
+
+impl Flags {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options { time_passes: self.time_passes, ..Options::default() };
+        self.target.as_deref().map_or(Ok(()), |name| options.set_target(name))?;
+        self.simd.map_or(Ok(()), |width| options.set_simd(width))?;
+        options.codegen.register_limit = self.registers;
+        options.codegen.check = self.verify;
+        options.codegen.plain_scoreboard = self.plain_scoreboard;
+        options.clang.extend(self.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
+        options.clang.extend(self.includes.iter().flat_map(|folder| ["-I".into(), folder.into()]));
+        for text in &self.options {
+            options.add_build_options(text).map_err(|error| Usage(error.message))?;
+        }
+        Ok(options)
+    }
+}

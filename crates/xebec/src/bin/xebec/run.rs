@@ -1,0 +1,230 @@
+//! `xebec run`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use xebec_pipeline::{Build, Format, PendingFile};
+use xebec_sim::{Argument, Buffer, Fault, Launch, Memory, Statistics};
+use xebec_zebin::{ArgumentInfo, Kernel};
+
+use crate::argument::{Size, Spec, parse_save, parse_size, parse_spec};
+use crate::array::Layout;
+use crate::element::Element;
+use crate::files::{self, Source};
+use crate::flags::Flags;
+use crate::{Usage, inspect};
+
+#[derive(Args)]
+pub struct Run {
+    /// SPIR-V, LLVM text, OpenCL C, or a binary from Xebec or from Intel's compiler
+    input: PathBuf,
+    /// The kernel to run
+    #[arg(long, value_name = "NAME")]
+    kernel: String,
+    /// Work-items in each dimension
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_size)]
+    global: Size,
+    /// Work-items in a group [default: what the kernel requires, or what a driver would choose]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_size)]
+    local: Option<Size>,
+    /// One for each parameter, in order: FILE.npy, zeros:TYPE:COUNT, local:BYTES, or a value such as f32:2.5 or
+    /// i32:1,2,3,4. TYPE is one of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64
+    #[arg(long = "arg", value_name = "SPEC", value_parser = parse_spec)]
+    arguments: Vec<Spec>,
+    /// Write a parameter's buffer after the run [default: show the start of each buffer that changed]
+    #[arg(long = "save", value_name = "INDEX=FILE.npy", value_parser = parse_save)]
+    saves: Vec<(usize, PathBuf)>,
+    /// Count what was executed
+    #[arg(long)]
+    stats: bool,
+    /// Stop a work-group after this many instructions [default: 2^30]
+    #[arg(long, value_name = "N")]
+    step_limit: Option<u64>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A buffer that the kernel is given.
+struct Array {
+    index: usize,
+    layout: Layout,
+    buffer: Buffer,
+    /// What it held before, unless that was zeros.
+    initial: Option<Vec<u8>>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<()> {
+        self.check_command_line()?;
+        let options = self.flags.options()?;
+        let source = Source::read(&self.input)?;
+        let (given, mut build) = (source.with(|input| input.format())? == Format::Zebin, None);
+        let binary = if given {
+            source.with(|input| xebec_zebin::Program::read(input.bytes))?
+        } else {
+            let build = build.insert(source.with(|input| xebec_pipeline::build(input, &options))?);
+            files::report(&build.log);
+            // Through its bytes, so that what runs is what `xebec build` writes.
+            xebec_zebin::Program::read(&build.bytes()?)?
+        };
+        let kernel = source.with(|_| self.find_kernel(&binary))?;
+
+        let mut memory = Memory::new();
+        let program = xebec_sim::Program::load(&binary, &mut memory)?;
+        let (mut arguments, mut arrays) = (Vec::new(), Vec::new());
+        for (index, spec) in self.arguments.iter().enumerate() {
+            let argument = argument(index, spec, parameter(kernel, index), &mut memory, &mut arrays);
+            arguments.push(argument.with_context(|| describe(kernel, index))?);
+        }
+        let mut launch = Launch::new(&self.kernel, &self.global.0, arguments);
+        if let Some(local) = &self.local {
+            launch = launch.with_local_size(&local.0);
+        }
+        launch.options.step_limit = self.step_limit.unwrap_or(launch.options.step_limit);
+        let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, build.as_ref()))?;
+
+        if self.saves.is_empty() {
+            files::print(preview(kernel, &arrays, &memory))?;
+        }
+        self.save(&arrays, &memory)?;
+        if self.stats { files::print(statistics(kernel, outcome.statistics)) } else { Ok(()) }
+    }
+
+    fn check_command_line(&self) -> Result<()> {
+        if self.local.as_ref().is_some_and(|local| local.0.len() != self.global.0.len()) {
+            bail!(Usage("--local must have as many dimensions as --global".into()));
+        }
+        for (number, (index, output)) in self.saves.iter().enumerate() {
+            if !matches!(self.arguments.get(*index), Some(Spec::File(_) | Spec::Zeros(..))) {
+                bail!(Usage(format!("--save {index} names no buffer: arguments are counted from 0")));
+            }
+            if self.saves[..number].iter().any(|(_, earlier)| earlier == output) {
+                bail!(Usage(format!("--save names {} twice", output.display())));
+            }
+            files::protect_input(&self.input, output)?;
+            for spec in &self.arguments {
+                if let Spec::File(input) = spec {
+                    files::protect_input(input, output)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn find_kernel<'a>(&self, binary: &'a xebec_zebin::Program) -> Result<&'a Kernel> {
+        let target = inspect::target_of(binary)?.name;
+        ensure!(self.flags.target.as_ref().is_none_or(|asked| asked == target), "the binary is for {target}");
+        let Some(kernel) = binary.kernel(&self.kernel) else {
+            let names: Vec<&str> = binary.entry_points().map(|kernel| kernel.name.as_str()).collect();
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            bail!("there is no kernel `{}`; the program has {names}", self.kernel)
+        };
+        let (wanted, given) = (kernel.argument_info.len(), self.arguments.len());
+        ensure!(wanted == given || wanted == 0, "{} takes {wanted} arguments, not {given}", inspect::signature(kernel));
+        Ok(kernel)
+    }
+
+    fn explain(&self, fault: &Fault, build: Option<&Build>) -> anyhow::Error {
+        match build.zip(fault.site.as_ref()).and_then(|(build, site)| build.source_of(&self.kernel, site.offset)) {
+            Some(place) => anyhow!("{fault}\n  from {place}"),
+            None => anyhow!("{fault}"),
+        }
+    }
+
+    /// No file is replaced until all have been written beside their places.
+    fn save(&self, arrays: &[Array], memory: &Memory) -> Result<()> {
+        let mut contents = Vec::new();
+        for (index, _) in &self.saves {
+            let array = arrays.iter().find(|array| array.index == *index);
+            let array = array.with_context(|| format!("argument {index} is passed by value, and cannot be saved"))?;
+            contents.push(array.layout.write(memory.read(array.buffer))?);
+        }
+        let failed = |path: &PathBuf| format!("cannot write {}", path.display());
+        let mut pending = Vec::new();
+        for ((_, path), contents) in self.saves.iter().zip(&contents) {
+            pending.push((path, PendingFile::new(path, contents).with_context(|| failed(path))?));
+        }
+        pending.into_iter().try_for_each(|(path, file)| file.commit().with_context(|| failed(path)))
+    }
+}
+
+fn parameter(kernel: &Kernel, index: usize) -> Option<&ArgumentInfo> {
+    kernel.argument_info.iter().find(|info| info.index as usize == index)
+}
+
+fn describe(kernel: &Kernel, index: usize) -> String {
+    let declared = parameter(kernel, index).map(|info| format!(" ({})", inspect::declaration(info)));
+    format!("argument {index}{}", declared.unwrap_or_default())
+}
+
+fn argument(
+    index: usize,
+    spec: &Spec,
+    parameter: Option<&ArgumentInfo>,
+    memory: &mut Memory,
+    arrays: &mut Vec<Array>,
+) -> Result<Argument> {
+    let (type_name, size) = parameter.map_or(("", None), ArgumentInfo::type_and_size);
+    let warn_unless_like = |given: Option<Element>| {
+        if let Some((given, wanted)) = given.zip(Element::of_opencl(type_name))
+            && !given.is_like(wanted)
+        {
+            let given = given.name;
+            files::report(&format!(
+                "warning: argument {index} is {type_name}, and gets the bits of {given} unconverted\n"
+            ));
+        }
+    };
+    let (layout, buffer, initial) = match spec {
+        Spec::Local(bytes) => return Ok(Argument::Local(*bytes)),
+        Spec::Value(element, bytes) => {
+            warn_unless_like(Some(*element));
+            // A vector of three takes the room of four.
+            let padded =
+                bytes.len() == 3 * element.size && type_name.ends_with('3') && size == Some(4 * element.size as u32);
+            return Ok(Argument::Value([bytes, &vec![0; if padded { element.size } else { 0 }][..]].concat()));
+        }
+        Spec::Zeros(element, count) => {
+            let bytes = usize::try_from(*count).ok().and_then(|count| count.checked_mul(element.size));
+            (Layout::row(*element, *count), memory.create(bytes.context("the buffer is too large")?)?, None)
+        }
+        Spec::File(path) => {
+            let (layout, bytes) = Source::read(path)?.with(|file| Layout::read(file.bytes))?;
+            if parameter.is_some_and(|info| info.address_qualifier == "__private") {
+                warn_unless_like(layout.element());
+                return Ok(Argument::Value(bytes));
+            }
+            (layout, memory.create_from(&bytes)?, Some(bytes))
+        }
+    };
+    warn_unless_like(layout.element());
+    arrays.push(Array { index, layout, buffer, initial });
+    Ok(Argument::Buffer(buffer))
+}
+
+/// The start of each buffer that the kernel changed.
+fn preview(kernel: &Kernel, arrays: &[Array], memory: &Memory) -> String {
+    let line = |array: &Array| {
+        let bytes = memory.read(array.buffer);
+        let same = array.initial.as_ref().map_or_else(|| bytes.iter().all(|&byte| byte == 0), |old| *old == bytes);
+        (!same).then(|| format!("{}: {}\n", describe(kernel, array.index), array.layout.preview(&bytes)))
+    };
+    let lines: String = arrays.iter().filter_map(line).collect();
+    if lines.is_empty() { "The kernel changed no buffer.\n".into() } else { lines }
+}
+
+fn statistics(kernel: &Kernel, counts: Statistics) -> String {
+    let rows = [
+        ("simd", kernel.execution_env.simd_size.into()),
+        ("threads", counts.threads),
+        ("instructions", counts.instructions),
+        ("messages", counts.messages()),
+        ("  global", counts.global_messages),
+        ("  local", counts.local_messages),
+        ("  scratch", counts.scratch_messages),
+        ("  fences", counts.fences),
+        ("  barriers", counts.barriers),
+    ];
+    rows.map(|(name, count)| format!("{name:14}{count}\n")).concat()
+}
