@@ -71,13 +71,7 @@ impl<'a> Input<'a> {
 
 /// Reads a program. Warnings are added to `log`.
 pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> Result<Module, Error> {
-    let parse = |text: &[u8], reach| {
-        let text = String::from_utf8_lossy(text);
-        match reach {
-            Reach::Kernels => xebec_llvm::parse_kernels(&text),
-            Reach::Everything => xebec_llvm::parse(&text),
-        }
-    };
+    let parse = |_: &[u8], _: Reach| Err::<Module, _>("LLVM text is not supported");
     let mut module = match input.format()? {
         Format::Spirv => xebec_spirv::read(input.bytes, &options.spirv).map_err(Error::input)?,
         Format::Zebin => return Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
