@@ -144,12 +144,23 @@ fn solve(fit: &Fit) -> (Vec<f32>, f64) {
     (coefficients, errors.iter().fold(0.0, |largest, error| error.abs().max(largest)))
 }
 
-fn main() {
-    println!("//! Polynomials, lowest coefficient first. `examples/derive.rs` writes this file.");
-    for fit in fits() {
+fn source() -> String {
+    let declare = |fit: Fit| {
         let (coefficients, error) = solve(&fit);
         let (Fit { name, about, terms, range: (low, high), .. }, error) = (fit, log2(error));
-        println!("\n/// `{about}`, for P on {low:.3} to {high:.3}; error 2^{error:.1}.");
-        println!("pub const {name}: [f32; {terms}] = {coefficients:?};");
-    }
+        let comment = format!("/// `{about}`, for P on {low:.3} to {high:.3}; error 2^{error:.1}.");
+        format!("\n{comment}\npub const {name}: [f32; {terms}] = {coefficients:?};\n")
+    };
+    let declarations: String = fits().into_iter().map(declare).collect();
+    format!("//! Polynomials, lowest coefficient first. `examples/derive.rs` writes this file.\n{declarations}")
+}
+
+fn main() {
+    print!("{}", source());
+}
+
+#[test]
+fn the_library_holds_these_coefficients() {
+    let unformatted = |text: &str| text.replace([' ', '\r', '\n', ','], "");
+    assert_eq!(unformatted(include_str!("../src/math/coefficients.rs")), unformatted(&source()));
 }

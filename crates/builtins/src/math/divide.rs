@@ -1,6 +1,6 @@
 //! Floating-point division, from the math unit's reciprocal.
 
-use xebec_ir::{Binary, Unary};
+use xebec_ir::{Binary, Cast, Op, Unary};
 
 use super::exponent::{is_ordinary, scale, split};
 use super::{EXPONENT_MASK, power_bits};
@@ -15,6 +15,12 @@ pub fn full_range<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
         (Some(1.0), _) => return y.reciprocal(),
         (Some(-1.0), _) => return (-y).reciprocal(),
         _ => {}
+    }
+    // No integer, `half` or square root is huge or tiny.
+    if let Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat | Cast::FloatExtend) | Op::Unary(Unary::NativeSqrt) =
+        y.definition().0
+    {
+        return x * y.reciprocal();
     }
     // The reciprocal of a huge or tiny divisor is denormal or infinite. So scale both operands until the divisor is
     // just under one: then the dividend overflows only if the quotient does.

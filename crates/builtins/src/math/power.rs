@@ -36,7 +36,7 @@ fn raise<'a>(x: Expr<'a>, y: Expr<'a>, y_low: Option<Expr<'a>>) -> (Expr<'a>, Ex
 
 /// Gives the power of `|x|` the sign of the power of `x`, or makes it NaN if there is none.
 fn for_any_base<'a>(magnitude: Expr<'a>, x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    let half = y * 0.5;
+    let half = y.abs() * 0.5;
     let odd = (half - half.unary(Unary::Floor)).eq(0.5);
     let complex = x.lt(0.0) & x.gt(f64::NEG_INFINITY) & y.ne(y.unary(Unary::Floor));
     magnitude.unless(odd, magnitude.flip_sign(x)).unless(complex, f64::NAN)
