@@ -74,13 +74,16 @@ impl Code {
 
     /// The instruction in assembly text, on one line with single spaces.
     pub fn text(&self, index: usize) -> String {
-        self.instructions[index].opcode.name().split_whitespace().collect::<Vec<_>>().join(" ")
+        self.instructions[index].to_string().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     fn prepare(&self, index: usize) -> Executed<(Action, Footprint)> {
         let (instruction, layout) = (&self.instructions[index], &self.layout);
         if instruction.opcode == Opcode::Illegal {
             return trap(FaultKind::InvalidInstruction, "the opcode `illegal`");
+        }
+        if let Err(violation) = xebec_isa::validate(instruction, layout.target) {
+            return trap(FaultKind::InvalidInstruction, violation.to_string());
         }
         let plain = |action| Ok((action, Footprint::default()));
         match (instruction.opcode.format(), instruction.detail) {

@@ -17,7 +17,7 @@ pub(crate) const STATE: usize = ADDRESSES + 32;
 pub(crate) const CONTROL: usize = STATE + 16;
 pub(crate) const CHANNEL_ENABLE: usize = CONTROL + 16;
 pub(crate) const TIMESTAMP: usize = CHANNEL_ENABLE + 16;
-const SIZE: usize = TIMESTAMP + 16;
+const SIZE: usize = TIMESTAMP + 20;
 
 /// The sizes of a kernel's register files.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +44,7 @@ impl Layout {
             File::State => (STATE, 16, 16),
             File::Control => (CONTROL, 12, 12),
             File::ChannelEnable => (CHANNEL_ENABLE, 4, 4),
-            File::Timestamp => (TIMESTAMP, 16, 16),
+            File::Timestamp => (TIMESTAMP, 20, 20),
             file => return trap(FaultKind::Unsupported, format!("the register `{}` as an operand", file.name())),
         };
         let start = usize::from(register.number) * pitch + usize::from(register.offset);

@@ -1,6 +1,5 @@
 //! One hardware thread: its state at dispatch, and the interpreter's loop.
 
-use std::rc::Rc;
 use std::sync::atomic::AtomicU32;
 
 use xebec_isa::Opcode;
@@ -15,7 +14,7 @@ use crate::junk::scramble;
 use crate::launch::{Entry, Statistics};
 use crate::message::{Request, Send, Space, Spaces};
 use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, Registers, STATE, TIMESTAMP};
-use crate::scoreboard::{Board, Checked, Checker};
+use crate::scoreboard::{Checked, Checker, Scoreboard};
 
 /// The threads of the largest DG2, for all of which the driver allocates private memory.
 const HARDWARE_THREADS: u64 = 4096;
@@ -33,7 +32,7 @@ pub(crate) struct Thread {
     pub status: Status,
     pub flow: Flow,
     registers: Registers,
-    board: Rc<Board>,
+    scoreboard: Scoreboard,
     /// r0 as it was dispatched.
     header: [u32; 8],
     /// How many times the barrier had been passed when the thread signalled it, until the thread has waited for it.
@@ -62,7 +61,7 @@ impl Thread {
             status: Status::Ended,
             flow: Flow::default(),
             registers: Registers::new(),
-            board: Rc::default(),
+            scoreboard: Scoreboard::default(),
             header: [0; 8],
             signalled: None,
             scratch: words(launched.dispatch.scratch_size),
@@ -99,7 +98,7 @@ impl Thread {
         let channels =
             if index + 1 == count { dispatch.last_thread_mask } else { u32::MAX >> (32 - dispatch.simd_size) };
         self.registers.bytes[STATE..].fill(0);
-        // sr0.0 has the place in its low 14 bits, but for bits 3 and 6 (IGC, `expandPredefinedVars`).
+        // sr0.0 has the place in its low 14 bits, but for bits 3 and 6 (IGC, `CShader::GetHWTID`).
         let state = (place & 7 | (place >> 3 & 3) << 4 | place >> 5 << 7) as u32 | low << 16;
         for (dword, value) in [(0, state), (2, channels), (3, channels)] {
             self.registers.set_dword(STATE + 4 * dword, value);
@@ -107,7 +106,8 @@ impl Thread {
         self.registers.set_dword(CONTROL, 0);
 
         self.flow.start(*entry, channels);
-        (self.status, self.signalled, self.board) = (Status::Ready, None, shared.checker.empty_board());
+        shared.checker.reset(&mut self.scoreboard);
+        (self.status, self.signalled) = (Status::Ready, None);
     }
 
     /// Runs until the thread ends or waits, or the count of instructions passes `until`.
@@ -118,7 +118,7 @@ impl Thread {
             let (start, active) = (self.flow.next, self.flow.active);
             let end = code.steps[start].run_end as usize;
             if !matches!(code.steps[start].action, Action::Indirect) {
-                shared.checker.pass_run(code, &mut self.board, start)?;
+                shared.checker.pass_run(code, &mut self.scoreboard, start, active)?;
             }
             shared.statistics.instructions += (end - start) as u64;
             self.registers.set_dword(CHANNEL_ENABLE, active);
@@ -132,7 +132,7 @@ impl Thread {
                 }
             }
             if self.flow.next != end {
-                shared.checker.pass_jump(&mut self.board);
+                shared.checker.pass_jump(&mut self.scoreboard)?;
             }
         }
         Ok(())
@@ -151,7 +151,10 @@ impl Thread {
                 let passing = if instruction.opcode == Opcode::Sel { u32::MAX } else { gate.passing(&self.registers) };
                 let enabled = gate.running(active) & passing;
                 let footprint = code.footprints[index].followed(instruction, &code.layout, &self.registers, enabled)?;
-                shared.checker.pass_indirect(code, &mut self.board, index, footprint).map_err(|(_, trap)| trap)?;
+                shared
+                    .checker
+                    .pass_indirect(code, &mut self.scoreboard, index, footprint, active)
+                    .map_err(|(_, trap)| trap)?;
                 general::execute(instruction, &code.layout, &mut self.registers, active)
             }
             Action::Send(send) => self.send(shared, send),

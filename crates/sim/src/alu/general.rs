@@ -122,6 +122,9 @@ impl Alu<'_> {
     fn read(&self, source: &Source, lane: u32) -> Executed<u64> {
         let place = self.place(source.operand, source.region, source.ty, lane)?;
         let bits = source.bits().unwrap_or(0);
+        // A packed immediate lies over the destination, gaps included: for two dwords, IGC writes 0 and 4 as 0x400.
+        let Destination { stride, ty: result, .. } = self.instruction.destination;
+        let lane = lane * (u32::from(stride) * result.bytes() / source.ty.bytes()).max(1);
         Ok(match (place, source.ty) {
             (Some(offset), ty) => self.registers.element(offset, ty.bytes() as usize),
             (None, Type::UV) => bits >> (lane % 8 * 4) & 15,

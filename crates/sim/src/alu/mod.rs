@@ -7,5 +7,7 @@ pub(crate) mod fast;
 mod float;
 pub(crate) mod general;
 mod operations;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use float::Mode;

@@ -48,8 +48,8 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
             (ArgumentType::ByPointer, _, Some(AddressMode::SharedLocal)) => qword(local_offsets[parameter_of(slot)?]),
             (ArgumentType::ByPointer, _, Some(AddressMode::Stateful)) => address().map(|_| Vec::new())?,
             (ArgumentType::ByPointer | ArgumentType::BufferAddress, ..) => qword(address()?),
-            // A surface starts at a multiple of 4, and the code adds the rest.
-            (ArgumentType::BufferOffset, ..) => qword(address()? % 4),
+            // A surface starts at its buffer's first byte.
+            (ArgumentType::BufferOffset, ..) => qword(0),
             (other, ..) => return Err(Fault::new(FaultKind::Unsupported, format!("the payload argument `{other}`"))),
         };
         let size = bytes.len().min(slot.size as usize);

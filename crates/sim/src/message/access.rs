@@ -60,7 +60,7 @@ enum Arrangement {
 enum ScratchKey {
     /// Dword 5 of the header.
     Header,
-    /// This dword of a0, shifted right by 4 (IGC, `initScratchSurfaceOffset`).
+    /// This dword of a0, which must hold r0.5's bits 31:10 shifted right by 4.
     Address(u8),
 }
 
@@ -258,7 +258,7 @@ impl Access {
         if !window.holds(address, bytes) {
             *window = spaces.window(self.space, address, bytes, self.operation)?;
         }
-        if address & (self.alignment - 1) != 0 {
+        if (address + window.offset as u64) & (self.alignment - 1) != 0 {
             let (place, alignment) = (spaces.describe(self.space, address), self.alignment);
             return trap(
                 FaultKind::Misaligned,

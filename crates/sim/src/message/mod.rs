@@ -9,6 +9,7 @@ mod spaces;
 
 use std::ops::Range;
 
+use xebec_isa::message::{Cache, Lsc, Operation};
 use xebec_isa::{Descriptor, File, Instruction, Message, Operand, SharedFunction};
 
 pub(crate) use access::Access;
@@ -26,6 +27,8 @@ pub(crate) struct Send {
     pub result: Range<usize>,
     /// The queue that it joins: a shared function, and whether it is for local memory.
     pub unit: (SharedFunction, bool),
+    /// Whether it is a global write that passes by the L1 cache (IGC, `insertFenceBeforeEOT`).
+    pub needs_fence: bool,
 }
 
 pub(crate) enum Request {
@@ -100,7 +103,15 @@ impl Send {
         }
         let is_local = matches!(&request, Request::Access(access) if access.space == Space::Local);
         let unit = (fields.function, is_local || fields.function == SharedFunction::SharedLocal);
+        let needs_fence = match (&request, message) {
+            (Request::Access(Access { space: Space::Local | Space::Scratch, .. }), _) => false,
+            (Request::Access(Access { operation: Operation::Atomic { .. }, .. }), _) => result.is_empty(),
+            (_, Message::Lsc(Lsc { operation: Operation::Store, cache, .. })) => {
+                !matches!(cache, Cache::WriteBack | Cache::StreamingCached | Cache::StreamingUncached)
+            }
+            _ => false,
+        };
         let footprint = Footprint::of_ranges(instruction, payload.0.clone(), result.clone());
-        Ok((Send { gate: Gate::new(instruction), request, payload, result, unit }, footprint))
+        Ok((Send { gate: Gate::new(instruction), request, payload, result, unit, needs_fence }, footprint))
     }
 }

@@ -46,7 +46,7 @@ pub(super) struct Window<'a> {
     start: u64,
     size: usize,
     /// Where `start` is in `words`, in bytes.
-    offset: usize,
+    pub offset: usize,
     read_only: bool,
 }
 
@@ -106,7 +106,7 @@ impl Spaces<'_> {
             Space::Payload => Window::of(payload),
             Space::Binding(index) => self.binding(index).map_or(Window::EMPTY, |(buffer, allocation)| {
                 let offset = (buffer.address() - allocation.address) as usize;
-                Window { start: buffer.address() % 4, size: buffer.size(), offset, ..Window::of(allocation) }
+                Window { start: 0, size: buffer.size(), offset, ..Window::of(allocation) }
             }),
             Space::Flat if is_near(address, PRIVATE_ADDRESS) => {
                 Window::new(self.private, self.private_address, dispatch.private_size)

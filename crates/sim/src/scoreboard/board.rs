@@ -3,22 +3,42 @@
 //! The sources are IGC's `visa/LocalScheduler/SWSB_G4IR.cpp` and Mesa's `brw_lower_scoreboard.cpp`. Both run on
 //! hardware, so what either of them counts on is allowed.
 
-use xebec_isa::{Detail, Format, Instruction, Opcode, Pipe, SyncFunction, Token, TokenMode};
+use xebec_isa::message::Operation;
+use xebec_isa::{Detail, Format, Instruction, Opcode, Pipe, SharedFunction, SyncFunction, Token, TokenMode};
 
 use super::footprint::{Footprint, register_name};
 use crate::code::{Action, Code};
-use crate::fault::{Executed, FaultKind, trap};
+use crate::fault::{Executed, FaultKind, Trap};
+use crate::message::{Request, Send};
 
 /// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`).
 const PIPES: [(Pipe, usize); 3] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14)];
 
 /// The instructions of one thread that hardware might not have finished.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Board {
+pub(super) struct Board {
     /// For each of [`PIPES`], oldest first.
     in_order: [Vec<Pending>; 3],
     /// Oldest first.
     out_of_order: Vec<Holder>,
+    /// The index of the latest write that must be fenced before the thread ends.
+    unfenced_write: Option<u32>,
+}
+
+/// What the check of a run leaves open, because it depends on the channels that are active.
+#[derive(Debug, Default)]
+pub(super) struct Doubts {
+    pub tokens_taken: u32,
+    pub reads: Vec<DoubtfulRead>,
+}
+
+/// A read of a register that an earlier run is still writing, both under the execution mask. On the two sides of a
+/// divergent branch they concern different channels, and IGC does not wait.
+#[derive(Debug)]
+pub(super) struct DoubtfulRead {
+    pub index: usize,
+    pub token: usize,
+    pub hazard: Box<Trap>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,11 +52,13 @@ struct Holder {
     pending: Pending,
     token: u8,
     has_read_sources: bool,
+    /// For a fence: the board's `unfenced_write` when it was issued.
+    fenced_write: Option<u32>,
 }
 
 impl Board {
     /// Waits as the instruction's annotation says, checks it against what is left, and adds it.
-    pub(super) fn issue(&mut self, code: &Code, index: usize, footprint: Footprint) -> Executed {
+    pub(super) fn issue(&mut self, code: &Code, index: usize, footprint: Footprint, doubts: &mut Doubts) -> Executed {
         if matches!(code.steps[index].action, Action::Refuse(_)) {
             return Ok(());
         }
@@ -44,7 +66,10 @@ impl Board {
         self.wait(code, instruction);
         let (pending, pipe) = (Pending { index: index as u32, footprint }, pipe_of(instruction));
         self.check_in_order(code, &pending, pipe)?;
-        self.check_out_of_order(code, &pending)?;
+        self.check_out_of_order(code, &pending, doubts)?;
+        if let Some(send) = send_at(code, pending.index) {
+            self.check_workarounds(code, send, doubts)?;
+        }
         match (pipe, instruction.annotation.token) {
             (Some(pipe), _) => {
                 let queue = &mut self.in_order[pipe];
@@ -55,13 +80,23 @@ impl Board {
             }
             _ if !instruction.is_out_of_order() || instruction.ends_thread() => {}
             (_, Some(Token { id, mode: TokenMode::Set })) => {
-                self.out_of_order.push(Holder { pending, token: id, has_read_sources: false });
+                let fenced_write = match send_at(code, pending.index) {
+                    Some(Send { request: Request::Fence, unit: (SharedFunction::UntypedGlobal, _), .. }) => {
+                        self.unfenced_write.take()
+                    }
+                    Some(Send { needs_fence: true, .. }) => {
+                        self.unfenced_write = Some(pending.index);
+                        None
+                    }
+                    _ => None,
+                };
+                self.out_of_order.push(Holder { pending, token: id % 32, has_read_sources: false, fenced_write });
+                doubts.tokens_taken |= 1 << (id % 32);
             }
             _ => {
-                return trap(
-                    FaultKind::Hazard,
-                    "an out-of-order instruction takes no token, so nothing can wait for it",
-                );
+                return Err(hazard(
+                    "an out-of-order instruction takes no token, so nothing can wait for it".to_owned(),
+                ));
             }
         }
         Ok(())
@@ -69,8 +104,8 @@ impl Board {
 
     /// A jump takes longer than any in-order instruction. IGC counts distances only in the order of the code, and so
     /// relies on that in nearly every loop.
-    pub(super) fn after_jump(&self) -> Board {
-        Board { in_order: Default::default(), out_of_order: self.out_of_order.clone() }
+    pub(super) fn jump(&mut self) {
+        self.in_order = Default::default();
     }
 
     fn wait(&mut self, code: &Code, instruction: &Instruction) {
@@ -93,7 +128,7 @@ impl Board {
     }
 
     fn wait_for_tokens(&mut self, code: &Code, tokens: u32, until_finished: bool) {
-        let awaited = |holder: &Holder| tokens >> (holder.token % 32) & 1 == 1;
+        let awaited = |holder: &Holder| tokens >> holder.token & 1 == 1;
         for position in 0..self.out_of_order.len() {
             let holder = self.out_of_order[position];
             if awaited(&holder) {
@@ -118,32 +153,90 @@ impl Board {
         for (pipe, queue) in self.in_order.iter().enumerate() {
             for (distance, earlier) in (1..).zip(queue.iter().rev()) {
                 let conflict = if alone || (executes && earlier.footprint.names_untracked_register()) {
-                    Some(Conflict::Untracked)
+                    Some(Conflict::Rule("an access to a state or control register must run alone"))
                 } else if own_pipe == Some(pipe) {
                     // A pipe reads in order and writes in order.
                     footprint.reads_result_of(&earlier.footprint).map(Conflict::ReadAfterWrite)
                 } else {
-                    conflict(footprint, &earlier.footprint, true)
+                    (footprint.reads_result_of(&earlier.footprint).map(Conflict::ReadAfterWrite))
+                        .or_else(|| footprint.overwrites_result_of(&earlier.footprint).map(Conflict::WriteAfterWrite))
+                        .or_else(|| footprint.overwrites_source_of(&earlier.footprint).map(Conflict::WriteAfterRead))
                 };
                 if let Some(conflict) = conflict {
                     let letter = ["I", "F", "L"][pipe];
-                    return conflict.report(code, earlier, &format!("{letter}@{}", distance.min(7)));
+                    return Err(conflict.report(code, earlier.index, &format!("{letter}@{}", distance.min(7))));
                 }
             }
         }
         Ok(())
     }
 
-    fn check_out_of_order(&self, code: &Code, current: &Pending) -> Executed {
-        for Holder { pending: earlier, token, has_read_sources } in &self.out_of_order {
-            let sources_at_risk = !has_read_sources && !reads_in_order(code, earlier, current);
-            if let Some(conflict) = conflict(&current.footprint, &earlier.footprint, sources_at_risk) {
-                let part = if matches!(conflict, Conflict::WriteAfterRead(_)) { "src" } else { "dst" };
-                return conflict.report(code, earlier, &format!("${token}.{part}"));
+    fn check_out_of_order(&self, code: &Code, current: &Pending, doubts: &mut Doubts) -> Executed {
+        let is_masked = |pending: &Pending| !code.instructions[pending.index as usize].no_mask;
+        for Holder { pending: earlier, token, has_read_sources, .. } in &self.out_of_order {
+            let report = |conflict: Conflict, part| conflict.report(code, earlier.index, &format!("${token}.{part}"));
+            if let Some(byte) = current.footprint.reads_result_of(&earlier.footprint) {
+                let hazard = report(Conflict::ReadAfterWrite(byte), "dst");
+                if doubts.tokens_taken >> token & 1 == 1 || !is_masked(earlier) || !is_masked(current) {
+                    return Err(hazard);
+                }
+                doubts.reads.push(DoubtfulRead { index: current.index as usize, token: usize::from(*token), hazard });
+            }
+            if let Some(byte) = current.footprint.overwrites_result_of(&earlier.footprint) {
+                return Err(report(Conflict::WriteAfterWrite(byte), "dst"));
+            }
+            if let Some(byte) = current.footprint.overwrites_source_of(&earlier.footprint)
+                && !has_read_sources
+                && !reads_in_order(code, earlier, current)
+            {
+                return Err(report(Conflict::WriteAfterRead(byte), "src"));
             }
         }
         Ok(())
     }
+
+    /// The faults of the hardware that a message must wait its way around.
+    fn check_workarounds(&self, code: &Code, send: &Send, doubts: &Doubts) -> Executed {
+        let workarounds = &code.layout.target.workarounds;
+        let is_load =
+            |send: &Send| matches!(&send.request, Request::Access(access) if access.operation == Operation::Load);
+        if workarounds.local_write_waits_for_loads
+            && send.unit.1
+            && (send.result.is_empty() || matches!(send.request, Request::Fence))
+        {
+            let loads_local =
+                |holder: &&Holder| send_at(code, holder.pending.index).is_some_and(|send| send.unit.1 && is_load(send));
+            // IGC keeps to this only within a basic block.
+            let mut in_this_run =
+                self.out_of_order.iter().filter(|holder| doubts.tokens_taken >> holder.token & 1 == 1);
+            if let Some(load) = in_this_run.find(loads_local) {
+                let rule =
+                    Conflict::Rule("a local store or fence must follow the return of local loads (`hasSLMWARIssue`)");
+                return Err(rule.report(code, load.pending.index, &format!("${}.dst", load.token)));
+            }
+        }
+        if !matches!(send.request, Request::EndOfThread) {
+            return Ok(());
+        }
+        if let Some(last) = self.in_order.iter().flatten().last().filter(|_| workarounds.end_waits_for_all_pipes) {
+            return Err(Conflict::Rule("a thread must end with its pipes empty (workaround 14013672992)")
+                .report(code, last.index, "A@1"));
+        }
+        let unfenced = self.unfenced_write.or_else(|| self.out_of_order.iter().find_map(|holder| holder.fenced_write));
+        match unfenced.filter(|_| workarounds.fence_before_end) {
+            Some(write) => {
+                let rule = Conflict::Rule(
+                    "a write that passes the L1 cache must be fenced before the thread ends (workaround 22013689345)",
+                );
+                Err(rule.report(code, write, "an awaited `fence.ugm`"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn send_at(code: &Code, index: u32) -> Option<&Send> {
+    if let Action::Send(send) = &code.steps[index as usize].action { Some(send) } else { None }
 }
 
 /// The position in [`PIPES`] of the pipe that executes an in-order instruction (IGC, `getInstructionPipeXe`).
@@ -176,8 +269,8 @@ fn inferred_pipe(instruction: &Instruction) -> Option<Pipe> {
 /// (IGC, `WARDepRequired`).
 fn reads_in_order(code: &Code, earlier: &Pending, later: &Pending) -> bool {
     let [first, second] = [earlier, later].map(|pending| &code.instructions[pending.index as usize]);
-    let same_unit = match [earlier, later].map(|pending| &code.steps[pending.index as usize].action) {
-        [Action::Send(first), Action::Send(second)] => first.unit == second.unit,
+    let same_unit = match [earlier, later].map(|pending| send_at(code, pending.index)) {
+        [Some(first), Some(second)] => first.unit == second.unit,
         _ => first.opcode == Opcode::Math && second.opcode == Opcode::Math,
     };
     let same_predicate = match (first.predicate, second.predicate) {
@@ -188,32 +281,29 @@ fn reads_in_order(code: &Code, earlier: &Pending, later: &Pending) -> bool {
     same_unit && same_predicate && (first.lanes, first.first_lane) == (second.lanes, second.first_lane)
 }
 
-/// A clash with an unfinished instruction, at a byte of the register files.
+/// A clash with an unfinished instruction, at a byte of the register files or against a rule.
 #[derive(Clone, Copy)]
 enum Conflict {
     ReadAfterWrite(usize),
     WriteAfterWrite(usize),
     WriteAfterRead(usize),
-    Untracked,
-}
-
-fn conflict(current: &Footprint, earlier: &Footprint, sources_at_risk: bool) -> Option<Conflict> {
-    let after_read = || current.overwrites_source_of(earlier).filter(|_| sources_at_risk);
-    (current.reads_result_of(earlier).map(Conflict::ReadAfterWrite))
-        .or_else(|| current.overwrites_result_of(earlier).map(Conflict::WriteAfterWrite))
-        .or_else(|| after_read().map(Conflict::WriteAfterRead))
+    Rule(&'static str),
 }
 
 impl Conflict {
-    fn report(self, code: &Code, earlier: &Pending, remedy: &str) -> Executed {
+    fn report(self, code: &Code, earlier: u32, remedy: &str) -> Box<Trap> {
         let name = |byte| register_name(&code.layout, byte);
         let clash = match self {
             Conflict::ReadAfterWrite(byte) => format!("read after write of {}", name(byte)),
             Conflict::WriteAfterWrite(byte) => format!("write after write of {}", name(byte)),
             Conflict::WriteAfterRead(byte) => format!("write after read of {}", name(byte)),
-            Conflict::Untracked => "an access to a state or control register must run alone".to_owned(),
+            Conflict::Rule(rule) => rule.to_owned(),
         };
-        let (offset, text) = (code.offsets[earlier.index as usize], code.text(earlier.index as usize));
-        trap(FaultKind::Hazard, format!("{clash}: nothing waits ({remedy}) for `{text}` at offset {offset:#x}"))
+        let (offset, text) = (code.offsets[earlier as usize], code.text(earlier as usize));
+        hazard(format!("{clash}: {remedy} is needed to wait for `{text}` at offset {offset:#x}"))
     }
+}
+
+fn hazard(detail: String) -> Box<Trap> {
+    Box::new(Trap::new(FaultKind::Hazard, detail))
 }

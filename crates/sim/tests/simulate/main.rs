@@ -1,0 +1,8 @@
+//! The simulator against code from Intel's compiler and assembler, whose right answers are known.
+
+mod assembly;
+mod damage;
+mod faults;
+mod hazards;
+mod igc;
+mod support;
