@@ -3,7 +3,7 @@
 //! An instruction that cannot be executed becomes a refusal, which faults only if a thread reaches it: code ends in
 //! padding, and a kernel may have paths that a launch does not take.
 
-use xebec_isa::{Detail, File, Format, Instruction, Opcode, Operand, SyncFunction};
+use xebec_isa::{Detail, Format, Instruction, Opcode, SyncFunction};
 
 use crate::alu::fast::Fast;
 use crate::fault::{Executed, FaultKind, Trap, trap};
@@ -106,7 +106,7 @@ impl Code {
             }
             _ => {
                 let footprint = Footprint::new(instruction, layout)?;
-                check_halves(instruction, layout)?;
+
                 let action = match Fast::new(instruction, layout) {
                     _ if is_indirect(instruction) => Action::Indirect,
                     Some(fast) => Action::Fast(fast),
@@ -137,30 +137,4 @@ impl Code {
             }
         }
     }
-}
-
-/// An instruction whose result fills two registers runs as two halves, and the second may see what the first wrote
-/// (Mesa, `has_source_and_destination_hazard`).
-fn check_halves(instruction: &Instruction, layout: &Layout) -> Executed {
-    let general = |operand: Operand| operand.register().filter(|register| register.file == File::General);
-    let (destination, half) = (instruction.destination, u32::from(instruction.lanes / 2));
-    let Some(register) = general(destination.operand) else { return Ok(()) };
-    let (start, step) =
-        (layout.locate(register, 0)?.start, usize::from(destination.stride) * destination.ty.bytes() as usize);
-    if 2 * half as usize * step <= layout.register_bytes {
-        return Ok(());
-    }
-    for source in instruction.used_sources() {
-        let Some(register) = general(source.operand) else { continue };
-        let (base, bytes) = (layout.locate(register, 0)?.start, source.ty.bytes() as usize);
-        let overwritten = |byte: usize| {
-            let distance = byte.wrapping_sub(start);
-            distance < half as usize * step && distance % step < destination.ty.bytes() as usize
-        };
-        let elements = (half..2 * half).map(|lane| base + source.region.element(lane) as usize * bytes);
-        if elements.flat_map(|element| element..element + bytes).any(overwritten) {
-            return trap(FaultKind::Hazard, "the upper half of the lanes reads what the lower half overwrites");
-        }
-    }
-    Ok(())
 }

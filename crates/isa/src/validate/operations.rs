@@ -63,6 +63,8 @@ pub(super) fn check(instruction: &Instruction) -> Result {
             to.bytes() > 1 && !to.is_signed() && sources[0].ty == to,
             "a rotation keeps its type, which is uw or ud",
         ),
+        // IGC finds the first lane of a 16-bit mask so.
+        Fbl if sources[0].ty == Type::UW && to == Type::UD => Ok(()),
         Bfe | Bfi1 | Bfrev | Fbh | Fbl => {
             let is_short_immediate = |source: &Source| source.is_immediate() && !source.ty.is_float();
             let dwords = sources.iter().all(|source| DWORDS.contains(&source.ty) || is_short_immediate(source));

@@ -56,7 +56,12 @@ fn packed_vector(instruction: &Instruction) -> Result {
     };
     let (offset, step) = destination_layout(instruction);
     require(offset % 16 == 0, "a packed vector needs a destination that is aligned to 16 bytes")?;
-    require(step == source.ty.bytes(), "a packed vector needs a destination that steps by a word, or a dword for vf")
+    // IGC also spreads a vector's elements out to match a wider step, while the lanes stay within its 16 bytes.
+    let is_spread = step > source.ty.bytes() && step * u32::from(instruction.lanes) <= 16;
+    require(
+        step == source.ty.bytes() || is_spread,
+        "a packed vector needs a destination that steps by a word, or a dword for vf",
+    )
 }
 
 fn narrow_destination(instruction: &Instruction) -> Result {

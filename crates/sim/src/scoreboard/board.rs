@@ -3,7 +3,6 @@
 //! The sources are IGC's `visa/LocalScheduler/SWSB_G4IR.cpp` and Mesa's `brw_lower_scoreboard.cpp`. Both run on
 //! hardware, so what either of them counts on is allowed.
 
-use xebec_isa::message::Operation;
 use xebec_isa::{Detail, Format, Instruction, Opcode, Pipe, SharedFunction, SyncFunction, Token, TokenMode};
 
 use super::footprint::{Footprint, register_name};
@@ -67,8 +66,8 @@ impl Board {
         let (pending, pipe) = (Pending { index: index as u32, footprint }, pipe_of(instruction));
         self.check_in_order(code, &pending, pipe)?;
         self.check_out_of_order(code, &pending, doubts)?;
-        if let Some(send) = send_at(code, pending.index) {
-            self.check_workarounds(code, send, doubts)?;
+        if instruction.ends_thread() {
+            self.check_end(code)?;
         }
         match (pipe, instruction.annotation.token) {
             (Some(pipe), _) => {
@@ -195,29 +194,9 @@ impl Board {
         Ok(())
     }
 
-    /// The faults of the hardware that a message must wait its way around.
-    fn check_workarounds(&self, code: &Code, send: &Send, doubts: &Doubts) -> Executed {
+    /// The faults of the hardware that the end of a thread must wait its way around.
+    fn check_end(&self, code: &Code) -> Executed {
         let workarounds = &code.layout.target.workarounds;
-        let is_load =
-            |send: &Send| matches!(&send.request, Request::Access(access) if access.operation == Operation::Load);
-        if workarounds.local_write_waits_for_loads
-            && send.unit.1
-            && (send.result.is_empty() || matches!(send.request, Request::Fence))
-        {
-            let loads_local =
-                |holder: &&Holder| send_at(code, holder.pending.index).is_some_and(|send| send.unit.1 && is_load(send));
-            // IGC keeps to this only within a basic block.
-            let mut in_this_run =
-                self.out_of_order.iter().filter(|holder| doubts.tokens_taken >> holder.token & 1 == 1);
-            if let Some(load) = in_this_run.find(loads_local) {
-                let rule =
-                    Conflict::Rule("a local store or fence must follow the return of local loads (`hasSLMWARIssue`)");
-                return Err(rule.report(code, load.pending.index, &format!("${}.dst", load.token)));
-            }
-        }
-        if !matches!(send.request, Request::EndOfThread) {
-            return Ok(());
-        }
         if let Some(last) = self.in_order.iter().flatten().last().filter(|_| workarounds.end_waits_for_all_pipes) {
             return Err(Conflict::Rule("a thread must end with its pipes empty (workaround 14013672992)")
                 .report(code, last.index, "A@1"));

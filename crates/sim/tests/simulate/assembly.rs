@@ -6,8 +6,9 @@ use crate::support::run_listing;
 
 /// Runs the lines, each after the one before has finished.
 fn run(listing: &str) -> Option<Result<Vec<u32>, xebec_sim::Fault>> {
-    let wait =
-        |line: &str| if line.ends_with(':') || line.contains("else") { "" } else { "(W) sync.allwr null\n(W) sync.nop null {A@1}\n" };
+    let wait = |line: &str| {
+        if line.ends_with(':') || line.contains("else") { "" } else { "(W) sync.allwr null\n(W) sync.nop null {A@1}\n" }
+    };
     run_listing(&listing.lines().map(|line| format!("{line}\n{}", wait(line))).collect::<String>())
 }
 
@@ -215,6 +216,7 @@ fn misused_barriers() {
 #[test]
 fn refusals_name_the_feature() {
     faults("send.smpl (8|M0) r20 r2 null:0 0x0 0x02422000 {$1}", FaultKind::Unsupported, "sampler messages");
+    faults("add (16|M0) r20.0<1>:ud r2.0<1;1,0>:ud r20.0<0;1,0>:ud", FaultKind::InvalidInstruction, "upper half");
     faults("illegal", FaultKind::InvalidInstruction, "illegal");
     faults("(W) send.gtwy (8|M0) null r120 null:0 0x0 0x02000010 {EOT}", FaultKind::InvalidInstruction, "copy of r0");
 }

@@ -11,12 +11,12 @@ fn with_only(binary: &xebec_zebin::Program, name: &str) -> xebec_zebin::Program 
     xebec_zebin::Program { kernels: vec![binary.kernel(name).unwrap().clone()], ..binary.clone() }
 }
 
-fn run(binary: &xebec_zebin::Program) -> Result<(), Fault> {
+fn run(binary: &xebec_zebin::Program, entry: Entry) -> Result<(), Fault> {
     let mut memory = Memory::new();
     let mut device = Device { program: Program::load(binary, &mut memory)?, memory };
     let buffers = [device.buffer(&[0; 1024]), device.buffer(&random_dwords(256))];
     let mut launch = Launch::new(&binary.kernels[0].name, &[64], buffers.map(Argument::Buffer).into());
-    (launch.options.step_limit, launch.options.entry) = (100_000, Some(Entry::DriverIds));
+    (launch.options.step_limit, launch.options.entry) = (100_000, Some(entry));
     device.run(&launch).map(drop)
 }
 
@@ -26,7 +26,7 @@ fn strip_each(strip: impl Fn(Annotation) -> Annotation) -> (usize, usize) {
     let (mut removed, mut caught) = (0, 0);
     for binary in binaries().iter().step_by(2) {
         let mut binary = with_only(binary, "integers");
-        run(&binary).unwrap();
+        run(&binary, Entry::DriverIds).unwrap();
         let code = binary.kernels[0].code.clone();
         for (offset, instruction) in xebec_isa::decode_all(&code, &DG2) {
             let instruction = instruction.unwrap();
@@ -37,7 +37,8 @@ fn strip_each(strip: impl Fn(Annotation) -> Annotation) -> (usize, usize) {
                 xebec_isa::encode(&stripped, &DG2).unwrap().append_to(&mut bytes);
                 binary.kernels[0].code[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
                 removed += 1;
-                caught += usize::from(run(&binary).is_err_and(|fault| fault.kind == FaultKind::Hazard));
+                caught +=
+                    usize::from(run(&binary, Entry::DriverIds).is_err_and(|fault| fault.kind == FaultKind::Hazard));
             }
         }
     }
@@ -73,7 +74,7 @@ fn damaged_code_never_panics() {
                 for _ in 0..rng.u8(1..4) {
                     binary.kernels[0].code[instruction + rng.usize(..16)] ^= 1 << rng.u8(..8);
                 }
-                kinds.extend(run(&binary).err().map(|fault| fault.kind));
+                kinds.extend(run(&binary, Entry::DriverIds).err().map(|fault| fault.kind));
             }
         }
     }
@@ -97,7 +98,7 @@ fn damaged_metadata_is_named() {
     for (change, words) in changes {
         let mut binary = with_only(binary, "arrays");
         change(&mut binary.kernels[0]);
-        let fault = run(&binary).unwrap_err();
+        let fault = run(&binary, Entry::HardwareIds).unwrap_err();
         assert!(fault.kind == FaultKind::InvalidBinary && fault.detail.contains(words), "{fault}");
     }
 }

@@ -160,21 +160,6 @@ fn a_control_register_is_written_alone() {
 }
 
 #[test]
-fn the_second_half_of_an_instruction_may_not_read_what_the_first_writes() {
-    needs("add (16|M0) r20.0<1>:ud r2.0<1;1,0>:ud WAIT<0;1,0>:ud", "r22.0", "r20.0", "upper half");
-}
-
-#[test]
-fn a_local_store_waits_for_local_loads() {
-    needs(
-        &format!("{LOAD}WAIT\nsend.slm (8|M0) null r2 r3:1 0x0 0x020E0504 {{$2}}"),
-        "sync.nop null {$1.dst}",
-        "",
-        "hasSLMWARIssue",
-    );
-}
-
-#[test]
 fn an_uncached_store_is_fenced_before_the_end() {
     let listing = "send.ugm (8|M0) null r10 r3:1 0x0 0x62020504 {$2}\nWAIT";
     needs(listing, "(W) send.ugm (1|M0) r20 r0 null:0 0x0 0x0210651F {$3}", "", "22013689345");

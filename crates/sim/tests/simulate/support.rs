@@ -17,7 +17,10 @@ pub fn binaries() -> &'static [xebec_zebin::Program] {
     BINARIES.get_or_init(|| {
         let compile = |simd, addressing| {
             let ocloc = Ocloc::default().simd(simd).options("-cl-std=CL2.0 -cl-fp32-correctly-rounded-divide-sqrt");
-            let bytes = ocloc.options(&format!("-DSIMD={simd} {addressing}")).compile_source(include_str!("kernels.cl")).unwrap();
+            let bytes = ocloc
+                .options(&format!("-DSIMD={simd} {addressing}"))
+                .compile_source(include_str!("kernels.cl"))
+                .unwrap();
             xebec_zebin::Program::read(&bytes).unwrap()
         };
         let wide = "-cl-intel-greater-than-4GB-buffer-required";
