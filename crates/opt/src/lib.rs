@@ -8,6 +8,7 @@
 pub mod analysis;
 mod by_name;
 mod improve;
+mod lower;
 mod lowered;
 mod optimizer;
 mod pass;
@@ -15,5 +16,6 @@ mod pipeline;
 
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
+pub use lower::check::check_lowered;
 pub use lowered::{Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
 pub use optimizer::{Optimizer, Settings};

@@ -41,7 +41,7 @@ pub struct Options {
 /// stand around them), on `i32` or `float`, and not in private memory.
 ///
 /// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
-/// those that are not computed from others.
+/// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.
 #[derive(Clone, Debug)]
 pub struct LoweredKernel {
     /// The code. Its parameters are still described as the source declared them.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 
 use crate::analysis::calls::callees_first;
+use crate::lower::segments;
 use crate::pass::{Pass, Unit};
 use crate::{Capabilities, LoweredKernel, Options, Segments, pipeline};
 
@@ -35,6 +36,7 @@ pub struct Optimizer {
     pub(crate) module: Module,
     pub(crate) settings: Settings,
     pub(crate) segments: Segments,
+    pub(crate) places: segments::Places,
     times: Mutex<Vec<(&'static str, Duration)>>,
 }
 
@@ -72,8 +74,8 @@ impl Optimizer {
 
     /// Lays out the data, and changes no function.
     pub(crate) fn unprepared(module: Module, settings: Settings) -> Result<Self, Refusal> {
-        let segments = Segments::default();
-        Ok(Self { module, settings, segments, times: Mutex::default() })
+        let (segments, places) = segments::lay_out(&module)?;
+        Ok(Self { module, settings, segments, places, times: Mutex::default() })
     }
 
     pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {

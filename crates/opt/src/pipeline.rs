@@ -5,19 +5,26 @@ use crate::improve::{
     dead_code, fuse, hoist, inline, promote, rotate_loops, simplify, simplify_cfg, split_aggregates, thread_jumps,
     unroll,
 };
+use crate::lower::{
+    accesses, address_spaces, addresses, atomics, block_copies, buffers, builtins, check, close_loops, frames, layout,
+    odd_integers, parameters, private_constants, reducible, scalarize, switches, wide_integers,
+};
 use crate::pass::{Pass, Printer};
 
 /// For each function that a kernel calls, once, after all that it calls itself.
 pub const CALLEE: &[Pass] =
-    &[promote::PASS, inline::PASS, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, unroll::PASS];
+    &[builtins::THIN, promote::PASS, inline::PASS, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, unroll::PASS];
 
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
 
 /// Makes the kernel one function, and improves it while it still has the source's types.
 const IMPROVE: &[Pass] = &[
+    parameters::PASS,
+    builtins::THIN,
     promote::PASS,
     inline::PASS,
+    address_spaces::INFER,
     split_aggregates::PASS,
     promote::PASS,
     simplify_cfg::PASS,
@@ -28,13 +35,29 @@ const IMPROVE: &[Pass] = &[
 ];
 
 /// Takes values and memory to the code generator's subset.
-const LOWER: &[Pass] = &[];
+const LOWER: &[Pass] = &[
+    private_constants::PASS,
+    block_copies::PASS,
+    address_spaces::RESOLVE,
+    atomics::PASS,
+    accesses::PASS,
+    scalarize::PASS,
+    switches::PASS,
+    odd_integers::PASS,
+    simplify::PASS,
+    builtins::PASS,
+    frames::LOCAL,
+    frames::PRIVATE,
+    buffers::PASS,
+    addresses::PASS,
+    wide_integers::PASS,
+];
 
 /// Improves what lowering made, within that subset.
 const CLEAN_UP: &[Pass] = &[dead_code::PASS, simplify::PASS, simplify_cfg::PASS, fuse::PASS, hoist::PASS];
 
 /// Takes control flow to the code generator's subset.
-const CONTROL_FLOW: &[Pass] = &[];
+const CONTROL_FLOW: &[Pass] = &[reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
 
 /// The analyses that can be printed.
 pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];

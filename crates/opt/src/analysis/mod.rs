@@ -6,6 +6,7 @@ pub(crate) mod calls;
 pub(crate) mod constants;
 pub(crate) mod cost;
 pub(crate) mod known_bits;
+pub(crate) mod magnitude;
 mod reconvergence;
 pub(crate) mod uniformity;
 

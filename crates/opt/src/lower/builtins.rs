@@ -1,0 +1,33 @@
+//! Offers each instruction to OpenCL's library, for what the code generator lacks.
+
+use xebec_builtins::LateExpander;
+use xebec_ir::{Op, Refusal};
+
+use crate::pass::Pass;
+
+pub const THIN: Pass = Pass {
+    name: "expand-thin-builtins",
+    summary: "Opens up the builtins and work-item functions that the optimiser should see through",
+    run: |unit, _| {
+        if super::has(&unit.function, |instruction| matches!(instruction.op, Op::Builtin(_) | Op::Query(_))) {
+            unit.function.rewrite(xebec_builtins::expand_early)?;
+        }
+        Ok(())
+    },
+};
+
+pub const PASS: Pass = Pass {
+    name: "expand-builtins",
+    summary: "Writes out the remaining builtins, divisions and conversions",
+    run: |unit, optimizer| {
+        let correctly_rounded_divide_sqrt = optimizer.settings.options.correctly_rounded_divide_sqrt;
+        let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt });
+        unit.function.rewrite(|builder, value| match builder.function[value].op {
+            Op::Call(callee) => {
+                let reason = format!("`{}` is called but not defined", optimizer.module.functions[callee].name);
+                Err(Refusal::new(builder.function, builder.position, reason))
+            }
+            _ => expander.expand(builder, value),
+        })
+    },
+};

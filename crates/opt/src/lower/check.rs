@@ -1,0 +1,127 @@
+//! Checks that a kernel is as [`LoweredKernel`](crate::LoweredKernel) says. It always runs: a fault in a pass must
+//! end in a message, not in wrong code.
+
+use xebec_ir::{
+    Binary, Block, Cast, Dominators, Function, Instruction, Loops, Op, Ordering, Position, Query, Refusal, Scalar,
+    Surface, Table, Terminator, Type, Unary,
+};
+
+use crate::pass::Pass;
+
+pub const PASS: Pass = Pass {
+    name: "check-lowered",
+    summary: "Refuses a kernel that is not in the code generator's subset",
+    run: |unit, _| if unit.function.kernel.is_some() { check_lowered(&unit.function) } else { Ok(()) },
+};
+
+/// Says what, if anything, keeps a valid function out of the code generator's subset.
+pub fn check_lowered(function: &Function) -> Result<(), Refusal> {
+    let refuse = |position: Position, what: String| {
+        Err(Refusal::new(function, position, format!("lowering left {what}, which is a fault in the compiler")))
+    };
+    for value in function.instructions() {
+        let instruction = &function[value];
+        if !has_allowed_operands(function, instruction) || !is_allowed(function, instruction) {
+            let types: Vec<Type> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
+            return refuse(
+                instruction.position,
+                format!("{:?} from {types:?} to {:?}", instruction.op, instruction.ty),
+            );
+        }
+    }
+    match check_flow(function) {
+        Some((block, what)) => refuse(function[block].position, what.to_owned()),
+        None => Ok(()),
+    }
+}
+
+fn is_scalar(ty: Type) -> bool {
+    matches!(ty, Type::BOOL | Type::I8 | Type::I16 | Type::I32 | Type::F16 | Type::F32)
+}
+
+fn is_dwords(ty: Type) -> bool {
+    matches!(ty, Type::Vector(Scalar::Int(32), 2..=4))
+}
+
+fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool {
+    let takes_vector = matches!(instruction.op, Op::Store(_) | Op::ExtractElement);
+    instruction.operands.iter().enumerate().all(|(index, &operand)| {
+        let operand = &function[operand];
+        !matches!(operand.op, Op::Parameter(_))
+            && (is_scalar(operand.ty) || takes_vector && index == 0 && is_dwords(operand.ty))
+    })
+}
+
+fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
+    let ty = instruction.ty;
+    let operand = || function.ty(instruction.operands[0]);
+    let is_number = is_scalar(ty) && ty != Type::BOOL;
+    match instruction.op {
+        Op::Phi | Op::Select => is_scalar(ty),
+        Op::Unary(Unary::Abs | Unary::FNeg | Unary::FAbs | Unary::Saturate) | Op::Fma | Op::Argument { .. } => {
+            is_number
+        }
+        Op::Unary(_) => ty.bits() == 32,
+        Op::Binary(Binary::UDiv | Binary::SDiv | Binary::URem | Binary::SRem | Binary::FDiv | Binary::FRem) => false,
+        Op::Binary(Binary::RotateLeft | Binary::UMulHigh | Binary::SMulHigh) => ty == Type::I32,
+        Op::Binary(Binary::And | Binary::Or | Binary::Xor) => true,
+        Op::Binary(_) => is_number,
+        Op::IntCompare(_) | Op::FloatCompare(_) => operand() != Type::BOOL,
+        Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned) => (operand(), ty) == (Type::F32, Type::I32),
+        Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat) => operand() != Type::BOOL && ty == Type::F32,
+        Op::Cast(_) => is_scalar(ty),
+        Op::Build => is_dwords(ty),
+        Op::ExtractElement => {
+            function.constant_bits(instruction.operands[1]).is_some_and(|index| index < operand().lanes() as u64)
+        }
+        Op::Load(access) | Op::Store(access) => {
+            let moved = if ty == Type::Void { operand() } else { ty };
+            let fits =
+                is_scalar(moved) && moved != Type::BOOL || is_dwords(moved) && access.surface != Surface::Private;
+            fits && 8 * access.align().min(4) >= moved.bits()
+        }
+        Op::Atomic(atomic) => {
+            let moved = if ty == Type::Void { operand() } else { ty };
+            moved.bits() == 32 && atomic.ordering == Ordering::Relaxed && atomic.surface != Surface::Private
+        }
+        Op::Query(query) => !matches!(
+            query,
+            Query::GlobalId(_)
+                | Query::GlobalLinearId
+                | Query::LocalLinearId
+                | Query::SubGroupSize
+                | Query::SubGroupId
+                | Query::SubGroupCount
+                | Query::EnqueuedSubGroupCount
+        ),
+        Op::Fence(_) | Op::Barrier(..) | Op::BufferOffset(_) | Op::SegmentAddress { .. } => true,
+        _ => false,
+    }
+}
+
+fn check_flow(function: &Function) -> Option<(Block, &'static str)> {
+    let dominators = Dominators::new(function);
+    let mut places = Table::filled(function.blocks.len(), 0);
+    function.layout.iter().enumerate().for_each(|(place, &block)| places[block] = place);
+    for &block in &function.layout {
+        let goes_astray = |target: &Block| places[*target] <= places[block] && !dominators.dominates(*target, block);
+        let fault = match function[block].terminator {
+            _ if !dominators.is_reachable(block) => "a block that nothing reaches",
+            Terminator::Unreachable | Terminator::Switch { .. } => "a switch or an `unreachable`",
+            Terminator::Return(_) if places[block] + 1 < function.layout.len() => "a return before the last block",
+            Terminator::Branch { if_true, if_false, .. } if if_true == if_false => "a branch with one target",
+            _ if function.successors(block).iter().any(goes_astray) => "a backward edge that closes no loop",
+            _ => continue,
+        };
+        return Some((block, fault));
+    }
+    let loops = Loops::new(function, &dominators);
+    loops.loops.iter().find_map(|(id, data)| {
+        let span = places[data.header]..places[data.header] + data.blocks.len();
+        let is_contiguous = data.blocks.iter().all(|&block| span.contains(&places[block]));
+        let ends_in_latch =
+            matches!(data.latches[..], [latch] if places[latch] + 1 == span.end && loops.innermost(latch) == Some(id));
+        (!is_contiguous || !ends_in_latch)
+            .then_some((data.header, "a loop that does not run from its header to one latch"))
+    })
+}

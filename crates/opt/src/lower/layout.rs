@@ -1,0 +1,75 @@
+//! Gives control flow the shape and the order in which a thread runs it.
+//!
+//! Lanes that jump ahead wait at their target until the thread gets there. With one return, one latch for each loop
+//! and each loop contiguous, they all meet again at the first block that their paths have in common.
+
+use xebec_ir::{Block, Dominators, Function, Loops, Op, Terminator};
+
+use super::edges::merge_edges;
+use crate::analysis::block_order::nested_order;
+use crate::pass::Pass;
+
+pub const SHAPE: Pass = Pass {
+    name: "unify-exits",
+    summary: "Leaves one return, and one latch for each loop",
+    run: |unit, _| {
+        fold_trivial_branches(&mut unit.function);
+        unify_returns(&mut unit.function);
+        unify_latches(&mut unit.function);
+        Ok(())
+    },
+};
+
+pub const PASS: Pass = Pass {
+    name: "layout-blocks",
+    summary: "Orders blocks so that loops are contiguous and diverged lanes meet again early",
+    run: |unit, _| {
+        lay_out(&mut unit.function);
+        Ok(())
+    },
+};
+
+fn fold_trivial_branches(function: &mut Function) {
+    for block in function.layout.clone() {
+        let Terminator::Branch { condition, if_true, if_false } = function[block].terminator else { continue };
+        match function[condition].op {
+            Op::Constant(0) => function.set_terminator(block, Terminator::Jump(if_false)),
+            Op::Constant(_) | Op::Undefined => function.set_terminator(block, Terminator::Jump(if_true)),
+            _ if if_true == if_false => function.set_terminator(block, Terminator::Jump(if_true)),
+            _ => {}
+        }
+    }
+    function.remove_unreachable_blocks();
+}
+
+/// A lane that reaches `unreachable` may do anything, so it returns.
+fn unify_returns(function: &mut Function) {
+    if function.result != xebec_ir::Type::Void {
+        return;
+    }
+    let ends: Vec<Block> =
+        function.layout.iter().copied().filter(|&block| function.successors(block).is_empty()).collect();
+    let Some(&last) = ends.last() else { return };
+    let empty = ends.iter().copied().rfind(|&block| function[block].instructions.is_empty());
+    let exit = if ends.len() == 1 { last } else { empty.unwrap_or_else(|| function.add_block()) };
+    function[exit].position = function[last].position;
+    function[exit].terminator = Terminator::Return(None);
+    ends.into_iter().filter(|&end| end != exit).for_each(|end| function.set_terminator(end, Terminator::Jump(exit)));
+}
+
+fn unify_latches(function: &mut Function) {
+    let loops = Loops::new(function, &Dominators::new(function));
+    for (id, data) in loops.loops.iter() {
+        if data.latches.len() > 1 || loops.innermost(data.latches[0]) != Some(id) {
+            merge_edges(function, data.header, |from| loops.contains(id, from));
+        }
+    }
+}
+
+fn lay_out(function: &mut Function) {
+    function.remove_unreachable_blocks();
+    let dominators = Dominators::new(function);
+    let mut order = nested_order(&dominators, &Loops::new(function, &dominators));
+    order.sort_by_key(|&block| matches!(function[block].terminator, Terminator::Return(_)));
+    function.layout = order;
+}

@@ -1,0 +1,72 @@
+//! Passes that each remove one thing that the code generator lacks. Together they give a
+//! [`LoweredKernel`](crate::LoweredKernel). Each returns at once when there is nothing for it.
+
+pub mod accesses;
+pub mod address_spaces;
+pub mod addresses;
+pub mod atomics;
+mod bits;
+pub mod block_copies;
+pub mod buffers;
+pub mod builtins;
+pub mod check;
+pub mod close_loops;
+mod edges;
+pub mod frames;
+pub mod layout;
+pub mod odd_integers;
+mod offsets;
+pub mod parameters;
+mod parts;
+mod pointer_bits;
+pub mod private_constants;
+pub mod reducible;
+pub mod scalarize;
+pub mod segments;
+pub mod switches;
+pub mod wide_integers;
+
+use xebec_ir::{Builder, Function, Instruction, Table, Value};
+
+/// Whether any instruction is so.
+fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
+    function.instructions().any(|value| is_so(&function[value]))
+}
+
+/// Builds instructions at the start of the entry block.
+fn at_entry<T>(function: &mut Function, build: impl FnOnce(&mut Builder) -> T) -> T {
+    let entry = function.entry();
+    let mut rest = std::mem::take(&mut function[entry].instructions);
+    let result = build(&mut Builder::new(function, entry));
+    function[entry].instructions.append(&mut rest);
+    result
+}
+
+/// Gives the users of each pair's first value the second. The first may be one that stands in no block.
+fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
+    if pairs.is_empty() {
+        return;
+    }
+    let mut new: Table<Value, Value> = function.values.ids().collect();
+    pairs.iter().for_each(|&(old, replacement)| new[old] = replacement);
+    for &block in &function.layout {
+        let data = &mut function.blocks[block];
+        for &value in &data.instructions {
+            function.values[value].operands.iter_mut().for_each(|operand| *operand = new[*operand]);
+        }
+        if let Some(operand) = data.terminator.operand_mut() {
+            *operand = new[*operand];
+        }
+    }
+}
+
+/// The variables of the module that instructions use, each once, in the order of their first uses.
+fn used_globals(function: &Function) -> Vec<(Value, xebec_ir::GlobalId)> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let operands = function.instructions().flat_map(|value| &function[value].operands);
+    let global = |&operand: &Value| match function[operand].op {
+        xebec_ir::Op::Global(id) if seen.insert(operand) => Some((operand, id)),
+        _ => None,
+    };
+    operands.filter_map(global).collect()
+}

@@ -1,0 +1,190 @@
+//! Pointer arithmetic as integer arithmetic, for `promote-buffers` and `lower-addresses`.
+//!
+//! An address is kept as a value plus a constant, and the constant is added only where the address is used. So
+//! `a[i]`, `a[i + 1]` and `a[i].y` share all but that last addition.
+
+use xebec_ir::evaluate::sign_extend;
+use xebec_ir::{Binary, Block, Builder, Cast, Flags, Function, Op, Table, Type, Value};
+
+use super::bits::shift;
+
+/// How many operations of an index are searched for constants.
+const MAX_PEELED: usize = 8;
+
+/// `variable + constant`, in the width of `ty`.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub ty: Type,
+    pub variable: Option<Value>,
+    pub constant: u64,
+}
+
+impl Address {
+    /// The integer itself.
+    pub fn of(function: &Function, value: Value) -> Self {
+        Self { ty: function.ty(value), variable: Some(value), constant: 0 }
+    }
+
+    /// So many bytes further on.
+    pub fn plus(self, bytes: u64) -> Self {
+        Self { constant: self.constant.wrapping_add(bytes), ..self }
+    }
+
+    /// The sum, as one value.
+    pub fn value(self, builder: &mut Builder) -> Value {
+        match self.variable {
+            None => builder.constant(self.ty, self.constant),
+            Some(variable) if self.constant & self.ty.mask() == 0 => variable,
+            Some(variable) => builder.binary_constant(Binary::Add, variable, self.constant),
+        }
+    }
+
+    fn indexed(self, builder: &mut Builder, index: Value, stride: u64) -> Self {
+        let mut term = Term { value: index, signed: true, scale: stride, constant: 0 };
+        for _ in 0..MAX_PEELED {
+            let Some(simpler) = term.peel(builder.function, self.ty.bits()) else { break };
+            term = simpler;
+        }
+        let (address, scale) = (self.plus(term.constant), term.scale & self.ty.mask());
+        if let Some(known) = term.extended(builder.function, term.value).or((scale == 0).then_some(0)) {
+            return address.plus(known.wrapping_mul(scale));
+        }
+        let index = builder.resize(term.value, self.ty, term.signed);
+        let scaled = match scale.is_power_of_two() {
+            true => shift(builder, Binary::Shl, index, scale.trailing_zeros()),
+            false => builder.binary_constant(Binary::Mul, index, scale),
+        };
+        Self { variable: Some(self.variable.map_or(scaled, |base| builder.add(base, scaled))), ..address }
+    }
+}
+
+/// `scale * value + constant`, with the value extended or truncated to the address's width.
+#[derive(Clone, Copy)]
+struct Term {
+    value: Value,
+    signed: bool,
+    scale: u64,
+    constant: u64,
+}
+
+impl Term {
+    fn extended(self, function: &Function, constant: Value) -> Option<u64> {
+        let bits = function.constant_bits(constant)?;
+        Some(if self.signed { sign_extend(function.ty(constant).bits(), bits) as u64 } else { bits })
+    }
+
+    /// The same term in an operand of the value.
+    fn peel(self, function: &Function, address_bits: u32) -> Option<Self> {
+        let instruction = &function[self.value];
+        let inner = Self { value: *instruction.operands.first()?, ..self };
+        // An extension distributes over arithmetic only if that cannot wrap.
+        let is_extended = instruction.ty.bits() < address_bits;
+        let promise = if self.signed { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
+        let op = match instruction.op {
+            Op::Cast(Cast::ZeroExtend) => return Some(Self { signed: false, ..inner }),
+            Op::Cast(Cast::SignExtend) if self.signed || !is_extended => return Some(Self { signed: true, ..inner }),
+            Op::Cast(Cast::Truncate) if !is_extended => return Some(inner),
+            Op::Binary(op) => op,
+            _ => return None,
+        };
+        let operand = self.extended(function, instruction.operands[1])?;
+        let plus = |bytes: u64| Self { constant: self.constant.wrapping_add(self.scale.wrapping_mul(bytes)), ..inner };
+        let times = |factor: u64| Self { scale: self.scale.wrapping_mul(factor), ..inner };
+        match op {
+            Binary::Or if operand.checked_shr(trailing_zeros(function, inner.value)) == Some(0) => Some(plus(operand)),
+            Binary::And if !is_extended && operand.trailing_ones() >= address_bits => Some(inner),
+            _ if is_extended && !instruction.flags.contains(promise) => None,
+            Binary::Add => Some(plus(operand)),
+            Binary::Sub => Some(plus(operand.wrapping_neg())),
+            Binary::Mul => Some(times(operand)),
+            Binary::Shl if operand < instruction.ty.bits().into() => Some(times(1 << operand)),
+            _ => None,
+        }
+    }
+}
+
+/// How many low bits the value's own instruction clears.
+fn trailing_zeros(function: &Function, value: Value) -> u32 {
+    let instruction = &function[value];
+    match (instruction.op, instruction.operands.get(1).and_then(|&operand| function.constant_bits(operand))) {
+        (Op::Binary(Binary::Shl), Some(amount)) => amount.min(63) as u32,
+        (Op::Binary(Binary::Mul | Binary::And), Some(operand)) => operand.trailing_zeros(),
+        _ => 0,
+    }
+}
+
+/// The address of each pointer, filled in during a sweep.
+pub struct Addresses {
+    known: Table<Value, Option<Address>>,
+    /// Each phi of pointers, with its block and the phi of integers that waits for operands.
+    phis: Vec<(Block, Value, Value)>,
+}
+
+impl Addresses {
+    pub fn new(function: &Function) -> Self {
+        Self { known: Table::filled(function.values.len(), None), phis: Vec::new() }
+    }
+
+    pub fn get(&self, pointer: Value) -> Option<Address> {
+        self.known.get(pointer).copied().flatten()
+    }
+
+    pub fn set(&mut self, pointer: Value, address: Address) {
+        self.known.grow(xebec_ir::Id::index(pointer) + 1, None);
+        self.known[pointer] = Some(address);
+    }
+
+    /// Finds the address of an offset, a select or a phi. `of` gives an operand's.
+    pub fn follow(
+        &mut self,
+        builder: &mut Builder,
+        pointer: Value,
+        ty: Type,
+        of: impl Fn(&Self, &mut Builder, Value) -> Address,
+    ) {
+        let instruction = &builder.function[pointer];
+        let address = match (instruction.op, &instruction.operands[..]) {
+            (Op::Offset(stride), &[base, index]) => of(self, builder, base).indexed(builder, index, stride),
+            (Op::Select, &[condition, if_true, if_false]) => {
+                let [if_true, if_false] = [if_true, if_false].map(|choice| of(self, builder, choice).value(builder));
+                Address { ty, variable: Some(builder.select(condition, if_true, if_false)), constant: 0 }
+            }
+            _ => {
+                let phi = builder.push(Op::Phi, ty, &[]);
+                self.phis.push((builder.block, pointer, phi));
+                Address::of(builder.function, phi)
+            }
+        };
+        self.set(pointer, address);
+    }
+
+    /// Gives the new phis their operands, once the sweep is over.
+    pub fn finish(&self, function: &mut Function, of: impl Fn(&Self, &mut Builder, Value) -> Address) {
+        for &(block, old, new) in &self.phis {
+            for edge in 0..function[old].operands.len() {
+                let (from, incoming) = (function[block].predecessors[edge], function[old].operands[edge]);
+                let builder = &mut Builder::new(function, from);
+                builder.position = builder.function[from].position;
+                let incoming = of(self, builder, incoming).value(builder);
+                function[new].operands.push(incoming);
+            }
+        }
+    }
+}
+
+/// Makes a load, store or atomic operation use integers on a surface instead of its pointer.
+pub fn readdress(function: &mut Function, access: Value, surface: xebec_ir::Surface, address: &[Value]) {
+    let instruction = &mut function[access];
+    match &mut instruction.op {
+        Op::Load(access) | Op::Store(access) => access.surface = surface,
+        Op::Atomic(atomic) => atomic.surface = surface,
+        op => unreachable!("{op:?} has no address"),
+    }
+    instruction.operands.pop();
+    instruction.operands.extend_from_slice(address);
+}
+
+/// The pointer that a load, store or atomic operation goes through.
+pub fn accessed_pointer(function: &Function, access: Value) -> Option<Value> {
+    function[access].address().first().copied().filter(|&pointer| function.ty(pointer).address_space().is_some())
+}

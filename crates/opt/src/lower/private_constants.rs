@@ -1,0 +1,61 @@
+//! Gives each work-item its own copy of the module's constants in the private address space, which LLVM makes for
+//! the initial values of arrays. No segment can hold them, since a private pointer is an offset into the frame.
+
+use xebec_ir::{Access, AddressSpace, Builder, Flags, Function, GlobalId, Module, Op, Position, Refusal, Type, Value};
+
+use crate::pass::Pass;
+
+pub const PASS: Pass = Pass {
+    name: "copy-private-constants",
+    summary: "Turns module-level data in the private address space into initialised variables",
+    run: |unit, optimizer| copy_constants(&mut unit.function, &optimizer.module),
+};
+
+/// The copy is one store for each dword, so this bounds the code.
+const MAX_BYTES: u64 = 1 << 18;
+
+fn copy_constants(function: &mut Function, module: &Module) -> Result<(), Refusal> {
+    let is_private = |id: GlobalId| module.globals[id].space == AddressSpace::Private;
+    if function.kernel.is_none() || !module.globals.ids().any(is_private) {
+        return Ok(());
+    }
+    let used = super::used_globals(function).into_iter().map(|(_, id)| id).filter(|&id| is_private(id));
+    let reached = super::segments::with_pointees(module, used);
+    let copied: Vec<GlobalId> = module.globals.ids().filter(|&id| reached[id] && is_private(id)).collect();
+    let total = copied.iter().fold(0_u64, |total, &id| total.saturating_add(module.globals[id].size));
+    if total > MAX_BYTES {
+        let reason = format!("private constants take {total} bytes; the limit is {MAX_BYTES}");
+        return Err(Refusal::new(function, Position::default(), reason));
+    }
+    let replacements = super::at_entry(function, |builder| {
+        let allocate = |&id: &GlobalId| {
+            let (size, align) = (module.globals[id].size.next_multiple_of(4) as u32, module.globals[id].align.max(4));
+            let variable = builder.push(Op::Alloca { size, align }, Type::pointer(AddressSpace::Private), &[]);
+            (builder.function.global(id, AddressSpace::Private), variable)
+        };
+        let replacements: Vec<(Value, Value)> = copied.iter().map(allocate).collect();
+        copied.iter().zip(&replacements).for_each(|(&id, pair)| initialise(builder, module, id, pair.1));
+        replacements
+    });
+    super::substitute(function, &replacements);
+    Ok(())
+}
+
+fn initialise(builder: &mut Builder, module: &Module, id: GlobalId, variable: Value) {
+    let global = &module.globals[id];
+    let store = |builder: &mut Builder, value: Value, offset: u64| {
+        let address = builder.offset_bytes(variable, offset);
+        builder.store(value, address, Access::aligned(4).at_offset(offset));
+    };
+    for offset in (0..global.size as usize).step_by(4) {
+        let bytes = std::array::from_fn(|index| global.bytes.get(offset + index).copied().unwrap_or(0));
+        let dword = builder.i32(u32::from_le_bytes(bytes));
+        store(builder, dword, offset as u64);
+    }
+    for relocation in &global.relocations {
+        let target = builder.function.global(relocation.target, module.globals[relocation.target].space);
+        let addend = builder.constant(Type::I64, relocation.addend as u64);
+        let pointer = builder.push_with(Op::Offset(1), builder.ty(target), &[target, addend], Flags::empty());
+        store(builder, pointer, relocation.offset);
+    }
+}

@@ -1,0 +1,79 @@
+//! Lays out the program-scope variables that some function uses, once for all kernels.
+
+use xebec_ir::{AddressSpace, Function, GlobalId, Module, Op, Position, Refusal, Segment, Table};
+
+use crate::{SegmentData, SegmentRelocation, Segments};
+
+/// A segment is built in memory and stored in the binary, zeros and all.
+const MAX_SEGMENT_BYTES: u64 = 1 << 30;
+
+/// Where each variable that is in a segment starts.
+pub type Places = Table<GlobalId, Option<(Segment, u64)>>;
+
+/// These variables, and all that their initial values lead to.
+pub fn with_pointees(module: &Module, roots: impl Iterator<Item = GlobalId>) -> Table<GlobalId, bool> {
+    let mut reached = Table::filled(module.globals.len(), false);
+    let mut pending: Vec<GlobalId> = roots.collect();
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut reached[id], true) {
+            pending.extend(module.globals[id].relocations.iter().map(|relocation| relocation.target));
+        }
+    }
+    reached
+}
+
+fn named_globals(function: &Function) -> impl Iterator<Item = GlobalId> {
+    function.values.values().filter_map(|value| if let Op::Global(id) = value.op { Some(id) } else { None })
+}
+
+/// Both segments' contents, and each variable's place.
+pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
+    let mut segments = Segments::default();
+    let mut places = Places::filled(module.globals.len(), None);
+    if module.globals.is_empty() {
+        return Ok((segments, places));
+    }
+    let refuse = |id: GlobalId, problem: &str| {
+        let is_user = |function: &&Function| with_pointees(module, named_globals(function))[id];
+        let user = module.functions.values().find(is_user).expect("only used variables are laid out");
+        Refusal::new(user, Position::default(), format!("the variable `{}` {problem}", module.globals[id].name))
+    };
+    let used = with_pointees(module, module.functions.values().flat_map(named_globals));
+    for (id, global) in module.globals.iter().filter(|&(id, _)| used[id]) {
+        let segment = match global.space {
+            AddressSpace::Local | AddressSpace::Private => continue,
+            AddressSpace::Constant => Segment::Constant,
+            _ if global.constant => Segment::Constant,
+            _ => Segment::Global,
+        };
+        let bytes = &mut data(&mut segments, segment).bytes;
+        let start = (bytes.len() as u64).next_multiple_of(global.align.max(4).into());
+        // Even an empty variable has an address of its own.
+        let end = start.saturating_add(global.size.max(1));
+        if end > MAX_SEGMENT_BYTES {
+            return Err(refuse(id, &format!("takes program-scope data past the limit of {MAX_SEGMENT_BYTES} bytes")));
+        }
+        bytes.resize(start as usize, 0);
+        bytes.extend_from_slice(&global.bytes);
+        bytes.resize(end.next_multiple_of(4) as usize, 0);
+        places[id] = Some((segment, start));
+    }
+    for (id, global) in module.globals.iter() {
+        let Some((segment, start)) = places[id] else { continue };
+        for relocation in &global.relocations {
+            let (target, target_start) = places[relocation.target].ok_or_else(|| {
+                refuse(id, "starts as a pointer to local or private memory, which has no fixed address")
+            })?;
+            let (offset, addend) = (start + relocation.offset, target_start.wrapping_add_signed(relocation.addend));
+            data(&mut segments, segment).relocations.push(SegmentRelocation { offset, target, addend });
+        }
+    }
+    Ok((segments, places))
+}
+
+fn data(segments: &mut Segments, segment: Segment) -> &mut SegmentData {
+    match segment {
+        Segment::Constant => &mut segments.constant,
+        Segment::Global => &mut segments.global,
+    }
+}
