@@ -1,0 +1,64 @@
+//! Runs each `.ll` file under `cases/`.
+//!
+//! A case's first line is `; passes: NAME,NAME` or `; print: ANALYSIS`. The comment at its end, after [`MARKER`], is
+//! the expected text. `XEBEC_BLESS=1 cargo test -p xebec-opt --test cases` writes that comment afresh.
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use xebec_ir::Module;
+use xebec_opt::{Capabilities, Settings};
+
+const MARKER: &str = "; ---- expected ----\n";
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let trial = |path: PathBuf| {
+        let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
+        Trial::test(name, move || check(&path))
+    };
+    let trials = entries(&root).iter().flat_map(|folder| entries(folder)).map(trial).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn check(path: &Path) -> Result<(), Failed> {
+    let text = std::fs::read_to_string(path)?;
+    let (source, expected) = text.split_once(MARKER).unwrap_or((&text, ""));
+    let before = xebec_llvm::parse(source)?;
+    xebec_ir::verify(&before)?;
+    let output = match source.lines().next().and_then(|line| line.split_once(": ")) {
+        Some(("; passes", names)) => run(&before, names)?,
+        Some(("; print", name)) => xebec_opt::print_analysis(&before, name)?,
+        _ => return Err("the first line must be `; passes: NAME,NAME` or `; print: ANALYSIS`".into()),
+    };
+    let found: String =
+        output.trim_end().lines().map(|line| format!("; {line}").trim_end().to_owned() + "\n").collect();
+    if std::env::var_os("XEBEC_BLESS").is_some() {
+        std::fs::write(path, format!("{}\n\n{MARKER}{found}", source.trim_end()))?;
+    } else if found != expected {
+        return Err(format!("expected:\n{expected}\nfound:\n{found}").into());
+    }
+    Ok(())
+}
+
+/// The functions after the passes, or the refusal.
+fn run(before: &Module, names: &str) -> Result<String, Failed> {
+    let names: Vec<&str> = names.split(',').map(str::trim).collect();
+    let settings =
+        Settings { verify: true, ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64 }) };
+    let after = match xebec_opt::run_passes(before.clone(), &names, settings) {
+        Ok(after) => after,
+        Err(xebec_opt::Error::Refused(refusal)) if !refusal.reason.starts_with("internal error") => {
+            return Ok(format!("refused {refusal}"));
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let defined = after.functions.values().filter(|function| !function.layout.is_empty());
+    Ok(defined.map(|function| xebec_llvm::print_function(&after, function)).collect::<Vec<_>>().join("\n"))
+}
