@@ -34,24 +34,23 @@ fn raise<'a>(x: Expr<'a>, y: Expr<'a>, y_low: Option<Expr<'a>>) -> (Expr<'a>, Ex
     (result, y * whole_log)
 }
 
-/// Gives the power of `|x|` the sign of the power of `x`, or makes it NaN if there is none.
-fn for_any_base<'a>(magnitude: Expr<'a>, x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+/// Gives a power of `|x|` the sign of `x` if `y` is an odd integer.
+fn with_sign<'a>(magnitude: Expr<'a>, x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let half = y.abs() * 0.5;
-    let odd = (half - half.unary(Unary::Floor)).eq(0.5);
-    let complex = x.lt(0.0) & x.gt(f64::NEG_INFINITY) & y.ne(y.unary(Unary::Floor));
-    magnitude.unless(odd, magnitude.flip_sign(x)).unless(complex, f64::NAN)
+    magnitude.unless((half - half.unary(Unary::Floor)).eq(0.5), magnitude.flip_sign(x))
 }
 
 /// `x` to the power `y`.
 pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    let magnitude = raise(x.abs(), y, None).0.unless(y.is_nan(), y);
-    for_any_base(magnitude, x, y).unless(y.eq(0.0) | x.eq(1.0), 1.0)
+    let complex = x.lt(0.0) & x.gt(f64::NEG_INFINITY) & y.ne(y.unary(Unary::Floor));
+    let result = with_sign(raise(x.abs(), y, None).0, x, y);
+    result.unless(complex | y.is_nan(), f64::NAN).unless(y.eq(0.0) | x.eq(1.0), 1.0)
 }
 
-/// `pow` under `-cl-fast-relaxed-math`.
+/// `pow` under `-cl-fast-relaxed-math`, which leaves a fractional power of a negative number undefined.
 pub fn relaxed_pow<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let magnitude = (x.abs().unary(Unary::NativeLog2) * y).unary(Unary::NativeExp2);
-    for_any_base(magnitude, x, y).unless(y.eq(0.0), 1.0)
+    with_sign(magnitude, x, y).unless(y.eq(0.0), 1.0)
 }
 
 /// `x` to the power `y`, for `x` that is not negative.
