@@ -2,8 +2,8 @@
 
 use crate::analysis::{known_bits, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, promote, rotate_loops, simplify, simplify_cfg, split_aggregates, thread_jumps,
-    unroll,
+    dead_code, fuse, hoist, inline, promote, reassociate, rotate_loops, simplify, simplify_cfg, split_aggregates,
+    thread_jumps, unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, atomics, block_copies, buffers, builtins, check, close_loops, frames, layout,
@@ -54,7 +54,8 @@ const LOWER: &[Pass] = &[
 ];
 
 /// Improves what lowering made, within that subset.
-const CLEAN_UP: &[Pass] = &[dead_code::PASS, simplify::PASS, simplify_cfg::PASS, fuse::PASS, hoist::PASS];
+const CLEAN_UP: &[Pass] =
+    &[dead_code::PASS, simplify::PASS, simplify_cfg::PASS, reassociate::PASS, fuse::PASS, hoist::PASS];
 
 /// Takes control flow to the code generator's subset.
 const CONTROL_FLOW: &[Pass] = &[reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];

@@ -10,6 +10,7 @@ pub mod fuse;
 pub mod hoist;
 pub mod inline;
 pub mod promote;
+pub mod reassociate;
 pub mod rotate_loops;
 pub mod simplify;
 pub mod simplify_cfg;
