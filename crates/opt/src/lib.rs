@@ -14,6 +14,7 @@ mod optimizer;
 mod pass;
 mod pipeline;
 
+pub use analysis::known_bits::{KnownBits, known_bits};
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
 pub use lower::check::check_lowered;

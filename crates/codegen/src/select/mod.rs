@@ -15,7 +15,7 @@ mod operands;
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
 use xebec_isa::{Opcode, Target, Type};
-use xebec_opt::Uniformity;
+use xebec_opt::{KnownBits, Uniformity};
 
 use self::conditions::Flags;
 use self::inputs::Inputs;
@@ -34,6 +34,7 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         target,
         uniformity: &uniformity,
         usage: survey(source),
+        known_bits: None,
         function: Function::default(),
         blocks: Table::filled(source.blocks.len(), Block::new(0)),
         operands: Table::filled(source.values.len(), Operand::immediate(0)),
@@ -99,6 +100,8 @@ struct Selector<'a> {
     target: &'a Target,
     uniformity: &'a Uniformity,
     usage: Table<Value, Usage>,
+    /// Computed when a multiplication first asks.
+    known_bits: Option<Table<Value, KnownBits>>,
     function: Function,
     blocks: Table<ir::Block, Block>,
     /// The dword that holds each scalar selected so far.
