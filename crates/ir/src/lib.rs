@@ -14,6 +14,7 @@ pub mod evaluate;
 mod function;
 mod id;
 mod instruction;
+pub mod interpreter;
 mod loops;
 mod memory;
 mod module;

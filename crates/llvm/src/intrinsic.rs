@@ -11,7 +11,7 @@ use xebec_ir::{Access, Atomic, Axis, Builtin, Conversion, Fence, Flags, Op, Quer
 
 use crate::spelling::{
     ATOMIC_OPS, AXES, AXIS_QUERIES, ORDERINGS, OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCOPES, SEGMENTS,
-    axis_query,
+    SPACES, axis_query,
 };
 
 pub const PREFIX: &str = "xebec.";
@@ -33,6 +33,8 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         Op::Query(query) => query_words(query)?,
         Op::Builtin(builtin) => format!("builtin.{}{}", builtin.name(), builtin_modes(builtin)),
         Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
+        Op::BufferOffset(parameter) => format!("buffer_offset.{parameter}"),
+        Op::InSpace(space) => format!("in_space.{}", SPACES.spell(space)),
         Op::SegmentAddress { segment, high } => {
             format!("segment_address.{}.{}", SEGMENTS.spell(segment), if high { "high" } else { "low" })
         }
@@ -111,6 +113,8 @@ impl Reader<'_> {
             }
             "builtin" => Op::Builtin(self.builtin()?),
             "argument" => Op::Argument { parameter: self.number("")?, offset: self.number("offset")? },
+            "buffer_offset" => Op::BufferOffset(self.number("")?),
+            "in_space" => Op::InSpace(SPACES.read(self.0.next()?)?),
             "segment_address" => {
                 Op::SegmentAddress { segment: SEGMENTS.read(self.0.next()?)?, high: self.either("high", "low")? }
             }

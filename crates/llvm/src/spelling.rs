@@ -1,6 +1,8 @@
 //! The words of the text, each given once for both the printer and the parser.
 
-use xebec_ir::{AtomicOp, Axis, Binary, Cast, Flags, IntPredicate, Ordering, Query, Rounding, Scope, Segment, Unary};
+use xebec_ir::{
+    AddressSpace, AtomicOp, Axis, Binary, Cast, Flags, IntPredicate, Ordering, Query, Rounding, Scope, Segment, Unary,
+};
 
 /// Pairs of a thing and its word.
 pub struct Words<T: 'static>(pub &'static [(T, &'static str)]);
@@ -74,6 +76,7 @@ words! {
     }
     ROUNDINGS: Rounding { NearestEven "rte", TowardZero "rtz", Up "rtp", Down "rtn" }
     AXES: Axis { X "x", Y "y", Z "z" }
+    SPACES: AddressSpace { Private "private", Global "global", Constant "constant", Local "local", Generic "generic" }
     SEGMENTS: Segment { Constant "constant", Global "global" }
     /// OpenCL's names without `get_`.
     PLAIN_QUERIES: Query {

@@ -101,6 +101,7 @@ define spir_func void @memory(ptr byval([12 x i8]) align 4 %copy, ptr addrspace(
   %element = getelementptr inbounds [12 x i8], ptr addrspace(1) %p, i32 %i
   %same = getelementptr i8, ptr addrspace(2) @table, i64 0
   %generic = addrspacecast ptr %slot to ptr addrspace(4)
+  %is_local = call i1 @xebec.in_space.local(ptr addrspace(4) %generic)
   %number = ptrtoint ptr addrspace(4) %generic to i64
   %pointer = inttoptr i32 %i to ptr addrspace(3)
   %missing = icmp eq ptr addrspace(3) %pointer, null
@@ -127,6 +128,7 @@ define spir_kernel void @lowered(ptr addrspace(1) %out, i64 %n) !reqd_work_group
   %id = call i32 @xebec.local_id.y()
   %lane = call i32 @xebec.sub_group_local_id()
   %argument = call i32 @xebec.argument.1.offset4.i32()
+  %start = call i32 @xebec.buffer_offset.0()
   %low = call i32 @xebec.segment_address.constant.low()
   %high = call i32 @xebec.segment_address.global.high()
   %flat = call <2 x i32> @xebec.load.flat.align4.v2i32(i32 %low, i32 %high)
@@ -197,6 +199,7 @@ declare void @xebec.builtin.vstore_half.rtz.f32.i64.p3(float, i64, ptr addrspace
 declare <2 x i32> @xebec.build.v2i32(i32, i32)
 declare %struct.0 @xebec.build.s0(i32, [2 x %struct.1])
 declare [1 x i32] @xebec.build.s0.1(i32)
+declare i1 @xebec.in_space.local(ptr addrspace(4))
 declare void @llvm.memcpy.p0.p1.i64(ptr, ptr addrspace(1), i64, i1)
 declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
@@ -207,6 +210,7 @@ declare void @xebec.barrier.workgroup.fence.device.seq_cst.global.local()
 declare i32 @xebec.local_id.y()
 declare i32 @xebec.sub_group_local_id()
 declare i32 @xebec.argument.1.offset4.i32()
+declare i32 @xebec.buffer_offset.0()
 declare i32 @xebec.segment_address.constant.low()
 declare i32 @xebec.segment_address.global.high()
 declare <2 x i32> @xebec.load.flat.align4.v2i32(i32, i32)

@@ -81,7 +81,8 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
             result == Type::Void && through_pointer(access, to) && is_integer(count)
         }
         (Op::Fence(_) | Op::Barrier(..), []) => result == Type::Void,
-        (Op::Query(_) | Op::BufferOffset(_) | Op::SegmentAddress { .. }, []) => result == Type::I32,
+        (Op::Query(_) | Op::SegmentAddress { .. }, []) => result == Type::I32,
+        (Op::BufferOffset(parameter), []) => is_address(function, Surface::Buffer(parameter), &[result]),
         (Op::Builtin(builtin), _) => builtins::fits(builtin, result, types),
         (Op::Argument { parameter, offset }, []) => {
             function.parameters.get(usize::from(parameter)).is_some_and(|parameter| {

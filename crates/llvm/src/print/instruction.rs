@@ -151,7 +151,7 @@ impl Writer<'_, '_> {
         let name = intrinsic::name(op, instruction.flags).unwrap_or_else(|| format!("<malformed {op:?}>"));
         let operand_types = operands.iter().map(|&value| self.function.ty(value));
         let mut overloads: Vec<Type> = match op {
-            Op::Query(_) | Op::SegmentAddress { .. } => Vec::new(),
+            Op::Query(_) | Op::SegmentAddress { .. } | Op::BufferOffset(_) | Op::InSpace(_) => Vec::new(),
             Op::Build => vec![ty],
             Op::Load(Access { surface, .. })
             | Op::Store(Access { surface, .. })

@@ -1,0 +1,206 @@
+//! One work-item: its calls and its control flow.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::access::View;
+use super::compute::{Operand, compute};
+use super::dispatch::{Place, Shared};
+use super::memory::Region;
+use super::registers::{Prepared, decode};
+use super::{Fault, JUNK};
+use crate::{Access, AddressSpace, Block, Function, Instruction, Op, Scope, Terminator, Type, Value};
+
+/// Deeper calls are taken for endless recursion.
+const MAX_CALL_DEPTH: usize = 1024;
+
+/// Why a work-item is not running.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pause {
+    Finished,
+    Barrier(Scope, *const Function, Value),
+}
+
+pub(super) struct Item<'a> {
+    place: Place,
+    private: Region,
+    frames: Vec<Frame<'a>>,
+    /// For a result on its way to its slots.
+    scratch: Vec<u64>,
+}
+
+struct Frame<'a> {
+    prepared: Rc<Prepared<'a>>,
+    slots: Vec<u64>,
+    block: Block,
+    /// The index in the block of the next instruction.
+    next: usize,
+    /// How many private objects outlive the call.
+    outer_objects: usize,
+}
+
+impl Frame<'_> {
+    fn get(&self, value: Value) -> Operand<'_> {
+        (self.prepared.function.ty(value), &self.slots[self.prepared.places[value].clone()])
+    }
+
+    fn set(&mut self, value: Value, slots: &[u64]) {
+        self.slots[self.prepared.places[value].clone()].copy_from_slice(slots);
+    }
+
+    /// The instruction last started, unless that is the terminator.
+    fn current(&self) -> Option<Value> {
+        self.prepared.function[self.block].instructions.get(self.next.checked_sub(1)?).copied()
+    }
+
+    /// All phis read before any is written.
+    fn go_to(&mut self, target: Block, scratch: &mut Vec<u64>) {
+        let function = self.prepared.function;
+        let edge = function.predecessor_index(self.block, target);
+        scratch.clear();
+        function.phis(target).for_each(|phi| scratch.extend(self.get(function[phi].operands[edge]).1));
+        (self.block, self.next) = (target, 0);
+        let mut rest = &scratch[..];
+        for phi in function.phis(target) {
+            let slots;
+            (slots, rest) = rest.split_at(self.prepared.places[phi].len());
+            self.set(phi, slots);
+            self.next += 1;
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn new(shared: &mut Shared<'a>, place: Place) -> Result<Self, Fault> {
+        let mut item = Self { place, private: shared.private.clone(), frames: Vec::new(), scratch: Vec::new() };
+        let (kernel, arguments) = (shared.kernel.clone(), shared.argument_slots.clone());
+        item.enter(shared, kernel, &arguments).map_err(|reason| item.fault(shared, reason))?;
+        Ok(item)
+    }
+
+    pub fn fault(&self, shared: &Shared, reason: String) -> Fault {
+        let frame = self.frames.last();
+        let function = frame.map_or(shared.kernel.function, |frame| frame.prepared.function);
+        let position =
+            frame.map(|frame| frame.current().map_or(function[frame.block].position, |value| function[value].position));
+        let work_item = Some(self.place.global_id(shared.launch));
+        Fault { reason, function: function.name.clone(), work_item, position: position.unwrap_or_default() }
+    }
+
+    pub fn run(&mut self, shared: &mut Shared<'a>) -> Result<Pause, Fault> {
+        loop {
+            match self.step(shared) {
+                Ok(None) => {}
+                Ok(Some(pause)) => return Ok(pause),
+                Err(reason) => return Err(self.fault(shared, reason)),
+            }
+        }
+    }
+
+    fn step(&mut self, shared: &mut Shared<'a>) -> Result<Option<Pause>, String> {
+        let Some(frame) = self.frames.last_mut() else { return Ok(Some(Pause::Finished)) };
+        shared.count_step()?;
+        frame.next += 1;
+        let (function, block) = (frame.prepared.function, frame.block);
+        let Some(value) = frame.current() else { return self.terminate(&function[block].terminator).map(|()| None) };
+        let instruction @ &Instruction { op, ty, .. } = &function[value];
+        let operands: SmallVec<[Operand; 4]> = instruction.operands.iter().map(|&operand| frame.get(operand)).collect();
+        let result = &mut self.scratch;
+        result.clear();
+        result.resize(frame.prepared.places[value].len(), JUNK & ty.scalar().map_or(0xff, |scalar| scalar.mask()));
+        match op {
+            Op::Barrier(Scope::WorkItem, _) | Op::Fence(_) => {}
+            Op::Barrier(scope, _) => return Ok(Some(Pause::Barrier(scope, function, value))),
+            Op::Call(callee) => {
+                let arguments: Vec<Vec<u64>> = operands.into_iter().map(|operand| operand.1.to_vec()).collect();
+                let callee = shared.prepared(callee)?;
+                return self.enter(shared, callee, &arguments).map(|()| None);
+            }
+            Op::Builtin(builtin) => return Err(format!("the builtin `{}` must be expanded first", builtin.name())),
+            Op::Alloca { size, align } => result[0] = self.private.add_near(size.into(), align)?,
+            Op::Query(query) => result[0] = self.place.answer(shared.launch, query).into(),
+            Op::Argument { parameter, offset } => decode(ty, shared.argument_bytes(parameter, offset), result),
+            Op::SegmentAddress { segment, high } => {
+                result[0] = shared.segments[segment as usize] >> (32 * u32::from(high)) & ty.mask()
+            }
+            Op::BufferOffset(parameter) => result[0] = shared.buffer_offset(parameter),
+            _ if op.is_pure() => compute(&shared.module.aggregates, instruction, &operands, result),
+            _ => View { shared, private: &mut self.private }.access(instruction, &operands, result)?,
+        }
+        drop(operands);
+        frame.set(value, result);
+        Ok(None)
+    }
+
+    fn enter(
+        &mut self,
+        shared: &mut Shared<'a>,
+        prepared: Rc<Prepared<'a>>,
+        arguments: &[Vec<u64>],
+    ) -> Result<(), String> {
+        if self.frames.len() == MAX_CALL_DEPTH {
+            return Err(format!("calls nest more than {MAX_CALL_DEPTH} deep"));
+        }
+        let (function, outer_objects) = (prepared.function, self.private.objects.len());
+        let mut frame = Frame {
+            slots: prepared.initial.clone(),
+            prepared: prepared.clone(),
+            block: function.entry(),
+            next: 0,
+            outer_objects,
+        };
+        for &(index, value) in &prepared.parameters {
+            let (Some(parameter), Some(argument)) = (function.parameters.get(index), arguments.get(index)) else {
+                continue;
+            };
+            let Some(by_value) = parameter.by_value else {
+                frame.set(value, argument);
+                continue;
+            };
+            let (size, pointer) = (by_value.size.into(), Type::pointer(AddressSpace::Private));
+            let bytes = match self.frames[..] {
+                [] => shared.argument_bytes(index as u16, 0).to_vec(),
+                _ => View { shared, private: &mut self.private }
+                    .bytes(Access::aligned(1), &[(pointer, argument)], size, false)?
+                    .to_vec(),
+            };
+            let copy = self.private.add_near(size, by_value.align)?;
+            self.private.bytes(copy, size, true)?.copy_from_slice(&bytes);
+            frame.set(value, &[copy]);
+        }
+        self.frames.push(frame);
+        Ok(())
+    }
+
+    fn terminate(&mut self, terminator: &Terminator) -> Result<(), String> {
+        let Some((frame, callers)) = self.frames.split_last_mut() else { return Ok(()) };
+        let target = match *terminator {
+            Terminator::Unreachable => return Err("it reaches `unreachable`".into()),
+            Terminator::Jump(target) => target,
+            Terminator::Branch { condition, if_true, if_false } => {
+                if frame.get(condition).1[0] != 0 {
+                    if_true
+                } else {
+                    if_false
+                }
+            }
+            Terminator::Switch { value, default, ref cases } => {
+                let bits = frame.get(value).1[0];
+                cases.iter().find(|case| case.0 == bits).map_or(default, |case| case.1)
+            }
+            Terminator::Return(value) => {
+                if let (Some(value), Some(caller)) = (value, callers.last_mut())
+                    && let Some(call) = caller.current()
+                {
+                    caller.set(call, frame.get(value).1);
+                }
+                self.private.objects.truncate(frame.outer_objects);
+                self.frames.pop();
+                return Ok(());
+            }
+        };
+        frame.go_to(target, &mut self.scratch);
+        Ok(())
+    }
+}

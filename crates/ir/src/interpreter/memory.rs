@@ -1,0 +1,114 @@
+//! Objects with gaps between them, and the bits of the pointers that reach them.
+//!
+//! Pointers look as they do after lowering, so half-lowered IR runs too. A global pointer is an address. A local or
+//! private one is an offset plus [`BIAS`]; as a generic pointer it also has a tag in its high half. Null is 0.
+
+use super::JUNK;
+use crate::AddressSpace;
+
+pub(super) const BIAS: u64 = 1 << 30;
+const PRIVATE_TAG: u64 = 1 << 29;
+const LOCAL_TAG: u64 = 2 << 29;
+
+/// The largest object that the interpreter will allocate.
+const MAX_OBJECT_SIZE: u64 = 1 << 29;
+
+/// Enough for any of OpenCL's types.
+const MIN_ALIGN: u64 = 128;
+
+/// Where a generic pointer points, and its bits as a pointer of that space.
+pub(super) fn untag(pointer: u64) -> (AddressSpace, u64) {
+    match pointer >> 32 {
+        PRIVATE_TAG => (AddressSpace::Private, pointer & 0xffff_ffff),
+        LOCAL_TAG => (AddressSpace::Local, pointer & 0xffff_ffff),
+        _ => (AddressSpace::Global, pointer),
+    }
+}
+
+pub(super) fn cast(pointer: u64, from: AddressSpace, to: AddressSpace) -> u64 {
+    match (from, to) {
+        _ if pointer == 0 => 0,
+        (AddressSpace::Private, AddressSpace::Generic) => pointer & 0xffff_ffff | PRIVATE_TAG << 32,
+        (AddressSpace::Local, AddressSpace::Generic) => pointer & 0xffff_ffff | LOCAL_TAG << 32,
+        (_, AddressSpace::Private | AddressSpace::Local) => pointer & 0xffff_ffff,
+        _ => pointer,
+    }
+}
+
+pub(super) fn filled(size: u64, byte: u8) -> Result<Vec<u8>, String> {
+    if size > MAX_OBJECT_SIZE {
+        return Err(format!("an object of {size} bytes is too large to interpret"));
+    }
+    Ok(vec![byte; size as usize])
+}
+
+#[derive(Clone)]
+pub(super) struct Object {
+    pub start: u64,
+    pub bytes: Vec<u8>,
+    pub read_only: bool,
+}
+
+/// One address space's objects, by rising address.
+#[derive(Clone)]
+pub(super) struct Region {
+    name: &'static str,
+    pub objects: Vec<Object>,
+}
+
+impl Region {
+    pub fn global() -> Self {
+        Self { name: "global", objects: Vec::new() }
+    }
+
+    /// Local or private memory, with the bytes that lowering has laid out.
+    pub fn with_frame(name: &'static str, size: u32) -> Result<Self, String> {
+        Ok(Self {
+            name,
+            objects: vec![Object { start: BIAS, bytes: filled(size.into(), JUNK as u8)?, read_only: false }],
+        })
+    }
+
+    fn end(&self) -> u64 {
+        self.objects.last().map_or(0, |last| last.start + last.bytes.len() as u64)
+    }
+
+    /// Adds a global object just under a multiple of 2³², where a lost carry shows.
+    pub fn add_far(&mut self, bytes: Vec<u8>, align: u32, read_only: bool) -> u64 {
+        let start = (self.end() + (4 << 32)).next_multiple_of(1 << 32) - MIN_ALIGN.max(align.into());
+        self.objects.push(Object { start, bytes, read_only });
+        start
+    }
+
+    /// Adds a local or private object.
+    pub fn add_near(&mut self, size: u64, align: u32) -> Result<u64, String> {
+        let start = (self.end() + MIN_ALIGN).next_multiple_of(MIN_ALIGN.max(align.into()));
+        if start.saturating_add(size) > 2 * BIAS {
+            return Err(format!("there is no room for {size} more bytes of {} memory", self.name));
+        }
+        self.objects.push(Object { start, bytes: filled(size, JUNK as u8)?, read_only: false });
+        Ok(start)
+    }
+
+    /// Stores a pointer, even in a constant.
+    pub fn relocate(&mut self, address: u64, pointer: u64) -> Result<(), String> {
+        self.bytes(address, 8, false)?.copy_from_slice(&pointer.to_le_bytes());
+        Ok(())
+    }
+
+    pub fn bytes(&mut self, address: u64, size: u64, writing: bool) -> Result<&mut [u8], String> {
+        let (name, verb) = (self.name, if writing { "writes" } else { "reads" });
+        let Some(index) = self.objects.partition_point(|object| object.start <= address).checked_sub(1) else {
+            return Err(format!("it {verb} {name} memory at {address:#x}, where there is no object"));
+        };
+        let object = &mut self.objects[index];
+        let (offset, length) = (address - object.start, object.bytes.len());
+        if offset.saturating_add(size) > length as u64 {
+            return Err(format!("it {verb} {size} bytes at offset {offset} of a {name} object of {length} bytes"));
+        }
+        if writing && object.read_only {
+            return Err("it writes constant memory".into());
+        }
+        Ok(&mut object.bytes[offset as usize..][..size as usize])
+    }
+}
