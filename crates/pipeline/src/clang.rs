@@ -48,6 +48,7 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
+    arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
     arguments.extend(options.clang.iter().cloned());

@@ -71,15 +71,27 @@ impl<'a> Input<'a> {
 
 /// Reads a program. Warnings are added to `log`.
 pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> Result<Module, Error> {
-    let parse = |_: &[u8], _: Reach| Err::<Module, _>("LLVM text is not supported");
+    let parse = |text: &[u8], reach| {
+        let text = String::from_utf8_lossy(text);
+        match reach {
+            Reach::Kernels => xebec_llvm::parse_kernels(&text),
+            Reach::Everything => xebec_llvm::parse(&text),
+        }
+    };
     let mut module = match input.format()? {
         Format::Spirv => xebec_spirv::read(input.bytes, &options.spirv).map_err(Error::input)?,
         Format::Zebin => return Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
         _ if !options.spirv.specializations.is_empty() => {
             return Err(Error::options("only SPIR-V has specialisation constants"));
         }
-        Format::Llvm => parse(input.text(), reach).map_err(Error::input)?,
-        Format::OpenClC => parse(&clang::to_llvm(input, options, log)?, Reach::Kernels).map_err(Error::input)?,
+        Format::Llvm => parse(input.text(), reach).map_err(|mut error| {
+            error.path = input.path.map(|path| path.display().to_string());
+            Error::input(error)
+        })?,
+        Format::OpenClC => parse(&clang::to_llvm(input, options, log)?, Reach::Kernels).map_err(|error| {
+            // The user never sees clang's text, so a line of it would not help.
+            Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message)
+        })?,
     };
     if !options.fast_math.is_empty() {
         relax(&mut module, options.fast_math);

@@ -64,7 +64,7 @@ impl Build {
     fn compile(&self, input: Input, options: &Options) -> Result<Vec<u8>> {
         if self.emit == Emit::Ir {
             let module = opt::optimize(input, options, Reach::Kernels, &["default"])?;
-            return Ok(format!("{module:#?}").into());
+            return Ok(xebec_llvm::print(&module).into());
         }
         let build = xebec_pipeline::build(input, options)?;
         files::report(&build.log);

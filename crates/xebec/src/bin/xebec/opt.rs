@@ -42,7 +42,7 @@ impl Opt {
         let module = Source::read(&file)?.with(|input| optimize(input, &options, Reach::Everything, &self.passes))?;
         match &self.print {
             Some(analysis) => files::print(xebec_opt::print_analysis(&module, analysis)?),
-            None => files::print(format!("{module:#?}")),
+            None => files::print(xebec_llvm::print(&module)),
         }
     }
 }
