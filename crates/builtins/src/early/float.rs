@@ -86,15 +86,17 @@ pub fn native<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) -> Opti
         (B::NativeRsqrt | B::HalfRsqrt | B::Rsqrt, _) => |x| x[0].unary(Unary::NativeRsqrt),
         (B::NativeExp2 | B::HalfExp2 | B::Exp2, _) => |x| x[0].unary(Unary::NativeExp2),
         (B::NativeExp | B::HalfExp, _) | (B::Exp, true) => |x| (x[0] * LOG2_E).unary(Unary::NativeExp2),
-        (B::NativeExp10 | B::HalfExp10, _) => |x| (x[0] * LOG2_10).unary(Unary::NativeExp2),
+        (B::NativeExp10 | B::HalfExp10, _) | (B::Exp10, true) => |x| (x[0] * LOG2_10).unary(Unary::NativeExp2),
         (B::NativeLog2, _) | (B::Log2, true) => |x| x[0].unary(Unary::NativeLog2),
         (B::NativeLog, _) | (B::Log, true) => |x| x[0].unary(Unary::NativeLog2) * LN_2,
-        (B::NativeLog10, _) => |x| x[0].unary(Unary::NativeLog2) * LOG10_2,
+        (B::NativeLog10, _) | (B::Log10, true) => |x| x[0].unary(Unary::NativeLog2) * LOG10_2,
         (B::NativeSin, _) | (B::Sin, true) => |x| x[0].unary(Unary::NativeSin),
         (B::NativeCos, _) | (B::Cos, true) => |x| x[0].unary(Unary::NativeCos),
         (B::NativeTan, _) | (B::Tan, true) => {
             |x| x[0].unary(Unary::NativeSin) * x[0].unary(Unary::NativeCos).reciprocal()
         }
+        (B::Expm1, true) => |x| (x[0] * LOG2_E).unary(Unary::NativeExp2) - 1.0,
+        (B::Log1p, true) => |x| (x[0] + 1.0).unary(Unary::NativeLog2) * LN_2,
         (B::NativeDivide, _) => |x| x[0] * x[1].reciprocal(),
         (B::HalfDivide, _) => |x| x[0] / x[1],
         // A negative base is outside the domain. Its magnitude costs nothing, and is what Intel's compiler takes.

@@ -3,7 +3,7 @@
 use xebec_ir::{Builtin, Flags, Unary};
 
 use crate::expr::{Expr, through_float};
-use crate::math::root::{length, sum_of_products, unit_scale};
+use crate::math::root::{length, refined_rsqrt, sum_of_products, unit_scale};
 
 /// Any geometric function.
 pub fn expand<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) -> Option<Expr<'a>> {
@@ -16,7 +16,7 @@ pub fn expand<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) -> Opti
         B::Normalize => |v| normalize(v[0]),
         B::FastLength => |v| square(&v[0].elements()).unary(Unary::NativeSqrt),
         B::FastDistance => |v| square(&(v[0] - v[1]).elements()).unary(Unary::NativeSqrt),
-        B::FastNormalize => |v| v[0].with_elements(to_unit_length(&v[0].elements())),
+        B::FastNormalize => |v| v[0].with_elements(to_unit_length(&v[0].elements(), |x| x.unary(Unary::NativeRsqrt))),
         _ => return None,
     };
     if !matches!(builtin, B::Length | B::Distance | B::Normalize) {
@@ -36,9 +36,9 @@ fn cross<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 }
 
 /// A vector whose square is zero stays as it is.
-fn to_unit_length<'a>(elements: &[Expr<'a>]) -> Vec<Expr<'a>> {
+fn to_unit_length<'a>(elements: &[Expr<'a>], rsqrt: fn(Expr) -> Expr) -> Vec<Expr<'a>> {
     let square = square(elements);
-    let factor = square.unary(Unary::NativeRsqrt).unless(square.eq(0.0), 1.0);
+    let factor = rsqrt(square).unless(square.eq(0.0), 1.0);
     elements.iter().map(|&element| element * factor).collect()
 }
 
@@ -50,5 +50,5 @@ fn normalize(v: Expr) -> Expr {
     let scaled: Vec<Expr> = (elements.iter())
         .map(|&x| (x * factor).unless(x.eq(f64::INFINITY), 1.0).unless(x.eq(f64::NEG_INFINITY), -1.0))
         .collect();
-    v.with_elements(to_unit_length(&scaled))
+    v.with_elements(to_unit_length(&scaled, refined_rsqrt))
 }

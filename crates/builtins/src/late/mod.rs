@@ -4,6 +4,8 @@ mod convert;
 mod integer;
 pub mod quotient;
 
+use std::f64::consts::{LOG2_E, LOG10_E};
+
 use rustc_hash::FxHashMap;
 use xebec_ir::{Binary, Block, Builder, Builtin, Cast, Flags, Instruction, Op, Refusal, Rewrite, Type, Unary, Value};
 
@@ -77,7 +79,7 @@ impl LateExpander {
         Some(match missing {
             Missing::Builtin(builtin) => through_float(operands, |wide| self.builtin(builtin, flags, x, wide))?,
             Missing::FloatDivision if ty == Type::F16 => {
-                through_float(operands, |wide| Some(divide::for_half(wide[0], wide[1])))?
+                through_float(operands, |wide| Some(wide[0] * wide[1].reciprocal()))?
             }
             Missing::FloatDivision if flags.contains(Flags::RECIPROCAL) => x * operands[1].reciprocal(),
             Missing::FloatDivision if self.options.correctly_rounded_divide_sqrt => {
@@ -138,16 +140,19 @@ impl LateExpander {
             (B::Exp, &[x]) => exponential::exp(x),
             (B::Exp10, &[x]) => exponential::exp10(x),
             (B::Expm1, &[x]) => exponential::expm1(x),
-            (B::Log | B::HalfLog, &[x]) => logarithm::log(x),
-            (B::Log2 | B::HalfLog2, &[x]) => logarithm::log2(x),
-            (B::Log10 | B::HalfLog10, &[x]) => logarithm::log10(x),
+            (B::Log, &[x]) => logarithm::log(x),
+            (B::Log2, &[x]) => logarithm::log2(x),
+            (B::Log10, &[x]) => logarithm::log10(x),
+            (B::HalfLog, &[x]) => logarithm::rough(x, 1.0),
+            (B::HalfLog2, &[x]) => logarithm::rough(x, LOG2_E),
+            (B::HalfLog10, &[x]) => logarithm::rough(x, LOG10_E),
             (B::Log1p, &[x]) => logarithm::log1p(x),
             (B::Pow, &[x, y]) if relaxed => power::relaxed_pow(x, y),
             (B::Pow, &[x, y]) => power::pow(x, y),
             (B::Powr | B::HalfPowr, &[x, y]) => power::powr(x, y),
             (B::Pown, &[x, n]) => power::pown(x, n),
             (B::Rootn, &[x, n]) => power::rootn(x, n),
-            (B::Sqrt, &[x]) if is_half || self.options.correctly_rounded_divide_sqrt => root::correctly_rounded_sqrt(x),
+            (B::Sqrt, &[x]) if self.options.correctly_rounded_divide_sqrt => root::correctly_rounded_sqrt(x),
             (B::Sqrt, &[x]) => x.unary(Unary::NativeSqrt),
             (B::Cbrt, &[x]) => root::cbrt(x),
             (B::Hypot, &[x, y]) => root::length(&[x, y]),

@@ -36,12 +36,6 @@ pub fn refined<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     (-estimate).fma(y, x).fma(reciprocal, estimate)
 }
 
-/// The quotient of two widened `half`s, so close that rounding it to `half` is correct.
-pub fn for_half<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    let quotient = refined(x, y);
-    quotient.abs().gt(0.0).select(quotient, x * y.reciprocal())
-}
-
 /// `x / y` as IEEE 754 defines it: the significands are divided as integers, and the quotient is rounded as one.
 pub fn correctly_rounded<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let ((x_fraction, x_power), (y_fraction, y_power)) = (split(x), split(y));

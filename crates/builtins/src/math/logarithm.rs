@@ -69,6 +69,13 @@ pub fn log10(x: Expr) -> Expr {
     parts.or_special(parts.power.fma(high, parts.log_of_significand().fma(LOG10_E, parts.power * low)))
 }
 
+/// `factor * log(x)` to 13 bits: the math unit's logarithm, except very near one.
+pub fn rough(x: Expr, factor: f64) -> Expr {
+    let above = x - 1.0;
+    let series = above.fma(-factor / 2.0, factor) * above;
+    above.abs().lt(two_to(-6)).select(series, x.unary(Unary::NativeLog2) * (LN_2 * factor))
+}
+
 /// `log(1 + x)`.
 pub fn log1p(x: Expr) -> Expr {
     let sum = x + 1.0;

@@ -14,6 +14,12 @@ pub fn refined_sqrt(x: Expr) -> Expr {
     (-estimate).fma(estimate, x).fma(reciprocal * 0.5, estimate)
 }
 
+/// The reciprocal of the square root within 1 ULP, of a moderate number.
+pub fn refined_rsqrt(x: Expr) -> Expr {
+    let estimate = x.unary(Unary::NativeRsqrt);
+    (-(x * estimate)).fma(estimate, 1.0).fma(estimate * 0.5, estimate)
+}
+
 /// The square root as IEEE 754 defines it.
 pub fn correctly_rounded_sqrt(x: Expr) -> Expr {
     let tiny = x.lt(two_to(-64));

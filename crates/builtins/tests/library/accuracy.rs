@@ -22,14 +22,16 @@ fn types(machine: &Machine) -> Vec<Type> {
     machine.function.parameters.iter().map(|parameter| parameter.ty).collect()
 }
 
-/// Checks the worst error. Where an operand is zero or infinite, the result must be the nearest.
+/// Checks the worst error. Where the specification prescribes a result, as at zeros and infinities, it must be the
+/// nearest.
 fn measure(name: &str, mut machine: Machine, bound: f64, more: &[Vec<u64>], reference: impl Fn(&[f64]) -> f64) {
     let (types, ty) = (types(&machine), machine.function.result);
     let (mut worst, mut place) = (0.0, Vec::new());
     for case in cases(&types).chain(more.iter().cloned()) {
         let arguments: Vec<f64> = types.iter().zip(&case).map(|(&ty, &bits)| number(ty, bits)).collect();
         let (got, exact) = (number(ty, machine.run(&case)), reference(&arguments));
-        if arguments.iter().any(|x| *x == 0.0 || x.is_infinite()) {
+        let is_power_of_one = name.starts_with("pow") && arguments[0] == 1.0;
+        if is_power_of_one || arguments.iter().chain([&exact]).any(|x| *x == 0.0 || x.is_infinite()) {
             assert!(same(got, number(ty, nearest(ty, exact))), "{name}{arguments:?} is {got:e}, not {exact:e}");
         }
         if error(ty, got, exact) > worst {
@@ -180,7 +182,7 @@ fn lgamma() {
 fn division() {
     let divide = |ty| Machine::of(Op::Binary(Binary::FDiv), ty, &[ty, ty]);
     measure("x / y", divide(Type::F32), 2.5, &[], |x| x[0] / x[1]);
-    measure("x / y", divide(Type::F16), 0.5, &[], |x| x[0] / x[1]);
+    measure("x / y", divide(Type::F16), HALF_BOUND, &[], |x| x[0] / x[1]);
     for constant in [1.0, -1.0, 3.0, 0.1, 255.0, 0.0, 1e-40, 2e38, f32::INFINITY].map(f64::from) {
         for swap in [false, true] {
             let function = function(&[Type::F32], |builder, x| {
@@ -241,9 +243,11 @@ fn half_functions_have_ten_bits() {
     check(HalfExp, &[(-87.0, 88.0)], |x| libm::exp(x[0]));
     check(HalfExp2, &[(-126.0, 127.0)], |x| libm::exp2(x[0]));
     check(HalfExp10, &[(-37.0, 38.0)], |x| libm::exp10(x[0]));
-    check(HalfLog, &[positive], |x| libm::log(x[0]));
-    check(HalfLog2, &[positive], |x| libm::log2(x[0]));
-    check(HalfLog10, &[positive], |x| libm::log10(x[0]));
+    for range in [positive, (0.98, 1.02)] {
+        check(HalfLog, &[range], |x| libm::log(x[0]));
+        check(HalfLog2, &[range], |x| libm::log2(x[0]));
+        check(HalfLog10, &[range], |x| libm::log10(x[0]));
+    }
     check(HalfSqrt, &[positive], |x| x[0].sqrt());
     check(HalfRsqrt, &[positive], |x| 1.0 / x[0].sqrt());
     check(HalfRecip, &[angles], |x| 1.0 / x[0]);
@@ -278,12 +282,14 @@ fn native_and_relaxed_functions() {
     check(NativeExp10, call(Exp10), &[(-37.0, 38.0)], |x| libm::exp10(x[0]), loose);
     check(NativeLog, call(Log), &[positive], |x| libm::log(x[0]), logarithm);
     check(NativeLog2, call(Log2), &[positive], |x| libm::log2(x[0]), logarithm);
-    check(NativeLog10, None, &[positive], |x| libm::log10(x[0]), logarithm);
+    check(NativeLog10, call(Log10), &[positive], |x| libm::log10(x[0]), logarithm);
     check(NativeSqrt, call(Sqrt), &[positive], |x| x[0].sqrt(), close);
     check(NativeRsqrt, call(Rsqrt), &[positive], |x| 1.0 / x[0].sqrt(), close);
     check(NativeRecip, None, &[positive], |x| 1.0 / x[0], close);
     check(NativeDivide, Some(Op::Binary(Binary::FDiv)), &[turn, positive], |x| x[0] / x[1], close);
     check(NativePowr, call(Powr), &[positive, (-8.0, 8.0)], |x| libm::pow(x[0], x[1]), loose);
+    within(Op::Builtin(Expm1), Flags::FAST, &[(-9.0, 1.0)], |x| libm::expm1(x[0]), logarithm);
+    within(Op::Builtin(Log1p), Flags::FAST, &[(-0.9, 100.0)], |x| libm::log1p(x[0]), logarithm);
     within(Op::Builtin(Pow), Flags::FAST, &[positive, (-8.0, 8.0)], |x| libm::pow(x[0], x[1]), loose);
     within(Op::Builtin(Pow), Flags::FAST, &[(-9.0, -0.1), (3.0, 3.0)], |x| libm::pow(x[0], x[1]), loose);
 }

@@ -140,8 +140,8 @@ fn lengths_at_any_scale() {
     let mut rng = Rng::with_seed(12);
     for (ty, fast, powers) in [(Type::F32, false, -149..127), (Type::F32, true, -30..30), (Type::F16, false, -24..15)] {
         let builtins = if fast { [FastLength, FastDistance, FastNormalize] } else { [Length, Distance, Normalize] };
-        let mut worst = [0.0_f64; 3];
         for lanes in 1..=4 {
+            let mut worst = [0.0_f64; 3];
             let whole = vector(ty, lanes);
             let mut length = Machine::builtin(builtins[0], ty, &[whole]);
             let mut distance = Machine::builtin(builtins[1], ty, &[whole; 2]);
@@ -160,10 +160,15 @@ fn lengths_at_any_scale() {
                     worst[2] = worst[2].max(error(ty, got, if size == 0.0 { x } else { x / size }));
                 }
             }
+            println!("{builtins:?} of {lanes} f{}: {worst:.2?} ULP", ty.bits());
+            let n = lanes as f64;
+            let bounds = match (ty, fast) {
+                (_, true) => [8192.0; 3],
+                (Type::F16, _) => [0.25 + 0.5 * n, 2.0 * n, 1.0 + n],
+                _ => [2.75 + 0.5 * n, 2.5 + 2.0 * n, 2.0 + n],
+            };
+            assert!(worst.iter().zip(bounds).all(|(&error, bound)| error <= bound), "{builtins:?}: {worst:?}");
         }
-        println!("{builtins:?} f{}: {worst:.2?} ULP", ty.bits());
-        assert!(worst.iter().all(|&error| error <= 8192.0));
-        assert!(fast || (worst[0] <= 2.75 && worst[1] <= 4.0 && worst[2] <= 6.0), "{builtins:?}: {worst:?}");
     }
 }
 
