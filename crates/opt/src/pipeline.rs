@@ -7,7 +7,8 @@ use crate::improve::{
 };
 use crate::lower::{
     accesses, address_spaces, addresses, atomics, block_copies, buffers, builtins, check, close_loops, frames, layout,
-    odd_integers, parameters, private_constants, reducible, scalarize, switches, wide_integers,
+    merge_accesses, odd_integers, parameters, private_constants, reducible, scalarize, switches, trim_loads,
+    wide_integers,
 };
 use crate::pass::{Pass, Printer};
 
@@ -46,16 +47,24 @@ const LOWER: &[Pass] = &[
     odd_integers::PASS,
     simplify::PASS,
     builtins::PASS,
+    buffers::PASS,
+    merge_accesses::PASS,
     frames::LOCAL,
     frames::PRIVATE,
-    buffers::PASS,
     addresses::PASS,
     wide_integers::PASS,
 ];
 
 /// Improves what lowering made, within that subset.
-const CLEAN_UP: &[Pass] =
-    &[dead_code::PASS, simplify::PASS, simplify_cfg::PASS, reassociate::PASS, fuse::PASS, hoist::PASS];
+const CLEAN_UP: &[Pass] = &[
+    dead_code::PASS,
+    simplify::PASS,
+    simplify_cfg::PASS,
+    trim_loads::PASS,
+    reassociate::PASS,
+    fuse::PASS,
+    hoist::PASS,
+];
 
 /// Takes control flow to the code generator's subset.
 const CONTROL_FLOW: &[Pass] = &[reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];

@@ -53,13 +53,13 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// The bytes that a load or store touches, which leaves out the padding after a vector of three.
+/// The bytes that a load or store touches, which leaves out the padding after a vector of three or an `i24`.
 pub(super) fn stored_size(ty: Type, slots: usize) -> u64 {
     slots as u64 * element_size(ty) as u64
 }
 
 fn element_size(ty: Type) -> usize {
-    ty.scalar().map_or(1, |scalar| scalar.size() as usize)
+    ty.scalar().map_or(1, |scalar| scalar.bits().div_ceil(8) as usize)
 }
 
 pub(super) fn encode(ty: Type, slots: &[u64], bytes: &mut [u8]) {

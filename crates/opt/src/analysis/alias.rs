@@ -132,6 +132,11 @@ impl Location {
             let distance = i64::from(second.offset.wrapping_sub(first.offset) as i32);
             return -other.size < distance && distance < self.size;
         }
+        self.may_share_object(other)
+    }
+
+    /// Whether the two can lie in one object.
+    pub fn may_share_object(&self, other: &Self) -> bool {
         self.spaces.intersects(other.spaces) && !are_distinct(self.object, other.object)
     }
 }

@@ -11,3 +11,4 @@ mod reconvergence;
 pub(crate) mod uniformity;
 
 pub use known_bits::{KnownBits, known_bits};
+pub(crate) mod symbolic;

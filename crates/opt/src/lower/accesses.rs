@@ -89,6 +89,7 @@ fn split_access(builder: &mut Builder, value: Value) -> Rewrite {
     Rewrite::Replace(Elements::put_together(builder, &elements, ty))
 }
 
-fn elements_of(ty: Type) -> impl Iterator<Item = Type> {
+/// The type of each element.
+pub fn elements_of(ty: Type) -> impl Iterator<Item = Type> {
     std::iter::repeat_n(ty.element(), ty.lanes())
 }

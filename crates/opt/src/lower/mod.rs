@@ -14,6 +14,7 @@ pub mod close_loops;
 mod edges;
 pub mod frames;
 pub mod layout;
+pub mod merge_accesses;
 pub mod odd_integers;
 mod offsets;
 pub mod parameters;
@@ -24,6 +25,7 @@ pub mod reducible;
 pub mod scalarize;
 pub mod segments;
 pub mod switches;
+pub mod trim_loads;
 pub mod wide_integers;
 
 use xebec_ir::{Builder, Function, Instruction, Table, Value};

@@ -3,10 +3,10 @@
 //! An address is kept as a value plus a constant, and the constant is added only where the address is used. So
 //! `a[i]`, `a[i + 1]` and `a[i].y` share all but that last addition.
 
-use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Binary, Block, Builder, Cast, Flags, Function, Op, Table, Type, Value};
+use xebec_ir::{Binary, Block, Builder, Function, Op, Table, Type, Value};
 
 use super::bits::shift;
+use crate::analysis::symbolic::Term;
 
 /// How many operations of an index are searched for constants.
 const MAX_PEELED: usize = 8;
@@ -40,12 +40,12 @@ impl Address {
     }
 
     fn indexed(self, builder: &mut Builder, index: Value, stride: u64) -> Self {
-        let mut term = Term { value: index, signed: true, scale: stride, constant: 0 };
+        let (mut term, mut address) = (Term { value: index, signed: true, scale: stride }, self);
         for _ in 0..MAX_PEELED {
-            let Some(simpler) = term.peel(builder.function, self.ty.bits()) else { break };
-            term = simpler;
+            let Some((simpler, constant)) = term.peel(builder.function, self.ty.bits()) else { break };
+            (term, address) = (simpler, address.plus(constant));
         }
-        let (address, scale) = (self.plus(term.constant), term.scale & self.ty.mask());
+        let scale = term.scale & self.ty.mask();
         if let Some(known) = term.extended(builder.function, term.value).or((scale == 0).then_some(0)) {
             return address.plus(known.wrapping_mul(scale));
         }
@@ -55,61 +55,6 @@ impl Address {
             false => builder.binary_constant(Binary::Mul, index, scale),
         };
         Self { variable: Some(self.variable.map_or(scaled, |base| builder.add(base, scaled))), ..address }
-    }
-}
-
-/// `scale * value + constant`, with the value extended or truncated to the address's width.
-#[derive(Clone, Copy)]
-struct Term {
-    value: Value,
-    signed: bool,
-    scale: u64,
-    constant: u64,
-}
-
-impl Term {
-    fn extended(self, function: &Function, constant: Value) -> Option<u64> {
-        let bits = function.constant_bits(constant)?;
-        Some(if self.signed { sign_extend(function.ty(constant).bits(), bits) as u64 } else { bits })
-    }
-
-    /// The same term in an operand of the value.
-    fn peel(self, function: &Function, address_bits: u32) -> Option<Self> {
-        let instruction = &function[self.value];
-        let inner = Self { value: *instruction.operands.first()?, ..self };
-        // An extension distributes over arithmetic only if that cannot wrap.
-        let is_extended = instruction.ty.bits() < address_bits;
-        let promise = if self.signed { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
-        let op = match instruction.op {
-            Op::Cast(Cast::ZeroExtend) => return Some(Self { signed: false, ..inner }),
-            Op::Cast(Cast::SignExtend) if self.signed || !is_extended => return Some(Self { signed: true, ..inner }),
-            Op::Cast(Cast::Truncate) if !is_extended => return Some(inner),
-            Op::Binary(op) => op,
-            _ => return None,
-        };
-        let operand = self.extended(function, instruction.operands[1])?;
-        let plus = |bytes: u64| Self { constant: self.constant.wrapping_add(self.scale.wrapping_mul(bytes)), ..inner };
-        let times = |factor: u64| Self { scale: self.scale.wrapping_mul(factor), ..inner };
-        match op {
-            Binary::Or if operand.checked_shr(trailing_zeros(function, inner.value)) == Some(0) => Some(plus(operand)),
-            Binary::And if !is_extended && operand.trailing_ones() >= address_bits => Some(inner),
-            _ if is_extended && !instruction.flags.contains(promise) => None,
-            Binary::Add => Some(plus(operand)),
-            Binary::Sub => Some(plus(operand.wrapping_neg())),
-            Binary::Mul => Some(times(operand)),
-            Binary::Shl if operand < instruction.ty.bits().into() => Some(times(1 << operand)),
-            _ => None,
-        }
-    }
-}
-
-/// How many low bits the value's own instruction clears.
-fn trailing_zeros(function: &Function, value: Value) -> u32 {
-    let instruction = &function[value];
-    match (instruction.op, instruction.operands.get(1).and_then(|&operand| function.constant_bits(operand))) {
-        (Op::Binary(Binary::Shl), Some(amount)) => amount.min(63) as u32,
-        (Op::Binary(Binary::Mul | Binary::And), Some(operand)) => operand.trailing_zeros(),
-        _ => 0,
     }
 }
 
