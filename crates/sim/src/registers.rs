@@ -33,11 +33,14 @@ impl Layout {
         Layout { target, register_bytes, general_bytes: general_registers as usize * register_bytes }
     }
 
-    /// Where `bytes` bytes from `register` on are, if its file holds them.
-    pub fn locate(&self, register: Register, bytes: usize) -> Executed<Range<usize>> {
+    /// A file's offset, the size of each of its registers, and its whole size.
+    #[inline(always)]
+    fn extent(&self, file: File) -> Option<(usize, usize, usize)> {
         let wide = self.register_bytes;
-        let (base, pitch, size) = match register.file {
-            File::General => (0, wide, self.general_bytes),
+        if file == File::General {
+            return Some((0, wide, self.general_bytes));
+        }
+        Some(match file {
             File::Accumulator => (ACCUMULATORS, wide, self.target.accumulator_count as usize * wide),
             File::Flag => (FLAGS, 4, self.target.flag_count as usize * 4),
             File::Address => (ADDRESSES, 32, 32),
@@ -45,7 +48,21 @@ impl Layout {
             File::Control => (CONTROL, 12, 12),
             File::ChannelEnable => (CHANNEL_ENABLE, 4, 4),
             File::Timestamp => (TIMESTAMP, 20, 20),
-            file => return trap(FaultKind::Unsupported, format!("the register `{}` as an operand", file.name())),
+            _ => return None,
+        })
+    }
+
+    /// Where a register is that [`Layout::locate`] has accepted.
+    #[inline(always)]
+    pub fn offset_of(&self, register: Register) -> usize {
+        let (base, pitch, _) = self.extent(register.file).unwrap_or_default();
+        base + usize::from(register.number) * pitch + usize::from(register.offset)
+    }
+
+    /// Where `bytes` bytes from `register` on are, if its file holds them.
+    pub fn locate(&self, register: Register, bytes: usize) -> Executed<Range<usize>> {
+        let Some((base, pitch, size)) = self.extent(register.file) else {
+            return trap(FaultKind::Unsupported, format!("the register `{}` as an operand", register.file.name()));
         };
         let start = usize::from(register.number) * pitch + usize::from(register.offset);
         if start + bytes > size {
@@ -100,7 +117,7 @@ impl Registers {
     }
 
     /// An element of 1, 2, 4 or 8 bytes, zero-extended.
-    #[inline]
+    #[inline(always)]
     pub fn element(&self, offset: usize, bytes: usize) -> u64 {
         match bytes {
             1 => self.bytes[offset].into(),
@@ -110,7 +127,7 @@ impl Registers {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_element(&mut self, offset: usize, bytes: usize, value: u64) {
         match bytes {
             1 => self.bytes[offset] = value as u8,

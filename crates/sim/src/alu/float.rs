@@ -36,9 +36,13 @@ impl Mode {
     /// Rounds to nearest, and keeps denormals.
     pub const IEEE: Mode = Mode(Mode::FLOAT_DENORMALS | Mode::HALF_DENORMALS);
 
-    /// Whether floats behave as the host's do.
+    /// Whether floats behave as the host's do, apart from rounding.
     pub fn is_like_host(self) -> bool {
-        self.0 & (Mode::ALTERNATIVE | Mode::ROUNDING | Mode::FLOAT_DENORMALS) == Mode::FLOAT_DENORMALS
+        self.0 & (Mode::ALTERNATIVE | Mode::FLOAT_DENORMALS) == Mode::FLOAT_DENORMALS
+    }
+
+    pub fn rounds_to_nearest(self) -> bool {
+        self.0 & Mode::ROUNDING == 0
     }
 
     /// Whether the mode without infinities is on.

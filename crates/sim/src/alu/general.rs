@@ -109,11 +109,13 @@ impl Alu<'_> {
         }
     }
 
+    #[inline(always)]
     fn place(&self, operand: Operand, region: Region, ty: Type, lane: u32) -> Executed<Option<usize>> {
         Ok(match operand {
             Operand::Indirect(place) => Some(self.registers.follow(self.layout, place, region, ty, lane)?),
             Operand::Register(register) if register.file != File::Null => {
-                Some(self.layout.locate(register, 0)?.start + (region.element(lane) * ty.bytes()) as usize)
+                let element = if region.width == 1 { lane * u32::from(region.vertical) } else { region.element(lane) };
+                Some(self.layout.offset_of(register) + (element * ty.bytes()) as usize)
             }
             _ => None,
         })

@@ -106,20 +106,30 @@ pub(super) fn float(instruction: &Instruction, [a, b, c]: [f64; 3], accumulator:
         (Opcode::Mad, _) => mode.sum(a, b * c),
         (Opcode::Mac, _) => mode.sum(accumulator, a * b),
         (Opcode::Frc, _) => mode.sum(a, -a.floor()).abs(),
-        (Opcode::Rndd, _) => a.floor(),
-        (Opcode::Rndu, _) => a.ceil(),
-        (Opcode::Rnde, _) => a.round_ties_even(),
-        (Opcode::Rndz, _) => a.trunc(),
-        (_, Detail::Math(MathFunction::Inverse)) => 1.0 / a,
-        (_, Detail::Math(MathFunction::Log)) => libm::log2(a),
-        (_, Detail::Math(MathFunction::Exp)) => libm::exp2(a),
-        (_, Detail::Math(MathFunction::Sqrt)) => a.sqrt(),
-        (_, Detail::Math(MathFunction::InverseSqrt)) => 1.0 / a.sqrt(),
-        (_, Detail::Math(MathFunction::Sin)) => libm::sin(a),
-        (_, Detail::Math(MathFunction::Cos)) => libm::cos(a),
         (_, Detail::Math(MathFunction::Divide)) => a / b,
         (_, Detail::Math(MathFunction::Power)) => libm::pow(a.abs(), b),
-        _ => return unsupported(instruction, "floats"),
+        _ => match function_of(instruction) {
+            Some(function) => function(a),
+            None => return unsupported(instruction, "floats"),
+        },
+    })
+}
+
+/// The function of one float that the instruction computes. The math unit is modelled as exact.
+pub(super) fn function_of(instruction: &Instruction) -> Option<fn(f64) -> f64> {
+    Some(match (instruction.opcode, instruction.detail) {
+        (Opcode::Rndd, _) => f64::floor,
+        (Opcode::Rndu, _) => f64::ceil,
+        (Opcode::Rnde, _) => f64::round_ties_even,
+        (Opcode::Rndz, _) => f64::trunc,
+        (_, Detail::Math(MathFunction::Inverse)) => f64::recip,
+        (_, Detail::Math(MathFunction::Log)) => libm::log2,
+        (_, Detail::Math(MathFunction::Exp)) => libm::exp2,
+        (_, Detail::Math(MathFunction::Sqrt)) => f64::sqrt,
+        (_, Detail::Math(MathFunction::InverseSqrt)) => |a| a.sqrt().recip(),
+        (_, Detail::Math(MathFunction::Sin)) => libm::sin,
+        (_, Detail::Math(MathFunction::Cos)) => libm::cos,
+        _ => return None,
     })
 }
 

@@ -1,7 +1,9 @@
 use fastrand::Rng;
 use rustc_apfloat::ieee::{Half, Single};
 use rustc_apfloat::{Float, Round};
-use xebec_isa::{Condition, DG2, Destination, Detail, File, Flag, Instruction, Opcode, Region, Register, Source, Type};
+use xebec_isa::{
+    Condition, DG2, Destination, Detail, File, Flag, Instruction, MathFunction, Opcode, Region, Register, Source, Type,
+};
 
 use super::fast::Fast;
 use super::{Mode, float, general};
@@ -65,7 +67,7 @@ fn random_instruction(rng: &mut Rng) -> Instruction {
         rng,
         &[
             Mov, Mov, Not, Sel, Sel, Add, Add3, Mul, Mul, Mad, Mach, Addc, Subb, And, Or, Xor, Bfn, Shl, Shr, Asr, Rol,
-            Ror, Cmp, Cmp,
+            Ror, Cmp, Cmp, Rnde, Math,
         ],
     );
     let types: &[Type] = pick(rng, &[&[F], &[D, UD], &[D, UD, W, UW, B, UB], &[D, UD, W, F, HF]]);
@@ -83,7 +85,11 @@ fn random_instruction(rng: &mut Rng) -> Instruction {
     instruction.destination = pick(rng, &registers).destination(pick(rng, types));
     instruction.destination = Destination { stride: pick(rng, &[1, 1, 2]), ..instruction.destination };
     instruction.writes_accumulator = matches!(opcode, Addc | Subb) || (opcode == Mach && rng.bool());
-    instruction.detail = if opcode == Bfn { Detail::Boolean(rng.u8(..)) } else { Detail::None };
+    instruction.detail = match opcode {
+        Bfn => Detail::Boolean(rng.u8(..)),
+        Math => Detail::Math(pick(rng, MathFunction::ALL)),
+        _ => Detail::None,
+    };
     instruction.first_lane = instruction.lanes.max(8) * rng.u8(..32 / instruction.lanes.max(8));
     let flag = Flag::new(rng.u8(..2), 0);
     if rng.u8(..3) == 0 {
@@ -102,7 +108,7 @@ fn fast_forms_agree_with_the_definitions() {
     for round in 0..200_000 {
         if round % 100 == 0 {
             (0..STATE).step_by(4).for_each(|offset| registers.set_dword(offset, dword(&mut rng)));
-            registers.set_dword(CONTROL, Mode::IEEE.0);
+            registers.set_dword(CONTROL, Mode::IEEE.0 | pick(&mut rng, &[0, 0, 0, 0x10, 0x20, 0x30]));
         }
         let instruction = random_instruction(&mut rng);
         let in_range = Footprint::new(&instruction, &layout).is_ok();

@@ -1,41 +1,31 @@
-//! Loads, stores and atomics.
-
-use std::sync::atomic::Ordering::Relaxed;
+//! What a load, store or atomic of either message family moves, and where it finds its addresses and data.
 
 use xebec_isa::message::{self, AddressSize, Block, Lsc, Operation, Scattered, ScatteredData, Scratch, Shape, Surface};
 use xebec_isa::{Descriptor, Instruction};
 
-use super::spaces::{Space, Spaces, Window};
-use super::{Send, atomic};
+use super::Space;
 use crate::fault::{Executed, FaultKind, trap};
-use crate::memory;
-use crate::registers::{ADDRESSES, Layout, Registers, lanes_of};
-
-/// The bits of r0.5 that locate a thread's scratch space.
-const SCRATCH_BITS: u32 = !0x3ff;
-
-/// IGC sets this bit so that a pointer to the start of local memory is not null (`VALID_LOCAL_HIGH_BITS`).
-const LOCAL_POINTER_TAG: u64 = 1 << 28;
+use crate::registers::Layout;
 
 /// A memory message of either family. Offsets count from the start of its payload or result.
 pub(crate) struct Access {
     pub operation: Operation,
     pub space: Space,
-    addressing: Addressing,
+    pub(super) addressing: Addressing,
     /// What every address must be a multiple of.
-    alignment: u64,
+    pub(super) alignment: u64,
     /// Where a store's data or an atomic's operands are.
-    data: usize,
+    pub(super) data: usize,
     /// Bytes of an element in memory, and in the registers.
-    memory_bytes: usize,
-    register_bytes: usize,
-    arrangement: Arrangement,
+    pub(super) memory_bytes: usize,
+    pub(super) register_bytes: usize,
+    pub(super) arrangement: Arrangement,
     /// Where the message shows which scratch space it means.
-    scratch_key: Option<ScratchKey>,
+    pub(super) scratch_key: Option<ScratchKey>,
 }
 
 #[derive(Clone, Copy)]
-enum Addressing {
+pub(super) enum Addressing {
     /// An address of `bytes` bytes for each lane from `offset` on, counting units of `scale` bytes.
     Payload {
         offset: usize,
@@ -46,7 +36,7 @@ enum Addressing {
 }
 
 #[derive(Clone, Copy)]
-enum Arrangement {
+pub(super) enum Arrangement {
     /// Each lane has those of its adjacent elements whose bits are set. In the registers one element of all `lanes`
     /// lanes comes first, and the next is `pitch` bytes on.
     PerLane { elements: u32, lanes: usize, pitch: usize },
@@ -57,7 +47,7 @@ enum Arrangement {
 }
 
 #[derive(Clone, Copy)]
-enum ScratchKey {
+pub(super) enum ScratchKey {
     /// Dword 5 of the header.
     Header,
     /// This dword of a0, which must hold r0.5's bits 31:10 shifted right by 4.
@@ -204,150 +194,6 @@ impl Access {
                 (addresses.max(self.data + moved * operation.operand_count() as usize), moved)
             }
         }
-    }
-
-    /// Carries the access out for the `enabled` lanes. The rest of the result's registers is kept, which IGC relies on.
-    pub fn execute(&self, send: &Send, registers: &mut Registers, spaces: &Spaces, enabled: u32) -> Executed {
-        self.check_scratch_key(send, registers, spaces)?;
-        let loads = self.operation == Operation::Load;
-        // A load with no destination is a prefetch, which may point anywhere.
-        if loads && send.result.is_empty() {
-            return Ok(());
-        }
-        match self.arrangement {
-            Arrangement::PerLane { elements, pitch, .. } => {
-                self.move_lanes(send, registers, spaces, enabled, elements, pitch)
-            }
-            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => Ok(()),
-            Arrangement::Block { bytes, .. } => self.move_block(send, registers, spaces, bytes, |_| true),
-            Arrangement::MaskedBlock { bytes, lanes } => {
-                self.move_block(send, registers, spaces, bytes, |dword| enabled >> (dword % lanes) & 1 == 1)
-            }
-        }
-    }
-
-    fn check_scratch_key(&self, send: &Send, registers: &Registers, spaces: &Spaces) -> Executed {
-        let named = match self.scratch_key {
-            None => return Ok(()),
-            Some(ScratchKey::Header) => registers.dword(send.payload.locate(20)),
-            Some(ScratchKey::Address(dword)) => registers.dword(ADDRESSES + 4 * usize::from(dword)) << 4,
-        };
-        if (named ^ spaces.scratch_key) & SCRATCH_BITS != 0 {
-            return trap(
-                FaultKind::OutOfBounds,
-                "the message does not name the scratch space that r0.5 gave the thread",
-            );
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn address(&self, send: &Send, registers: &Registers, lane: usize) -> u64 {
-        match self.addressing {
-            Addressing::Payload { offset, bytes, scale } => {
-                let address = registers.element(send.payload.locate(offset + lane * bytes), bytes).wrapping_mul(scale);
-                if self.space == Space::Local { address & !LOCAL_POINTER_TAG } else { address }
-            }
-            Addressing::Fixed(address) => address,
-        }
-    }
-
-    /// Where `bytes` bytes at `address` are in `window`, which is replaced if it does not hold them.
-    #[inline(always)]
-    fn find<'a>(&self, spaces: &'a Spaces, window: &mut Window<'a>, address: u64, bytes: usize) -> Executed<usize> {
-        if !window.holds(address, bytes) {
-            *window = spaces.window(self.space, address, bytes, self.operation)?;
-        }
-        if (address + window.offset as u64) & (self.alignment - 1) != 0 {
-            let (place, alignment) = (spaces.describe(self.space, address), self.alignment);
-            return trap(
-                FaultKind::Misaligned,
-                format!("{place} is not a multiple of {alignment}, as this message needs"),
-            );
-        }
-        Ok(window.offset_of(address))
-    }
-
-    fn move_block(
-        &self,
-        send: &Send,
-        registers: &mut Registers,
-        spaces: &Spaces,
-        bytes: usize,
-        moves: impl Fn(usize) -> bool,
-    ) -> Executed {
-        let mut window = Window::EMPTY;
-        let start = self.find(spaces, &mut window, self.address(send, registers, 0), bytes)?;
-        for at in (0..bytes).step_by(4).filter(|at| moves(at / 4)) {
-            let size = (bytes - at).min(4);
-            if self.operation == Operation::Load {
-                memory::load(window.words, start + at, &mut registers.bytes[send.result.start + at..][..size]);
-            } else {
-                memory::store(
-                    window.words,
-                    start + at,
-                    &registers.bytes[send.payload.locate(self.data + at)..][..size],
-                );
-            }
-        }
-        Ok(())
-    }
-
-    fn move_lanes(
-        &self,
-        send: &Send,
-        registers: &mut Registers,
-        spaces: &Spaces,
-        enabled: u32,
-        elements: u32,
-        pitch: usize,
-    ) -> Executed {
-        let (size, step) = (self.memory_bytes, self.register_bytes);
-        let extent = (32 - elements.leading_zeros()) as usize * size;
-        // The result may overwrite the payload, so all of that is read first.
-        let mut addresses = [0; 32];
-        let mut operands = [[0; 2]; 32];
-        for lane in lanes_of(enabled) {
-            addresses[lane] = self.address(send, registers, lane);
-            if let Operation::Atomic { operation, .. } = self.operation {
-                for (row, operand) in operands[lane].iter_mut().enumerate().take(operation.operand_count() as usize) {
-                    *operand = registers.element(send.payload.locate(self.data + row * pitch + lane * step), size);
-                }
-            }
-        }
-        let mut window = Window::EMPTY;
-        for lane in lanes_of(enabled) {
-            let channel = usize::from(send.gate.first_lane) + lane;
-            let start =
-                self.find(spaces, &mut window, addresses[lane], extent).map_err(|trap| trap.in_channel(channel))?;
-            let whole_words = size == 4 && start.is_multiple_of(4);
-            for (row, element) in lanes_of(elements).enumerate() {
-                let (in_memory, in_registers) = (start + element * size, row * pitch + lane * step);
-                let (source, result) =
-                    (send.payload.locate(self.data + in_registers), send.result.start + in_registers);
-                match self.operation {
-                    Operation::Load if whole_words => {
-                        registers.set_dword(result, window.words[in_memory / 4].load(Relaxed))
-                    }
-                    Operation::Store if whole_words => {
-                        window.words[in_memory / 4].store(registers.dword(source), Relaxed)
-                    }
-                    Operation::Load => {
-                        registers.set_element(result, step, 0);
-                        memory::load(window.words, in_memory, &mut registers.bytes[result..result + size]);
-                    }
-                    Operation::Store => memory::store(window.words, in_memory, &registers.bytes[source..source + size]),
-                    Operation::Atomic { operation, .. } => {
-                        let old =
-                            atomic::execute(operation, spaces.memory, window.words, in_memory, size, operands[lane]);
-                        if !send.result.is_empty() {
-                            registers.set_element(result, step, old);
-                        }
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 }
 

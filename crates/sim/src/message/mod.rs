@@ -6,6 +6,7 @@
 mod access;
 mod atomic;
 mod spaces;
+mod transfer;
 
 use std::ops::Range;
 
@@ -46,7 +47,8 @@ impl Payload {
     #[inline(always)]
     pub fn locate(&self, offset: usize) -> usize {
         let [first, second] = &self.0;
-        if offset < first.len() { first.start + offset } else { second.start + offset - first.len() }
+        let at = first.start + offset;
+        if at < first.end { at } else { second.start + at - first.end }
     }
 
     fn size(&self) -> usize {

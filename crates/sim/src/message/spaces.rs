@@ -47,7 +47,7 @@ pub(super) struct Window<'a> {
     size: usize,
     /// Where `start` is in `words`, in bytes.
     pub offset: usize,
-    read_only: bool,
+    pub read_only: bool,
 }
 
 impl<'a> Window<'a> {
@@ -98,7 +98,9 @@ impl Spaces<'_> {
         trap(FaultKind::OutOfBounds, format!("{verb} {bytes} bytes at {}{problem}", self.describe(space, address)))
     }
 
-    fn window_near(&self, space: Space, address: u64) -> Window<'_> {
+    /// The window that the address is in, if it is in any.
+    #[inline]
+    pub(super) fn window_near(&self, space: Space, address: u64) -> Window<'_> {
         let Launched { dispatch, payload, printf, .. } = self.launched;
         match space {
             Space::Local => Window::new(self.local, 0, dispatch.local_memory_size),

@@ -1,7 +1,7 @@
 //! The common arithmetic instructions, on whole vectors of dwords.
 //!
 //! An instruction qualifies when 32 bits a lane give its exact result. Its operands are worked out once, and its code
-//! is specialised for its execution size, so that the host's compiler turns each step into vector instructions.
+//! is specialised for its operation and size, so that the host's compiler turns each step into vector instructions.
 
 mod operand;
 mod operation;
@@ -9,21 +9,31 @@ mod vector;
 
 use std::array::from_fn;
 
-use xebec_isa::{Condition, File, Instruction, Opcode, Type};
+use xebec_isa::{Condition, Detail, File, Instruction, Opcode, Type};
 
 use super::float::Mode;
-use super::operations::boolean;
-use crate::registers::{ACCUMULATORS, CONTROL, Gate, Layout, Registers, writes_flag};
-use operand::{Elements, Fetch, Input, Modifier};
+use super::operations::{boolean, function_of};
+use crate::registers::{ACCUMULATORS, CONTROL, Gate, Layout, Registers, lanes_of, writes_flag};
+use operand::{Elements, Input, Modifier};
 use operation::{Domain, Operation, operation_of};
-use vector::{blend, compare, fused, zip};
+use vector::{blend, compare, fused, mask_of, zip};
+
+/// Instructions of 32 lanes are too few to be worth the time that specialising for them takes to compile.
+const ANY_OPERATION: usize = usize::MAX;
+
+type Run = fn(&Fast, &mut Registers, u32);
 
 /// An instruction in the form that [`Fast::execute`] wants.
 #[derive(Clone, Debug)]
 pub(crate) struct Fast {
-    run: fn(&Fast, &mut Registers, u32),
+    run: Run,
     gate: Gate,
     operation: Operation,
+    domain: Domain,
+    /// The condition of a `cmp` or `sel`, the truth table of a `bfn`, and the function of a `math`.
+    test: Condition,
+    table: u8,
+    function: fn(f64) -> f64,
     /// Whether the result depends on cr0.
     rounds: bool,
     inputs: [Input; 3],
@@ -40,9 +50,9 @@ pub(crate) struct Fast {
 impl Fast {
     /// The fast form of an instruction whose operands are in range, if it has one.
     pub fn new(instruction: &Instruction, layout: &Layout) -> Option<Fast> {
-        let operation = operation_of(instruction)?;
+        let (operation, domain) = operation_of(instruction)?;
         let destination = instruction.destination;
-        let mut inputs = [Input { fetch: Fetch::Constant(0), modifier: Modifier::None, signed: false }; 3];
+        let mut inputs = [Input::ZERO; 3];
         for (input, source) in inputs.iter_mut().zip(instruction.used_sources()) {
             *input = Input::new(instruction, source, layout)?;
         }
@@ -66,14 +76,18 @@ impl Fast {
             && inputs.iter().all(|input| input.modifier == Modifier::None);
         Some(Fast {
             run: match instruction.lanes {
-                1 => Fast::run::<1>,
-                8 => Fast::run::<8>,
-                16 => Fast::run::<16>,
-                32 => Fast::run::<32>,
+                1 => operation.code::<1>(),
+                8 => operation.code::<8>(),
+                16 => operation.code::<16>(),
+                32 => Fast::run::<32, ANY_OPERATION>,
                 _ => return None,
             },
             gate: Gate::new(instruction),
             operation,
+            domain,
+            test: instruction.condition.unwrap_or(Condition::Equal),
+            table: if let Detail::Boolean(table) = instruction.detail { table } else { 0 },
+            function: function_of(instruction).unwrap_or(|same| same),
             rounds: has_float && !copies,
             inputs,
             output,
@@ -94,9 +108,10 @@ impl Fast {
         applies
     }
 
-    fn run<const N: usize>(&self, registers: &mut Registers, active: u32) {
+    fn run<const N: usize, const OPERATION: usize>(&self, registers: &mut Registers, active: u32) {
+        let operation = Operation::ALL.get(OPERATION).copied().unwrap_or(self.operation);
         let passing = self.gate.passing(registers);
-        let enabled = self.gate.running(active) & if self.operation == Operation::Select { u32::MAX } else { passing };
+        let enabled = self.gate.running(active) & if operation == Operation::Select { u32::MAX } else { passing };
         if enabled == 0 {
             return;
         }
@@ -108,7 +123,7 @@ impl Fast {
             Elements { offset, step: 4, ty: Type::UD }
         };
         let mut compared = None;
-        let result: [u32; N] = match self.operation {
+        let result: [u32; N] = match operation {
             Operation::Move => a,
             Operation::Not => a.map(|a| !a),
             Operation::Select => blend(passing, a, b),
@@ -125,7 +140,8 @@ impl Fast {
                 }
                 return;
             }
-            Operation::FinishProduct { upper } => {
+            Operation::LowerProduct | Operation::UpperProduct => {
+                let upper = operation == Operation::UpperProduct;
                 let (low, high) = (accumulator(false).load::<N>(registers), accumulator(true).load::<N>(registers));
                 let products: [i64; N] = from_fn(|lane| {
                     let rest = self.inputs[0].widen(a[lane]) * (self.inputs[1].widen(b[lane]) >> 16);
@@ -139,7 +155,7 @@ impl Fast {
                 if upper { high } else { low }
             }
             Operation::AddWithCarry | Operation::SubtractWithBorrow => {
-                let adds = self.operation == Operation::AddWithCarry;
+                let adds = operation == Operation::AddWithCarry;
                 let carries = if adds { zip(a, b, |a, b| (a > !b).into()) } else { zip(a, b, |a, b| (a < b).into()) };
                 accumulator(false).store(registers, enabled, carries);
                 accumulator(true).store(registers, enabled, [0; N]);
@@ -148,48 +164,84 @@ impl Fast {
             Operation::And => zip(a, b, |a, b| a & b),
             Operation::Or => zip(a, b, |a, b| a | b),
             Operation::Xor => zip(a, b, |a, b| a ^ b),
-            Operation::Boolean(table) => {
+            Operation::Boolean => {
                 let c = c.load::<N>(registers);
-                from_fn(|lane| boolean(table, a[lane], b[lane], c[lane]))
+                from_fn(|lane| boolean(self.table, a[lane], b[lane], c[lane]))
             }
             Operation::ShiftLeft => self.shift(a, b, u32::wrapping_shl),
             Operation::ShiftRight => self.shift(a, b, u32::wrapping_shr),
             Operation::ShiftRightSigned => self.shift(a, b, |a, count| (a as i32).wrapping_shr(count) as u32),
-            Operation::RotateLeft => self.shift(a, b, u32::rotate_left),
-            Operation::RotateRight => self.shift(a, b, u32::rotate_right),
-            Operation::Compare(domain, condition) => *compared.insert(compare(domain, condition, a, b)),
-            Operation::Choose(Domain::Float, condition) => zip(a, b, |a, b| {
+            // Spelled so, a rotation stays in vectors on a host that has no vector rotation.
+            Operation::RotateLeft => self.shift(a, b, |a, count| a.wrapping_shl(count) + (a >> 1).wrapping_shr(!count)),
+            Operation::RotateRight => {
+                self.shift(a, b, |a, count| a.wrapping_shr(count) + (a << 1).wrapping_shl(!count))
+            }
+            Operation::Compare => *compared.insert(compare(self.domain, self.test, a, b)),
+            Operation::FloatChoose => zip(a, b, |a, b| {
                 let less = float(a).total_cmp(&float(b)).is_lt();
-                if float(b).is_nan() || (!float(a).is_nan() && less == (condition == Condition::Less)) { a } else { b }
+                if float(b).is_nan() || (!float(a).is_nan() && less == (self.test == Condition::Less)) { a } else { b }
             }),
-            Operation::Choose(domain, condition) => {
-                let truths = compare(domain, condition, a, b);
+            Operation::Choose => {
+                let truths = compare(self.domain, self.test, a, b);
                 from_fn(|lane| a[lane] & truths[lane] | b[lane] & !truths[lane])
+            }
+            Operation::FloatAdd | Operation::FloatMultiply | Operation::FloatMultiplyAdd | Operation::ToFloat
+                if !Mode(registers.dword(CONTROL)).rounds_to_nearest() =>
+            {
+                let mut results = a;
+                self.round_directed(Mode(registers.dword(CONTROL)), enabled, &mut results, &b, &c.load::<N>(registers));
+                results
             }
             Operation::FloatAdd => zip(a, b, |a, b| (float(a) + float(b)).to_bits()),
             Operation::FloatMultiply => zip(a, b, |a, b| (float(a) * float(b)).to_bits()),
             Operation::FloatMultiplyAdd => fused(a.map(float), b.map(float), c.load(registers).map(float)),
-            Operation::ToFloat(Domain::Signed) => a.map(|a| (a as i32 as f32).to_bits()),
-            Operation::ToFloat(_) => a.map(|a| (a as f32).to_bits()),
-            Operation::FromFloat(Domain::Signed) => a.map(|a| float(a) as i32 as u32),
-            Operation::FromFloat(_) => a.map(|a| float(a) as u32),
+            Operation::FloatFunction => {
+                let mut results = a;
+                lanes_of(enabled)
+                    .for_each(|lane| results[lane] = ((self.function)(float(a[lane]).into()) as f32).to_bits());
+                results
+            }
+            Operation::ToFloat if self.domain == Domain::Signed => a.map(|a| (a as i32 as f32).to_bits()),
+            Operation::ToFloat => a.map(|a| (a as f32).to_bits()),
+            Operation::FromFloat if self.result_type.is_signed() => a.map(|a| float(a) as i32 as u32),
+            Operation::FromFloat => a.map(|a| float(a) as u32),
         };
         if let Some(output) = &self.output {
             output.store(registers, enabled, result);
         }
-        if self.upper_output.is_some() || self.condition.is_some() {
-            self.finish(registers, enabled, result, compared);
+        if let Some(truths) = compared {
+            self.gate.set_flags(registers, enabled, mask_of(truths));
+        }
+        let condition = self.condition.filter(|_| compared.is_none());
+        if self.upper_output.is_some() || condition.is_some() {
+            self.finish(registers, enabled, result, condition);
+        }
+    }
+
+    /// Replaces the first source by the result in a rounding mode that the host lacks. Integer division uses one.
+    #[inline(never)]
+    fn round_directed(&self, mode: Mode, enabled: u32, a: &mut [u32], b: &[u32], c: &[u32]) {
+        for lane in lanes_of(enabled) {
+            let [x, y, z] = [a[lane], b[lane], c[lane]].map(|bits| f64::from(f32::from_bits(bits)));
+            let exact = match (self.operation, self.domain) {
+                (Operation::FloatAdd, _) => mode.sum(x, y),
+                (Operation::FloatMultiply, _) => x * y,
+                (Operation::FloatMultiplyAdd, _) => mode.sum(x, y * z),
+                (_, Domain::Signed) => a[lane].cast_signed().into(),
+                _ => a[lane].into(),
+            };
+            a[lane] = mode.encode(Type::F, exact) as u32;
         }
     }
 
     /// Writes what depends on the result as its type holds it: an accumulator's upper halves, and the flag.
-    #[inline(always)]
+    #[inline(never)]
     fn finish<const N: usize>(
         &self,
         registers: &mut Registers,
         enabled: u32,
         result: [u32; N],
-        compared: Option<[u32; N]>,
+        condition: Option<Condition>,
     ) {
         let signed = self.result_type.is_signed();
         let aligned = result.map(|bits| bits << (32 - 8 * self.result_type.bytes()));
@@ -200,19 +252,19 @@ impl Fast {
                 if signed { aligned.map(|bits| (bits as i32 >> 31) as u32) } else { [0; N] },
             );
         }
-        if let Some(condition) = self.condition {
+        if let Some(condition) = condition {
             let domain = if signed { Domain::Signed } else { Domain::Unsigned };
-            let truths = compared.unwrap_or_else(|| compare(domain, condition, aligned, [0; N]));
-            self.gate.set_flags(registers, enabled, (0..N).fold(0, |flags, lane| flags | truths[lane] & 1 << lane));
+            self.gate.set_flags(registers, enabled, mask_of(compare(domain, condition, aligned, [0; N])));
         }
     }
 
     #[inline(always)]
     fn shift<const N: usize>(&self, values: [u32; N], counts: [u32; N], shift: impl Fn(u32, u32) -> u32) -> [u32; N] {
         // One count for all lanes is a single instruction on any host.
-        match self.inputs[1].fetch {
-            Fetch::Constant(_) | Fetch::Scalar(_) => values.map(|value| shift(value, counts[0])),
-            _ => zip(values, counts, shift),
+        if self.inputs[1].is_uniform() {
+            values.map(|value| shift(value, counts[0]))
+        } else {
+            zip(values, counts, shift)
         }
     }
 }

@@ -16,12 +16,14 @@ pub(super) struct Elements {
     pub ty: Type,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Fetch {
-    Constant(u32),
-    Scalar(u16),
-    Packed(u16),
-    Other(Elements),
+/// How a source is read. The first two need no call and no table of jumps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fetch {
+    /// A dword for each lane, unmodified.
+    Packed,
+    /// One dword or a constant for all lanes, unmodified.
+    Uniform,
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +40,10 @@ pub(super) enum Modifier {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Input {
-    pub fetch: Fetch,
+    fetch: Fetch,
+    elements: Elements,
+    constant: Option<u32>,
     pub modifier: Modifier,
-    pub signed: bool,
 }
 
 impl Elements {
@@ -49,14 +52,29 @@ impl Elements {
     }
 
     pub fn load<const N: usize>(&self, registers: &Registers) -> [u32; N] {
-        let at = |lane: usize| usize::from(self.offset) + lane * usize::from(self.step);
-        match self.ty {
-            Type::UB => from_fn(|lane| registers.bytes[at(lane)].into()),
-            Type::B => from_fn(|lane| registers.bytes[at(lane)] as i8 as u32),
-            Type::W => from_fn(|lane| i16::from_le_bytes(registers.array(at(lane))) as u32),
-            Type::UW | Type::HF => from_fn(|lane| u16::from_le_bytes(registers.array(at(lane))).into()),
-            _ => from_fn(|lane| registers.dword(at(lane))),
+        match (self.ty, self.step) {
+            (Type::UB, _) => self.gather(registers, |bytes| u8::from_le_bytes(bytes).into()),
+            (Type::B, _) => self.gather(registers, |bytes| i8::from_le_bytes(bytes) as u32),
+            (Type::W, _) => self.gather(registers, |bytes| i16::from_le_bytes(bytes) as u32),
+            (Type::UW | Type::HF, _) => self.gather(registers, |bytes| u16::from_le_bytes(bytes).into()),
+            (_, 4) => packed(registers, self.offset.into()),
+            _ => self.gather(registers, u32::from_le_bytes),
         }
+    }
+
+    #[inline(always)]
+    fn gather<const N: usize, const BYTES: usize>(
+        &self,
+        registers: &Registers,
+        widen: impl Fn([u8; BYTES]) -> u32,
+    ) -> [u32; N] {
+        let (offset, step) = (usize::from(self.offset), usize::from(self.step));
+        if step == 0 {
+            return [widen(registers.array(offset)); N];
+        }
+        let (elements, _) = registers.bytes[offset..].as_chunks::<BYTES>();
+        let elements = &elements[..=(N - 1) * (step / BYTES)];
+        from_fn(|lane| widen(elements[lane * (step / BYTES)]))
     }
 
     #[inline(always)]
@@ -71,9 +89,15 @@ impl Elements {
     }
 
     fn scatter(&self, registers: &mut Registers, enabled: u32, values: &[u32]) {
-        for lane in lanes_of(enabled) {
-            let offset = usize::from(self.offset) + lane * usize::from(self.step);
-            registers.set_element(offset, self.ty.bytes() as usize, values[lane].into());
+        let (offset, step) = (usize::from(self.offset), usize::from(self.step));
+        let mut put = |bytes| {
+            lanes_of(enabled).for_each(|lane| registers.set_element(offset + lane * step, bytes, values[lane].into()))
+        };
+        // Each size has a loop of its own.
+        match self.ty.bytes() {
+            1 => put(1),
+            2 => put(2),
+            _ => put(4),
         }
     }
 }
@@ -85,21 +109,22 @@ fn packed<const N: usize>(registers: &Registers, offset: usize) -> [u32; N] {
 }
 
 impl Input {
+    pub const ZERO: Input = Input {
+        fetch: Fetch::Uniform,
+        elements: Elements { offset: 0, step: 0, ty: Type::UD },
+        constant: Some(0),
+        modifier: Modifier::None,
+    };
+
     pub fn new(instruction: &Instruction, source: &Source, layout: &Layout) -> Option<Input> {
-        let fetch = match source.operand {
-            Operand::Immediate(bits) if source.ty == Type::W => Fetch::Constant(bits.get() as i16 as u32),
-            Operand::Immediate(bits) => Fetch::Constant(bits.get() as u32),
+        let (offset, stride) = match source.operand {
+            Operand::Immediate(_) => (0, 0),
             Operand::Register(register) => {
-                let (offset, stride) =
-                    (layout.locate(register, 0).ok()?.start, source.region.stride(instruction.lanes)?);
-                match (source.ty.bytes(), stride) {
-                    (4, 0) => Fetch::Scalar(offset as u16),
-                    (4, 1) => Fetch::Packed(offset as u16),
-                    _ => Fetch::Other(Elements::new(offset, stride, source.ty)?),
-                }
+                (layout.locate(register, 0).ok()?.start, source.region.stride(instruction.lanes)?)
             }
             Operand::Indirect(_) => return None,
         };
+        let constant = source.bits().map(|bits| if source.ty == Type::W { bits as i16 as u32 } else { bits as u32 });
         let modifier = match (source.absolute, source.negate) {
             (false, false) => Modifier::None,
             (absolute, negate) if source.ty == Type::F => Modifier::Sign { absolute, negate },
@@ -107,17 +132,32 @@ impl Input {
             (false, true) if !source.ty.is_float() => Modifier::Negate,
             _ => return None,
         };
-        Some(Input { fetch, modifier, signed: source.ty.is_signed() })
+        let fetch = match (modifier, source.ty.bytes(), stride) {
+            (Modifier::None, 4, 1) => Fetch::Packed,
+            (Modifier::None, bytes, 0) if bytes == 4 || constant.is_some() => Fetch::Uniform,
+            _ => Fetch::Other,
+        };
+        Some(Input { fetch, elements: Elements::new(offset, stride, source.ty)?, constant, modifier })
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.elements.step == 0
     }
 
     #[inline(always)]
     pub fn load<const N: usize>(&self, registers: &Registers) -> [u32; N] {
-        let values = match self.fetch {
-            Fetch::Packed(offset) => packed(registers, offset.into()),
-            Fetch::Constant(value) => [value; N],
-            Fetch::Scalar(offset) => [registers.dword(offset.into()); N],
-            Fetch::Other(elements) => elements.load(registers),
-        };
+        if self.fetch == Fetch::Packed {
+            packed(registers, self.elements.offset.into())
+        } else if self.fetch == Fetch::Uniform {
+            [self.constant.unwrap_or(registers.dword(self.elements.offset.into())); N]
+        } else {
+            self.load_other(registers)
+        }
+    }
+
+    #[inline(never)]
+    fn load_other<const N: usize>(&self, registers: &Registers) -> [u32; N] {
+        let values = self.constant.map_or_else(|| self.elements.load(registers), |constant| [constant; N]);
         match self.modifier {
             Modifier::None => values,
             Modifier::Invert => values.map(|value| !value),
@@ -130,6 +170,6 @@ impl Input {
 
     #[inline(always)]
     pub fn widen(&self, value: u32) -> i64 {
-        if self.signed { (value as i32).into() } else { value.into() }
+        if self.elements.ty.is_signed() { (value as i32).into() } else { value.into() }
     }
 }

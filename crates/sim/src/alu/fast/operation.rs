@@ -1,9 +1,31 @@
 //! Which instructions have a fast form: those for which 32 bits a lane give the exact result.
 
-use xebec_isa::{Condition, Detail, File, Instruction, Opcode, Source, Type};
+use xebec_isa::{Condition, File, Instruction, Opcode, Source, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operation {
+use super::{Fast, Run};
+use crate::alu::operations::function_of;
+
+/// Declares the operations, and the choice of the code that is specialised for each.
+macro_rules! operations {
+    ($($(#[$note:meta])* $name:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum Operation {
+            $($(#[$note])* $name,)*
+        }
+
+        impl Operation {
+            pub const ALL: &[Operation] = &[$(Operation::$name),*];
+
+            pub fn code<const N: usize>(self) -> Run {
+                match self {
+                    $(Operation::$name => Fast::run::<N, { Operation::$name as usize }>,)*
+                }
+            }
+        }
+    };
+}
+
+operations! {
     Move,
     Not,
     Select,
@@ -13,29 +35,32 @@ pub(super) enum Operation {
     MultiplyAdd,
     /// `mul` of a dword and a word into the accumulator.
     MultiplyWide,
-    /// `mach`, which gives the upper half if it writes the accumulator.
-    FinishProduct {
-        upper: bool,
-    },
+    /// `mach` without `AccWrEn`.
+    LowerProduct,
+    /// `mach` with `AccWrEn`.
+    UpperProduct,
     AddWithCarry,
     SubtractWithBorrow,
     And,
     Or,
     Xor,
-    Boolean(u8),
+    Boolean,
     ShiftLeft,
     ShiftRight,
     ShiftRightSigned,
     RotateLeft,
     RotateRight,
-    Compare(Domain, Condition),
-    /// `sel` with a condition.
-    Choose(Domain, Condition),
+    Compare,
+    /// `sel` with a condition, on integers.
+    Choose,
+    FloatChoose,
     FloatAdd,
     FloatMultiply,
     FloatMultiplyAdd,
-    ToFloat(Domain),
-    FromFloat(Domain),
+    /// `math` with one source, or a rounding to an integer.
+    FloatFunction,
+    ToFloat,
+    FromFloat,
 }
 
 /// How dwords are read as numbers.
@@ -61,7 +86,8 @@ fn domain_of(sources: &[Source]) -> Option<Domain> {
     }
 }
 
-pub(super) fn operation_of(instruction: &Instruction) -> Option<Operation> {
+/// The operation, and the domain in which it reads its sources if that matters.
+pub(super) fn operation_of(instruction: &Instruction) -> Option<(Operation, Domain)> {
     let (sources, result) = (instruction.used_sources(), instruction.destination.ty);
     let types = || sources.iter().map(|source| source.ty).chain([result]);
     let unusual = |ty: Type| ty.bytes() == 8 || ty.is_packed_vector() || ty == Type::BF;
@@ -78,21 +104,25 @@ pub(super) fn operation_of(instruction: &Instruction) -> Option<Operation> {
     let unmodified = sources.iter().all(|source| !source.negate);
     let first = sources.first()?;
     let in_accumulator = instruction.destination.operand.is_in(File::Accumulator);
-    Some(match (instruction.opcode, instruction.condition) {
+    let operation = match (instruction.opcode, instruction.condition) {
         (Opcode::Mov, _) if copies => Operation::Move,
-        (Opcode::Mov, _) if result == Type::F && !first.ty.is_float() => Operation::ToFloat(domain_of(sources)?),
-        (Opcode::Mov, _) if first.ty == Type::F && result == Type::D => Operation::FromFloat(Domain::Signed),
-        (Opcode::Mov, _) if first.ty == Type::F && result == Type::UD => Operation::FromFloat(Domain::Unsigned),
+        (Opcode::Mov, _) if result == Type::F && !first.ty.is_float() => Operation::ToFloat,
+        (Opcode::Mov, _) if first.ty == Type::F && matches!(result, Type::D | Type::UD) => Operation::FromFloat,
         (Opcode::Sel, None) if copies => Operation::Select,
-        (Opcode::Sel, Some(condition @ (Condition::Less | Condition::GreaterOrEqual)))
+        (Opcode::Sel, Some(Condition::Less | Condition::GreaterOrEqual))
             if (integers || floats) && instruction.predicate.is_none() =>
         {
-            Operation::Choose(domain_of(sources)?, condition)
+            if floats {
+                Operation::FloatChoose
+            } else {
+                Operation::Choose
+            }
         }
-        (Opcode::Cmp, Some(condition)) => Operation::Compare(domain_of(sources)?, condition),
+        (Opcode::Cmp, Some(_)) => Operation::Compare,
         (Opcode::Add, _) if floats => Operation::FloatAdd,
         (Opcode::Mul, _) if floats => Operation::FloatMultiply,
         (Opcode::Mad, _) if floats => Operation::FloatMultiplyAdd,
+        _ if floats && function_of(instruction).is_some() => Operation::FloatFunction,
         _ if !integers => return None,
         (Opcode::Add, _) => Operation::Add,
         (Opcode::Add3, _) => Operation::Add3,
@@ -101,7 +131,8 @@ pub(super) fn operation_of(instruction: &Instruction) -> Option<Operation> {
             Operation::MultiplyWide
         }
         (Opcode::Mad, _) => Operation::MultiplyAdd,
-        (Opcode::Mach, _) if unmodified => Operation::FinishProduct { upper: instruction.writes_accumulator },
+        (Opcode::Mach, _) if unmodified && instruction.writes_accumulator => Operation::UpperProduct,
+        (Opcode::Mach, _) if unmodified => Operation::LowerProduct,
         (Opcode::Addc, _) => Operation::AddWithCarry,
         (Opcode::Subb, _) => Operation::SubtractWithBorrow,
         (Opcode::Not, _) => Operation::Not,
@@ -114,9 +145,9 @@ pub(super) fn operation_of(instruction: &Instruction) -> Option<Operation> {
         (Opcode::Asr, _) if !first.negate => Operation::ShiftRight,
         (Opcode::Rol, _) if first.ty.bytes() == 4 => Operation::RotateLeft,
         (Opcode::Ror, _) if first.ty.bytes() == 4 => Operation::RotateRight,
-        _ => match instruction.detail {
-            Detail::Boolean(table) => Operation::Boolean(table),
-            _ => return None,
-        },
-    })
+        (Opcode::Bfn, _) => Operation::Boolean,
+        _ => return None,
+    };
+    let orders = matches!(operation, Operation::Compare | Operation::Choose | Operation::ToFloat);
+    Some((operation, if orders { domain_of(sources)? } else { Domain::Unsigned }))
 }

@@ -19,8 +19,14 @@ pub(super) fn blend<const N: usize>(mask: u32, set: [u32; N], clear: [u32; N]) -
     })
 }
 
-/// All ones in the lanes where the condition holds.
+/// A bit for each lane that is all ones.
 #[inline(always)]
+pub(super) fn mask_of<const N: usize>(truths: [u32; N]) -> u32 {
+    (0..N).fold(0, |mask, lane| mask | truths[lane] & 1 << lane)
+}
+
+/// All ones in the lanes where the condition holds.
+#[inline]
 pub(super) fn compare<const N: usize>(domain: Domain, condition: Condition, a: [u32; N], b: [u32; N]) -> [u32; N] {
     #[inline(always)]
     fn test<T: PartialOrd + Copy, const N: usize>(condition: Condition, a: [T; N], b: [T; N]) -> [u32; N] {
