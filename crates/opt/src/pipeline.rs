@@ -2,8 +2,8 @@
 
 use crate::analysis::{known_bits, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, promote, reassociate, rotate_loops, simplify, simplify_cfg, split_aggregates,
-    thread_jumps, unroll,
+    dead_code, fuse, hoist, inline, promote, reassociate, rotate_loops, select_elements, simplify, simplify_cfg,
+    split_aggregates, thread_jumps, unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, atomics, block_copies, buffers, builtins, check, close_loops, frames, layout,
@@ -31,6 +31,7 @@ const IMPROVE: &[Pass] = &[
     simplify_cfg::PASS,
     thread_jumps::PASS,
     unroll::PASS,
+    select_elements::PASS,
     rotate_loops::PASS,
     simplify_cfg::PASS,
 ];

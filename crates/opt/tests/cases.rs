@@ -2,11 +2,14 @@
 //!
 //! A case's first line is `; passes: NAME,NAME` or `; print: ANALYSIS`. The comment at its end, after [`MARKER`], is
 //! the expected text. `XEBEC_BLESS=1 cargo test -p xebec-opt --test cases` writes that comment afresh.
+//!
+//! Unless the case is in `cases/lower`, its kernels are also run on the interpreter, before and after.
 
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use xebec_ir::Module;
+use xebec_ir::interpreter::{self, Argument, Launch};
+use xebec_ir::{AddressSpace, Function, Module};
 use xebec_opt::{Capabilities, Settings};
 
 const MARKER: &str = "; ---- expected ----\n";
@@ -33,7 +36,7 @@ fn check(path: &Path) -> Result<(), Failed> {
     let before = xebec_llvm::parse(source)?;
     xebec_ir::verify(&before)?;
     let output = match source.lines().next().and_then(|line| line.split_once(": ")) {
-        Some(("; passes", names)) => run(&before, names)?,
+        Some(("; passes", names)) => run(&before, names, !path.parent().unwrap().ends_with("lower"))?,
         Some(("; print", name)) => xebec_opt::print_analysis(&before, name)?,
         _ => return Err("the first line must be `; passes: NAME,NAME` or `; print: ANALYSIS`".into()),
     };
@@ -48,7 +51,7 @@ fn check(path: &Path) -> Result<(), Failed> {
 }
 
 /// The functions after the passes, or the refusal.
-fn run(before: &Module, names: &str) -> Result<String, Failed> {
+fn run(before: &Module, names: &str, interpret: bool) -> Result<String, Failed> {
     let names: Vec<&str> = names.split(',').map(str::trim).collect();
     let settings =
         Settings { verify: true, ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64 }) };
@@ -59,6 +62,34 @@ fn run(before: &Module, names: &str) -> Result<String, Failed> {
         }
         Err(error) => return Err(error.into()),
     };
+    if interpret {
+        compare_runs(before, &after)?;
+    }
     let defined = after.functions.values().filter(|function| !function.layout.is_empty());
     Ok(defined.map(|function| xebec_llvm::print_function(&after, function)).collect::<Vec<_>>().join("\n"))
+}
+
+/// Gives each kernel buffers of random bytes, and each small number in turn for its other parameters.
+fn compare_runs(before: &Module, after: &Module) -> Result<(), Failed> {
+    for (id, kernel) in before.kernels() {
+        for number in 0..8 {
+            let expected = interpret(before, kernel, number)?;
+            if interpret(after, &after.functions[id], number)? != expected {
+                return Err(format!("`{}` computes something else for {number}", kernel.name).into());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn interpret(module: &Module, kernel: &Function, number: u64) -> Result<Vec<Argument>, Failed> {
+    let mut rng = fastrand::Rng::with_seed(number);
+    let argument = |parameter: &xebec_ir::Parameter| match parameter.ty.address_space() {
+        Some(AddressSpace::Local) => Argument::Local(256),
+        Some(_) => Argument::Buffer((0..256).map(|_| rng.u8(..)).collect()),
+        None => Argument::Value(number.to_le_bytes()[..module.aggregates.layout(parameter.ty).size as usize].to_vec()),
+    };
+    let mut arguments: Vec<Argument> = kernel.parameters.iter().map(argument).collect();
+    interpreter::run(module, kernel, &Launch::new(&[1], &[1]), &mut arguments)?;
+    Ok(arguments)
 }

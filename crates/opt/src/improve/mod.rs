@@ -12,6 +12,7 @@ pub mod inline;
 pub mod promote;
 pub mod reassociate;
 pub mod rotate_loops;
+pub mod select_elements;
 pub mod simplify;
 pub mod simplify_cfg;
 pub mod split_aggregates;

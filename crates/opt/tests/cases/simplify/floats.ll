@@ -11,8 +11,8 @@ entry:
   %product = fmul double %wide, 0.5
   %narrow = fptrunc double %product to float
   %kept = fadd contract float %narrow, %x
-  %square = fmul contract float %kept, %kept
-  %fused = fsub contract float %x, %square
+  %square = fmul contract float %x, %x
+  %fused = fsub contract float %kept, %square
   store float %fused, ptr addrspace(1) %p
   ret void
 }
@@ -26,8 +26,8 @@ entry:
 ;   %third = fdiv float %quarter, 3.0
 ;   %narrow = fmul float %third, 0.5
 ;   %kept = fadd contract float %x, %narrow
-;   %0 = fneg float %kept
-;   %fused = call contract float @llvm.fma.f32(float %0, float %kept, float %x)
+;   %0 = fneg float %x
+;   %fused = call contract float @llvm.fma.f32(float %0, float %x, float %kept)
 ;   store float %fused, ptr addrspace(1) %p, align 4
 ;   ret void
 ; }
