@@ -32,10 +32,14 @@ fn opencl_scope(builder: &Builder, scope: Value) -> Scope {
     }
 }
 
-/// Of `cl_mem_fence_flags`, 1 is local memory, 2 global memory and 4 images, which are global too.
+// `cl_mem_fence_flags`.
+pub(super) const LOCAL_FENCE: u64 = 1;
+pub(super) const GLOBAL_FENCE: u64 = 2;
+const IMAGE_FENCE: u64 = 4;
+
 fn opencl_fence(builder: &Builder, flags: Value, scope: Scope, ordering: Ordering) -> Fence {
     let flags = constant(builder, flags).unwrap_or(u64::MAX);
-    Fence { scope, ordering, global: flags & 6 != 0, local: flags & 1 != 0 }
+    Fence { scope, ordering, global: flags & (GLOBAL_FENCE | IMAGE_FENCE) != 0, local: flags & LOCAL_FENCE != 0 }
 }
 
 pub(super) fn opencl_synchronisation(builder: &mut Builder, name: &str, call: &Call) -> Option<Value> {

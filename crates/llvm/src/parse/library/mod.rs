@@ -52,7 +52,7 @@ fn splat(builder: &mut Builder, value: Value, shape: Type) -> Value {
 /// Whether a declaration with this name is left out of the module unless a call of it stays a call.
 pub(super) fn is_reserved(name: &str) -> bool {
     let is_intrinsic = name.strip_prefix("llvm.").is_some_and(|words| !words.starts_with(IGC_INTRINSICS));
-    is_intrinsic || [crate::intrinsic::PREFIX, "_Z", "__spirv_"].iter().any(|prefix| name.starts_with(prefix))
+    is_intrinsic || [crate::intrinsic::PREFIX, "_Z", "__spirv_", "__to_"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// The name as the source had it.
@@ -66,6 +66,7 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
     match symbol.name.strip_prefix("__spirv_") {
         Some(name) => spirv::instruction(builder, name, call),
         None if symbol.is_mangled => opencl::function(builder, symbol, call),
-        None => None,
+        // clang makes these calls itself, and does not mangle them.
+        None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_")?, call).map(Some),
     }
 }

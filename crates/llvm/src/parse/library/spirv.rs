@@ -19,6 +19,10 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Opt
         ("MemoryBarrier", &[scope, semantics]) => {
             builder.push(Op::Fence(atomics::spirv_fence(builder, scope, semantics)), Type::Void, &[])
         }
+        _ if let Some(space) = name.strip_prefix("GenericCastToPtrExplicit_To") => {
+            let pointer = Call { operands: call.operands.get(..1)?, ..*call };
+            opencl::to_named_space(builder, &space.to_ascii_lowercase(), &pointer)?
+        }
         ("Dot", _) => call.becomes(builder, Op::Builtin(Builtin::Dot)),
         ("BitCount", _) => call.becomes(builder, Op::Builtin(Builtin::Popcount)),
         ("Any" | "All", &[x]) => {
