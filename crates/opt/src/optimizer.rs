@@ -57,6 +57,22 @@ impl Optimizer {
         Ok(LoweredKernel { function, local_size, private_size })
     }
 
+    /// The kernel before any pass and after each, with the pass's name, for finding the one that is at fault.
+    pub fn lower_in_steps(&self, kernel: FunctionId) -> Result<Vec<(&'static str, LoweredKernel)>, Refusal> {
+        let mut unit = Unit::new(self.module.functions[kernel].clone());
+        let copy = |&Unit { ref function, local_size, private_size, .. }: &Unit| LoweredKernel {
+            function: function.clone(),
+            local_size,
+            private_size,
+        };
+        let mut steps = vec![("", copy(&unit))];
+        for pass in pipeline::KERNEL.iter().copied().flatten() {
+            self.run([pass], &mut unit)?;
+            steps.push((pass.name, copy(&unit)));
+        }
+        Ok(steps)
+    }
+
     /// The module, for its kernels and source positions.
     pub fn module(&self) -> &Module {
         &self.module

@@ -21,14 +21,9 @@ pub(super) fn compute(aggregates: &Aggregates, instruction: &Instruction, operan
     match (op, operands) {
         (Op::Select, &[(_, &[condition]), x, y]) => result.copy_from_slice(if condition != 0 { x.1 } else { y.1 }),
         (Op::Cast(Cast::Bits), &[(from, slots)]) => {
-            result.fill(0);
-            let (from_bits, to_bits) = (from.bits() as usize, ty.bits() as usize);
-            if from_bits == to_bits {
-                return result.copy_from_slice(slots);
-            }
-            for bit in 0..from_bits * slots.len() {
-                result[bit / to_bits] |= (slots[bit / from_bits] >> (bit % from_bits) & 1) << (bit % to_bits);
-            }
+            let mut bytes: SmallVec<[u8; 64]> = SmallVec::from_elem(0, stored_size(from, slots.len()) as usize);
+            encode(from, slots, &mut bytes);
+            decode(ty, &bytes, result);
         }
         (Op::Cast(Cast::AddressSpace), &[(from, slots)]) => {
             if let (Some(from), Some(to)) = (from.address_space(), ty.address_space()) {

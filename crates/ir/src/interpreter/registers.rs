@@ -53,24 +53,34 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// The bytes that a load or store touches, which leaves out the padding after a vector of three or an `i24`.
+/// The bytes that a load or store touches. As in LLVM that leaves out padding, and elements are packed bit by bit.
 pub(super) fn stored_size(ty: Type, slots: usize) -> u64 {
-    slots as u64 * element_size(ty) as u64
+    (slots * slot_bits(ty)).div_ceil(8) as u64
 }
 
-fn element_size(ty: Type) -> usize {
-    ty.scalar().map_or(1, |scalar| scalar.bits().div_ceil(8) as usize)
+fn slot_bits(ty: Type) -> usize {
+    ty.scalar().map_or(8, |scalar| scalar.bits() as usize)
 }
 
+/// `bytes` has the stored size.
 pub(super) fn encode(ty: Type, slots: &[u64], bytes: &mut [u8]) {
-    for (slot, chunk) in slots.iter().zip(bytes.chunks_exact_mut(element_size(ty))) {
-        chunk.copy_from_slice(&slot.to_le_bytes()[..chunk.len()]);
+    let (mut slots, mut pending, mut count) = (slots.iter(), 0_u128, 0);
+    for byte in bytes {
+        while count < 8 {
+            pending |= u128::from(slots.next().copied().unwrap_or(0)) << count;
+            count += slot_bits(ty);
+        }
+        (*byte, pending, count) = (pending as u8, pending >> 8, count - 8);
     }
 }
 
 pub(super) fn decode(ty: Type, bytes: &[u8], slots: &mut [u64]) {
-    let mask = ty.scalar().map_or(0xff, |scalar| scalar.mask());
-    for (slot, chunk) in slots.iter_mut().zip(bytes.chunks_exact(element_size(ty))) {
-        *slot = chunk.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) & mask;
+    let (mut bytes, mut pending, mut count, bits) = (bytes.iter(), 0_u128, 0, slot_bits(ty));
+    for slot in slots {
+        while count < bits {
+            pending |= u128::from(bytes.next().copied().unwrap_or(0)) << count;
+            count += 8;
+        }
+        (*slot, pending, count) = (pending as u64 & u64::MAX >> (64 - bits), pending >> bits, count - bits);
     }
 }

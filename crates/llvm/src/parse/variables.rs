@@ -86,6 +86,10 @@ impl<'a> Reader<'a> {
     /// Recurses only as deep as the constant's text does.
     fn write(&mut self, id: GlobalId, offset: u64, ty: Type, constant: &Constant) -> Option<()> {
         let element_size = u64::from(ty.scalar().map_or(0, |scalar| scalar.size()));
+        // LLVM packs the elements of such a vector bit by bit.
+        if ty.is_vector() && u64::from(ty.bits()) != element_size * 8 {
+            return constant.resolve(ty).filter(|&value| value == (None, 0)).map(drop);
+        }
         if let Constant::Operation(Op::Build, _, members) = constant {
             return members.iter().zip(0..).try_for_each(|((member_type, member), index)| {
                 let within = match ty {

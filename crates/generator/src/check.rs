@@ -1,0 +1,221 @@
+//! Runs a case both ways, and finds the stage at fault.
+
+use std::fmt;
+
+use xebec_ir::interpreter::{self, Argument, Lowered, SegmentImage};
+use xebec_ir::{Function, Module};
+use xebec_opt::{Optimizer, SegmentData};
+use xebec_pipeline::{Build, Error, Input, Options, guard};
+
+use crate::Case;
+use crate::choices::{Choose, keyed};
+
+/// Far more instructions than any generated kernel executes.
+const STEP_LIMIT: u64 = 50_000_000;
+
+/// One way of compiling a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// The SIMD width.
+    pub simd: u32,
+    /// The size of a shrunk register file.
+    pub registers: Option<u32>,
+    /// Whether buffers must be reached by 64-bit addresses.
+    pub large_buffers: bool,
+}
+
+impl Variant {
+    /// Each width, and one of them again with few registers.
+    pub fn all(seed: u64) -> [Self; 4] {
+        let mut rng = keyed(seed, "variants");
+        let cramped = (rng.pick(&[8, 16, 32]), Some(rng.pick(&[1, 24, 40, 64])));
+        [(8, None), (16, None), (32, None), cramped].map(|(simd, registers)| Self {
+            simd,
+            registers,
+            large_buffers: rng.one_in(4),
+        })
+    }
+
+    /// The options that `xebec build --options` takes for it.
+    pub fn build_options(self, case: &Case) -> String {
+        let registers = self.registers.map(|count| format!(" -xebec-registers={count}")).unwrap_or_default();
+        let buffers = if self.large_buffers { " -cl-intel-greater-than-4GB-buffer-required" } else { "" };
+        format!("-xebec-check -xebec-simd={}{registers}{buffers} {}", self.simd, case.build_options).trim_end().into()
+    }
+
+    fn options(self, case: &Case) -> Result<Options, Error> {
+        let mut options = Options::default();
+        options.add_build_options(&self.build_options(case))?;
+        Ok(options)
+    }
+
+    /// Compiles the case's text, as a user would.
+    pub fn build(self, case: &Case) -> Result<Build, Error> {
+        let text = xebec_llvm::print(&case.module);
+        xebec_pipeline::build(Input { bytes: text.as_bytes(), path: None }, &self.options(case)?)
+    }
+}
+
+/// Where things went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The kernel is not valid, or the interpreter stops on it.
+    Generator,
+    /// The optimiser refused the kernel or crashed.
+    Optimizer,
+    /// From this pass on, the interpreter gives another result.
+    Pass(&'static str),
+    /// The code generator refused the kernel or crashed.
+    CodeGenerator,
+    /// The lowered IR is right, but the simulator stops on the binary or gives another result.
+    Binary,
+}
+
+/// A disagreement.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// Who is to blame.
+    pub stage: Stage,
+    /// What was seen.
+    pub description: String,
+    /// The kernel as that stage got it, and for a pass as it left it.
+    pub evidence: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.stage {
+            Stage::Generator => write!(formatter, "the generator is at fault"),
+            Stage::Optimizer => write!(formatter, "the optimiser fails"),
+            Stage::Pass(name) => write!(formatter, "the pass `{name}` changes the result"),
+            Stage::CodeGenerator => write!(formatter, "the back end fails"),
+            Stage::Binary => write!(formatter, "the back end's code is wrong"),
+        }?;
+        write!(formatter, ": {}", self.description)
+    }
+}
+
+fn failure(stage: Stage, description: impl fmt::Display) -> Failure {
+    Failure { stage, description: description.to_string(), evidence: String::new() }
+}
+
+/// A crash is one more failure to report and shrink.
+fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    guard(|| Ok(work())).map_err(|crash: Error| crash.to_string())?
+}
+
+fn kernel(module: &Module) -> (xebec_ir::FunctionId, &Function) {
+    module.kernels().next().expect("a case has a kernel")
+}
+
+/// The arguments as the interpreter leaves them.
+pub fn reference(case: &Case) -> Result<Vec<Argument>, Failure> {
+    xebec_ir::verify(&case.module).map_err(|invalid| failure(Stage::Generator, invalid))?;
+    interpret(case, &case.module, kernel(&case.module).1, Lowered::default())
+        .map_err(|fault| failure(Stage::Generator, fault))
+}
+
+fn interpret(case: &Case, module: &Module, function: &Function, lowered: Lowered) -> Result<Vec<Argument>, String> {
+    let (launch, mut arguments) =
+        (interpreter::Launch { lowered, step_limit: STEP_LIMIT, ..case.launch.clone() }, case.arguments.clone());
+    interpreter::run(module, function, &launch, &mut arguments).map_err(|fault| fault.to_string())?;
+    Ok(arguments)
+}
+
+/// Compiles and simulates a case, whose [`reference`] is `expected`.
+pub fn check(case: &Case, variant: Variant, expected: &[Argument]) -> Result<(), Failure> {
+    let outcome = match variant.build(case) {
+        Ok(build) => check_binary(case, &build, expected).map_err(|description| failure(Stage::Binary, description)),
+        Err(error) => Err(failure(Stage::CodeGenerator, error)),
+    };
+    outcome.map_err(|seen| {
+        guarded(|| blame(case, variant, expected, seen)).unwrap_or_else(|error| failure(Stage::Optimizer, error))
+    })
+}
+
+/// Simulates a binary on the case's arguments.
+pub fn check_binary(case: &Case, build: &Build, expected: &[Argument]) -> Result<(), String> {
+    let simulated = guarded(|| simulate(case, build).map_err(|fault| fault.to_string()))?;
+    compare(case, expected, &simulated)
+}
+
+fn simulate(case: &Case, build: &Build) -> Result<Vec<Argument>, xebec_sim::Fault> {
+    use xebec_sim::Argument as Passed;
+    let mut memory = xebec_sim::Memory::new();
+    let program = xebec_sim::Program::load(&build.program, &mut memory)?;
+    let mut arguments: Vec<Passed> = Vec::new();
+    for argument in &case.arguments {
+        arguments.push(match argument {
+            Argument::Buffer(bytes) => Passed::Buffer(memory.create_from(bytes)?),
+            Argument::Within { buffer, .. } => arguments[*buffer].clone(),
+            Argument::Null => Passed::Null,
+            Argument::Local(size) => Passed::Local(*size),
+            Argument::Value(bytes) => Passed::Value(bytes.clone()),
+        });
+    }
+    let interpreter::Launch { dimensions, global_size, local_size, global_offset, .. } = case.launch;
+    let options = xebec_sim::Options {
+        step_limit: STEP_LIMIT,
+        serial: true,
+        seed: case.nodes.first().map_or(0, |node| node.name),
+        entry: None,
+    };
+    let (kernel, local_size) = (kernel(&case.module).1.name.clone(), Some(local_size));
+    let launch = xebec_sim::Launch { kernel, dimensions, global_size, global_offset, local_size, arguments, options };
+    program.run(&memory, &launch)?;
+    let after = |(before, passed): (&Argument, &Passed)| match (before, passed) {
+        (Argument::Buffer(_), &Passed::Buffer(buffer)) => Argument::Buffer(memory.read(buffer)),
+        _ => before.clone(),
+    };
+    Ok(case.arguments.iter().zip(&launch.arguments).map(after).collect())
+}
+
+fn compare(case: &Case, expected: &[Argument], actual: &[Argument]) -> Result<(), String> {
+    for ((expected, actual), parameter) in expected.iter().zip(actual).zip(&kernel(&case.module).1.parameters) {
+        let words = expected.to_words().into_iter().zip(actual.to_words()).enumerate();
+        let wrong: Vec<_> = words.filter(|(_, (expected, actual))| expected != actual).collect();
+        if let Some((index, (expected, actual))) = wrong.first() {
+            let (name, count) = (&parameter.name, wrong.len());
+            return Err(format!("word {index} of `{name}` is {actual:#x}, not {expected:#x} ({count} differ)"));
+        }
+    }
+    Ok(())
+}
+
+/// Interprets the lowered kernel and, if that is wrong already, searches the passes by halves.
+fn blame(case: &Case, variant: Variant, expected: &[Argument], seen: Failure) -> Result<Failure, String> {
+    let settings = xebec_pipeline::optimizer_settings(&variant.options(case).map_err(|error| error.to_string())?);
+    let module = xebec_llvm::parse_kernels(&xebec_llvm::print(&case.module)).map_err(|error| error.to_string())?;
+    let id = kernel(&module).0;
+    let optimizer = Optimizer::new(module, settings).map_err(|error| error.to_string())?;
+    let (module, segments) = (optimizer.module(), optimizer.segments());
+    let image = |data: &SegmentData| SegmentImage {
+        bytes: data.bytes.clone(),
+        pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
+    };
+    let judge = |function: &Function, local_size, private_size| {
+        let lowered =
+            Lowered { local_size, private_size, constant: image(&segments.constant), global: image(&segments.global) };
+        compare(case, expected, &interpret(case, module, function, lowered)?)
+    };
+    let steps = optimizer.lower_in_steps(id).map_err(|error| error.to_string())?;
+    let judge_step =
+        |index: usize| judge(&steps[index].1.function, steps[index].1.local_size, steps[index].1.private_size);
+    let text = |index: usize| xebec_llvm::print_function(module, &steps[index].1.function);
+    let (mut right, mut wrong) = (0, steps.len() - 1);
+    let Err(mut description) = judge_step(wrong) else { return Ok(Failure { evidence: text(wrong), ..seen }) };
+    if let Err(description) = judge_step(right) {
+        return Ok(Failure {
+            evidence: xebec_llvm::print(module),
+            ..failure(Stage::Pass("one that prepares callees"), description)
+        });
+    }
+    while right + 1 < wrong {
+        let middle = right.midpoint(wrong);
+        match judge_step(middle) {
+            Ok(()) => right = middle,
+            Err(earlier) => (wrong, description) = (middle, earlier),
+        }
+    }
+    Ok(Failure { stage: Stage::Pass(steps[wrong].0), description, evidence: text(right) + &text(wrong) })
+}
