@@ -20,6 +20,7 @@ mod width;
 use std::time::{Duration, Instant};
 
 pub use kernel::{Contents, Kernel, Options, Relocation, Slot};
+pub use payload::local_alignment;
 use xebec_ir::{Position, Refusal};
 use xebec_isa::Target;
 use xebec_isa::message::Operation;
@@ -39,7 +40,7 @@ pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Optio
     let check = options.check || cfg!(debug_assertions);
     let mut stages = Stages::default();
 
-    let payload = Payload::new(&lowered.function, target)?;
+    let payload = Payload::new(&lowered.function, lowered.local_size, target)?;
     let (function, assignment) = stages.up_to_assignment(lowered, &payload, target, options)?;
     if check {
         stages.run("check-assignment", || allocate::check_assignment(&function, &assignment)).map_err(internal)?;
@@ -69,7 +70,7 @@ pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Optio
         local_id_bytes: (geometry.inline_register - 1) * target.register_bytes,
         payload: payload.slots,
         bindings: payload.bindings,
-        local_bytes: lowered.local_size,
+        local_bytes: payload.local_start,
         scratch_bytes: function.scratch_bytes,
         spill_bytes: function.scratch_bytes - private_bytes(lowered, geometry.simd) as u32,
         has_barrier: function.instructions().any(|instruction| instruction.op == Op::Barrier),

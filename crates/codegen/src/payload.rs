@@ -22,10 +22,13 @@ pub struct Payload {
     pub inline_size: u32,
     /// How many axes of local ids the code needs, counted from X.
     pub local_id_axes: u32,
+    /// Where the memory of local pointer parameters starts. The driver counts their offsets from zero and leaves it to
+    /// the code to skip the kernel's own variables (NEO, `Kernel::setArgLocal`).
+    pub local_start: u32,
 }
 
 impl Payload {
-    pub fn new(function: &Function, target: &Target) -> Result<Self, Refusal> {
+    pub fn new(function: &Function, local_size: u32, target: &Target) -> Result<Self, Refusal> {
         let refuse = |reason: String| Refusal::new(function, Position::default(), reason);
         let mut wanted = Vec::new();
         for (index, parameter) in function.parameters.iter().enumerate() {
@@ -78,7 +81,10 @@ impl Payload {
         }
         let size = end.next_multiple_of(target.register_bytes);
         let slots = wanted.into_iter().map(|(slot, _)| slot).collect();
-        Ok(Self { slots, bindings, size, inline_size: size.min(target.inline_data_bytes), local_id_axes })
+        let is_local = |parameter: &&Parameter| parameter.ty == Type::pointer(AddressSpace::Local);
+        let local_align = function.parameters.iter().filter(is_local).map(local_alignment).max();
+        let local_start = local_size.next_multiple_of(local_align.unwrap_or(1));
+        Ok(Self { slots, bindings, size, inline_size: size.min(target.inline_data_bytes), local_id_axes, local_start })
     }
 
     /// Where something that the code reads starts.
@@ -120,4 +126,10 @@ fn size_of_parameter(parameter: &Parameter) -> Option<u32> {
         (_, ty) if ty == Type::pointer(AddressSpace::Local) => Some(4),
         (_, ty) => Some((ty.scalar()?.size() * ty.lanes() as u32).next_power_of_two()),
     }
+}
+
+/// The alignment that the driver must give a local pointer parameter: at least that of `float4`, and at most that of
+/// the widest type.
+pub fn local_alignment(parameter: &Parameter) -> u32 {
+    parameter.align.clamp(16, 128)
 }

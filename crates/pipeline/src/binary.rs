@@ -12,9 +12,6 @@ use xebec_zebin::{
 
 use crate::Options;
 
-/// The alignment of a local pointer parameter: at least that of `float4`, at most that of the widest type.
-const LOCAL_ALIGNMENTS: (u32, u32) = (16, 128);
-
 /// A program with its data and no kernels yet.
 pub fn program(target: &Target, segments: &Segments) -> Program {
     // Without the exact product, a binary loads on every GPU of the family.
@@ -160,7 +157,7 @@ fn payload_argument(Slot { contents, offset, size }: Slot, parameters: &[Paramet
         }
         Some(AddressSpace::Constant) => pointer(AddressMode::Stateless, xebec_zebin::AddressSpace::Constant, true),
         Some(AddressSpace::Local) => PayloadArgument {
-            slm_alignment: Some(parameter.align.clamp(LOCAL_ALIGNMENTS.0, LOCAL_ALIGNMENTS.1)),
+            slm_alignment: Some(xebec_codegen::local_alignment(parameter)),
             ..pointer(AddressMode::SharedLocal, xebec_zebin::AddressSpace::Local, false)
         },
         _ => slot(ArgumentType::ByValue),

@@ -90,6 +90,11 @@ impl Selector<'_> {
 
     pub(super) fn argument(&mut self, parameter: u16, offset: u32, ty: ir::Type) -> Operand {
         let start = self.payload.offset(Contents::Parameter(parameter)) + offset;
+        let is_local = self.source.parameters[usize::from(parameter)].ty == ir::Type::pointer(ir::AddressSpace::Local);
+        if is_local && self.payload.local_start != 0 {
+            let (given, skipped) = (self.payload_at(start, Type::UD), Operand::immediate(self.payload.local_start));
+            return self.binary(Opcode::Add, Type::UD, given, skipped);
+        }
         if start.is_multiple_of(4) {
             return self.payload_at(start, Type::UD);
         }

@@ -188,7 +188,8 @@ impl Selector<'_> {
             return Some(operand);
         }
         let source = self.source;
-        let mut upper_zeros = || self.known_bits.get_or_insert_with(|| xebec_opt::known_bits(source))[value].zeros >> 16;
+        let mut upper_zeros =
+            || self.known_bits.get_or_insert_with(|| xebec_opt::known_bits(source))[value].zeros >> 16;
         let fits = source.ty(value).bits() <= 16 || upper_zeros() as u16 == u16::MAX;
         fits.then(|| operand.typed(Type::UW))
     }
