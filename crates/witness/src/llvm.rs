@@ -12,14 +12,16 @@ pub fn source_to_text(source: &str, flags: &[&str]) -> Result<String> {
     Workspace::with("kernel.cl", source)?.run(clang(flags)?.args(["-S", "-o", "-"]))
 }
 
-/// OpenCL C to SPIR-V. Needs [`Tool::Clang`] and [`Tool::LlvmSpirv`].
+/// OpenCL C to SPIR-V. Needs [`Tool::Clang`], [`Tool::Opt`] and [`Tool::LlvmSpirv`].
 ///
 /// Flags that start with `--spirv-`, such as `--spirv-max-version=1.0`, go to the translator.
 pub fn source_to_spirv(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
     let (translator_flags, clang_flags): (Vec<&str>, Vec<&str>) =
         flags.iter().partition(|flag| flag.starts_with("--spirv-"));
     let workspace = Workspace::with("kernel.cl", source)?;
-    workspace.run(clang(&clang_flags)?.args(["-c", "-o", "kernel.bc"]))?;
+    let text = workspace.run(clang(&clang_flags)?.args(["-S", "-o", "-"]))?;
+    let workspace = Workspace::with("kernel.ll", text.lines().map(without_freeze).collect::<String>())?;
+    workspace.run(Tool::Opt.command()?.args(["kernel.ll", "-o", "kernel.bc"]))?;
     workspace.run(Tool::LlvmSpirv.command()?.args(translator_flags).args(["kernel.bc", "-o", "kernel.spv"]))?;
     workspace.read("kernel.spv")
 }
@@ -28,6 +30,15 @@ pub fn source_to_spirv(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
 pub fn verify(text: &str) -> Result<()> {
     let arguments = ["-passes=verify", "-disable-output", "module.ll"];
     Workspace::with("module.ll", text)?.run(Tool::Opt.command()?.args(arguments)).map(drop)
+}
+
+/// LLVM's optimiser makes `freeze`, which release 15 of the translator refuses. A cast to the same type stands in.
+fn without_freeze(line: &str) -> String {
+    let replaced = line.split_once(" = freeze ").and_then(|(result, rest)| {
+        let operand = rest.split(", !").next()?;
+        Some(format!("{result} = bitcast {operand} to {}\n", operand.rsplit_once(' ')?.0))
+    });
+    replaced.unwrap_or_else(|| format!("{line}\n"))
 }
 
 fn clang(flags: &[&str]) -> Result<Command> {

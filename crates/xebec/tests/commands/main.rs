@@ -1,0 +1,7 @@
+//! The `xebec` command and library, as users meet them.
+
+mod build;
+mod folder;
+mod library;
+mod run;
+mod text;

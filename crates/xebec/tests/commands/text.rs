@@ -1,0 +1,49 @@
+//! `xebec opt` and `xebec inspect`.
+
+use crate::folder::Folder;
+
+#[test]
+fn opt_prints_text_that_is_an_input() {
+    let folder = Folder::new();
+    for (name, line) in [("read.ll", "opt collatz.spv"), ("lowered.ll", "build collatz.spv --emit ir")] {
+        folder.write(name, folder.succeed(line));
+    }
+    assert!(folder.succeed("run read.ll --kernel collatz --global 3 --arg zeros:u32:3").ends_with("= 0 1 7\n"));
+    assert_eq!(folder.succeed("opt collatz.spv --pass default").into_bytes(), folder.read("lowered.ll"));
+    assert_ne!(folder.read("read.ll"), folder.read("lowered.ll"));
+}
+
+#[test]
+fn opt_runs_what_it_lists() {
+    let folder = Folder::new();
+    folder.write("f.ll", "define i32 @f(i32 %x) {\r\n  %y = add i32 %x, 0\r\n  ret i32 %y\r\n}\r\n");
+    let list = folder.succeed("opt --list");
+    assert!(list.contains("\n  simplify ") && list.contains("\n  uniformity "), "{list}");
+    assert!(folder.succeed("opt f.ll").contains("add i32"));
+    assert!(folder.succeed("opt f.ll --pass simplify,simplify").contains("ret i32 %x"));
+    assert!(folder.succeed("opt f.ll --print uniformity").starts_with("@f:"));
+    folder.fail("opt f.ll --pass simplify,polish", 2, "no pass called `polish`");
+    folder.fail("opt f.ll --print mood", 2, "no analysis called `mood`");
+}
+
+#[test]
+fn inspect_describes_each_kernel() {
+    let folder = Folder::new();
+    folder.succeed("build matmul.spv --simd 8");
+    let json: serde_json::Value = serde_json::from_str(&folder.succeed("inspect matmul.zebin --json --asm")).unwrap();
+    let kernel = &json["kernels"][0];
+    let expected = serde_json::json!({
+        "name": "matmul", "simd": 8, "registers": 128, "spill_bytes": 0, "local_bytes": 512, "barriers": 1,
+        "required_group_size": [8, 8, 1],
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&kernel[key], value, "{key}"));
+    assert_eq!(kernel["parameters"][3], serde_json::json!({ "name": "n", "type": "int", "address_space": "private" }));
+
+    let text = folder.succeed("inspect matmul.zebin --asm");
+    assert!(text.contains("kernel matmul(global float* c, ") && text.contains("  simd          8\n"), "{text}");
+    assert!(text.ends_with(kernel["asm"].as_str().unwrap()) && text.contains("sync.bar"));
+
+    folder.succeed("build matmul.spv --simd 32 --registers 1");
+    assert!(!folder.succeed("inspect matmul.zebin").contains("spill bytes   0\n"));
+    folder.fail("inspect matmul.spv", 1, "not a zebin");
+}

@@ -1,0 +1,115 @@
+//! Runs each kernel in `cases/` on the simulator, by every route to machine code, and compares it with PoCL.
+//!
+//! `prelude.h` tells how to write a case. `cargo test -p xebec --test execution NAME` runs one. A failure names the
+//! route and leaves the compiler's input in a file.
+
+mod case;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use xebec_sim::{Entry, Launch, Memory};
+use xebec_witness::opencl::{self, Argument, Buffers, Call, Host};
+use xebec_witness::{Ocloc, Tool, llvm};
+
+use crate::case::Case;
+
+/// The argument with which this program becomes PoCL's host.
+const SERVE: &str = "--serve-opencl";
+
+/// What every front end's output is compiled with, one after the other.
+const BACK_ENDS: [&str; 5] = [
+    "-xebec-simd=8",
+    "-xebec-simd=16",
+    "-xebec-simd=32",
+    // Raised to the fewest registers that any instruction needs, so that everything spills.
+    "-xebec-simd=16 -xebec-registers=1",
+    "-cl-intel-greater-than-4GB-buffer-required",
+];
+
+/// Ends a wrongly compiled loop soon.
+const STEP_LIMIT: u64 = 50_000_000;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    if std::env::args().any(|argument| argument == SERVE) {
+        return Ok(opencl::serve()?);
+    }
+    if !xebec_witness::available(&[Tool::Clang, Tool::LlvmSpirv, Tool::Ocloc, Tool::Opt, Tool::Pocl]) {
+        return Ok(());
+    }
+    let host = Arc::new(Host::new(std::env::current_exe()?, SERVE)?);
+    let mut trials = Vec::new();
+    for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/execution/cases"))? {
+        let (case, host) = (Case::read(&entry?.path()), Arc::clone(&host));
+        trials.push(Trial::test(case.name.clone(), move || check(&case, &host)));
+    }
+    trials.sort_by(|first, second| first.name().cmp(second.name()));
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    drop(host);
+    conclusion.exit()
+}
+
+fn check(case: &Case, host: &Host) -> Result<(), Failed> {
+    let expected = host.run_on_pocl(&case.source, "-DREFERENCE", &case.call)?;
+    if expected[..2].iter().flatten().all(|&byte| byte == 0) {
+        return Err("the case has no result".into());
+    }
+    let standard = case.standard.as_str();
+    // The translator does not know the reductions that the vectorisers make.
+    let front_ends = [
+        ("O0.spv", llvm::source_to_spirv(&case.source, &[standard, "-O0", "--spirv-ext=+all"])?),
+        (
+            "O2.spv",
+            llvm::source_to_spirv(
+                &case.source,
+                &[standard, "-O2", "-fno-vectorize", "-fno-slp-vectorize", "--spirv-ext=+all"],
+            )?,
+        ),
+        ("ocloc.spv", Ocloc::default().options(standard).source_to_spirv(&case.source)?),
+        ("cl", case.source.clone().into_bytes()),
+    ];
+    let mut failures = Vec::new();
+    for (extension, input) in front_ends {
+        // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
+        let back_ends = if extension == "cl" { &[""][..] } else { &BACK_ENDS };
+        for (seed, back_end) in (0..).zip(back_ends) {
+            let options = format!("{standard} {} -xebec-check {back_end}", case.options);
+            let outcome = run(&input, &options, &case.call, seed).and_then(|got| case.compare(&got, &expected));
+            if let Err(fault) = outcome {
+                let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{extension}", case.name));
+                std::fs::write(&file, &input)?;
+                failures.push(format!("{} with `{options}`:\n  {fault}", file.display()));
+            }
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
+}
+
+fn run(input: &[u8], build_options: &str, call: &Call, seed: u64) -> Result<Buffers, Box<dyn std::error::Error>> {
+    let mut options = xebec::Options::default();
+    options.build_options = build_options.into();
+    let binary = xebec_zebin::Program::read(&xebec::compile(input, &options)?.binary)?;
+    let mut memory = Memory::new();
+    let program = xebec_sim::Program::load(&binary, &mut memory)?;
+    let mut arguments = Vec::new();
+    for argument in &call.arguments {
+        arguments.push(match argument {
+            Argument::Buffer(bytes) => xebec_sim::Argument::Buffer(memory.create_from(bytes)?),
+            Argument::Local(bytes) => xebec_sim::Argument::Local(*bytes),
+            Argument::Value(bytes) => xebec_sim::Argument::Value(bytes.clone()),
+        });
+    }
+    let local_size = call.local_size.as_deref().unwrap_or_default();
+    let mut launch = Launch::new(&call.kernel, &call.global_size, arguments).with_local_size(local_size);
+    launch.global_offset = call.global_offset;
+    // Both entry points get their turn, and the seed changes the junk and the order of the threads.
+    let entry = (seed % 2 == 1).then_some(Entry::DriverIds);
+    launch.options = xebec_sim::Options { step_limit: STEP_LIMIT, seed, entry, serial: true };
+    program.run(&memory, &launch)?;
+    let contents = |argument: &xebec_sim::Argument| match *argument {
+        xebec_sim::Argument::Buffer(buffer) => memory.read(buffer),
+        _ => Vec::new(),
+    };
+    Ok(launch.arguments.iter().map(contents).collect())
+}
