@@ -12,6 +12,9 @@ use crate::message::Send;
 use crate::registers::{Gate, Layout, is_indirect};
 use crate::scoreboard::Footprint;
 
+/// The address of the shared functions. That of a kernel's own code is 0.
+pub(crate) const SHARED_CODE: u32 = 0x4000_0000;
+
 /// Four tables, each with an entry for every instruction.
 pub(crate) struct Code {
     pub layout: Layout,
@@ -42,25 +45,27 @@ pub(crate) enum Action {
 }
 
 impl Code {
-    pub fn new(layout: Layout, bytes: &[u8]) -> Code {
+    /// Decodes a kernel, and the functions that the program's kernels share.
+    pub fn new(layout: Layout, kernel: &[u8], shared: &[u8]) -> Code {
         let mut code =
             Code { layout, steps: Vec::new(), instructions: Vec::new(), offsets: Vec::new(), footprints: Vec::new() };
         let mut errors = Vec::new();
-        let mut offset = 0;
-        while offset < bytes.len() {
-            let decoded = xebec_isa::decode(&bytes[offset..], layout.target);
-            errors.push(decoded.as_ref().err().map(ToString::to_string));
-            // Bit 29 says whether even an instruction that does not decode is compacted.
-            let compacted = bytes.get(offset + 3).is_some_and(|byte| byte & 0x20 != 0);
-            let instruction = decoded.unwrap_or(Instruction { compacted, ..Instruction::new(Opcode::Illegal, 1) });
-            code.instructions.push(instruction);
-            code.offsets.push(offset as u32);
-            offset += instruction.size() as usize;
+        for (base, bytes) in [(0, kernel), (SHARED_CODE, shared)] {
+            let mut offset = 0;
+            while offset < bytes.len() {
+                let decoded = xebec_isa::decode(&bytes[offset..], layout.target);
+                errors.push(decoded.as_ref().err().map(ToString::to_string));
+                // Bit 29 says whether even an instruction that does not decode is compacted.
+                let compacted = bytes.get(offset + 3).is_some_and(|byte| byte & 0x20 != 0);
+                let instruction = decoded.unwrap_or(Instruction { compacted, ..Instruction::new(Opcode::Illegal, 1) });
+                code.instructions.push(instruction);
+                code.offsets.push(base + offset as u32);
+                offset += instruction.size() as usize;
+            }
+            errors.push(Some("the thread has run off the end of the code".to_owned()));
+            code.instructions.push(Instruction::new(Opcode::Illegal, 1));
+            code.offsets.push(base + offset as u32);
         }
-        // Running off the end meets one more illegal instruction.
-        errors.push(Some("the thread has run off the end of the code".to_owned()));
-        code.instructions.push(Instruction::new(Opcode::Illegal, 1));
-        code.offsets.push(offset as u32);
         for (index, error) in errors.into_iter().enumerate() {
             let prepared =
                 error.map_or_else(|| code.prepare(index), |error| trap(FaultKind::InvalidInstruction, error));

@@ -69,7 +69,7 @@ pub struct Site {
     pub local_id: [u32; 3],
     /// The work-item's global id.
     pub global_id: [u64; 3],
-    /// Bytes from the start of the kernel's code.
+    /// Bytes from the start of the kernel's code, or 0x4000_0000 more than those from the start of the shared functions.
     pub offset: u32,
     /// The instruction in assembly text.
     pub instruction: String,

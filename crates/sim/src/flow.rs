@@ -24,6 +24,8 @@ pub(crate) enum Branch {
     Join { skip: u32 },
     /// `call`: the return offset and the caller's channels go to the two dwords at `link`.
     Call { target: u32, link: u16 },
+    /// `calla`: the same, to the address in the dword at `address`.
+    CallAddress { address: u16, link: u16 },
     /// `ret`.
     Return { link: u16 },
 }
@@ -41,7 +43,7 @@ impl Branch {
         let Detail::Branch(fields) = instruction.detail else {
             return trap(FaultKind::Unsupported, format!("`{name}`"));
         };
-        if instruction.opcode != Opcode::Ret && source.is_in(File::General) {
+        if !matches!(instruction.opcode, Opcode::Ret | Opcode::Calla) && source.is_in(File::General) {
             return trap(FaultKind::Unsupported, format!("`{name}` to an address in a register"));
         }
         let find = |distance: i32| index_at(offsets, offsets[index].wrapping_add_signed(distance));
@@ -75,6 +77,11 @@ impl Branch {
             Opcode::Call => {
                 written = link(instruction.destination.operand.register())?;
                 Ok(Branch::Call { target: find(fields.jip)?, link: written.start as u16 })
+            }
+            Opcode::Calla if source.is_in(File::General) => {
+                (read, written) = (link(source.register())?, link(instruction.destination.operand.register())?);
+                read.end -= 4;
+                Ok(Branch::CallAddress { address: read.start as u16, link: written.start as u16 })
             }
             Opcode::Ret => {
                 read = link(source.register())?;
@@ -183,7 +190,7 @@ impl Flow {
                 self.rejoin();
                 if self.active == 0 { skip } else { after }
             }
-            Branch::Repeat { .. } | Branch::Call { .. } if taken == 0 => after,
+            Branch::Repeat { .. } | Branch::Call { .. } | Branch::CallAddress { .. } if taken == 0 => after,
             Branch::Repeat { can_resume: false, .. } if taken != self.active => return no_join(),
             Branch::Repeat { target, .. } => {
                 self.wait(after, self.active & !taken);
@@ -197,11 +204,15 @@ impl Flow {
                 }
             }
             Branch::Call { target, link } => {
-                registers.set_dword(link.into(), offsets[self.next - 1] + 16);
+                registers.set_dword(link.into(), offsets[self.next]);
                 registers.set_dword(usize::from(link) + 4, self.called);
                 self.wait(after, self.active & !taken);
                 self.called = taken;
                 target
+            }
+            Branch::CallAddress { address, link } => {
+                let target = index_at(offsets, registers.dword(address.into()))?;
+                return self.branch(Branch::Call { target, link }, covered, passing, registers, offsets);
             }
             Branch::Return { link } => {
                 let target = index_at(offsets, registers.dword(link.into()))?;

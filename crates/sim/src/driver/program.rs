@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use xebec_isa::Target;
-use xebec_zebin::{Kernel, Relocation, RelocationKind, Section};
+use xebec_zebin::{Kernel, Relocation, RelocationKind, SHARED_FUNCTIONS_KERNEL, Section};
 
 use super::Dispatch;
-use crate::code::Code;
+use crate::code::{Code, SHARED_CODE};
 use crate::fault::{Fault, FaultKind};
 use crate::launch::{Launch, Outcome};
 use crate::memory::{Buffer, Memory};
@@ -16,6 +16,8 @@ use crate::registers::Layout;
 pub struct Program {
     target: &'static Target,
     kernels: Vec<LoadedKernel>,
+    /// The code of the functions that kernels call by symbol, relocated.
+    shared: Vec<u8>,
     constants: Buffer,
     globals: Buffer,
     strings: Buffer,
@@ -36,6 +38,7 @@ impl Program {
         let mut program = Program {
             target: target_of(binary)?,
             kernels: Vec::new(),
+            shared: Vec::new(),
             constants: memory.create(binary.constants.bytes.len())?,
             globals: memory.create(binary.globals.bytes.len())?,
             strings: memory.create(binary.strings.bytes.len())?,
@@ -48,9 +51,23 @@ impl Program {
         }
         memory.protect(constants);
         memory.protect(strings);
+        if let Some(functions) = binary.kernels.iter().find(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL) {
+            let mut code = functions.code.clone();
+            program.relocate(binary, &mut code, &functions.relocations, false)?;
+            program.shared = code;
+        }
         for kernel in binary.entry_points() {
             let mut kernel = kernel.clone();
             let unlinked = program.relocate(binary, &mut kernel.code, &kernel.relocations, false).err();
+            // A kernel is given the barriers of the functions that it may call (NEO, `resolveBarrierCount`).
+            if kernel
+                .relocations
+                .iter()
+                .any(|relocation| binary.functions.iter().any(|function| function.name == relocation.symbol))
+            {
+                let counts = binary.functions.iter().map(|function| function.execution_env.barrier_count);
+                kernel.execution_env.barrier_count = counts.fold(kernel.execution_env.barrier_count, u32::max);
+            }
             program.kernels.push(LoadedKernel { kernel, unlinked, code: OnceLock::new() });
         }
         Ok(program)
@@ -80,7 +97,12 @@ impl Program {
             Some(fault) => Err(fault.clone()),
             None => {
                 let layout = Layout::new(self.target, kernel.execution_env.grf_count);
-                crate::device::run(code.get_or_init(|| Code::new(layout, &kernel.code)), &dispatch, memory, launch)
+                crate::device::run(
+                    code.get_or_init(|| Code::new(layout, &kernel.code, &self.shared)),
+                    &dispatch,
+                    memory,
+                    launch,
+                )
             }
         };
         outcome.map_err(|fault| fault.in_kernel(&kernel.name))
@@ -133,8 +155,16 @@ impl Program {
             Section::Constants => self.constants,
             Section::Globals => self.globals,
             Section::Strings => self.strings,
+            Section::Text(index)
+                if binary.kernels.get(index).is_some_and(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL) =>
+            {
+                return Ok(symbol.offset.wrapping_add(SHARED_CODE.into()));
+            }
             Section::Text(_) => {
-                return Err(Fault::new(FaultKind::Unsupported, format!("the address of the function `{name}`")));
+                return Err(Fault::new(
+                    FaultKind::Unsupported,
+                    format!("the address of `{name}`, which is inside a kernel"),
+                ));
             }
         };
         Ok(buffer.address().wrapping_add(symbol.offset))

@@ -84,6 +84,8 @@ impl Footprint {
     fn of_flags(instruction: &Instruction) -> Footprint {
         let (mut footprint, gate) = (Footprint::default(), Gate::new(instruction));
         footprint.reads[3] = match instruction.predicate.map(|predicate| predicate.mode) {
+            // An out-of-order instruction has read its predicate once it has issued.
+            _ if instruction.is_out_of_order() => Span::default(),
             None => Span::default(),
             Some(PredicateMode::AnyVertical | PredicateMode::AllVertical) => (FLAGS..FLAGS + 8).into(),
             Some(mode) => gate.flag_bytes(mode.group() as usize).into(),

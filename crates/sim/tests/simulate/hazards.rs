@@ -69,6 +69,7 @@ fn flags_and_accumulators_are_ordered_only_for_reads() {
         "",
         "write after read of f0.0",
     );
+    allows(&format!("(f0.0) {LOAD}{compare}"));
     let listing = "mov (8|M0) acc0.0<1>:ud 1:ud\nmov (8|M0) acc1.0<1>:f 1.0:f WAIT";
     needs(listing, "{I@1}", "", "write after write of acc1");
 }

@@ -1,6 +1,7 @@
 //! IGC's code for `kernels.cl` must give the answers that OpenCL defines.
 
 use xebec_sim::{Argument, Entry, Launch, Statistics};
+use xebec_witness::{Ocloc, Tool, available};
 
 use crate::support::{Device, binaries, int, random_dwords};
 
@@ -266,6 +267,26 @@ fn nested_divergent_calls() {
         _ => halve(halve(n)),
     };
     expect("calls", &input, (0..).zip(&input).map(answer));
+}
+
+#[test]
+fn recursion_on_a_stack() {
+    if !available(&[Tool::Ocloc]) {
+        return;
+    }
+    let source = "
+        __attribute__((noinline)) uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+        kernel void recurses(global uint *out) { out[get_global_id(0)] = fibonacci(get_global_id(0) % 10); }";
+    // Unoptimised, IGC links the function by its symbol.
+    for options in ["", "-cl-opt-disable", "-cl-intel-256-GRF-per-thread"] {
+        let binary = Ocloc::default().options(options).compile_source(source).unwrap();
+        let mut device = Device::new(&xebec_zebin::Program::read(&binary).unwrap());
+        let out = device.buffer(&[0; 20]);
+        device
+            .run(&Launch::new("recurses", &[20], vec![Argument::Buffer(out)]))
+            .unwrap_or_else(|fault| panic!("{options} {fault}"));
+        assert_eq!(device.dwords(out), [0, 1, 1, 2, 3, 5, 8, 13, 21, 34].repeat(2));
+    }
 }
 
 #[test]
