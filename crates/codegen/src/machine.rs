@@ -210,6 +210,8 @@ pub struct Access {
     pub size: DataSize,
     pub count: u8,
     pub volatile: bool,
+    /// Whether the address is a multiple of four, as a block access needs.
+    pub aligned: bool,
 }
 
 impl Access {
@@ -218,7 +220,7 @@ impl Access {
 
     /// An access to dwords of scratch memory.
     pub const fn scratch(operation: Operation, count: u8) -> Self {
-        Self { operation, space: Space::Scratch, size: DataSize::D32, count, volatile: false }
+        Self { operation, space: Space::Scratch, size: DataSize::D32, count, volatile: false, aligned: true }
     }
 
     pub fn message(self, lanes: Lanes) -> Message {
@@ -234,7 +236,7 @@ impl Access {
             Operation::Store => Cache::WriteBack,
             Operation::Atomic { .. } => Cache::Default,
         };
-        let is_block = lanes == Lanes::One && self.size == DataSize::D32;
+        let is_block = lanes == Lanes::One && self.size == DataSize::D32 && self.aligned;
         let shape = if is_block { message::Shape::Transposed(self.count) } else { message::Shape::Vector(self.count) };
         let address_size = if self.space == Space::Flat { AddressSize::A64 } else { AddressSize::A32 };
         Message::Lsc(Lsc { operation: self.operation, space, address_size, data_size: self.size, shape, cache })

@@ -37,8 +37,9 @@ pub struct Options {
 /// The `Native` operations and the roundings are on `float`.
 ///
 /// **Memory.** No access goes through a pointer. Loads and stores are of `i8`, `i16`, `i32`, `half`, `float` or a
-/// vector, aligned to their element's size; those of private memory are not vectors. Atomics are relaxed (fences
-/// stand around them), on `i32` or `float`, and not in private memory.
+/// vector. A vector is aligned to a dword. In private memory there are no vectors, and scalars are aligned to their
+/// size; elsewhere scalars may be at any address. Atomics are relaxed (fences stand around them), on `i32` or `float`,
+/// and not in private memory.
 ///
 /// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
 /// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.

@@ -6,9 +6,9 @@ use crate::improve::{
     split_aggregates, thread_jumps, unroll,
 };
 use crate::lower::{
-    accesses, address_spaces, addresses, atomics, block_copies, buffers, builtins, check, close_loops, frames, layout,
-    merge_accesses, odd_integers, parameters, private_constants, reducible, scalarize, switches, trim_loads,
-    wide_integers,
+    accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
+    frames, layout, merge_accesses, odd_integers, parameters, private_constants, reducible, scalarize, switches,
+    trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
 
@@ -39,6 +39,7 @@ const IMPROVE: &[Pass] = &[
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[
     private_constants::PASS,
+    alignment::PASS,
     block_copies::PASS,
     address_spaces::RESOLVE,
     atomics::PASS,

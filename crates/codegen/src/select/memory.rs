@@ -137,7 +137,9 @@ impl Selector<'_> {
             _ => DataSize::D32,
         };
         let volatile = self.source[value].flags.contains(Flags::VOLATILE);
-        Access { operation, space, size, count: ty.lanes() as u8, volatile }
+        let aligned =
+            !matches!(self.source[value].op, ir::Op::Load(access) | ir::Op::Store(access) if access.align() < 4);
+        Access { operation, space, size, count: ty.lanes() as u8, volatile, aligned }
     }
 
     fn uniform_address(&mut self, value: Value, access: Access) -> Operand {

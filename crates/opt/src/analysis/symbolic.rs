@@ -122,7 +122,7 @@ impl Term {
 }
 
 /// How many low bits the value's own instruction clears.
-fn trailing_zeros(function: &Function, value: Value) -> u32 {
+pub fn trailing_zeros(function: &Function, value: Value) -> u32 {
     let instruction = &function[value];
     match (instruction.op, instruction.operands.get(1).and_then(|&operand| function.constant_bits(operand))) {
         (Op::Binary(Binary::Shl), Some(amount)) => amount.min(63) as u32,

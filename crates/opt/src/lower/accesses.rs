@@ -1,7 +1,8 @@
-//! Cuts each load and store into what one message can move: a byte, an aligned word, or up to four aligned dwords.
+//! Cuts each load and store into what one message can move: a byte, a word or a dword at any address, or up to four
+//! aligned dwords (Mesa, `get_mem_access_size_align`).
 //!
-//! Whatever the type, its bits travel in the widest pieces that the alignment allows. Private memory takes one dword
-//! at a time, because there a lane's dwords are not neighbours.
+//! Whatever the type, its bits travel in the widest such pieces. In private memory a lane's dwords are not neighbours,
+//! so there no piece crosses from one to the next.
 
 use smallvec::SmallVec;
 use xebec_ir::{Access, AddressSpace, Builder, Function, Instruction, Op, Rewrite, Scalar, Surface, Type, Value};
@@ -41,21 +42,22 @@ fn plan(function: &Function, instruction: &Instruction) -> Option<(Access, Plan)
         Op::Store(access) => (access, function.ty(instruction.operands[0])),
         _ => return None,
     };
-    let is_native = matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::F16 | Type::F32);
-    if access.surface != Surface::Pointer
-        || ty.scalar().is_none()
-        || is_native && 8 * access.align().min(4) >= ty.bits()
-    {
+    if access.surface != Surface::Pointer || ty.scalar().is_none() {
         return None;
     }
     let is_private = function.ty(instruction.address()[0]).address_space() == Some(AddressSpace::Private);
+    let is_native = matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::F16 | Type::F32);
+    if is_native && (!is_private || 8 * access.align().min(4) >= ty.bits()) {
+        return None;
+    }
     let size = (ty.bits() * ty.lanes() as u32).div_ceil(8);
     let (mut pieces, mut offset) = (Plan::new(), 0);
     while offset < size {
-        let piece = match access.at_offset(offset.into()).align().min(size - offset) {
+        let align = access.at_offset(offset.into()).align();
+        let piece = match if is_private { align.min(size - offset) } else { size - offset } {
             1 => Type::I8,
             2 | 3 => Type::I16,
-            _ if is_private => Type::I32,
+            _ if is_private || align < 4 => Type::I32,
             _ => dwords(MAX_DWORDS.min((size - offset) / 4)),
         };
         pieces.push((offset.into(), piece));

@@ -36,16 +36,25 @@ struct Transfer {
 
 fn lower(builder: &mut Builder, value: Value) -> Rewrite {
     let instruction = &builder.function[value];
-    let (access, source, align, overlapping) = match instruction.op {
-        Op::CopyMemory { target, source, overlapping } => {
-            (target, Source::Memory(instruction.operands[1], source), target.align().min(source.align()), overlapping)
-        }
-        Op::SetMemory(target) => (target, Source::Byte(instruction.operands[1]), target.align(), false),
+    // The most bytes that one access through an operand can move.
+    let widest = |access: Access, operand: usize| match builder.ty(instruction.operands[operand]).address_space() {
+        _ if access.align() >= 4 => 4 * MAX_DWORDS,
+        Some(AddressSpace::Private) => access.align(),
+        _ => 4,
+    };
+    let (access, source, unit, overlapping) = match instruction.op {
+        Op::CopyMemory { target, source, overlapping } => (
+            target,
+            Source::Memory(instruction.operands[1], source),
+            widest(target, 0).min(widest(source, 1)),
+            overlapping,
+        ),
+        Op::SetMemory(target) => (target, Source::Byte(instruction.operands[1]), widest(target, 0), false),
         _ => return Rewrite::Keep,
     };
     let (target, count, flags) = (instruction.operands[0], instruction.operands[2], instruction.flags);
     let transfer = Transfer { target, access, source, flags };
-    let unit = u64::from(if align >= 4 { 4 * MAX_DWORDS } else { align });
+    let unit = u64::from(unit);
     match builder.function.constant_bits(count) {
         Some(size) if size <= MAX_UNROLLED * unit => transfer.in_a_row(builder, 0..size, unit, overlapping),
         known if overlapping => {

@@ -78,7 +78,8 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
             let moved = if ty == Type::Void { operand() } else { ty };
             let fits =
                 is_scalar(moved) && moved != Type::BOOL || is_dwords(moved) && access.surface != Surface::Private;
-            fits && 8 * access.align().min(4) >= moved.bits()
+            let must_be_aligned = moved.is_vector() || access.surface == Surface::Private;
+            fits && (!must_be_aligned || 8 * access.align().min(4) >= moved.bits())
         }
         Op::Atomic(atomic) => {
             let moved = if ty == Type::Void { operand() } else { ty };

@@ -208,7 +208,7 @@ fn best_run(candidates: &[(usize, Plain)], leader: usize, is_store: bool) -> Opt
             access.align_log2 =
                 access.align_log2.max(member.access.at_offset((member.start - start) as u64).align_log2);
             let size = end - start;
-            let is_one_access = size % 4 == 0 && access.align() >= 4 || size == 2 && access.align() >= 2;
+            let is_one_access = matches!(size, 2 | 4) || size % 4 == 0 && access.align() >= 4;
             if is_one_access && last >= middle && best.is_none_or(|best| best.0.len() <= last - first) {
                 best = Some((&candidates[first..=last], access, size));
             }

@@ -4,6 +4,7 @@
 pub mod accesses;
 pub mod address_spaces;
 pub mod addresses;
+pub mod alignment;
 pub mod atomics;
 mod bits;
 pub mod block_copies;
