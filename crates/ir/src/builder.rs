@@ -50,7 +50,11 @@ impl Function {
                 }
                 builder.position = builder.function[value].position;
                 match rule(&mut builder, value)? {
-                    Rewrite::Keep => builder.function.blocks[builder.block].instructions.push(value),
+                    Rewrite::Keep => {
+                        // An alloca stays in the entry block, even if the rule has branched.
+                        let is_alloca = matches!(builder.function[value].op, Op::Alloca { .. });
+                        builder.function.blocks[if is_alloca { block } else { builder.block }].instructions.push(value);
+                    }
                     Rewrite::Replace(new) => {
                         builder.function.replace(value, new);
                         replaced = true;
