@@ -164,3 +164,14 @@ fn the_simulator_dispatches_igcs_binaries_as_the_driver_does() {
     require!(Ocloc, Driver);
     check_compiler(|simd| Ocloc::default().simd(simd).compile_source(SOURCE).unwrap());
 }
+
+#[test]
+fn the_driver_loads_our_binaries_and_dispatches_them_as_the_simulator_does() {
+    require!(Ocloc, Driver);
+    let spirv = Ocloc::default().source_to_spirv(SOURCE).unwrap();
+    check_compiler(|simd| {
+        let mut options = xebec::Options::default();
+        options.simd = Some(simd);
+        xebec::compile(&spirv, &options).unwrap().binary
+    });
+}
