@@ -81,3 +81,8 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::OpenclHost => Ok(xebec_witness::opencl::serve()?),
     }
 }
+
+/// Makes OpenCL calls through [`Command::OpenclHost`].
+fn opencl_host() -> Result<xebec_witness::opencl::Host> {
+    Ok(xebec_witness::opencl::Host::new(std::env::current_exe()?, "opencl-host")?)
+}

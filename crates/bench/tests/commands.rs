@@ -26,7 +26,7 @@ fn corpus() -> TempDir {
     fs::write(path("scale.cl"), SOURCE).unwrap();
     fs::write(path("scale.spv"), Ocloc::default().options("-D FACTOR=3").source_to_spirv(SOURCE).unwrap()).unwrap();
     let program = serde_json::json!([
-        {"suite": "piglit", "name": "scale", "source": path("scale.cl"), "options": "", "spirv": path("scale.spv")}
+        {"suite": "piglit", "name": "scale", "source": path("scale.cl"), "options": "-D FACTOR=3", "spirv": path("scale.spv")}
     ]);
     fs::write(path("programs.json"), program.to_string()).unwrap();
 

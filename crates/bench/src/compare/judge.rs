@@ -1,20 +1,19 @@
 //! Decides whether two binaries of one kernel agree.
 //!
-//! Every input on which IGC's binary runs to its end is also given to ours. Where the results differ, the input is set
-//! aside only if IGC is shown to disagree with *itself* on it: with other junk in the registers, another order of
-//! threads, another SIMD width, or its optimiser off. Then the kernel has a race or undefined behaviour on that input.
+//! Every input on which IGC's binary runs to its end is also given to ours. A difference fails the kernel, unless the
+//! input is shown to have no one right result, or PoCL shows that the wrong one is IGC's.
 
 use std::fmt;
-use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use xebec_isa::{DG2, Operand, decode_all};
 use xebec_sim::{Fault, FaultKind, Options};
 use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
 
+use super::reference::Reference;
 use super::{hashcat, ladder, memory};
-use crate::corpus::{Corpus, Program, Suite, Variant};
+use crate::corpus::Suite;
 use crate::device::{Run, Simulator};
 use crate::element::Element;
 use crate::piglit;
@@ -27,7 +26,6 @@ const STEP_LIMIT: u64 = 200_000_000;
 const SLOWDOWN_LIMIT: u64 = 100;
 /// Runs of IGC's binary with other junk and thread orders, and with nudged floats.
 const RERUNS: u64 = 4;
-const VARIANTS: [Variant; 4] = [Variant::Simd(8), Variant::Simd(16), Variant::Simd(32), Variant::Unoptimised];
 
 /// What `compare` found out about a kernel.
 #[derive(Debug)]
@@ -48,63 +46,24 @@ pub struct Agreement {
     pub wrote: usize,
     /// Of those, the ones on which some float is only within tolerance.
     pub inexact: usize,
-    /// Further inputs, set aside.
+    /// Further inputs, on which the kernel has a race or undefined behaviour.
     pub undefined: usize,
+    /// Further inputs, on which PoCL has our result and not IGC's.
+    pub overruled: usize,
 }
 
 impl fmt::Display for Agreement {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Agreement { inputs, wrote, inexact, undefined } = self;
-        write!(formatter, "{inputs} inputs ({wrote} wrote memory, {inexact} inexact), {undefined} undefined")
-    }
-}
-
-/// IGC's binaries of one program.
-pub struct Reference<'a> {
-    pub binary: xebec_zebin::Program,
-    /// Where it came from, which gives further inputs and further builds.
-    origin: Option<(&'a Corpus, &'a Program)>,
-    variants: [OnceLock<Option<xebec_zebin::Program>>; VARIANTS.len()],
-}
-
-impl<'a> Reference<'a> {
-    pub fn new(corpus: &'a Corpus, program: &'a Program) -> Result<Self> {
-        let binary = corpus.igc_binary(program, Variant::Plain)?;
-        Ok(Reference { binary, origin: Some((corpus, program)), variants: Default::default() })
-    }
-
-    fn program_of(&self, suite: Suite) -> Option<&Program> {
-        self.origin.map(|(_, program)| program).filter(|program| program.suite == suite)
-    }
-
-    /// IGC's other builds. hashcat has none: they would take many minutes, and its inputs are valid by design.
-    fn variants(&self) -> impl Iterator<Item = &xebec_zebin::Program> {
-        let origin = self.origin.filter(|(_, program)| program.suite != Suite::Hashcat);
-        self.variants.iter().zip(VARIANTS).filter_map(move |(cell, variant)| {
-            let (corpus, program) = origin?;
-            cell.get_or_init(|| corpus.igc_binary(program, variant).ok()).as_ref()
-        })
+        let Agreement { inputs, wrote, inexact, undefined, overruled } = self;
+        write!(
+            formatter,
+            "{inputs} inputs ({wrote} wrote memory, {inexact} inexact), {undefined} undefined, {overruled} where PoCL sides with us"
+        )
     }
 }
 
 pub fn judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel, seed: u64) -> Verdict {
-    try_judge(reference, ours, kernel, seed).unwrap_or_else(|error| {
-        let passes = |binary| reference.program_of(Suite::Piglit).map(|program| passes_piglit(program, binary, kernel));
-        if let (Some(Ok(false)), Some(Ok(true))) = (passes(&reference.binary), passes(ours)) {
-            return Verdict::LeftOut("IGC's binary misses the result that piglit states, and ours has it".into());
-        }
-        Verdict::Fails(format!("{error:#}"))
-    })
-}
-
-fn passes_piglit(program: &Program, binary: &xebec_zebin::Program, kernel: &Kernel) -> Result<bool> {
-    let mut simulator = Simulator::load(binary)?;
-    for test in piglit::tests(program)?.iter().filter(|test| test.call.kernel == kernel.name) {
-        if test.check(&simulator.run(&test.call, options(0, STEP_LIMIT))?.buffers).is_err() {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    try_judge(reference, ours, kernel, seed).unwrap_or_else(|error| Verdict::Fails(format!("{error:#}")))
 }
 
 fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel, seed: u64) -> Result<Verdict> {
@@ -133,10 +92,15 @@ fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
         }
     }
     Ok(match (&judge.agreement, judge.unfit) {
+        (Agreement { inputs: 0, overruled: 1.., .. }, _) => {
+            Verdict::LeftOut("IGC's binary is wrong: PoCL has our result".into())
+        }
         (Agreement { inputs: 0, undefined: 0, .. }, Some(fault)) => {
             Verdict::LeftOut(format!("IGC's binary stops on every input, the last time with {}", fault.kind))
         }
-        (Agreement { inputs: 0, .. }, _) => Verdict::LeftOut("IGC disagrees with itself on every input".into()),
+        (Agreement { inputs: 0, .. }, _) => {
+            Verdict::LeftOut("on every input it is undefined, or IGC disagrees with itself".into())
+        }
         _ => Verdict::Agrees(judge.agreement),
     })
 }
@@ -161,24 +125,31 @@ impl Judge<'_> {
                 self.unfit = Some(fault);
                 return Ok(());
             }
-            Err(fault) => anyhow::bail!("in IGC's binary: {fault}\n  on {}", self.describe(call)),
+            Err(fault) => bail!("in IGC's binary: {fault}\n  on {}", self.describe(call)),
         };
-        let complaint = match self.ours.run(call, options(0, generous_limit(&expected))) {
-            Ok(actual) => match self.difference(call, &expected, &actual.buffers) {
-                Some(difference) => difference,
+        let (complaint, actual) = match self.ours.run(call, options(0, generous_limit(&expected))) {
+            Ok(Run { buffers, .. }) => match self.difference(call, &expected, &buffers) {
+                Some(difference) => (difference, Some(buffers)),
                 None => {
                     self.agreement.inputs += 1;
                     self.agreement.wrote += usize::from(wrote_memory(call, &expected.buffers));
-                    self.agreement.inexact +=
-                        usize::from(!memory::identical(&self.types, &expected.buffers, &actual.buffers));
+                    self.agreement.inexact += usize::from(!memory::identical(&self.types, &expected.buffers, &buffers));
                     return Ok(());
                 }
             },
-            Err(fault) if blames_the_input(&fault, self.our_binary) => fault.to_string(),
-            Err(fault) => anyhow::bail!("{fault}\n  on {}", self.describe(call)),
+            Err(fault) if blames_the_input(&fault, self.our_binary) => (fault.to_string(), None),
+            Err(fault) => bail!("{fault}\n  on {}", self.describe(call)),
         };
-        anyhow::ensure!(self.is_undefined(call, &expected), "{complaint}\n  on {}", self.describe(call));
-        self.agreement.undefined += 1;
+        let pocl_has = |types: &[Element], reference: &Reference, actual: Buffers| {
+            reference.on_pocl(call).is_some_and(|pocl| memory::difference(types, &pocl, &actual, &[]).is_none())
+        };
+        if self.is_undefined(call, &expected) {
+            self.agreement.undefined += 1;
+        } else if actual.is_some_and(|actual| pocl_has(&self.types, self.reference, actual)) {
+            self.agreement.overruled += 1;
+        } else {
+            bail!("{complaint}\n  on {}", self.describe(call));
+        }
         Ok(())
     }
 
@@ -194,6 +165,8 @@ impl Judge<'_> {
         Some(format!("`{}` {difference}", self.kernel.argument_info[difference.argument].name))
     }
 
+    /// Whether IGC's result changes with the junk in registers, the order of threads, the SIMD width or the optimiser,
+    /// or the source does what the language leaves undefined.
     fn is_undefined(&mut self, call: &Call, expected: &Run) -> bool {
         let limit = generous_limit(expected);
         let differs = |judge: &mut Self, binary: &xebec_zebin::Program, run: Result<Run, Fault>| match run {
@@ -204,10 +177,11 @@ impl Judge<'_> {
         (1..=RERUNS).any(|seed| {
             let run = self.theirs.run(call, options(seed, limit));
             differs(self, &reference.binary, run)
-        }) || reference.variants().any(|binary| {
-            let Ok(mut variant) = Simulator::load(binary) else { return false };
-            (0..=RERUNS).any(|seed| differs(self, binary, variant.run(call, options(seed, limit))))
-        })
+        }) || reference.breaks_the_language(call)
+            || reference.variants().any(|binary| {
+                let Ok(mut variant) = Simulator::load(binary) else { return false };
+                (0..=RERUNS).any(|seed| differs(self, binary, variant.run(call, options(seed, limit))))
+            })
     }
 
     fn describe(&self, call: &Call) -> String {
@@ -264,7 +238,7 @@ mod tests {
     /// Judges two builds of `source` by IGC, the second at SIMD8 and with `change` defined.
     fn verdict(source: &str, change: &str) -> Verdict {
         let build = |ocloc: Ocloc| xebec_zebin::Program::read(&ocloc.compile_source(source).unwrap()).unwrap();
-        let reference = Reference { binary: build(Ocloc::default()), origin: None, variants: Default::default() };
+        let reference = Reference::alone(build(Ocloc::default()));
         let other = build(Ocloc::default().simd(8).options(&format!("-D {change}")));
         judge(&reference, &other, reference.binary.kernel("k").unwrap(), 0)
     }

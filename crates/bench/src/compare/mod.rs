@@ -1,21 +1,24 @@
 //! `compare`: runs IGC's binary and ours on the simulator with the same inputs, and compares all memory.
 //!
-//! `ladder`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel, and `memory` says what
-//! counts as equal.
+//! `ladder`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel with the help of
+//! `reference`, and `memory` says what counts as equal.
 
 mod handshake;
 mod hashcat;
 mod judge;
 mod ladder;
 mod memory;
+mod reference;
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
+use xebec_witness::opencl::Host;
 
-use self::judge::{Agreement, Reference, Verdict};
+use self::judge::{Agreement, Verdict};
+use self::reference::Reference;
 use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Selection, Suite, passes};
 use crate::device::takes_images;
@@ -49,9 +52,10 @@ struct Row {
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve()?;
     let programs = corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)?;
+    let host = crate::opencl_host()?;
     let progress = Progress::new("comparing", programs.len());
     let compare =
-        |program: &&Program| progress.step(program, || compare_program(corpus, &compiler, program, arguments));
+        |program: &&Program| progress.step(program, || compare_program(corpus, &compiler, &host, program, arguments));
     let mut rows: Vec<Row> =
         programs.par_iter().map(compare).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     drop(progress);
@@ -65,8 +69,14 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn compare_program(corpus: &Corpus, compiler: &Compiler, program: &Program, arguments: &Arguments) -> Result<Vec<Row>> {
-    let reference = Reference::new(corpus, program)?;
+fn compare_program(
+    corpus: &Corpus,
+    compiler: &Compiler,
+    host: &Host,
+    program: &Program,
+    arguments: &Arguments,
+) -> Result<Vec<Row>> {
+    let reference = Reference::new(corpus, program, host)?;
     let kernels = reference.binary.entry_points().filter(|kernel| passes(&arguments.kernels, &kernel.name));
     let kernels: Vec<_> = kernels.collect();
     if kernels.is_empty() {
@@ -88,7 +98,9 @@ fn print_kernels(rows: &[Row], verbose: bool) {
     let mut not_built = BTreeMap::new();
     for Row { name, size, verdict, .. } in rows {
         match verdict {
-            Verdict::Agrees(agreement) if verbose => println!("agrees   {name}: {agreement}"),
+            Verdict::Agrees(agreement) if verbose || agreement.overruled > 0 => {
+                println!("agrees   {name}: {agreement}")
+            }
             Verdict::Agrees(_) => {}
             Verdict::LeftOut(reason) => println!("left out {name}: {reason}"),
             Verdict::NotBuilt(message) => *not_built.entry(message).or_insert(0) += 1,
@@ -101,7 +113,7 @@ fn print_kernels(rows: &[Row], verbose: bool) {
 }
 
 fn print_totals(rows: &[Row]) {
-    println!("\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  undefined inputs");
+    println!("\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  undefined  IGC wrong");
     for suite in Suite::ALL.map(Some).into_iter().chain([None]) {
         let verdicts: Vec<_> =
             rows.iter().filter(|row| suite.is_none_or(|suite| row.suite == suite)).map(|row| &row.verdict).collect();
@@ -116,7 +128,7 @@ fn print_totals(rows: &[Row]) {
         };
         let (agree, left_out) = (total(|_| 1), verdicts.iter().filter(|v| matches!(v, Verdict::LeftOut(_))).count());
         println!(
-            "{:<10} {:>7} {agree:>6} {:>13} {:>12} {left_out:>9} {:>5} {:>7} {:>17}",
+            "{:<10} {:>7} {agree:>6} {:>13} {:>12} {left_out:>9} {:>5} {:>7} {:>10} {:>10}",
             suite.map_or("all".into(), |suite| suite.to_string()),
             verdicts.len(),
             total(|agreement| usize::from(agreement.wrote > 0)),
@@ -124,6 +136,7 @@ fn print_totals(rows: &[Row]) {
             verdicts.len() - agree - left_out,
             total(|agreement| agreement.inputs),
             total(|agreement| agreement.undefined),
+            total(|agreement| agreement.overruled),
         );
     }
 }

@@ -9,7 +9,7 @@ mod median;
 use anyhow::{Result, ensure};
 use clap::Args;
 use xebec_sim::Options;
-use xebec_witness::opencl::{Argument, Buffers, Call, Host};
+use xebec_witness::opencl::{Argument, Buffers, Call};
 
 use crate::compiler::Choice;
 use crate::corpus::{Corpus, Program, Suite, Variant, passes};
@@ -39,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve()?;
-    let host = Host::new(std::env::current_exe()?, "opencl-host")?;
+    let host = crate::opencl_host()?;
     let chosen: Vec<_> = WORKLOADS.iter().filter(|(_, _, name, _)| passes(&arguments.programs, name)).collect();
     ensure!(!chosen.is_empty(), "no workload matches; their programs are {:?}", WORKLOADS.map(|workload| workload.2));
     let mut failures = 0;

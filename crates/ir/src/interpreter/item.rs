@@ -10,7 +10,7 @@ use super::dispatch::{Place, Shared};
 use super::memory::Region;
 use super::registers::{Prepared, decode};
 use super::{Fault, JUNK};
-use crate::{Access, AddressSpace, Block, Function, Instruction, Op, Scope, Terminator, Type, Value};
+use crate::{Access, AddressSpace, Binary, Block, Function, Instruction, Op, Scope, Terminator, Type, Value};
 
 /// Deeper calls are taken for endless recursion.
 const MAX_CALL_DEPTH: usize = 1024;
@@ -125,6 +125,11 @@ impl<'a> Item<'a> {
                 result[0] = shared.segments[segment as usize] >> (32 * u32::from(high)) & ty.mask()
             }
             Op::BufferOffset(parameter) => result[0] = shared.buffer_offset(parameter),
+            Op::Binary(Binary::UDiv | Binary::SDiv | Binary::URem | Binary::SRem)
+                if shared.launch.stop_at_division_by_zero && operands[1].1.contains(&0) =>
+            {
+                return Err("it divides by zero".into());
+            }
             _ if op.is_pure() => compute(&shared.module.aggregates, instruction, &operands, result),
             _ => View { shared, private: &mut self.private }.access(instruction, &operands, result)?,
         }

@@ -36,6 +36,8 @@ pub struct Launch {
     pub sub_group_size: u32,
     /// The most instructions that all work-items may execute together.
     pub step_limit: u64,
+    /// Makes an integer division by zero a fault, where it would otherwise give junk.
+    pub stop_at_division_by_zero: bool,
     /// The memory that lowering has laid out.
     pub lowered: Lowered,
 }
@@ -51,6 +53,7 @@ impl Launch {
             global_offset: [0; 3],
             sub_group_size: 16,
             step_limit: 1 << 30,
+            stop_at_division_by_zero: false,
             lowered: Lowered::default(),
         }
     }

@@ -1,0 +1,133 @@
+//! IGC's binary of a program, and the second opinions that are asked when ours differs from it.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use xebec_builtins::LateExpander;
+use xebec_ir::{Module, Op, Rewrite, interpreter};
+use xebec_witness::opencl::{Argument, Buffers, Call, Host};
+
+use crate::corpus::{Corpus, Program, Suite, Variant};
+
+const VARIANTS: [Variant; 4] = [Variant::Simd(8), Variant::Simd(16), Variant::Simd(32), Variant::Unoptimised];
+const INTERPRETER_STEP_LIMIT: u64 = 20_000_000;
+/// How the interpreter's faults begin when they show what OpenCL leaves undefined, and not a limit of its own.
+const UNDEFINED: [&str; 3] = ["it reads", "it writes", "it divides"];
+
+/// What a program's results are held to.
+pub struct Reference<'a> {
+    pub binary: xebec_zebin::Program,
+    origin: Option<Origin<'a>>,
+    variants: [OnceLock<Option<xebec_zebin::Program>>; VARIANTS.len()],
+    module: OnceLock<Option<Module>>,
+}
+
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    corpus: &'a Corpus,
+    program: &'a Program,
+    host: &'a Host,
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(corpus: &'a Corpus, program: &'a Program, host: &'a Host) -> Result<Self> {
+        let binary = corpus.igc_binary(program, Variant::Plain)?;
+        Ok(Reference { origin: Some(Origin { corpus, program, host }), ..Reference::alone(binary) })
+    }
+
+    /// A binary with no second opinions.
+    pub fn alone(binary: xebec_zebin::Program) -> Self {
+        Reference { binary, origin: None, variants: Default::default(), module: OnceLock::new() }
+    }
+
+    pub fn program_of(&self, suite: Suite) -> Option<&Program> {
+        self.origin.map(|origin| origin.program).filter(|program| program.suite == suite)
+    }
+
+    /// hashcat gets no second opinions: building them would take many minutes, and its inputs are valid by design.
+    fn consultable(&self) -> Option<Origin<'a>> {
+        self.origin.filter(|origin| origin.program.suite != Suite::Hashcat)
+    }
+
+    /// IGC's other builds.
+    pub fn variants(&self) -> impl Iterator<Item = &xebec_zebin::Program> {
+        self.variants.iter().zip(VARIANTS).filter_map(|(cell, variant)| {
+            let Origin { corpus, program, .. } = self.consultable()?;
+            cell.get_or_init(|| corpus.igc_binary(program, variant).ok()).as_ref()
+        })
+    }
+
+    /// PoCL's result, from the program's source.
+    pub fn on_pocl(&self, call: &Call) -> Option<Buffers> {
+        let Origin { program, host, .. } = self.consultable()?;
+        host.run_on_pocl(&program.source_text().ok()?, &program.options, call).ok()
+    }
+
+    /// Whether the program as written, with no optimisation, divides by zero or leaves an array on this input.
+    ///
+    /// IGC's builds may all give one result for those, so running them again does not show it.
+    pub fn breaks_the_language(&self, call: &Call) -> bool {
+        let read = || interpretable(&std::fs::read(&self.consultable()?.program.spirv).ok()?);
+        self.module.get_or_init(read).as_ref().is_some_and(|module| breaks_the_language(module, call))
+    }
+}
+
+fn interpretable(spirv: &[u8]) -> Option<Module> {
+    let mut module = xebec_spirv::read(spirv, &Default::default()).ok()?;
+    for function in module.functions.values_mut().filter(|function| !function.layout.is_empty()) {
+        let mut expander = LateExpander::new(Default::default());
+        function.rewrite(xebec_builtins::expand_early).ok()?;
+        function
+            .rewrite(|builder, value| match builder.function[value].op {
+                Op::Builtin(_) => expander.expand(builder, value),
+                _ => Ok(Rewrite::Keep),
+            })
+            .ok()?;
+    }
+    Some(module)
+}
+
+fn breaks_the_language(module: &Module, call: &Call) -> bool {
+    let Some((_, kernel)) = module.kernels().find(|(_, kernel)| kernel.name == call.kernel) else { return false };
+    let launch = interpreter::Launch {
+        global_offset: call.global_offset,
+        step_limit: INTERPRETER_STEP_LIMIT,
+        stop_at_division_by_zero: true,
+        ..interpreter::Launch::new(&call.global_size, call.local_size.as_ref().unwrap_or(&call.global_size))
+    };
+    let convert = |argument: Argument| match argument {
+        Argument::Buffer(bytes) => interpreter::Argument::Buffer(bytes),
+        Argument::Local(size) => interpreter::Argument::Local(size),
+        Argument::Value(bytes) => interpreter::Argument::Value(bytes),
+    };
+    let mut arguments: Vec<_> = call.arguments.iter().cloned().map(convert).collect();
+    interpreter::run(module, kernel, &launch, &mut arguments)
+        .is_err_and(|fault| UNDEFINED.iter().any(|beginning| fault.reason.starts_with(beginning)))
+}
+
+#[cfg(test)]
+mod tests {
+    use xebec_witness::{Ocloc, require};
+
+    use super::*;
+    use crate::element::word_bytes;
+
+    #[test]
+    fn only_undefined_inputs_break_the_language() {
+        require!(Ocloc);
+        let source = "
+            constant int table[2] = {6, 8};
+            kernel void k(global float *out, int read, int written, int divisor) {
+                int own[2] = {0, 0};
+                own[written] = table[read] / divisor;
+                out[get_global_id(0)] = sqrt((float)own[0]);
+            }";
+        let module = interpretable(&Ocloc::default().source_to_spirv(source).unwrap()).unwrap();
+        let breaks = |values: [u32; 3]| {
+            let values = values.map(|value| Argument::Value(word_bytes([value])));
+            let arguments = [&[Argument::Buffer(vec![0; 4])][..], &values].concat();
+            breaks_the_language(&module, &Call::new("k", &[1], &[1], arguments))
+        };
+        assert_eq!([[1, 1, 1], [2, 1, 1], [1, 2, 1], [1, 1, 0]].map(breaks), [false, true, true, true]);
+    }
+}
