@@ -93,7 +93,7 @@ fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
     }
     Ok(match (&judge.agreement, judge.unfit) {
         (Agreement { inputs: 0, overruled: 1.., .. }, _) => {
-            Verdict::LeftOut("IGC's binary is wrong: PoCL has our result".into())
+            Verdict::LeftOut("PoCL has our result, and not IGC's".into())
         }
         (Agreement { inputs: 0, undefined: 0, .. }, Some(fault)) => {
             Verdict::LeftOut(format!("IGC's binary stops on every input, the last time with {}", fault.kind))
