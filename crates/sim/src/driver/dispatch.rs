@@ -111,11 +111,11 @@ impl Dispatch {
         };
         let required = required_walk_order(kernel)?;
         // Hardware can only count through sizes that are powers of two, except in its last dimension
-        // (NEO, `isRuntimeLocalIdsGenerationRequired`).
+        // (NEO, `isRuntimeLocalIdsGenerationRequired`). The driver takes the first order that it can count in, whatever
+        // the binary asks for: that applies only to the ids that the driver makes itself.
         let countable = |order: &[usize; 3]| {
             let counted = &order[..dimensions.saturating_sub(1)];
-            required.is_none_or(|required| required == *order)
-                && counted.iter().all(|&dimension| self.local_size[dimension].is_power_of_two())
+            counted.iter().all(|&dimension| self.local_size[dimension].is_power_of_two())
         };
         let hardware_order = WALK_ORDERS.into_iter().find(countable);
         let chosen = if hardware_order.is_some() { Entry::HardwareIds } else { Entry::DriverIds };
