@@ -23,7 +23,7 @@ pub enum Error {
 }
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> {
-    pipeline::KERNEL.iter().copied().flatten().chain(pipeline::CALLEE)
+    pipeline::KERNEL.iter().chain(pipeline::CALLEE).copied().flatten()
 }
 
 /// Each pass's name and summary, once, in the order of the pipeline.
@@ -51,14 +51,13 @@ pub fn run_passes(module: Module, names: &[impl AsRef<str>], settings: Settings)
     let passes = names.iter().map(|name| find(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
     let mut optimizer = Optimizer::unprepared(module, settings)?;
     for run in passes.chunk_by(|first, second| first.is_some() && second.is_some()) {
-        let run: Vec<Pass> = run.iter().flatten().map(|&&pass| pass).collect();
-        if run.is_empty() {
+        if run[0].is_none() {
             run_default(&mut optimizer)?;
             continue;
         }
         for id in optimizer.module.functions.ids() {
             if !optimizer.module.functions[id].layout.is_empty() {
-                optimizer.run_in_place(id, &run)?;
+                optimizer.run_in_place(id, run.iter().copied().flatten())?;
             }
         }
     }

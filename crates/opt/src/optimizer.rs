@@ -96,13 +96,17 @@ impl Optimizer {
 
     pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {
         for id in callees_first(&self.module)? {
-            self.run_in_place(id, pipeline::CALLEE)?;
+            self.run_in_place(id, pipeline::CALLEE.iter().copied().flatten())?;
         }
         Ok(())
     }
 
     /// Runs passes on one of the module's own functions. Its declaration stands in for it meanwhile.
-    pub(crate) fn run_in_place(&mut self, id: FunctionId, passes: &[Pass]) -> Result<(), Refusal> {
+    pub(crate) fn run_in_place<'a>(
+        &mut self,
+        id: FunctionId,
+        passes: impl Iterator<Item = &'a Pass>,
+    ) -> Result<(), Refusal> {
         let slot = &mut self.module.functions[id];
         let mut unit = Unit::new(std::mem::replace(slot, Function::new("", Vec::new(), Type::Void)));
         *slot = Function::new(unit.function.name.clone(), unit.function.parameters.clone(), unit.function.result);

@@ -2,8 +2,8 @@
 
 use crate::analysis::{known_bits, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, promote, reassociate, rotate_loops, select_elements, simplify, simplify_cfg,
-    split_aggregates, thread_jumps, unroll,
+    dead_code, fuse, hoist, inline, merge_branches, promote, reassociate, reduce_strength, rotate_loops,
+    select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps, unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
@@ -13,17 +13,16 @@ use crate::lower::{
 use crate::pass::{Pass, Printer};
 
 /// For each function that a kernel calls, once, after all that it calls itself.
-pub const CALLEE: &[Pass] =
-    &[builtins::THIN, promote::PASS, inline::PASS, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, unroll::PASS];
+pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::PASS, promote::PASS, unroll::PASS]];
 
 /// For each kernel.
-pub const KERNEL: &[&[Pass]] = &[IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
+pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
+
+/// Puts a function's own code in order while it is small, before inlining multiplies the work.
+const TIDY: &[Pass] = &[builtins::THIN, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, rotate_loops::PASS];
 
 /// Makes the kernel one function, and improves it while it still has the source's types.
 const IMPROVE: &[Pass] = &[
-    parameters::PASS,
-    builtins::THIN,
-    promote::PASS,
     inline::PASS,
     address_spaces::INFER,
     split_aggregates::PASS,
@@ -33,6 +32,7 @@ const IMPROVE: &[Pass] = &[
     unroll::PASS,
     select_elements::PASS,
     rotate_loops::PASS,
+    merge_branches::PASS,
     simplify_cfg::PASS,
 ];
 
@@ -65,7 +65,9 @@ const CLEAN_UP: &[Pass] = &[
     trim_loads::PASS,
     reassociate::PASS,
     fuse::PASS,
+    sink::PASS,
     hoist::PASS,
+    reduce_strength::PASS,
 ];
 
 /// Takes control flow to the code generator's subset.

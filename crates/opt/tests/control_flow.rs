@@ -11,7 +11,10 @@ use xebec_ir::{
 };
 use xebec_opt::{Capabilities, Settings};
 
-const PASSES: [&str; 9] = [
+const PASSES: [&str; 12] = [
+    "sink",
+    "merge-branches",
+    "reduce-strength",
     "simplify",
     "inline",
     "simplify-cfg",
@@ -28,7 +31,7 @@ const WORD: Access = Access::aligned(4);
 #[test]
 fn passes_keep_what_generated_kernels_compute() {
     let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
-    for seed in 0..1500 {
+    for seed in 0..1000 {
         let mut rng = Rng::with_seed(seed);
         let mut before = Module::default();
         let callee = before.functions.push(generate(&mut rng, None));

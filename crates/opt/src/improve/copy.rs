@@ -95,6 +95,8 @@ struct Frame<'a> {
     targets: Table<Block, Target>,
     /// For a callee, the block that follows the call, and the call's position.
     call: Option<(Block, Position)>,
+    /// For a callee, what its parameters stand for.
+    arguments: Operands,
 }
 
 /// Where an edge to a source block leads.
@@ -111,7 +113,14 @@ enum Target {
 impl<'a> Frame<'a> {
     fn new(source: &'a Function, shape: &'a Shape, call: Option<(Block, Position)>) -> Self {
         let values = Table::filled(source.values.len(), None);
-        Self { source, shape, values, targets: Table::filled(source.blocks.len(), Target::Unreached), call }
+        Self {
+            source,
+            shape,
+            values,
+            targets: Table::filled(source.blocks.len(), Target::Unreached),
+            call,
+            arguments: Operands::new(),
+        }
     }
 
     fn position(&self, own: Position) -> Position {
@@ -225,7 +234,10 @@ impl Copier<'_> {
     #[inline]
     fn value(&mut self, frame: &mut Frame, value: Value) -> Value {
         let source = frame.source;
-        *frame.values[value].get_or_insert_with(|| self.folder.function.unplaced(source[value].op, source[value].ty))
+        *frame.values[value].get_or_insert_with(|| match source[value].op {
+            Op::Parameter(index) if frame.call.is_some() => frame.arguments[index as usize],
+            op => self.folder.function.unplaced(op, source[value].ty),
+        })
     }
 
     #[inline]
@@ -333,11 +345,8 @@ impl Copier<'_> {
         let shape = self.shapes.remove(&id).unwrap_or_else(|| Shape::new(callee));
         let (next, position) = (self.waiting_block(), self.folder.position);
         let mut frame = Frame::new(callee, &shape, Some((next, position)));
-        for (value, instruction) in callee.values.iter() {
-            if let Op::Parameter(index) = instruction.op {
-                frame.values[value] = Some(self.pass(&callee.parameters[index as usize], arguments[index as usize]));
-            }
-        }
+        let passed = callee.parameters.iter().zip(arguments);
+        frame.arguments = passed.map(|(parameter, &argument)| self.pass(parameter, argument)).collect();
         self.copy_body(&mut frame);
         self.shapes.insert(id, shape);
         if self.folder.function[next].predecessors.is_empty() {

@@ -51,7 +51,8 @@ fn hoist(function: &mut Function) {
     }
 }
 
-fn only_entry(function: &Function, loops: &Loops, id: Loop) -> Option<Block> {
+/// The block from which a loop is entered, if there is just one.
+pub fn only_entry(function: &Function, loops: &Loops, id: Loop) -> Option<Block> {
     let mut entries = function[loops[id].header].predecessors.iter().filter(|from| !loops[id].latches.contains(from));
     entries.next().copied().filter(|_| entries.next().is_none())
 }

@@ -14,9 +14,9 @@ use crate::pass::Pass;
 /// The largest array that is considered, in bytes.
 const MAX_ARRAY_SIZE: u32 = 256;
 /// The selects that an array may cost in any case.
-const BASE_ALLOWANCE: isize = 24;
+const BASE_ALLOWANCE: isize = 32;
 /// The selects that each access is worth, since it would otherwise need an address and a message.
-const ALLOWANCE_PER_ACCESS: isize = 2;
+const ALLOWANCE_PER_ACCESS: isize = 3;
 
 pub const PASS: Pass = Pass {
     name: "select-elements",

@@ -17,6 +17,8 @@ const MAX_ROUNDS: usize = 3;
 const MAX_SPECULATED_COST: usize = 12;
 /// The longest block that a sweep merges into its predecessor. Longer ones wait, or chains would take quadratic time.
 const MAX_MERGED_AT_ONCE: usize = 64;
+/// The most targets of a switch whose empty ones are skipped, since each takes a walk over the cases.
+const MAX_TARGETS_SKIPPED: usize = 256;
 
 pub const PASS: Pass = Pass {
     name: "simplify-cfg",
@@ -273,7 +275,11 @@ impl Editor<'_> {
     /// one latch.
     fn skip_empty_successors(&mut self, block: Block) -> bool {
         let mut changed = false;
-        for empty in self.function.successors(block) {
+        let successors = self.function.successors(block);
+        if successors.len() > MAX_TARGETS_SKIPPED {
+            return false;
+        }
+        for empty in successors {
             let data = &self.function[empty];
             let Terminator::Jump(target) = data.terminator else { continue };
             if !data.instructions.is_empty()

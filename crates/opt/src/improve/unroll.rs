@@ -84,9 +84,10 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
         let remaining = body.filter(|&value| counters.sources[value].is_none_or(|sources| sources & !bit(id) != 0));
         let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
         // The header runs once more than the rest of a loop that tests at its top.
-        let copies = if data.latches.contains(&data.header) { trips } else { trips - 1 };
+        let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
+        let copies = if data.latches.iter().all(exits) { trips } else { trips - 1 };
         let total = size * copies as usize;
-        if copies <= 1 && trips <= 2 || total <= budget.min(room) {
+        if copies <= 1 || total <= budget.min(room) {
             room = room.saturating_sub(total);
             chosen.insert(data.header, trips);
             loops.around(data.header).for_each(|around| waits[around] = true);

@@ -18,9 +18,9 @@ mod scopes;
 mod select;
 mod vector;
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use xebec_ir::{
     Binary, Block, Cast, Flags, Function, Instruction, IntPredicate, Module, Op, Operands, Position, Query, Table,
     Terminator, Type, Value, evaluate,
@@ -179,7 +179,10 @@ impl<'a> Folder<'a> {
     }
 
     fn share_or_append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let hash = FxBuildHasher.hash_one((op, ty, operands));
+        let mut hasher = FxHasher::default();
+        (op, ty).hash(&mut hasher);
+        operands.iter().for_each(|operand| operand.hash(&mut hasher));
+        let hash = hasher.finish();
         if let Some(&earlier) = self.numbers.get(&hash) {
             let in_reach =
                 if op == Op::Phi { self.block_of(earlier) == Some(self.block) } else { self.is_available(earlier) };
