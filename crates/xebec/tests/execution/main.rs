@@ -66,7 +66,7 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
                 &[standard, "-O2", "-fno-vectorize", "-fno-slp-vectorize", "--spirv-ext=+all"],
             )?,
         ),
-        ("ocloc.spv", Ocloc::default().options(standard).source_to_spirv(&case.source)?),
+        ("ocloc.spv", Ocloc::default().options(standard).options("-DOCLOC").source_to_spirv(&case.source)?),
         ("cl", case.source.clone().into_bytes()),
     ];
     let mut failures = Vec::new();
