@@ -3,7 +3,7 @@
 //! Lanes that jump ahead wait at their target until the thread gets there. With one return, one latch for each loop
 //! and each loop contiguous, they all meet again at the first block that their paths have in common.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Op, Terminator};
+use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Terminator};
 
 use super::edges::merge_edges;
 use crate::analysis::block_order::nested_order;
@@ -15,6 +15,7 @@ pub const SHAPE: Pass = Pass {
     run: |unit, _| {
         fold_trivial_branches(&mut unit.function);
         unify_returns(&mut unit.function);
+        while nest_around_barriers(&mut unit.function) {}
         unify_latches(&mut unit.function);
         Ok(())
     },
@@ -55,6 +56,41 @@ fn unify_returns(function: &mut Function) {
     function[exit].position = function[last].position;
     function[exit].terminator = Terminator::Return(None);
     ends.into_iter().filter(|&end| end != exit).for_each(|end| function.set_terminator(end, Terminator::Jump(exit)));
+}
+
+/// Splits each loop that goes round both with and without a barrier into two, one inside the other.
+///
+/// `for (;;) { do … while (varying); barrier(); }` can arrive with a single header. With a single latch too, the lanes
+/// that are done would run the barrier while the others wait to go round. Says whether anything changed.
+fn nest_around_barriers(function: &mut Function) -> bool {
+    if !super::has(function, |instruction| matches!(instruction.op, Op::Barrier(..))) {
+        return false;
+    }
+    let loops = Loops::new(function, &Dominators::new(function));
+    let mut after_barrier = Table::filled(function.blocks.len(), false);
+    let mut changed = false;
+    for (id, data) in loops.loops.iter().filter(|(_, data)| data.latches.len() > 1) {
+        data.blocks.iter().for_each(|&block| after_barrier[block] = false);
+        let is_barrier = |&value: &xebec_ir::Value| matches!(function[value].op, Op::Barrier(..));
+        let mut pending = data.blocks.clone();
+        pending.retain(|&block| function[block].instructions.iter().any(is_barrier));
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut after_barrier[block], true) {
+                let is_onward = |next: &Block| *next != data.header && loops.contains(id, *next);
+                pending.extend(function.successors(block).into_iter().filter(is_onward));
+            }
+        }
+        let outer = data.latches.iter().filter(|&&latch| after_barrier[latch]).count();
+        if 0 < outer && outer < data.latches.len() {
+            merge_edges(function, data.header, |from| !loops.contains(id, from) || after_barrier[from]);
+            changed = true;
+            // The loops around this one have a new block, and must be found again.
+            if data.parent.is_some() {
+                break;
+            }
+        }
+    }
+    changed
 }
 
 fn unify_latches(function: &mut Function) {

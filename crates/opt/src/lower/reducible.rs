@@ -1,8 +1,9 @@
 //! Gives each cycle one entry, without copying code.
 //!
-//! All edges to the entries of a cycle go to a new header instead, which branches on a phi that says where the lane
-//! meant to go. Each entry was reachable from outside already, so every definition still dominates its uses. Then the
-//! cycles inside it are searched, with the header left out.
+//! The edges that enter a cycle, and those that lead back to an entry, go to a new header instead. It branches on a phi
+//! that says where the lane meant to go. Each entry was reachable from outside already, so every definition still
+//! dominates its uses. Forward edges stay, so lanes that enter at different places meet in their first iteration. Then
+//! the cycles inside are searched, with the header left out.
 
 use xebec_ir::{Block, Builder, Dominators, Function, Op, Terminator, Type, Value};
 
@@ -34,11 +35,12 @@ fn make_reducible(function: &mut Function) {
             cycle.sort_unstable();
             let is_inside = |block: Block| cycle.binary_search(&block).is_ok();
             let is_entry = |block: &Block| function[*block].predecessors.iter().any(|&from| !is_inside(from));
-            let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
+            let mut entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
+            entries.sort_by_key(|&entry| dominators.rank(entry));
             if let [header] = entries[..] {
                 cycle.retain(|&block| block != header);
             } else {
-                add_header(function, &entries, is_inside);
+                add_header(function, &entries, is_inside, &dominators);
             }
             regions.push(cycle);
         }
@@ -78,35 +80,35 @@ fn cycles(function: &Function, region: &[Block]) -> Vec<Vec<Block>> {
     cycles
 }
 
-fn add_header(function: &mut Function, entries: &[Block], is_inside: impl Fn(Block) -> bool) {
+/// `entries` are in reverse postorder.
+fn add_header(function: &mut Function, entries: &[Block], is_inside: impl Fn(Block) -> bool, order: &Dominators) {
     let header = function.add_block();
-    let mut phis = Vec::new();
-    let mut numbers = Vec::new();
+    // For each edge into the header: the number of the entry that it went to, and what it gave that entry's phis.
+    let mut arrivals: Vec<(usize, Vec<Value>)> = Vec::new();
     for (number, &entry) in entries.iter().enumerate() {
-        // Two edges remain, one from outside and one from inside. They become the header's.
-        let outside = merge_edges(function, entry, |from| !is_inside(from));
-        let inside = merge_edges(function, entry, |from| from != outside);
-        let moved: Vec<Value> = function.phis(entry).collect();
-        function[entry].instructions.drain(..moved.len());
-        function[entry].predecessors.clear();
-        for block in [outside, inside] {
-            function[block].terminator = Terminator::Jump(header);
-            function[header].predecessors.push(block);
-            numbers.push(function.constant(Type::I32, number as u64));
+        let goes_back = |from: Block| is_inside(from) && (number == 0 || order.rank(from) >= order.rank(entry));
+        for is_chosen in [&(|from| !is_inside(from)) as &dyn Fn(Block) -> bool, &goes_back] {
+            if function[entry].predecessors.iter().any(|&from| is_chosen(from)) {
+                let merged = merge_edges(function, entry, is_chosen);
+                let operands = function.phis(entry).filter_map(|phi| function[phi].operands.last().copied());
+                arrivals.push((number, operands.collect()));
+                function.set_terminator(merged, Terminator::Jump(header));
+            }
         }
-        phis.push(moved);
     }
     let mut builder = Builder::new(function, header);
+    let numbers: Vec<Value> = arrivals.iter().map(|arrival| builder.i32(arrival.0 as u32)).collect();
     let selector = builder.push(Op::Phi, Type::I32, &numbers);
-    let cases = (0..).zip(entries.iter().copied()).skip(1).collect();
-    builder.terminate(Terminator::Switch { value: selector, default: entries[0], cases });
-    // An entry's phi is read only where that entry was the last one passed, so on other edges it is undefined.
-    for (number, moved) in phis.into_iter().enumerate() {
-        for phi in moved {
-            let mut operands = vec![function.undefined(function.ty(phi)); numbers.len()];
-            operands[2 * number..][..2].copy_from_slice(&function[phi].operands);
-            function[phi].operands = operands.into();
-            function[header].instructions.push(phi);
+    for (number, &entry) in entries.iter().enumerate() {
+        for (index, phi) in builder.function.phis(entry).collect::<Vec<Value>>().into_iter().enumerate() {
+            let ty = builder.ty(phi);
+            let undefined = builder.function.undefined(ty);
+            let operands =
+                arrivals.iter().map(|arrival| if arrival.0 == number { arrival.1[index] } else { undefined });
+            let carried = builder.push(Op::Phi, ty, &operands.collect::<Vec<Value>>());
+            builder.function[phi].operands.push(carried);
         }
     }
+    let cases = (0..).zip(entries.iter().copied()).skip(1).collect();
+    builder.terminate(Terminator::Switch { value: selector, default: entries[0], cases });
 }

@@ -45,26 +45,19 @@ exit:
 ;   br label %2
 ;
 ; 2:
-;   %3 = phi i32 [ 0, %0 ], [ 1, %1 ], [ %8, %7 ]
-;   %x = phi i32 [ 1, %0 ], [ undef, %1 ], [ %9, %7 ]
-;   %4 = icmp eq i32 %3, 1
-;   br i1 %4, label %right, label %left
+;   %3 = phi i32 [ 0, %1 ], [ 0, %6 ], [ 1, %0 ]
+;   %4 = phi i32 [ undef, %1 ], [ undef, %6 ], [ 1, %0 ]
+;   %5 = icmp eq i32 %3, 1
+;   br i1 %5, label %left, label %right
 ;
 ; right:
-;   br i1 %again, label %5, label %exit
-;
-; 5:
-;   br label %7
+;   br i1 %again, label %left, label %exit
 ;
 ; left:
+;   %x = phi i32 [ 2, %right ], [ %4, %2 ]
 ;   br label %6
 ;
 ; 6:
-;   br label %7
-;
-; 7:
-;   %8 = phi i32 [ 0, %5 ], [ 1, %6 ]
-;   %9 = phi i32 [ 2, %5 ], [ undef, %6 ]
 ;   br label %2
 ;
 ; exit:
