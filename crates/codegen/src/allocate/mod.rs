@@ -5,6 +5,8 @@ mod edges;
 mod hints;
 mod next_use;
 mod spill_memory;
+#[cfg(test)]
+mod tests;
 mod uniform_spills;
 mod uniforms;
 mod varyings;

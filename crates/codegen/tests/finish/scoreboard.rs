@@ -54,6 +54,13 @@ fn flags_need_a_wait_only_across_pipes() {
 }
 
 #[test]
+fn a_send_holds_its_flag_until_it_has_read_its_sources() {
+    let compare = |flag| Instruction::compare(8, Condition::Less, flag, r(3).vector(D), r(4).vector(D));
+    let guarded = load(1, 2).predicated(Flag(1), false);
+    check(&[guarded, compare(Flag(0)), compare(Flag(1))], "send $0; cmp; cmp $0.src");
+}
+
+#[test]
 fn a_control_register_runs_alone() {
     let mode = Instruction::mov(1, Register::CONTROL.destination(UD), Source::ud(0)).no_mask();
     check(&[add(D, 1, 2, 2), mode, add(F, 3, 4, 4), add(F, 5, 4, 4)], "add; mov A@1; add A@1; add");

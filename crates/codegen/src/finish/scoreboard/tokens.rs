@@ -7,17 +7,26 @@ use super::effects::{ARCHITECTURE, Digest, Effects};
 /// Bit `i` stands for token `i`.
 pub(super) type TokenSet = u32;
 
-/// A set of general registers.
+/// A set of registers: four words for the general ones, and one for the bytes of the flags and for the other files.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Registers([u64; 4]);
+struct Registers([u64; 5]);
 
 impl Registers {
     fn of(spans: &[Span], target: &Target) -> Registers {
-        let mut words = [0; 4];
-        for number in spans.iter().filter(|span| span.file == File::General).flat_map(|span| span.registers(target)) {
-            // A send whose lengths are in a0 may seem to run past the last register.
-            if let Some(word) = words.get_mut(number as usize / 64) {
-                *word |= 1 << (number % 64);
+        let mut words = [0; 5];
+        let [general @ .., architecture] = &mut words;
+        for span in spans {
+            match span.file {
+                File::General => {
+                    for number in span.registers(target) {
+                        // A send whose lengths are in a0 may seem to run past the last register.
+                        if let Some(word) = general.get_mut(number as usize / 64) {
+                            *word |= 1 << (number % 64);
+                        }
+                    }
+                }
+                File::Flag => (span.start..span.end).for_each(|byte| *architecture |= 1 << (byte % 32)),
+                file => *architecture |= 1 << (32 + file as u32),
             }
         }
         Registers(words)
@@ -32,7 +41,8 @@ impl Registers {
     }
 
     fn digest(self) -> Digest {
-        self.0.iter().fold(0, |all, word| all | word)
+        let [general @ .., architecture] = self.0;
+        general.iter().fold(if architecture == 0 { 0 } else { ARCHITECTURE }, |all, word| all | word)
     }
 }
 
@@ -40,11 +50,9 @@ impl Registers {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Holder {
     token: u8,
-    /// Flags and a0 are read as the instruction issues, so only general registers count.
+    /// The predicate's flag counts too, as it does in IGC's `G4_BB_SB::getGRFFootPrint`.
     reads: Registers,
     writes: Registers,
-    /// `math.invm` and `math.rsqtm` write a flag and an `mme` register.
-    writes_architecture: bool,
     loads_local_memory: bool,
 }
 
@@ -68,11 +76,9 @@ impl Tokens {
         let (reads, writes) = (effects.footprint.reads(), effects.footprint.writes());
         let written = Registers::of(writes, target);
         let touched = Registers::of(reads, target).union(written);
-        let touches_architecture = reads.iter().chain(writes).any(|span| span.file != File::General);
         let (mut sources, mut results) = (0, 0);
         for holder in &self.holders {
             if holder.writes.meets(touched)
-                || holder.writes_architecture && touches_architecture
                 || holder.loads_local_memory && effects.local.waits_for_loads
                 // A late result would land in the registers of the next thread.
                 || effects.ends_thread && holder.writes != Registers::default()
@@ -112,7 +118,6 @@ impl Tokens {
             token,
             reads: Registers::of(effects.footprint.reads(), target),
             writes: Registers::of(effects.footprint.writes(), target),
-            writes_architecture: effects.footprint.writes().iter().any(|span| span.file != File::General),
             loads_local_memory: effects.local.loads,
         });
         self.update_digests();
@@ -135,7 +140,6 @@ impl Tokens {
                 token: our.token,
                 reads: our.reads.union(their.reads),
                 writes: our.writes.union(their.writes),
-                writes_architecture: our.writes_architecture || their.writes_architecture,
                 loads_local_memory: our.loads_local_memory || their.loads_local_memory,
             };
             grew |= merged != *our;
@@ -150,7 +154,7 @@ impl Tokens {
         (self.read, self.written) = (0, 0);
         for holder in &self.holders {
             self.read |= holder.reads.digest();
-            self.written |= holder.writes.digest() | if holder.writes_architecture { ARCHITECTURE } else { 0 };
+            self.written |= holder.writes.digest();
         }
     }
 }
