@@ -153,7 +153,10 @@ fn fold(before: &mut [Instruction], user: &Instruction, reads: &Reads, shapes: &
 
     let ty = producer.results()[0].ty;
     let can_saturate = ty == source.ty && producer.op != Op::Alu(Opcode::Sel) && !producer.writes_flag();
-    let fits = only_read && producer.lanes == user.lanes && (!is_saturation || can_saturate);
+    // What a message sends cannot be spilled, so it must not be started while another is put together.
+    let is_next_message = || !between.iter().any(|other| other.access().is_some() && other.lanes == Lanes::One);
+    let fits =
+        only_read && producer.lanes == user.lanes && if is_saturation { can_saturate } else { is_next_message() };
     if fits {
         producer.operands[0] = user.results()[0].typed(ty);
         producer.saturate |= is_saturation;

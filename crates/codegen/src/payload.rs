@@ -11,6 +11,14 @@ use crate::{Contents, Slot};
 /// `CL_DEVICE_MAX_PARAMETER_SIZE` of Intel's driver.
 const MAX_PARAMETER_BYTES: u32 = 2048;
 
+/// The most bytes of one block read.
+const MAX_BLOCK_BYTES: u32 = 128;
+
+/// The bytes of r0 at which the work-group's id along each axis starts.
+pub const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
+/// The byte of r0 that is the thread's index in its work-group.
+pub const THREAD_INDEX_BYTE: u8 = 16;
+
 #[derive(Debug)]
 pub struct Payload {
     pub slots: Vec<Slot>,
@@ -96,6 +104,12 @@ impl Payload {
     pub fn binding(&self, parameter: u16) -> u8 {
         self.bindings.binary_search(&parameter).expect("a buffer that is accessed is bound") as u8
     }
+}
+
+/// The offset and size of each read that fetches `total` bytes. A read's size is a power of two.
+pub fn block_reads(total: u32) -> impl Iterator<Item = (u32, u32)> {
+    let read_at = move |offset: u32| Some((offset, 1 << (total - offset).min(MAX_BLOCK_BYTES).checked_ilog2()?));
+    std::iter::successors(read_at(0), move |&(offset, bytes)| read_at(offset + bytes))
 }
 
 /// Asks for a slot that the code reads. The driver fills only one of each kind.

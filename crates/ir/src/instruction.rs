@@ -443,13 +443,14 @@ pub enum Query {
     MaxSubGroupSize,
     /// The SIMD lane.
     SubGroupLocalId,
+    /// The thread's index in its work-group.
+    SubGroupId,
 
     // Lowering computes the rest from those above.
     GlobalId(Axis),
     GlobalLinearId,
     LocalLinearId,
     SubGroupSize,
-    SubGroupId,
     SubGroupCount,
     EnqueuedSubGroupCount,
 }

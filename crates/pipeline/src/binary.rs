@@ -102,8 +102,6 @@ pub fn add_kernel(
         offset_to_skip_per_thread_data_load: compiled.second_entry.unwrap_or(0),
         required_sub_group_size: attributes.required_sub_group_size.unwrap_or(0),
         required_work_group_size: attributes.required_group_size,
-        // Sub-group ids are worked out from the linear local id, so the driver must not pick another order.
-        work_group_walk_order_dimensions: Some([0, 1, 2]),
         // The code reads r0 in place, and a preemption may not preserve it.
         disable_mid_thread_preemption: true,
         has_4gb_buffers: options.optimizer.large_buffers,

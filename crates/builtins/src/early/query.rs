@@ -20,15 +20,12 @@ pub fn expand(builder: &mut Builder, query: Query) -> Option<Value> {
         Query::LocalLinearId => {
             linear_id(builder, |builder, axis| ask(builder, Query::LocalId(axis)), Query::LocalSize)
         }
-        Query::SubGroupId => {
-            let id = ask(builder, Query::LocalLinearId);
-            in_sub_groups(builder, id)
-        }
+        // The driver may fill threads in any order of the axes, so this cannot come from the linear id.
         Query::SubGroupSize => {
-            let (id, lane) = (ask(builder, Query::LocalLinearId), ask(builder, Query::SubGroupLocalId));
-            let first = exact(builder, Binary::Sub, id, lane);
+            let (id, width) = (ask(builder, Query::SubGroupId), ask(builder, Query::MaxSubGroupSize));
+            let first = exact(builder, Binary::Mul, id, width);
             let size = volume(builder, Query::LocalSize);
-            let (left, width) = (exact(builder, Binary::Sub, size, first), ask(builder, Query::MaxSubGroupSize));
+            let left = exact(builder, Binary::Sub, size, first);
             builder.binary(Binary::UMin, left, width)
         }
         Query::SubGroupCount => sub_group_count(builder, Query::LocalSize),

@@ -15,7 +15,7 @@ fn supplied(query: Query) -> u32 {
         Query::GlobalSize(axis) => ([42, 8, 6], axis),
         Query::GlobalOffset(axis) => ([100, 200, 300], axis),
         Query::MaxSubGroupSize => return 16,
-        Query::SubGroupLocalId => return 37 % 16,
+        Query::SubGroupId => return 37 / 16,
         _ => panic!("{query:?} is not supplied"),
     };
     values[axis as usize]

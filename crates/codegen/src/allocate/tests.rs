@@ -1,6 +1,8 @@
 //! The checker accepts what assignment makes, and catches each way of corrupting it.
 
-use xebec_ir::{self as ir, Access, AddressSpace, Axis, Binary, Builder, IntPredicate, Parameter, Query, Surface, Type};
+use xebec_ir::{
+    self as ir, Access, AddressSpace, Axis, Binary, Builder, IntPredicate, Parameter, Query, Surface, Type,
+};
 use xebec_isa::DG2;
 use xebec_opt::LoweredKernel;
 
@@ -18,8 +20,10 @@ fn rotating_loop(count: usize) -> LoweredKernel {
     let mut builder = Builder::new(&mut function, entry);
     let id = builder.push(ir::Op::Query(Query::LocalId(Axis::X)), Type::I32, &[]);
     let argument = builder.push(ir::Op::Argument { parameter: 1, offset: 0 }, Type::I32, &[]);
-    let (step, factor) = (builder.binary_constant(Binary::Or, argument, 1), builder.binary_constant(Binary::Xor, argument, 7));
-    let mut starts: Vec<_> = (0..count).map(|index| builder.binary_constant(Binary::Xor, id, index as u64 + 1)).collect();
+    let (step, factor) =
+        (builder.binary_constant(Binary::Or, argument, 1), builder.binary_constant(Binary::Xor, argument, 7));
+    let mut starts: Vec<_> =
+        (0..count).map(|index| builder.binary_constant(Binary::Xor, id, index as u64 + 1)).collect();
     starts.push(builder.i32(0));
     builder.jump(body);
 
@@ -44,7 +48,7 @@ fn rotating_loop(count: usize) -> LoweredKernel {
 
 fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {
     let kernel = rotating_loop(count);
-    let payload = Payload::new(&kernel.function, &DG2).unwrap();
+    let payload = Payload::new(&kernel.function, 0, &DG2).unwrap();
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
     let (function, assignment) = Stages::default().up_to_assignment(&kernel, &payload, &DG2, &options).unwrap();
     assert_eq!(check_assignment(&function, &assignment), Ok(()));
@@ -60,7 +64,8 @@ fn any_operand_in_another_slot_is_caught() {
             for operand in 0..function.blocks[block].instructions[index].operands.len() {
                 let right = function.blocks[block].instructions[index].operands[operand];
                 if right.varying().is_some() {
-                    function.blocks[block].instructions[index].operands[operand].slot = assignment.partition.slots as u8 - 1;
+                    function.blocks[block].instructions[index].operands[operand].slot =
+                        assignment.partition.slots as u8 - 1;
                     assert!(check_assignment(&function, &assignment).is_err(), "{block:?} {index} {operand}");
                     function.blocks[block].instructions[index].operands[operand] = right;
                     corrupted += 1;
@@ -102,7 +107,12 @@ fn missing_spills_and_shared_memory_are_caught() {
 fn uniforms_that_share_a_dword_in_a_loop_are_caught() {
     let (function, mut assignment) = assigned(8, None);
     let body = function.blocks.values().nth(1).unwrap();
-    let mut read: Vec<_> = body.instructions.iter().flat_map(|instruction| instruction.sources()).filter_map(|source| source.uniform()).collect();
+    let mut read: Vec<_> = body
+        .instructions
+        .iter()
+        .flat_map(|instruction| instruction.sources())
+        .filter_map(|source| source.uniform())
+        .collect();
     read.retain(|&uniform| function.uniforms[uniform] == Shape::Dword);
     read.sort();
     read.dedup();

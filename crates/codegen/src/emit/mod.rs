@@ -97,7 +97,7 @@ impl Emitter<'_> {
             Op::Fence(fence) => self.fence(fence),
             Op::Barrier => self.barrier(),
             Op::LoadPayload { offset, bytes } => {
-                self.load_payload(instruction.results()[0], offset.into(), bytes.into())
+                self.load_payload(self.register(instruction.results()[0], Group::ONE), offset.into(), bytes.into())
             }
             Op::LaneNumbers => {
                 self.lane_numbers(self.register(instruction.results()[0], Group::ONE), self.geometry.simd)

@@ -7,9 +7,9 @@
 use xebec_isa::message::{Block, Surface};
 use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, Type};
 
-use super::{Emitter, Group};
-use crate::machine::{Access, Function, Lanes, Op, Operand};
-use crate::payload::Payload;
+use super::Emitter;
+use crate::machine::{Access, Function, Lanes, Op};
+use crate::payload::{Payload, THREAD_INDEX_BYTE, block_reads};
 
 /// The bits of cr0.0 that keep half, single and double denormals.
 const KEEP_DENORMALS: u16 = 0x4c0;
@@ -17,10 +17,6 @@ const KEEP_DENORMALS: u16 = 0x4c0;
 const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
 /// The bits of r0.5 that locate the scratch surface's state.
 const SCRATCH_STATE_MASK: u32 = !0x3ff;
-/// The byte of r0 that is the thread's index in its work-group.
-const THREAD_INDEX_BYTE: u8 = 16;
-/// The most bytes of one block read.
-const MAX_BLOCK_BYTES: u32 = 128;
 
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self, function: &Function, payload: &Payload) {
@@ -71,18 +67,15 @@ impl Emitter<'_> {
                 Register::general(1).vector(Type::UD),
             );
         }
-        let (mut done, total) = (0, payload.local_id_axes * axis_bytes);
-        while done < total {
-            let bytes = 1 << (total - done).min(MAX_BLOCK_BYTES).ilog2();
-            self.read_block(self.register_at(self.geometry.target.register_bytes + done), bytes);
-            done += bytes;
-            if done < total {
-                self.scalar(Opcode::Add, address, address.scalar(Type::UD), Source::ud(bytes));
-            }
+        self.payload_header = Some(0);
+        for (offset, bytes) in block_reads(payload.local_id_axes * axis_bytes) {
+            self.load_payload(self.register_at(self.geometry.target.register_bytes + offset), offset, bytes);
         }
+        // The second entry comes with no header.
+        self.payload_header = None;
     }
 
-    pub(super) fn load_payload(&mut self, result: Operand, offset: u32, bytes: u32) {
+    pub(super) fn load_payload(&mut self, result: Register, offset: u32, bytes: u32) {
         let address = self.header_register().at(8);
         let current = self.payload_header.unwrap_or_else(|| {
             self.start_payload_header();
@@ -92,10 +85,6 @@ impl Emitter<'_> {
             self.scalar(Opcode::Add, address, address.scalar(Type::D), Source::d(offset as i32 - current as i32));
         }
         self.payload_header = Some(offset);
-        self.read_block(self.register(result, Group::ONE), bytes);
-    }
-
-    fn read_block(&mut self, result: Register, bytes: u32) {
         let block = Block {
             store: false,
             surface: Surface::Stateless { coherent: false },

@@ -9,13 +9,7 @@ use super::Selector;
 use super::operands::integer_type;
 use crate::Contents;
 use crate::machine::{Function, Lanes, Op, Operand, Place, Shape, Uniform};
-use crate::payload::place_of_query;
-
-/// The most bytes that one block load reads.
-const MAX_PAYLOAD_LOAD: u32 = 128;
-
-/// The bytes of r0 that hold the work-group's id along each axis.
-const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
+use crate::payload::{GROUP_ID_OFFSETS, THREAD_INDEX_BYTE, block_reads, place_of_query};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -36,6 +30,10 @@ impl Inputs {
         Some(uniform) > self.last && matches!(function.uniforms[uniform], Shape::Registers(_))
     }
 
+    fn header(&self) -> Operand {
+        self.header.expect("inputs are received first")
+    }
+
     pub fn lane_offsets(&self) -> Operand {
         self.lane_offsets.expect("inputs are received first")
     }
@@ -48,14 +46,10 @@ impl Selector<'_> {
             self.inputs.local_ids.push(self.function.new_uniform(Shape::LocalIds(axis)).typed(Type::UW));
         }
         self.inputs.pieces.push((0, self.function.new_uniform(Shape::Inline)));
-        let mut start = self.payload.inline_size;
-        while start < self.payload.size {
-            let bytes = 1 << (self.payload.size - start).min(MAX_PAYLOAD_LOAD).ilog2();
+        for (offset, bytes) in block_reads(self.payload.size - self.payload.inline_size) {
             let piece = self.function.new_uniform(Shape::Registers(self.target.registers_for(bytes) as u8));
-            let offset = (start - self.payload.inline_size) as u16;
-            self.push(Op::LoadPayload { offset, bytes: bytes as u16 }, Lanes::One, &[piece], &[]);
-            self.inputs.pieces.push((start, piece));
-            start += bytes;
+            self.push(Op::LoadPayload { offset: offset as u16, bytes: bytes as u16 }, Lanes::One, &[piece], &[]);
+            self.inputs.pieces.push((self.payload.inline_size + offset, piece));
         }
 
         let numbers = self.function.new_uniform(Shape::Words).typed(Type::UW);
@@ -76,9 +70,8 @@ impl Selector<'_> {
             // Only a work-group that is one work-item wide makes a local id uniform.
             Query::LocalId(_) if self.lanes == Lanes::One => Operand::immediate(0),
             Query::LocalId(axis) => self.copy(self.inputs.local_ids[axis as usize]),
-            Query::GroupId(axis) => {
-                self.inputs.header.expect("inputs are received first").part(GROUP_ID_OFFSETS[axis as usize], Type::UD)
-            }
+            Query::GroupId(axis) => self.inputs.header().part(GROUP_ID_OFFSETS[axis as usize], Type::UD),
+            Query::SubGroupId => self.copy(self.inputs.header().part(THREAD_INDEX_BYTE, Type::UB)),
             Query::MaxSubGroupSize => self.copy(Operand::at(Place::TimesWidth(1))),
             Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers.expect("inputs are received first")),
             _ => {

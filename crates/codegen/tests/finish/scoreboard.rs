@@ -56,7 +56,7 @@ fn flags_need_a_wait_only_across_pipes() {
 #[test]
 fn a_send_holds_its_flag_until_it_has_read_its_sources() {
     let compare = |flag| Instruction::compare(8, Condition::Less, flag, r(3).vector(D), r(4).vector(D));
-    let guarded = load(1, 2).predicated(Flag(1), false);
+    let guarded = store(1, 2).predicated(Flag(1), false);
     check(&[guarded, compare(Flag(0)), compare(Flag(1))], "send $0; cmp; cmp $0.src");
 }
 

@@ -91,7 +91,6 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
                 | Query::GlobalLinearId
                 | Query::LocalLinearId
                 | Query::SubGroupSize
-                | Query::SubGroupId
                 | Query::SubGroupCount
                 | Query::EnqueuedSubGroupCount
         ),
