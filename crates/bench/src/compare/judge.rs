@@ -1,7 +1,7 @@
 //! Decides whether two binaries of one kernel agree.
 //!
 //! Every input on which IGC's binary runs to its end is also given to ours. A difference fails the kernel, unless the
-//! input is shown to have no one right result, or PoCL shows that the wrong one is IGC's.
+//! input is shown to have no one right result, or a second opinion has our result and not IGC's.
 
 use std::fmt;
 
@@ -48,7 +48,7 @@ pub struct Agreement {
     pub inexact: usize,
     /// Further inputs, on which the kernel has a race or undefined behaviour.
     pub undefined: usize,
-    /// Further inputs, on which PoCL has our result and not IGC's.
+    /// Further inputs, on which a second opinion has our result and not IGC's.
     pub overruled: usize,
 }
 
@@ -57,7 +57,7 @@ impl fmt::Display for Agreement {
         let Agreement { inputs, wrote, inexact, undefined, overruled } = self;
         write!(
             formatter,
-            "{inputs} inputs ({wrote} wrote memory, {inexact} inexact), {undefined} undefined, {overruled} where PoCL sides with us"
+            "{inputs} inputs ({wrote} wrote memory, {inexact} inexact), {undefined} undefined, {overruled} with IGC overruled"
         )
     }
 }
@@ -93,13 +93,13 @@ fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
     }
     Ok(match (&judge.agreement, judge.unfit) {
         (Agreement { inputs: 0, overruled: 1.., .. }, _) => {
-            Verdict::LeftOut("PoCL has our result, and not IGC's".into())
+            Verdict::LeftOut("IGC's binary is wrong: PoCL or IGC's unoptimised build has our result".into())
         }
         (Agreement { inputs: 0, undefined: 0, .. }, Some(fault)) => {
             Verdict::LeftOut(format!("IGC's binary stops on every input, the last time with {}", fault.kind))
         }
         (Agreement { inputs: 0, .. }, _) => {
-            Verdict::LeftOut("on every input it is undefined, or IGC disagrees with itself".into())
+            Verdict::LeftOut("on every input, IGC's own result varies or the source is undefined".into())
         }
         _ => Verdict::Agrees(judge.agreement),
     })
@@ -140,12 +140,9 @@ impl Judge<'_> {
             Err(fault) if blames_the_input(&fault, self.our_binary) => (fault.to_string(), None),
             Err(fault) => bail!("{fault}\n  on {}", self.describe(call)),
         };
-        let pocl_has = |types: &[Element], reference: &Reference, actual: Buffers| {
-            reference.on_pocl(call).is_some_and(|pocl| memory::difference(types, &pocl, &actual, &[]).is_none())
-        };
         if self.is_undefined(call, &expected) {
             self.agreement.undefined += 1;
-        } else if actual.is_some_and(|actual| pocl_has(&self.types, self.reference, actual)) {
+        } else if actual.is_some_and(|actual| self.is_confirmed(call, &expected, &actual)) {
             self.agreement.overruled += 1;
         } else {
             bail!("{complaint}\n  on {}", self.describe(call));
@@ -165,8 +162,8 @@ impl Judge<'_> {
         Some(format!("`{}` {difference}", self.kernel.argument_info[difference.argument].name))
     }
 
-    /// Whether IGC's result changes with the junk in registers, the order of threads, the SIMD width or the optimiser,
-    /// or the source does what the language leaves undefined.
+    /// Whether IGC's result changes with the junk in registers, the order of threads or the SIMD width, or the
+    /// source does what the language leaves undefined.
     fn is_undefined(&mut self, call: &Call, expected: &Run) -> bool {
         let limit = generous_limit(expected);
         let differs = |judge: &mut Self, binary: &xebec_zebin::Program, run: Result<Run, Fault>| match run {
@@ -178,10 +175,18 @@ impl Judge<'_> {
             let run = self.theirs.run(call, options(seed, limit));
             differs(self, &reference.binary, run)
         }) || reference.breaks_the_language(call)
-            || reference.variants().any(|binary| {
+            || reference.at_each_width().any(|binary| {
                 let Ok(mut variant) = Simulator::load(binary) else { return false };
                 (0..=RERUNS).any(|seed| differs(self, binary, variant.run(call, options(seed, limit))))
             })
+    }
+
+    /// Whether PoCL, or IGC with its optimiser off, has our result.
+    fn is_confirmed(&self, call: &Call, expected: &Run, actual: &Buffers) -> bool {
+        let is_ours = |theirs: Buffers| memory::difference(&self.types, &theirs, actual, &[]).is_none();
+        let run = |binary| Simulator::load(binary).ok()?.run(call, options(0, generous_limit(expected))).ok();
+        self.reference.unoptimised().and_then(run).is_some_and(|run| is_ours(run.buffers))
+            || self.reference.on_pocl(call).is_some_and(is_ours)
     }
 
     fn describe(&self, call: &Call) -> String {
@@ -284,6 +289,6 @@ mod tests {
                 out[0] = never_written[0];
             }";
         let verdict = verdict(source, "OTHER");
-        assert!(matches!(&verdict, Verdict::LeftOut(why) if why.contains("with itself")), "{verdict:?}");
+        assert!(matches!(&verdict, Verdict::LeftOut(why) if why.contains("undefined")), "{verdict:?}");
     }
 }

@@ -113,7 +113,7 @@ fn print_kernels(rows: &[Row], verbose: bool) {
 }
 
 fn print_totals(rows: &[Row]) {
-    println!("\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  undefined     PoCL's");
+    println!("\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  undefined  overruled");
     for suite in Suite::ALL.map(Some).into_iter().chain([None]) {
         let verdicts: Vec<_> =
             rows.iter().filter(|row| suite.is_none_or(|suite| row.suite == suite)).map(|row| &row.verdict).collect();

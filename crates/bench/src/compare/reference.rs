@@ -9,16 +9,20 @@ use xebec_witness::opencl::{Argument, Buffers, Call, Host};
 
 use crate::corpus::{Corpus, Program, Suite, Variant};
 
-const VARIANTS: [Variant; 4] = [Variant::Simd(8), Variant::Simd(16), Variant::Simd(32), Variant::Unoptimised];
+const WIDTHS: [u32; 3] = [8, 16, 32];
 const INTERPRETER_STEP_LIMIT: u64 = 20_000_000;
 /// How the interpreter's faults begin when they show what OpenCL leaves undefined, and not a limit of its own.
 const UNDEFINED: [&str; 3] = ["it reads", "it writes", "it divides"];
+
+/// A further build by IGC, made when first needed.
+type Build = OnceLock<Option<xebec_zebin::Program>>;
 
 /// What a program's results are held to.
 pub struct Reference<'a> {
     pub binary: xebec_zebin::Program,
     origin: Option<Origin<'a>>,
-    variants: [OnceLock<Option<xebec_zebin::Program>>; VARIANTS.len()],
+    widths: [Build; WIDTHS.len()],
+    unoptimised: Build,
     module: OnceLock<Option<Module>>,
 }
 
@@ -37,7 +41,13 @@ impl<'a> Reference<'a> {
 
     /// A binary with no second opinions.
     pub fn alone(binary: xebec_zebin::Program) -> Self {
-        Reference { binary, origin: None, variants: Default::default(), module: OnceLock::new() }
+        Reference {
+            binary,
+            origin: None,
+            widths: Default::default(),
+            unoptimised: Build::new(),
+            module: OnceLock::new(),
+        }
     }
 
     pub fn program_of(&self, suite: Suite) -> Option<&Program> {
@@ -49,12 +59,19 @@ impl<'a> Reference<'a> {
         self.origin.filter(|origin| origin.program.suite != Suite::Hashcat)
     }
 
-    /// IGC's other builds.
-    pub fn variants(&self) -> impl Iterator<Item = &xebec_zebin::Program> {
-        self.variants.iter().zip(VARIANTS).filter_map(|(cell, variant)| {
-            let Origin { corpus, program, .. } = self.consultable()?;
-            cell.get_or_init(|| corpus.igc_binary(program, variant).ok()).as_ref()
-        })
+    fn build<'s>(&'s self, build: &'s Build, variant: Variant) -> Option<&'s xebec_zebin::Program> {
+        let Origin { corpus, program, .. } = self.consultable()?;
+        build.get_or_init(|| corpus.igc_binary(program, variant).ok()).as_ref()
+    }
+
+    /// IGC's builds at each SIMD width.
+    pub fn at_each_width(&self) -> impl Iterator<Item = &xebec_zebin::Program> {
+        self.widths.iter().zip(WIDTHS).filter_map(|(build, width)| self.build(build, Variant::Simd(width)))
+    }
+
+    /// IGC's build with its optimiser off.
+    pub fn unoptimised(&self) -> Option<&xebec_zebin::Program> {
+        self.build(&self.unoptimised, Variant::Unoptimised)
     }
 
     /// PoCL's result, from the program's source.
