@@ -42,7 +42,11 @@ impl Dominators {
         for index in 1..self.order.len() {
             let block = self.order[index];
             let placed = |block: &Block| self.nodes[*block].rank == 0 || self.nodes[*block].parent.is_some();
-            let parent = function[block].predecessors.iter().copied().filter(placed).reduce(|a, b| self.common(a, b));
+            let mut predecessors: SmallVec<[Block; 4]> =
+                function[block].predecessors.iter().copied().filter(placed).collect();
+            // From the last up, so that a long chain of early exits is climbed once and not once for each.
+            predecessors.sort_unstable_by_key(|&from| std::cmp::Reverse(self.nodes[from].rank));
+            let parent = predecessors.into_iter().reduce(|a, b| self.common(a, b));
             changed |= std::mem::replace(&mut self.nodes[block].parent, parent) != parent;
         }
         changed

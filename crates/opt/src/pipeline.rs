@@ -13,7 +13,7 @@ use crate::lower::{
 use crate::pass::{Pass, Printer};
 
 /// For each function that a kernel calls, once, after all that it calls itself.
-pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::PASS, promote::PASS, unroll::PASS]];
+pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::EARLY, promote::PASS, unroll::PASS]];
 
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];

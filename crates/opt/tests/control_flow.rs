@@ -11,7 +11,8 @@ use xebec_ir::{
 };
 use xebec_opt::{Capabilities, Settings};
 
-const PASSES: [&str; 12] = [
+const PASSES: [&str; 13] = [
+    "inline-early",
     "sink",
     "merge-branches",
     "reduce-strength",

@@ -5,6 +5,7 @@ pub(crate) mod block_order;
 pub(crate) mod calls;
 pub(crate) mod constants;
 pub(crate) mod cost;
+pub(crate) mod counters;
 pub(crate) mod known_bits;
 pub(crate) mod magnitude;
 mod reconvergence;

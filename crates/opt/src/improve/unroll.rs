@@ -4,7 +4,7 @@
 //! unrolling makes every index into a private array constant, which takes the array from memory to registers.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Binary, Block, Cast, Dominators, Function, Id, Loop, Loops, Module, Op, Table, Unrolling, Value};
+use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Unrolling, Value};
 
 use super::copy::{Plan, rebuild};
 use super::duplicate::{can_isolate, isolate};
@@ -12,6 +12,7 @@ use super::promote::promote;
 use super::simplify::simplify;
 use crate::analysis::constants::{evaluate_with, target_with};
 use crate::analysis::cost::cost;
+use crate::analysis::counters::Counters;
 use crate::pass::Pass;
 
 /// How many levels of a loop nest can be unrolled.
@@ -28,8 +29,6 @@ const BUDGET_FOR_ARRAYS: usize = 8192;
 const BUDGET_WHEN_ASKED: usize = 65536;
 /// The most that one round may add to a function.
 const MAX_GROWTH: usize = 262_144;
-/// The largest array that is worth having in registers, in bytes.
-const MAX_ARRAY_SIZE: u32 = 1024;
 
 pub const PASS: Pass = Pass {
     name: "unroll",
@@ -77,11 +76,11 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
         let budget = match hint {
             Unrolling::Full => BUDGET_WHEN_ASKED,
             Unrolling::Times(times) if trips <= times.saturating_add(1) => BUDGET_WHEN_ASKED,
-            _ if counters.index_arrays & bit(id) != 0 => BUDGET_FOR_ARRAYS,
+            _ if counters.indexes_array(id) => BUDGET_FOR_ARRAYS,
             _ => BUDGET,
         };
         let body = data.blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
-        let remaining = body.filter(|&value| counters.sources[value].is_none_or(|sources| sources & !bit(id) != 0));
+        let remaining = body.filter(|&value| !counters.folds(id, value));
         let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
         // The header runs once more than the rest of a loop that tests at its top.
         let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
@@ -123,79 +122,4 @@ fn count_trips(function: &Function, dominators: &Dominators, loops: &Loops, id: 
         }
     }
     None
-}
-
-/// A loop's place in a set of loops. Loops that share one are at worst unrolled more eagerly.
-fn bit(id: Loop) -> u64 {
-    1 << (id.index() % 64)
-}
-
-fn union(first: Option<u64>, second: Option<u64>) -> Option<u64> {
-    Some(first? | second?)
-}
-
-/// What unrolling would make constant.
-struct Counters {
-    /// For each value that depends only on constants and loop counters, the loops of those counters. The addresses of
-    /// variables count as constants.
-    sources: Table<Value, Option<u64>>,
-    /// The loops that index arrays whose every index is such a value.
-    index_arrays: u64,
-}
-
-impl Counters {
-    fn new(function: &Function, loops: &Loops) -> Self {
-        let is_fixed = |op| matches!(op, Op::Constant(_) | Op::Global(_) | Op::Alloca { .. });
-        let mut sources: Table<Value, _> =
-            function.values.values().map(|value| is_fixed(value.op).then_some(0)).collect();
-        let mut arrays: Table<Value, Option<Value>> = Table::filled(function.values.len(), None);
-        let mut needs: FxHashMap<Value, Option<u64>> = FxHashMap::default();
-        let mut counted = 0;
-        for &block in &function.layout {
-            let heads = loops.innermost(block).filter(|&id| loops[id].header == block);
-            for &value in &function[block].instructions {
-                let instruction = &function[value];
-                let all = |operands: &mut dyn Iterator<Item = &Value>| operands.map(|&x| sources[x]).reduce(union)?;
-                let steps = |next: &&Value| matches!(function[**next].operands[..], [x, y] if x == value && sources[y].is_some());
-                let found = match (instruction.op, heads) {
-                    (Op::Alloca { .. }, _) => Some(0),
-                    (Op::Phi, Some(id)) => {
-                        all(&mut instruction.operands.iter().filter(|next| !steps(next))).map(|start| start | bit(id))
-                    }
-                    (Op::Load(_), _)
-                        if function.ty(instruction.operands[0]).address_space()
-                            == Some(xebec_ir::AddressSpace::Constant) =>
-                    {
-                        sources[instruction.operands[0]]
-                    }
-                    (op, _) if op.is_pure() && !instruction.operands.is_empty() => {
-                        all(&mut instruction.operands.iter())
-                    }
-                    _ => None,
-                };
-                sources[value] = found;
-                arrays[value] = match instruction.op {
-                    Op::Alloca { size, .. } if size <= MAX_ARRAY_SIZE => Some(value),
-                    Op::Offset(_) | Op::Cast(Cast::AddressSpace) => arrays[instruction.operands[0]],
-                    Op::Phi => instruction.operands.iter().find_map(|&operand| arrays[operand]),
-                    _ => None,
-                };
-                if let Some(array) = arrays[value] {
-                    let need = needs.entry(array).or_insert(Some(0));
-                    *need = union(*need, found);
-                }
-            }
-            if let (Some(id), Some(condition)) = (loops.innermost(block), function[block].terminator.operand()) {
-                let parts = match function[condition].op {
-                    Op::Binary(Binary::And | Binary::Or) => &function[condition].operands[..],
-                    _ => std::slice::from_ref(&condition),
-                };
-                let exits = function.successors(block).iter().any(|&next| !loops.contains(id, next));
-                counted |= if exits && parts.iter().any(|&part| sources[part].is_some()) { bit(id) } else { 0 };
-            }
-        }
-        let index_arrays =
-            needs.into_values().flatten().filter(|need| need & !counted == 0).fold(0, |all, need| all | need);
-        Self { sources, index_arrays }
-    }
 }

@@ -3,26 +3,34 @@
 //! A block is copied only once an edge reaches it, so the side of a branch that folds away costs nothing. An edge
 //! carries the values for its target's phis, which lets a block be copied many times.
 
+mod shape;
+mod trivial_phis;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::{
-    Access, Block, BlockData, Dominators, Flags, Function, FunctionId, Loops, Module, Op, Operands, Position, Table,
-    Terminator, Type, Value,
+    Access, Block, BlockData, Flags, Function, FunctionId, Module, Op, Operands, Position, Table, Terminator, Type,
+    Value,
 };
 
+use self::shape::Shape;
+use self::trivial_phis::remove_trivial_phis;
 use super::dead_code::remove_dead_code;
 use super::fold::Folder;
 use crate::analysis::alias::Spaces;
 use crate::analysis::known_bits::{KnownBits, is_integer, step};
 
-/// How often the loops' phis are searched for those that merge one value. Each round sees through one more loop.
-const MAX_PHI_ROUNDS: usize = 8;
+/// How deep calls are followed in one walk. Deeper ones stay calls.
+const MAX_NESTED_CALLS: usize = 16;
+
+/// Takes the caller, the callee and the arguments.
+pub type InliningRule = fn(&Function, &Function, &[Value]) -> bool;
 
 /// What to do besides simplifying.
 #[derive(Default)]
 pub struct Plan {
-    /// Calls become copies of their callees until the function has this many values.
-    pub inline_up_to: usize,
+    /// Whether a call with these arguments, in the function as built so far, becomes a copy of its callee.
+    pub inlines: Option<InliningRule>,
     /// For a loop's header, how many iterations come before the loop, which goes if nothing then reaches it. No such
     /// loop is inside another, and their values are used outside them only by the phis of the blocks that they exit to.
     pub peeled: FxHashMap<Block, u32>,
@@ -31,60 +39,13 @@ pub struct Plan {
 /// Replaces a function with its simplified copy.
 pub fn rebuild(function: &mut Function, module: &Module, plan: &Plan) {
     let folder = Folder::new(function, module);
-    let mut copier = Copier { folder, module, plan, arguments: Table::default(), shapes: FxHashMap::default() };
+    let mut copier =
+        Copier { folder, module, plan, arguments: Table::default(), shapes: FxHashMap::default(), nested_calls: 0 };
     let shape = Shape::new(function);
     copier.copy_body(&mut Frame::new(function, &shape, None));
     *function = copier.folder.function;
     remove_trivial_phis(function);
     remove_dead_code(function);
-}
-
-/// What the walk needs to know of a function's control flow.
-struct Shape {
-    /// Each block after its predecessors, except along retreating edges.
-    order: Vec<Block>,
-    /// For the target of a retreating edge, where the cycles through it may write.
-    cycles: Table<Block, Option<Spaces>>,
-    /// Absent if the graph is irreducible, or one block.
-    loops: Option<Loops>,
-}
-
-impl Shape {
-    fn new(function: &Function) -> Self {
-        let mut cycles = Table::filled(function.blocks.len(), None);
-        if function.layout.len() == 1 {
-            return Self { order: function.layout.clone(), cycles, loops: None };
-        }
-        let dominators = Dominators::new(function);
-        let mut is_reducible = true;
-        for &block in dominators.reverse_postorder() {
-            let retreats =
-                |from: &&Block| dominators.is_reachable(**from) && dominators.rank(**from) >= dominators.rank(block);
-            for &from in function[block].predecessors.iter().filter(retreats) {
-                cycles[block] = Some(Spaces::all());
-                is_reducible &= dominators.dominates(block, from);
-            }
-        }
-        if !is_reducible {
-            return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None };
-        }
-        let loops = Loops::new(function, &dominators);
-        let mut written = Table::filled(loops.loops.len(), Spaces::empty());
-        for &block in dominators.reverse_postorder() {
-            if let Some(id) = loops.innermost(block) {
-                written[id]
-                    .extend(function[block].instructions.iter().map(|&value| Spaces::written_by(function, value)));
-            }
-        }
-        for (id, data) in loops.loops.iter() {
-            let spaces = written[id];
-            cycles[data.header] = Some(spaces);
-            if let Some(parent) = data.parent {
-                written[parent] |= spaces;
-            }
-        }
-        Self { order: dominators.preorder().to_vec(), cycles, loops: Some(loops) }
-    }
 }
 
 /// One copy of one function.
@@ -135,6 +96,7 @@ struct Copier<'a> {
     /// For a waiting block, the operands of its phis, edge by edge.
     arguments: Table<Block, Vec<Value>>,
     shapes: FxHashMap<FunctionId, Shape>,
+    nested_calls: usize,
 }
 
 impl Copier<'_> {
@@ -220,7 +182,7 @@ impl Copier<'_> {
             instruction.operands.iter().for_each(|&operand| operands.push(self.value(frame, operand)));
             self.folder.position = frame.position(instruction.position);
             let copy = match instruction.op {
-                Op::Call(callee) if frame.call.is_none() && self.can_inline(callee) => {
+                Op::Call(callee) if self.can_inline(callee, &operands) => {
                     let Some(result) = self.inline(callee, &operands) else { return };
                     result
                 }
@@ -335,8 +297,11 @@ impl Copier<'_> {
         self.folder.function[copy].predecessors.push(self.folder.block);
     }
 
-    fn can_inline(&self, callee: FunctionId) -> bool {
-        self.folder.function.values.len() < self.plan.inline_up_to && !self.module.functions[callee].layout.is_empty()
+    fn can_inline(&self, callee: FunctionId, arguments: &[Value]) -> bool {
+        let callee = &self.module.functions[callee];
+        self.nested_calls < MAX_NESTED_CALLS
+            && !callee.layout.is_empty()
+            && self.plan.inlines.is_some_and(|rule| rule(&self.folder.function, callee, arguments))
     }
 
     /// Copies a callee to the current block. Gives its result, or `None` if it never returns.
@@ -347,7 +312,9 @@ impl Copier<'_> {
         let mut frame = Frame::new(callee, &shape, Some((next, position)));
         let passed = callee.parameters.iter().zip(arguments);
         frame.arguments = passed.map(|(parameter, &argument)| self.pass(parameter, argument)).collect();
+        self.nested_calls += 1;
         self.copy_body(&mut frame);
+        self.nested_calls -= 1;
         self.shapes.insert(id, shape);
         if self.folder.function[next].predecessors.is_empty() {
             return None;
@@ -371,29 +338,5 @@ impl Copier<'_> {
         let op = Op::CopyMemory { target: Access::aligned(align), source: Access::aligned(align), overlapping: false };
         self.folder.emit(op, Type::Void, &[copy, argument, count], Flags::empty());
         copy
-    }
-}
-
-/// Replaces each phi whose operands are one value, or the phi itself, with that value.
-fn remove_trivial_phis(function: &mut Function) {
-    let phis: Vec<Value> = function.layout.iter().flat_map(|&block| function.phis(block)).collect();
-    let mut any_removed = false;
-    for _ in 0..MAX_PHI_ROUNDS {
-        let mut removed = false;
-        for &phi in phis.iter().rev() {
-            let operands = function[phi].operands.iter().map(|&operand| function.resolve(operand));
-            let mut others = operands.filter(|&operand| operand != phi);
-            if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
-                function.replace(phi, only);
-                removed = true;
-            }
-        }
-        any_removed |= removed;
-        if !removed {
-            break;
-        }
-    }
-    if any_removed {
-        function.resolve_aliases();
     }
 }

@@ -1,0 +1,106 @@
+//! What unrolling would make constant. It is an estimate, which decides only what is worth unrolling.
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{AddressSpace, Binary, Block, Cast, Function, Id, Loop, Loops, Op, Table, Value};
+
+/// The largest array that is worth having in registers, in bytes.
+const MAX_ARRAY_SIZE: u32 = 1024;
+
+/// The loops whose counters a value depends on, a bit each; `None` if it also depends on something else that is not
+/// constant. The addresses of variables count as constants.
+type Sources = Option<u64>;
+
+/// Loops that share a bit are at worst unrolled more eagerly.
+fn bit(id: Loop) -> u64 {
+    1 << (id.index() % 64)
+}
+
+fn union(first: Sources, second: Sources) -> Sources {
+    Some(first? | second?)
+}
+
+/// The result of the analysis.
+pub struct Counters {
+    sources: Table<Value, Sources>,
+    /// The loops that index arrays whose every index unrolling can make constant.
+    index_arrays: u64,
+}
+
+impl Counters {
+    /// Analyses a function whose layout is a reverse postorder.
+    pub fn new(function: &Function, loops: &Loops) -> Self {
+        let is_fixed = |op| matches!(op, Op::Constant(_) | Op::Global(_) | Op::Alloca { .. });
+        let sources = function.values.values().map(|value| is_fixed(value.op).then_some(0)).collect();
+        let mut counters = Self { sources, index_arrays: 0 };
+        let mut counted = 0;
+        for &block in &function.layout {
+            let around = loops.innermost(block);
+            let headed = around.filter(|&id| loops[id].header == block);
+            for &value in &function[block].instructions {
+                counters.sources[value] = counters.sources_of(function, value, headed);
+            }
+            counted |= around.filter(|&id| counters.decide_exit(function, loops, id, block)).map_or(0, bit);
+        }
+        let arrays = counters.sources_of_arrays(function).into_values().flatten();
+        counters.index_arrays = arrays.filter(|sources| sources & !counted == 0).fold(0, |all, sources| all | sources);
+        counters
+    }
+
+    /// Whether unrolling this loop alone makes the value constant.
+    pub fn folds(&self, id: Loop, value: Value) -> bool {
+        self.sources[value].is_some_and(|sources| sources & !bit(id) == 0)
+    }
+
+    /// Whether the loop is one of those that, once unrolled, let a private array become values.
+    pub fn indexes_array(&self, id: Loop) -> bool {
+        self.index_arrays & bit(id) != 0
+    }
+
+    /// `headed` is the loop in whose header the value stands.
+    fn sources_of(&self, function: &Function, value: Value, headed: Option<Loop>) -> Sources {
+        let operands = function[value].operands.iter().copied();
+        let is_step =
+            |next: Value| matches!(function[next].operands[..], [x, y] if x == value && self.sources[y].is_some());
+        let is_constant_memory = |pointer| function.ty(pointer).address_space() == Some(AddressSpace::Constant);
+        match function[value].op {
+            Op::Alloca { .. } => Some(0),
+            Op::Phi => {
+                operands.filter(|&next| !is_step(next)).map(|start| self.sources[start]).fold(headed.map(bit), union)
+            }
+            Op::Load(_) if is_constant_memory(function[value].operands[0]) => self.sources[function[value].operands[0]],
+            op if op.is_pure() => operands.map(|operand| self.sources[operand]).reduce(union)?,
+            _ => None,
+        }
+    }
+
+    /// Whether the block can leave the loop on a condition of counters alone.
+    fn decide_exit(&self, function: &Function, loops: &Loops, id: Loop, block: Block) -> bool {
+        let Some(condition) = function[block].terminator.operand() else { return false };
+        let parts = match function[condition].op {
+            Op::Binary(Binary::And | Binary::Or) => &function[condition].operands[..],
+            _ => &[condition],
+        };
+        parts.iter().any(|&part| self.sources[part].is_some())
+            && function.successors(block).iter().any(|&next| !loops.contains(id, next))
+    }
+
+    /// For each small private array, the sources of all the addresses in it.
+    fn sources_of_arrays(&self, function: &Function) -> FxHashMap<Value, Sources> {
+        let mut arrays: Table<Value, Option<Value>> = Table::filled(function.values.len(), None);
+        let mut all_sources = FxHashMap::default();
+        for value in function.instructions() {
+            let operands = &function[value].operands;
+            arrays[value] = match function[value].op {
+                Op::Alloca { size: ..=MAX_ARRAY_SIZE, .. } => Some(value),
+                Op::Offset(_) | Op::Cast(Cast::AddressSpace) => arrays[operands[0]],
+                Op::Phi => operands.iter().find_map(|&operand| arrays[operand]),
+                _ => None,
+            };
+            if let Some(array) = arrays[value] {
+                let sources = all_sources.entry(array).or_insert(Some(0));
+                *sources = union(*sources, self.sources[value]);
+            }
+        }
+        all_sources
+    }
+}

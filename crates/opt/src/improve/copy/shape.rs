@@ -1,0 +1,53 @@
+//! The order in which a function is copied, and what its loops write.
+
+use xebec_ir::{Block, Dominators, Function, Loops, Table};
+
+use crate::analysis::alias::Spaces;
+
+/// What the walk needs to know of a function's control flow.
+pub struct Shape {
+    /// Each block after its predecessors, except along retreating edges.
+    pub order: Vec<Block>,
+    /// For the target of a retreating edge, where the cycles through it may write.
+    pub cycles: Table<Block, Option<Spaces>>,
+    /// Absent if the graph is irreducible, or one block.
+    pub loops: Option<Loops>,
+}
+
+impl Shape {
+    pub fn new(function: &Function) -> Self {
+        let mut cycles = Table::filled(function.blocks.len(), None);
+        if function.layout.len() == 1 {
+            return Self { order: function.layout.clone(), cycles, loops: None };
+        }
+        let dominators = Dominators::new(function);
+        let mut is_reducible = true;
+        for &block in dominators.reverse_postorder() {
+            let retreats =
+                |from: &&Block| dominators.is_reachable(**from) && dominators.rank(**from) >= dominators.rank(block);
+            for &from in function[block].predecessors.iter().filter(retreats) {
+                cycles[block] = Some(Spaces::all());
+                is_reducible &= dominators.dominates(block, from);
+            }
+        }
+        if !is_reducible {
+            return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None };
+        }
+        let loops = Loops::new(function, &dominators);
+        let mut written = Table::filled(loops.loops.len(), Spaces::empty());
+        for &block in dominators.reverse_postorder() {
+            if let Some(id) = loops.innermost(block) {
+                written[id]
+                    .extend(function[block].instructions.iter().map(|&value| Spaces::written_by(function, value)));
+            }
+        }
+        for (id, data) in loops.loops.iter() {
+            let spaces = written[id];
+            cycles[data.header] = Some(spaces);
+            if let Some(parent) = data.parent {
+                written[parent] |= spaces;
+            }
+        }
+        Self { order: dominators.preorder().to_vec(), cycles, loops: Some(loops) }
+    }
+}
