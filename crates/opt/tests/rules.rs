@@ -105,6 +105,10 @@ fn integer_step(builder: &mut Builder, rng: &mut Rng, values: &[Value]) -> Value
             if rng.u8(..4) == 0 {
                 let other = compare(builder, rng, x, z);
                 condition = compare(builder, rng, condition, other);
+            } else if rng.u8(..4) == 0 {
+                let [same, other] = [y, z].map(|side| compare(builder, rng, x, side));
+                let inner = builder.binary([Binary::And, Binary::Or][rng.usize(..2)], same, other);
+                condition = builder.binary([Binary::And, Binary::Or][rng.usize(..2)], condition, inner);
             }
             let zero = builder.constant(ty, 0);
             let [one, minus] = [builder.binary_constant(Binary::Add, y, 1), builder.sub(zero, x)];

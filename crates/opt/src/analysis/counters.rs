@@ -10,7 +10,7 @@ const MAX_ARRAY_SIZE: u32 = 1024;
 /// constant. The addresses of variables count as constants.
 type Sources = Option<u64>;
 
-/// Loops that share a bit are at worst unrolled more eagerly.
+/// Loops that share a bit are at worst given the wrong budget.
 fn bit(id: Loop) -> u64 {
     1 << (id.index() % 64)
 }
@@ -32,17 +32,24 @@ impl Counters {
         let is_fixed = |op| matches!(op, Op::Constant(_) | Op::Global(_) | Op::Alloca { .. });
         let sources = function.values.values().map(|value| is_fixed(value.op).then_some(0)).collect();
         let mut counters = Self { sources, index_arrays: 0 };
-        let mut counted = 0;
+        let mut exits: [Sources; 64] = [None; 64];
         for &block in &function.layout {
             let around = loops.innermost(block);
             let headed = around.filter(|&id| loops[id].header == block);
             for &value in &function[block].instructions {
                 counters.sources[value] = counters.sources_of(function, value, headed);
             }
-            counted |= around.filter(|&id| counters.decide_exit(function, loops, id, block)).map_or(0, bit);
+            if let Some(id) = around {
+                let exit = &mut exits[id.index() % 64];
+                *exit = exit.or_else(|| counters.sources_of_exit(function, loops, id, block));
+            }
         }
+        // A loop can be unrolled only after those that its trip count depends on.
+        let with_exits = |sources: u64| {
+            (0..64).try_fold(sources, |all, index| Some(if all >> index & 1 == 0 { all } else { all | exits[index]? }))
+        };
         let arrays = counters.sources_of_arrays(function).into_values().flatten();
-        counters.index_arrays = arrays.filter(|sources| sources & !counted == 0).fold(0, |all, sources| all | sources);
+        counters.index_arrays = arrays.filter_map(with_exits).fold(0, |all, sources| all | sources);
         counters
     }
 
@@ -73,15 +80,15 @@ impl Counters {
         }
     }
 
-    /// Whether the block can leave the loop on a condition of counters alone.
-    fn decide_exit(&self, function: &Function, loops: &Loops, id: Loop, block: Block) -> bool {
-        let Some(condition) = function[block].terminator.operand() else { return false };
+    /// The sources of a condition on which the block leaves the loop.
+    fn sources_of_exit(&self, function: &Function, loops: &Loops, id: Loop, block: Block) -> Sources {
+        let leaves = function.successors(block).iter().any(|&next| !loops.contains(id, next));
+        let condition = function[block].terminator.operand().filter(|_| leaves)?;
         let parts = match function[condition].op {
             Op::Binary(Binary::And | Binary::Or) => &function[condition].operands[..],
             _ => &[condition],
         };
-        parts.iter().any(|&part| self.sources[part].is_some())
-            && function.successors(block).iter().any(|&next| !loops.contains(id, next))
+        parts.iter().find_map(|&part| self.sources[part])
     }
 
     /// For each small private array, the sources of all the addresses in it.

@@ -1,11 +1,14 @@
 //! Which bits of an integer are the same in every execution.
 //!
-//! One forward sweep, with no iteration: a loop's phi is understood only if it counts in constant steps.
+//! One forward sweep, with no iteration: a loop's phi is understood by its constant step, and by the test that
+//! repeats the loop.
 
 use std::fmt::Write;
 
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Binary, Cast, Flags, Function, Op, Query, Scalar, Table, Type, Unary, Value};
+use xebec_ir::{
+    Binary, Block, Cast, Flags, Function, IntPredicate, Op, Query, Scalar, Table, Terminator, Type, Unary, Value,
+};
 
 use crate::pass::Printer;
 
@@ -30,18 +33,23 @@ pub fn known_bits(function: &Function) -> Table<Value, KnownBits> {
         _ => KnownBits::unknown(function.ty(value)),
     };
     let mut table: Table<Value, KnownBits> = function.values.ids().map(initial).collect();
+    let mut seen = Table::filled(function.blocks.len(), false);
     for block in function.reverse_postorder() {
+        let predecessors = &function[block].predecessors;
+        let mut later = (0..predecessors.len()).filter(|&edge| !seen[predecessors[edge]]);
+        let back_edge = later.next().filter(|_| later.next().is_none());
         for &value in &function[block].instructions {
             let instruction = &function[value];
-            table[value] = if instruction.op == Op::Phi && is_integer(instruction.ty) {
-                let starts = instruction.operands.iter().filter(|&&next| step(function, value, next).is_none());
-                let start = starts.map(|&operand| table[operand]).reduce(KnownBits::either).unwrap_or(table[value]);
-                let steps = instruction.operands.iter().filter_map(|&next| step(function, value, next));
-                steps.fold(start, |known, step| known.stepped(instruction.ty, step))
+            let known = |operand| table[operand];
+            table[value] = if instruction.op == Op::Phi {
+                let entering = instruction.operands.iter().enumerate().filter(|entry| Some(entry.0) != back_edge);
+                let start = entering.map(|entry| table[*entry.1]).reduce(KnownBits::either).unwrap_or(table[value]);
+                back_edge.map_or(start, |edge| loop_phi(function, block, value, edge, start, known))
             } else {
-                transfer(function, instruction.op, instruction.ty, &instruction.operands, |operand| table[operand])
+                transfer(function, instruction.op, instruction.ty, &instruction.operands, known)
             };
         }
+        seen[block] = true;
     }
     table
 }
@@ -68,18 +76,57 @@ pub(crate) fn is_integer(ty: Type) -> bool {
     matches!(ty, Type::Scalar(Scalar::Int(_)))
 }
 
-/// What a loop adds to a phi on one back edge.
-#[derive(Clone, Copy)]
-pub(crate) struct Step {
-    amount: u64,
-    flags: Flags,
+/// What is known of a phi whose block has one back edge, the one with index `edge`, given what is known on entry.
+pub(crate) fn loop_phi(
+    function: &Function,
+    header: Block,
+    phi: Value,
+    edge: usize,
+    start: KnownBits,
+    known: impl Fn(Value) -> KnownBits,
+) -> KnownBits {
+    let (ty, next) = (function.ty(phi), function[phi].operands[edge]);
+    let mut result = KnownBits::unknown(ty);
+    if !is_integer(ty) {
+        return result;
+    }
+    let sign = 1 << (ty.bits() - 1);
+    if let (Op::Binary(op), &[x, y]) = (function[next].op, &function[next].operands[..])
+        && let Some(amount) = function.constant_bits(y).filter(|_| x == phi)
+    {
+        let shrinks = match op {
+            Binary::LShr | Binary::AShr => amount < ty.bits().into(),
+            Binary::UDiv | Binary::SDiv => (1..sign).contains(&amount),
+            _ => false,
+        };
+        if shrinks && start.max() < sign {
+            result.zeros |= KnownBits::at_most(start.max()).zeros;
+        } else if op == Binary::Add {
+            let stays_positive = function[next].flags.contains(Flags::NO_SIGNED_WRAP) && amount < sign;
+            let unchanged = low_bits(amount.trailing_zeros());
+            result.zeros |= start.zeros & (unchanged | if stays_positive { sign } else { 0 });
+            result.ones = start.ones & unchanged;
+        }
+    }
+    // The test that takes the back edge bounds the next value, if that cannot be negative.
+    let greatest = match repeats_while(function, function[header].predecessors[edge], header, next) {
+        Some((IntPredicate::Ult, bound)) => known(bound).max().saturating_sub(1),
+        Some((IntPredicate::Ule, bound)) => known(bound).max(),
+        Some((IntPredicate::Slt | IntPredicate::Sle, bound)) if result.max() < sign => known(bound).max(),
+        _ => u64::MAX,
+    };
+    KnownBits { zeros: result.zeros | KnownBits::at_most(greatest.max(start.max())).zeros, ..result }
 }
 
-/// The step, if `next` is `phi` plus a constant.
-pub(crate) fn step(function: &Function, phi: Value, next: Value) -> Option<Step> {
-    let next = &function[next];
-    let amount = (next.op == Op::Binary(Binary::Add) && next.operands[0] == phi).then(|| next.operands[1]);
-    Some(Step { amount: function.constant_bits(amount?)?, flags: next.flags })
+/// How `value` compares with what, whenever `latch` goes to `header`.
+fn repeats_while(function: &Function, latch: Block, header: Block, value: Value) -> Option<(IntPredicate, Value)> {
+    let Terminator::Branch { condition, if_true, if_false } = function[latch].terminator else { return None };
+    let (Op::IntCompare(predicate), &[x, y]) = (function[condition].op, &function[condition].operands[..]) else {
+        return None;
+    };
+    let predicate = if if_true == header { predicate } else { predicate.inverse() };
+    let found = if x == value { Some((predicate, y)) } else { (y == value).then_some((predicate.swapped(), x)) };
+    found.filter(|_| if_true != if_false)
 }
 
 impl KnownBits {
@@ -134,15 +181,6 @@ impl KnownBits {
     /// What holds of a value that is one or the other.
     pub fn either(self, other: Self) -> Self {
         Self { zeros: self.zeros & other.zeros, ones: self.ones & other.ones }
-    }
-
-    /// What holds after any number of steps.
-    pub(crate) fn stepped(self, ty: Type, step: Step) -> Self {
-        let sign = 1 << (ty.bits() - 1);
-        let unchanged = low_bits(step.amount.trailing_zeros());
-        let stays_positive = step.flags.contains(Flags::NO_SIGNED_WRAP) && step.amount & sign == 0;
-        let zeros = self.zeros & (unchanged | !ty.mask() | if stays_positive { sign } else { 0 });
-        Self { zeros, ones: self.ones & unchanged }
     }
 
     fn not(self) -> Self {

@@ -18,7 +18,7 @@ use self::trivial_phis::remove_trivial_phis;
 use super::dead_code::remove_dead_code;
 use super::fold::Folder;
 use crate::analysis::alias::Spaces;
-use crate::analysis::known_bits::{KnownBits, is_integer, step};
+use crate::analysis::known_bits::{KnownBits, loop_phi};
 
 /// How deep calls are followed in one walk. Deeper ones stay calls.
 const MAX_NESTED_CALLS: usize = 16;
@@ -158,14 +158,20 @@ impl Copier<'_> {
     /// A phi that has only the operands from outside its loop so far.
     fn open_phi(&mut self, frame: &Frame, header: Block, phi: Value, operands: &[Value]) -> Value {
         let (source, ty) = (frame.source, frame.source.ty(phi));
-        let mut known = KnownBits::unknown(ty);
-        if let Some(loops) = frame.shape.loops.as_ref().filter(|_| is_integer(ty)) {
-            let id = loops.innermost(header).expect("a header is in its loop");
-            let edges = source[header].predecessors.iter().zip(&source[phi].operands);
-            let mut steps = edges.filter(|edge| loops.contains(id, *edge.0)).map(|edge| step(source, phi, *edge.1));
-            let start = self.folder.known_of_any(operands);
-            known = steps.try_fold(start, |known, step| Some(known.stepped(ty, step?))).unwrap_or(known);
-        }
+        let latches = frame.shape.loops.as_ref().and_then(|loops| Some(&loops[loops.innermost(header)?].latches[..]));
+        let known_before = |value: Value| match (source.constant_bits(value), frame.values[value]) {
+            (Some(bits), _) => KnownBits::exactly(bits),
+            // While loops are peeled, a value that is still to be copied may have a copy from an earlier iteration.
+            (None, Some(copy)) if self.plan.peeled.is_empty() => self.folder.known(copy),
+            _ => KnownBits::unknown(ty),
+        };
+        let known = match latches {
+            Some(&[latch]) => {
+                let (edge, start) = (source.predecessor_index(latch, header), self.folder.known_of_any(operands));
+                loop_phi(source, header, phi, edge, start, known_before)
+            }
+            _ => KnownBits::unknown(ty),
+        };
         self.folder.append(Op::Phi, ty, operands, Flags::empty(), known)
     }
 

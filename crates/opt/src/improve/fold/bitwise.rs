@@ -36,14 +36,27 @@ impl Folder<'_> {
         if x == operand { Some(y) } else { (y == operand).then_some(x) }
     }
 
+    /// Whether `x` was computed as `y` with every bit flipped.
+    fn is_complement(&self, x: Value, y: Value) -> bool {
+        let (first, second) = (&self.function[x], &self.function[y]);
+        match (first.op, second.op) {
+            (Op::IntCompare(one), Op::IntCompare(other)) => one == other.inverse() && first.operands == second.operands,
+            _ => self.as_not(x) == Some(y),
+        }
+    }
+
     /// What `and` and `or` have in common. `dual` is the other of the two.
     fn absorb(&mut self, op: Binary, dual: Binary, ty: Type, x: Value, y: Value) -> Option<Value> {
         for (x, y) in [(x, y), (y, x)] {
             if x == y || self.partner(x, op, y).is_some() || self.partner(y, dual, x).is_some() {
                 return Some(x);
             }
-            if self.as_not(x) == Some(y) {
+            if self.is_complement(x, y) {
                 return Some(self.constant(ty, if op == Binary::And { 0 } else { u64::MAX }));
+            }
+            let mut inner = self.as_binary(y, dual).into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+            if let Some((_, rest)) = inner.find(|&(part, _)| self.is_complement(part, x)) {
+                return Some(self.binary(op, x, rest));
             }
         }
         self.merge_constants(op, ty, x, y)
