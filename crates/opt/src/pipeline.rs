@@ -8,7 +8,7 @@ use crate::improve::{
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
     frames, layout, merge_accesses, odd_integers, parameters, private_constants, reducible, scalarize, switches,
-    trim_loads, wide_integers,
+    tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
 
@@ -51,6 +51,7 @@ const LOWER: &[Pass] = &[
     builtins::PASS,
     buffers::PASS,
     merge_accesses::PASS,
+    tables::PASS,
     frames::LOCAL,
     frames::PRIVATE,
     addresses::PASS,

@@ -19,8 +19,9 @@ use crate::pass::Pass;
 pub const PASS: Pass = Pass {
     name: "merge-accesses",
     summary: "Merges loads, and stores, of neighbouring bytes",
-    run: |unit, _| {
-        merge_accesses(&mut unit.function);
+    run: |unit, optimizer| {
+        // In an object under 4 GB, the low halves of two addresses tell their distance.
+        merge_accesses(&mut unit.function, if optimizer.settings.options.large_buffers { 64 } else { 32 });
         Ok(())
     },
 };
@@ -88,10 +89,10 @@ struct Merged {
     members: SmallVec<[(Value, i64); 4]>,
 }
 
-fn merge_accesses(function: &mut Function) {
+fn merge_accesses(function: &mut Function, address_bits: u32) {
     let mut by_leader: FxHashMap<Value, Merged> = FxHashMap::default();
     for &block in &function.layout {
-        let mut events = survey(function, block);
+        let mut events = survey(function, block, address_bits);
         for is_store in [false, true] {
             for leader in 0..events.len() {
                 by_leader.extend(gather(&mut events, leader, is_store).map(|merged| (events[leader].value, merged)));
@@ -122,7 +123,7 @@ fn moved_type(function: &Function, access: Value) -> Type {
     if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
 }
 
-fn survey(function: &Function, block: Block) -> Vec<Event> {
+fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
     let mut families: FxHashMap<(Surface, Type, SmallVec<[Term; 4]>), (usize, u64)> = FxHashMap::default();
     let mut events = Vec::new();
     for (place, &value) in function[block].instructions.iter().enumerate() {
@@ -136,7 +137,7 @@ fn survey(function: &Function, block: Block) -> Vec<Event> {
                 if location.spaces != Spaces::all() && is_whole_bytes(moved_type(function, value)) =>
             {
                 let (ty, moved) = (function.ty(address), moved_type(function, value));
-                let bits = if ty == Type::pointer(AddressSpace::Local) { 32 } else { ty.bits() };
+                let bits = if ty == Type::pointer(AddressSpace::Local) { 32 } else { ty.bits().min(address_bits) };
                 let Linear { terms, constant } = Linear::new(function, address, bits);
                 let next = families.len();
                 let (family, origin) = *families.entry((access.surface, ty, terms)).or_insert((next, constant));

@@ -18,6 +18,7 @@ pub mod layout;
 pub mod merge_accesses;
 pub mod odd_integers;
 mod offsets;
+mod origins;
 pub mod parameters;
 mod parts;
 mod pointer_bits;
@@ -26,6 +27,7 @@ pub mod reducible;
 pub mod scalarize;
 pub mod segments;
 pub mod switches;
+pub mod tables;
 pub mod trim_loads;
 pub mod wide_integers;
 

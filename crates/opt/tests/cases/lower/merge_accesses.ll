@@ -24,12 +24,12 @@ define spir_kernel void @aliased(ptr addrspace(1) %p, ptr addrspace(1) %q) {
   ret void
 }
 
-; Nothing merges: the sum may wrap, one store is volatile, and a store may not cover a gap.
-define spir_kernel void @apart(ptr addrspace(1) %p, i32 %i) {
-  %a = getelementptr i32, ptr addrspace(1) %p, i32 %i
+; Nothing merges: the sum may wrap at 16 bits, one store is volatile, and a store may not cover a gap.
+define spir_kernel void @apart(ptr addrspace(1) %p, i16 %i) {
+  %a = getelementptr i32, ptr addrspace(1) %p, i16 %i
   store i32 1, ptr addrspace(1) %a, align 4
-  %next = add i32 %i, 1
-  %b = getelementptr i32, ptr addrspace(1) %p, i32 %next
+  %next = add i16 %i, 1
+  %b = getelementptr i32, ptr addrspace(1) %p, i16 %next
   store i32 2, ptr addrspace(1) %b, align 4
   %c = getelementptr i32, ptr addrspace(1) %b, i32 2
   store i32 3, ptr addrspace(1) %c, align 4
@@ -68,11 +68,11 @@ define spir_kernel void @apart(ptr addrspace(1) %p, i32 %i) {
 ;   ret void
 ; }
 ;
-; define spir_kernel void @apart(ptr addrspace(1) %p, i32 %i) {
-;   %a = getelementptr [4 x i8], ptr addrspace(1) %p, i32 %i
+; define spir_kernel void @apart(ptr addrspace(1) %p, i16 %i) {
+;   %a = getelementptr [4 x i8], ptr addrspace(1) %p, i16 %i
 ;   store i32 1, ptr addrspace(1) %a, align 4
-;   %next = add i32 %i, 1
-;   %b = getelementptr [4 x i8], ptr addrspace(1) %p, i32 %next
+;   %next = add i16 %i, 1
+;   %b = getelementptr [4 x i8], ptr addrspace(1) %p, i16 %next
 ;   store i32 2, ptr addrspace(1) %b, align 4
 ;   %c = getelementptr [4 x i8], ptr addrspace(1) %b, i32 2
 ;   store i32 3, ptr addrspace(1) %c, align 4

@@ -16,18 +16,18 @@ define spir_kernel void @tables(ptr addrspace(3) %out, i32 %i) {
 
 ; ---- expected ----
 ; define spir_kernel void @tables(ptr addrspace(3) %out, i32 %i) {
+;   %1 = call i32 @xebec.segment_address.constant.low()
+;   %2 = call i32 @xebec.segment_address.constant.high()
 ;   call void @xebec.store.private.align4.i32(i32 7, i32 0)
 ;   call void @xebec.store.private.align4.i32(i32 8, i32 4)
-;   %1 = call i32 @xebec.argument.1.offset0.i32()
-;   %2 = call i32 @xebec.segment_address.constant.low()
-;   %3 = call i32 @xebec.segment_address.constant.high()
-;   %x = call i8 @xebec.load.flat.align4.volatile.i8(i32 %2, i32 %3)
-;   %4 = add i32 %2, 8
-;   %5 = icmp ult i32 %4, 8
+;   %3 = call i32 @xebec.argument.1.offset0.i32()
+;   %x = call i8 @xebec.load.flat.align4.volatile.i8(i32 %1, i32 %2)
+;   %4 = add i32 %1, 8
+;   %5 = icmp ugt i32 %1, %4
 ;   %6 = zext i1 %5 to i32
-;   %7 = add i32 %3, %6
+;   %7 = add i32 %2, %6
 ;   %y = call i32 @xebec.load.flat.align4.volatile.i32(i32 %4, i32 %7)
-;   %8 = shl i32 %1, 2
+;   %8 = shl i32 %3, 2
 ;   %z = call i32 @xebec.load.private.align4.i32(i32 %8)
 ;   %9 = call i32 @xebec.argument.0.offset0.i32()
 ;   call void @xebec.store.local.align4.i32(i32 %z, i32 %9)
