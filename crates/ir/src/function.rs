@@ -50,6 +50,8 @@ pub struct Parameter {
     pub name: String,
     /// A kernel parameter's OpenCL C type, such as `float4*`; may be empty.
     pub type_name: String,
+    /// Those of that type, such as `const volatile`, for the host to ask about. They promise nothing.
+    pub type_qualifiers: String,
     /// Present if this is a private pointer to the callee's own copy of a struct.
     pub by_value: Option<ByValue>,
     /// `restrict`: what is reached through this pointer is reached through no other.
@@ -63,8 +65,8 @@ pub struct Parameter {
 impl Parameter {
     /// An unnamed parameter with no attributes.
     pub fn new(ty: Type) -> Self {
-        let (name, type_name) = Default::default();
-        Self { ty, name, type_name, by_value: None, no_alias: false, read_only: false, align: 1 }
+        let (name, type_name, type_qualifiers) = Default::default();
+        Self { ty, name, type_name, type_qualifiers, by_value: None, no_alias: false, read_only: false, align: 1 }
     }
 }
 

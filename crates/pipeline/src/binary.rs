@@ -190,7 +190,7 @@ fn argument_info(module: &Module, index: u32, parameter: &Parameter) -> Argument
         address_qualifier: address_qualifier.into(),
         access_qualifier: "NONE".into(),
         type_name: format!("{type_name};{size}"),
-        type_qualifiers: if parameter.no_alias { "restrict" } else { "NONE" }.into(),
+        type_qualifiers: if parameter.type_qualifiers.is_empty() { "NONE" } else { &parameter.type_qualifiers }.into(),
     }
 }
 

@@ -16,6 +16,7 @@ pub struct EntryPoint<'a> {
     pub kernel: Kernel,
     pub contraction: bool,
     pub type_names: Vec<String>,
+    pub type_qualifiers: Vec<String>,
 }
 
 pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoint<'a>>, Error> {
@@ -24,7 +25,8 @@ pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoin
         let ([function], _) = leading(mode.operands).map_err(|problem| problem.at(mode))?;
         modes.entry(function).or_default().push(mode);
     }
-    let mut type_names = argument_type_names(declarations);
+    let mut type_names = argument_lists(declarations, "kernel_arg_type.");
+    let mut type_qualifiers = argument_lists(declarations, "kernel_arg_type_qual.");
     let mut entry_points = Vec::new();
     for &instruction in &declarations.entry_points {
         let mut entry = entry_point(declarations, instruction).map_err(|problem| problem.at(instruction))?;
@@ -35,6 +37,7 @@ pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoin
             }
         }
         entry.type_names = type_names.remove(&entry.name).unwrap_or_default();
+        entry.type_qualifiers = type_qualifiers.remove(&entry.name).unwrap_or_default();
         entry_points.push(entry);
     }
     Ok(entry_points)
@@ -50,7 +53,8 @@ fn entry_point<'a>(declarations: &Declarations<'a>, instruction: Instruction) ->
     let (name, function) = (string(name), declarations.function(id)?);
     ensure!(!name.is_empty(), "the kernel has no name");
     let body = wrapped(declarations, function).unwrap_or(function);
-    Ok(EntryPoint { name, function, body, kernel: Kernel::default(), contraction: true, type_names: Vec::new() })
+    let (kernel, type_names, type_qualifiers) = Default::default();
+    Ok(EntryPoint { name, function, body, kernel, contraction: true, type_names, type_qualifiers })
 }
 
 /// The function of the same type to which this one does nothing but hand its parameters.
@@ -92,10 +96,10 @@ fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: 
     Ok(())
 }
 
-/// LLVM's translator keeps each kernel's OpenCL C types in a string: `kernel_arg_type.NAME.float*,int,`.
-fn argument_type_names(declarations: &Declarations) -> FxHashMap<String, Vec<String>> {
+/// LLVM's translator keeps each kernel's OpenCL C types and qualifiers in strings: `kernel_arg_type.NAME.float*,int,`.
+fn argument_lists(declarations: &Declarations, prefix: &str) -> FxHashMap<String, Vec<String>> {
     let parse = |text: String| {
-        let (kernel, list) = text.strip_prefix("kernel_arg_type.")?.rsplit_once('.')?;
+        let (kernel, list) = text.strip_prefix(prefix)?.rsplit_once('.')?;
         // The arguments of a C++ template hold commas too.
         let mut depth = 0;
         let names = list.split(|character| {

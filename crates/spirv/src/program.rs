@@ -75,6 +75,7 @@ impl<'a> Program<'a> {
             }
             parameter.by_value = parameter.by_value.or(inner.by_value);
             parameter.type_name = entry.type_names.get(index).cloned().unwrap_or_default();
+            parameter.type_qualifiers = entry.type_qualifiers.get(index).cloned().unwrap_or_default();
             if let Type::Aggregate(_) = parameter.ty {
                 parameter.by_value = Some(self.by_value(parameter.ty, 1)?);
                 parameter.ty = Type::pointer(AddressSpace::Private);

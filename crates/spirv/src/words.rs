@@ -1,5 +1,6 @@
 //! The physical layout of a module (section 2.3): its header, instructions and strings.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use spirv::{MAGIC_NUMBER, Op};
@@ -16,17 +17,17 @@ pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
 }
 
-/// The words of a module whose header is sound.
-pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
+/// The words of a module whose header is sound. They are copied only if their alignment or byte order demands it.
+pub fn from_bytes(bytes: &[u8]) -> Result<Cow<'_, [u32]>> {
     ensure!(is_spirv(bytes), "this is not SPIR-V: it does not start with the magic number");
     let (words, rest) = bytes.as_chunks::<4>();
     ensure!(words.len() >= HEADER_WORDS, "the module is cut short inside its header");
     ensure!(rest.is_empty(), "the module is cut short or padded: its {} bytes are not whole words", bytes.len());
     ensure!(u32::try_from(bytes.len()).is_ok(), "modules of 4 GB or more are not supported");
-    let words: Vec<u32> = if words[0] == MAGIC_NUMBER.to_le_bytes() {
-        words.iter().map(|&word| u32::from_le_bytes(word)).collect()
-    } else {
-        words.iter().map(|&word| u32::from_be_bytes(word)).collect()
+    let words: Cow<[u32]> = match bytemuck::try_cast_slice(bytes) {
+        Ok(native @ [MAGIC_NUMBER, ..]) => native.into(),
+        _ if words[0] == MAGIC_NUMBER.to_le_bytes() => words.iter().map(|&word| u32::from_le_bytes(word)).collect(),
+        _ => words.iter().map(|&word| u32::from_be_bytes(word)).collect(),
     };
     let [_, major, minor, _] = words[1].to_be_bytes();
     ensure!(major == 1 && minor <= 6, "SPIR-V {major}.{minor} is not supported: versions 1.0 to 1.6 are");

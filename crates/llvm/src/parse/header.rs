@@ -107,8 +107,9 @@ impl<'a> Reader<'a> {
                 }
             }
             "kernel_arg_type_qual" => {
-                for item in self.tuple(node)? {
-                    if metadata::string(item)?.contains("pipe") {
+                for (parameter, item) in function.parameters.iter_mut().zip(self.tuple(node)?) {
+                    parameter.type_qualifiers = metadata::string(item)?.into_owned();
+                    if parameter.type_qualifiers.contains("pipe") {
                         return Err(unsupported(node.offset(), "a kernel parameter that is a pipe"));
                     }
                 }

@@ -37,6 +37,8 @@ fn arithmetic() {
 fn either_byte_order_and_every_version() {
     require!(SpirvAs);
     let (bytes, expected) = (ARITHMETIC.bytes(), ARITHMETIC.run());
+    let unaligned = [&[0], &bytes[..]].concat();
+    assert_eq!(run(&read(&unaligned[1..]), expected.len()), expected);
     for minor in 0..=6 {
         let mut swapped: Vec<u8> = bytes.chunks(4).flat_map(|word| word.iter().rev()).copied().collect();
         swapped[6] = minor;

@@ -18,6 +18,18 @@ fn intels_decoder_accepts_every_example() {
 }
 
 #[test]
+fn argument_info_is_what_intels_compiler_gives() {
+    require!(Clang, Ocloc);
+    let folder = Folder::new();
+    let info = |binary: &[u8]| xebec_zebin::Program::read(binary).unwrap().kernels.remove(0).argument_info;
+    let theirs = Ocloc::default().options("-cl-kernel-arg-info").compile_spirv(&folder.read("reduce.spv")).unwrap();
+    for input in ["reduce.spv", "reduce.cl"] {
+        folder.succeed(&format!("build {input} -o ours"));
+        assert_eq!(info(&folder.read("ours")), info(&theirs));
+    }
+}
+
+#[test]
 fn input_is_known_by_its_contents() {
     let folder = Folder::new();
     folder.write("misnamed.cl", folder.read("saxpy.spv"));
