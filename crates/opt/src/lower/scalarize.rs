@@ -12,7 +12,11 @@ use crate::pass::Pass;
 pub const PASS: Pass = Pass {
     name: "scalarize",
     summary: "Splits vector operations, except loads and stores, into scalar ones",
-    run: |unit, _| {
+    run: |unit, optimizer| {
+        // Only the builtins that this leaves work element by element.
+        if super::has(&unit.function, |instruction| matches!(instruction.op, Op::Builtin(_))) {
+            (super::builtins::THIN.run)(unit, optimizer)?;
+        }
         split::<Elements>(&mut unit.function);
         Ok(())
     },
@@ -63,9 +67,7 @@ impl Scheme for Elements {
 fn is_elementwise(op: Op) -> bool {
     match op {
         Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::IntCompare(_) | Op::FloatCompare(_) => true,
-        Op::Cast(_) | Op::Offset(_) => true,
-        // Those that are not were opened up by `expand-thin-builtins`.
-        Op::Builtin(_) => op.is_pure(),
+        Op::Cast(_) | Op::Offset(_) | Op::Builtin(_) => true,
         _ => false,
     }
 }
