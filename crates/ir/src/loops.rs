@@ -1,5 +1,7 @@
 //! The forest of natural loops. A cycle with several entries is not one.
 
+use std::ops::Range;
+
 use crate::{Block, Dominators, Function, Table, define_id};
 
 define_id! {
@@ -28,6 +30,8 @@ pub struct Loops {
     /// Inner loops first.
     pub loops: Table<Loop, LoopData>,
     innermost: Table<Block, Option<Loop>>,
+    /// The range that each loop and those inside it take in a preorder of the forest.
+    spans: Table<Loop, Range<u32>>,
 }
 
 impl Loops {
@@ -71,7 +75,26 @@ impl Loops {
                 around = loops[id].parent;
             }
         }
-        Self { loops, innermost }
+        let spans = Self::number(&loops);
+        Self { loops, innermost, spans }
+    }
+
+    fn number(loops: &Table<Loop, LoopData>) -> Table<Loop, Range<u32>> {
+        let mut sizes: Table<Loop, u32> = Table::filled(loops.len(), 1);
+        for (id, data) in loops.iter() {
+            if let Some(parent) = data.parent {
+                sizes[parent] += sizes[id];
+            }
+        }
+        let mut spans = Table::filled(loops.len(), 0..0);
+        let mut next_outermost = 0;
+        for (id, data) in loops.iter().rev() {
+            // A span's end is where its next inner loop goes, until all have been placed.
+            let next = data.parent.map_or(&mut next_outermost, |parent| &mut spans[parent].end);
+            let start = std::mem::replace(next, *next + sizes[id]);
+            spans[id] = start..start + 1;
+        }
+        spans
     }
 
     /// The innermost loop that holds `block`. A block made after the analysis is in none.
@@ -91,7 +114,7 @@ impl Loops {
 
     /// Whether `block` is in the loop or in one inside it.
     pub fn contains(&self, id: Loop, block: Block) -> bool {
-        self.around(block).take_while(|&around| around <= id).any(|around| around == id)
+        self.innermost(block).is_some_and(|inner| self.spans[id].contains(&self.spans[inner].start))
     }
 }
 

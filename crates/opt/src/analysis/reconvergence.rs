@@ -14,6 +14,9 @@ use xebec_ir::{Block, Dominators, Function, Loop, Loops, Table};
 
 use super::block_order::nested_order;
 
+/// How many nodes the labels of one branch may visit. All that then remain before its post-dominator count as joins.
+const MAX_STEPS: usize = 128;
+
 struct Node {
     /// The block whose phis see lanes meet here: for the end of a loop, its header.
     block: Block,
@@ -27,6 +30,8 @@ pub struct Reconvergence {
     nodes: Vec<Node>,
     places: Table<Block, u32>,
     loop_ends: Table<Loop, u32>,
+    /// For each node, the end of a run from it whose nodes have all been given as joins.
+    given_up_to: Vec<u32>,
 }
 
 impl Reconvergence {
@@ -60,7 +65,7 @@ impl Reconvergence {
                 left.chain([places[block]]).for_each(|from| nodes[from as usize].successors.push(node));
             }
         }
-        let mut graph = Self { nodes, places, loop_ends };
+        let mut graph = Self { given_up_to: vec![0; nodes.len()], nodes, places, loop_ends };
         for index in (0..graph.nodes.len()).rev() {
             let successors = graph.nodes[index].successors.iter().copied();
             let meeting = successors.reduce(|first, second| graph.common(first, second));
@@ -77,18 +82,20 @@ impl Reconvergence {
         first
     }
 
-    /// The blocks where lanes that part at the end of `branch` can arrive together along different edges.
-    pub fn joins(&self, branch: Block) -> SmallVec<[Block; 4]> {
+    /// The blocks where lanes that part at the end of `branch` can arrive together along different edges. Some that
+    /// an earlier call gave may be left out.
+    pub fn joins(&mut self, branch: Block) -> SmallVec<[Block; 4]> {
         let mut joins = SmallVec::new();
         let successors = &self.nodes[self.places[branch] as usize].successors;
         // A label is the last node at which the paths that carry it were one.
         let mut labels: BTreeMap<u32, (u32, bool)> = successors.iter().map(|&node| (node, (node, false))).collect();
-        while let Some((index, (label, is_join))) = labels.pop_first() {
-            let Some(node) = self.nodes.get(index as usize) else { break };
+        for _ in 0..MAX_STEPS {
+            let Some((index, (label, is_join))) = labels.pop_first() else { return joins };
+            let Some(node) = self.nodes.get(index as usize) else { return joins };
             if is_join {
                 joins.push(node.block);
             }
-            let Some(&next) = labels.keys().next() else { break };
+            let Some(&next) = labels.keys().next() else { return joins };
             let targets = if node.meeting <= next { std::slice::from_ref(&node.meeting) } else { &node.successors };
             for &target in targets {
                 let entry = labels.entry(target).or_insert((label, false));
@@ -97,7 +104,20 @@ impl Reconvergence {
                 }
             }
         }
+        let end = (self.span_of_branch(branch).end + 1).min(self.nodes.len() as u32);
+        let mut index = labels.keys().next().copied().unwrap_or(end);
+        while index < end {
+            let given_up_to = &mut self.given_up_to[index as usize];
+            let next = std::mem::replace(given_up_to, end.max(*given_up_to));
+            joins.extend((next <= index).then(|| self.nodes[index as usize].block));
+            index = next.max(index + 1);
+        }
         joins
+    }
+
+    /// The blocks outside the loop that it has edges to.
+    pub fn exits(&self, id: Loop) -> impl Iterator<Item = Block> {
+        self.nodes[self.loop_ends[id] as usize].successors.iter().map(|&node| self.nodes[node as usize].block)
     }
 
     /// Whether some lanes can leave the loop around `branch` while the others go round again.

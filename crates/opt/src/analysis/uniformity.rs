@@ -78,7 +78,7 @@ struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     fn solve(function: &'a Function, dominators: &Dominators, loops: &'a Loops, closed: bool) -> Uniformity {
-        let graph = Reconvergence::new(function, dominators, loops);
+        let mut graph = Reconvergence::new(function, dominators, loops);
         let is_input = |instruction: &Instruction| matches!(instruction.op, Op::Parameter(_));
         let blocks = Table::filled(function.blocks.len(), false);
         let mut solver = Self {
@@ -101,7 +101,7 @@ impl<'a> Solver<'a> {
         };
         solver.sweep(dominators, graph.is_some());
         solver.find_escapes(dominators, closed);
-        solver.propagate(graph.as_ref());
+        solver.propagate(graph.as_mut());
         let mut result = solver.result;
         if let Some(graph) = graph.filter(|_| function.kernel.is_some()) {
             let branches = result.divergent_branches.iter().filter(|entry| *entry.1);
@@ -183,9 +183,9 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn propagate(&mut self, graph: Option<&Reconvergence>) {
+    fn propagate(&mut self, mut graph: Option<&mut Reconvergence>) {
         while let Some(subject) = self.pending.pop() {
-            match (subject, graph) {
+            match (subject, graph.as_deref_mut()) {
                 (Subject::Value(value), _) => {
                     let mut link = self.first_user[value];
                     while let Some(&(user, next)) = self.links.get(link as usize) {
@@ -199,7 +199,7 @@ impl<'a> Solver<'a> {
                     loops
                         .around(block)
                         .take_while(|&id| graph.splits_loop(block, id))
-                        .for_each(|id| self.mark_loop(id));
+                        .for_each(|id| self.mark_loop(id, graph));
                 }
                 (Subject::Branch(_), None) => {}
             }
@@ -213,13 +213,11 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn mark_loop(&mut self, id: Loop) {
+    fn mark_loop(&mut self, id: Loop, graph: &Reconvergence) {
         if std::mem::replace(&mut self.result.divergent_loops[id], true) {
             return;
         }
-        let (function, loops) = (self.function, self.loops);
-        let targets = loops[id].blocks.iter().flat_map(|&block| function.successors(block));
-        targets.filter(|&target| !loops.contains(id, target)).for_each(|exit| self.mark_phis(exit));
+        graph.exits(id).for_each(|exit| self.mark_phis(exit));
         std::mem::take(&mut self.escapes[id]).into_iter().for_each(|subject| self.mark(subject));
     }
 }
