@@ -88,6 +88,10 @@ pub struct Kernel {
     pub group_size_hint: Option<[u32; 3]>,
     /// `intel_reqd_sub_group_size`.
     pub required_sub_group_size: Option<u32>,
+    /// Bytes of local memory in which lowering has placed variables.
+    pub local_size: u32,
+    /// Bytes of private memory in which lowering has placed variables.
+    pub private_size: u32,
 }
 
 /// A function's inlining attribute.

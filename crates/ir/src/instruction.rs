@@ -222,6 +222,21 @@ pub enum Segment {
     Global,
 }
 
+impl Segment {
+    /// The variable that holds the segment's contents in a module that is already lowered.
+    pub const fn variable_name(self) -> &'static str {
+        match self {
+            Self::Constant => "xebec.segment.constant",
+            Self::Global => "xebec.segment.global",
+        }
+    }
+
+    /// Whether this is a [`variable_name`](Self::variable_name).
+    pub fn is_variable_name(name: &str) -> bool {
+        [Self::Constant, Self::Global].iter().any(|segment| segment.variable_name() == name)
+    }
+}
+
 /// Operations on one value, giving the same type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {

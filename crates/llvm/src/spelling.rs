@@ -112,6 +112,9 @@ pub const FLOAT_PREDICATES: [&str; 16] =
 /// The metadata that holds the flags for which LLVM's form of an instruction has no place.
 pub const EXTRA_FLAGS: &str = "xebec.flags";
 
+/// The metadata that gives the bytes of local and of private memory that a lowered kernel reaches by offsets.
+pub const PLACED_MEMORY: &str = "xebec.memory";
+
 pub fn flag_words(mut flags: Flags) -> impl Iterator<Item = &'static str> {
     let take = move |&&(flag, _): &&(Flags, &str)| {
         let is_set = flags.contains(flag);

@@ -124,7 +124,7 @@ define spir_func void @memory(ptr byval([12 x i8]) align 4 %copy, ptr addrspace(
   ret void
 }
 
-define spir_kernel void @lowered(ptr addrspace(1) %out, i64 %n) !reqd_work_group_size !{i32 8, i32 2, i32 1} !work_group_size_hint !{i32 4, i32 1, i32 1} !intel_reqd_sub_group_size !{i32 16} !kernel_arg_type !{!"float4*", !"ulong"} {
+define spir_kernel void @lowered(ptr addrspace(1) %out, i64 %n) !reqd_work_group_size !{i32 8, i32 2, i32 1} !work_group_size_hint !{i32 4, i32 1, i32 1} !intel_reqd_sub_group_size !{i32 16} !xebec.memory !{i32 64, i32 0} !kernel_arg_type !{!"float4*", !"ulong"} {
   %id = call i32 @xebec.local_id.y()
   %lane = call i32 @xebec.sub_group_local_id()
   %argument = call i32 @xebec.argument.1.offset4.i32()

@@ -2,6 +2,7 @@
 
 use xebec_ir::{Module, Refusal};
 
+use crate::lower::segments;
 use crate::pass::Pass;
 use crate::{Optimizer, Settings, pipeline};
 
@@ -61,6 +62,7 @@ pub fn run_passes(module: Module, names: &[impl AsRef<str>], settings: Settings)
             }
         }
     }
+    segments::keep_in_module(&mut optimizer.module, &optimizer.segments);
     Ok(optimizer.module)
 }
 

@@ -52,8 +52,8 @@ impl Optimizer {
     pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
         let mut unit = Unit::new(self.module.functions[kernel].clone());
         self.run(pipeline::KERNEL.iter().copied().flatten(), &mut unit)?;
-        let Unit { mut function, local_size, private_size } = unit;
-        function.compact();
+        unit.finish();
+        let Unit { function, local_size, private_size } = unit;
         Ok(LoweredKernel { function, local_size, private_size })
     }
 
@@ -111,7 +111,7 @@ impl Optimizer {
         let mut unit = Unit::new(std::mem::replace(slot, Function::new("", Vec::new(), Type::Void)));
         *slot = Function::new(unit.function.name.clone(), unit.function.parameters.clone(), unit.function.result);
         self.run(passes, &mut unit)?;
-        unit.function.compact();
+        unit.finish();
         self.module.functions[id] = unit.function;
         Ok(())
     }

@@ -28,9 +28,19 @@ pub struct Unit {
 }
 
 impl Unit {
-    /// A function that no pass has seen.
+    /// A function on its way in, which may have been lowered before.
     pub fn new(function: Function) -> Self {
-        Self { function, local_size: 0, private_size: 0 }
+        let sizes = function.kernel.as_ref().map(|kernel| (kernel.local_size, kernel.private_size));
+        let (local_size, private_size) = sizes.unwrap_or_default();
+        Self { function, local_size, private_size }
+    }
+
+    /// Tidies the function on its way out, and records in it the memory that it was given.
+    pub fn finish(&mut self) {
+        self.function.compact();
+        if let Some(kernel) = &mut self.function.kernel {
+            (kernel.local_size, kernel.private_size) = (self.local_size, self.private_size);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use xebec_ir::{Flags, Op, Operands, Type, Value};
 
 use super::body::Body;
 use super::error::{Result, mistake, unsupported};
-use super::lexer::{Cursor, Kind};
+use super::lexer::{Cursor, Kind, Name};
 use super::library::{self, Call};
 use super::outline::EntityKind;
 use super::{Extent, Symbol};
@@ -78,6 +78,11 @@ impl<'a> Body<'_, 'a> {
         // Intrinsics need no declaration.
         if let Some(words) = name.strip_prefix(intrinsic::PREFIX) {
             let (op, flags) = intrinsic::read(words).ok_or_else(|| refuse("intrinsic"))?;
+            if let (Op::SegmentAddress { segment, .. }, Extent::Kernels) = (op, self.reader.extent)
+                && !self.reader.outline.symbols.contains_key(&Name::Text(segment.variable_name().into()))
+            {
+                return Err(mistake(callee.offset(), format!("`@{}` is not defined", segment.variable_name())));
+            }
             return Ok(Some(self.emit(op, call.result, call.operands, call.flags | flags)));
         }
         if let Some(words) = name.strip_prefix("llvm.").filter(|words| !words.starts_with(library::IGC_INTRINSICS)) {

@@ -6,6 +6,7 @@ use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::{EntityKind, at_boundary};
 use super::{Pending, Reader, metadata};
+use crate::spelling::PLACED_MEMORY;
 
 impl<'a> Reader<'a> {
     pub(super) fn declare_function(&mut self, mut cursor: Cursor<'a>, kind: EntityKind) -> Result<FunctionId> {
@@ -93,6 +94,7 @@ impl<'a> Reader<'a> {
             "reqd_work_group_size" => kernel.required_group_size = Some(self.sizes(node)?),
             "work_group_size_hint" => kernel.group_size_hint = Some(self.sizes(node)?),
             "intel_reqd_sub_group_size" => kernel.required_sub_group_size = Some(self.sizes(node)?[0]),
+            PLACED_MEMORY => [kernel.local_size, kernel.private_size, _] = self.sizes(node)?,
             "kernel_arg_name" | "kernel_arg_type" | "kernel_arg_base_type" => {
                 for (parameter, item) in function.parameters.iter_mut().zip(self.tuple(node)?) {
                     let text = metadata::string(item)?.into_owned();

@@ -22,7 +22,7 @@ mod variables;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, GlobalId, Module, Position, Type};
+use xebec_ir::{FunctionId, GlobalId, Module, Position, Segment, Type};
 
 pub use self::error::Error;
 use self::error::{Result, mistake};
@@ -106,6 +106,8 @@ impl<'a> Reader<'a> {
             let name = entity.name.text();
             match entity.kind {
                 EntityKind::Kernel => drop(self.declare(index)?),
+                // Lowered code refers to these by opcode and not by name.
+                EntityKind::Variable if Segment::is_variable_name(name) => drop(self.declare(index)?),
                 _ if self.extent == Extent::Kernels
                     || library::is_reserved(name) && entity.kind != EntityKind::Function => {}
                 // What cannot be represented is refused only where it is used.

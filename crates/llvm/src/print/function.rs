@@ -9,6 +9,7 @@ use super::constants::constant;
 use super::names::{Scope, quote};
 use super::{Printer, types};
 use crate::loop_hints;
+use crate::spelling::PLACED_MEMORY;
 
 /// A function being written.
 pub(super) struct Writer<'a, 'm> {
@@ -153,6 +154,9 @@ impl<'a, 'm> Writer<'a, 'm> {
         }
         if let Some(size) = kernel.required_sub_group_size {
             put!(self.text, " !intel_reqd_sub_group_size !{{i32 {size}}}");
+        }
+        if let (local @ 1.., private) | (local, private @ 1..) = (kernel.local_size, kernel.private_size) {
+            put!(self.text, " !{PLACED_MEMORY} !{{i32 {local}, i32 {private}}}");
         }
         let parameters = &self.function.parameters;
         if parameters.iter().any(|parameter| !parameter.type_name.is_empty()) {

@@ -1,7 +1,7 @@
 //! Gives everything a name that nothing else in its scope has.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, GlobalId, Module, Table};
+use xebec_ir::{FunctionId, GlobalId, Module, Segment, Table};
 
 use crate::intrinsic;
 use crate::spelling::is_name_byte;
@@ -64,7 +64,8 @@ impl Symbols {
     pub fn new(module: &Module) -> Self {
         let mut scope = Scope::default();
         let mut claim = |name: &str, defined: bool| {
-            let reserved = name.starts_with(intrinsic::PREFIX) || defined && name.starts_with("llvm.");
+            let reserved = name.starts_with(intrinsic::PREFIX) && !Segment::is_variable_name(name)
+                || defined && name.starts_with("llvm.");
             if reserved { scope.claim('@', &format!("_{name}")) } else { scope.claim('@', name) }
         };
         // The host asks for a kernel by name, so kernels choose first.

@@ -1,6 +1,6 @@
 //! Lays out the program-scope variables that some function uses, once for all kernels.
 
-use xebec_ir::{AddressSpace, Function, GlobalId, Module, Op, Position, Refusal, Segment, Table};
+use xebec_ir::{AddressSpace, Function, Global, GlobalId, Module, Op, Position, Refusal, Relocation, Segment, Table};
 
 use crate::{SegmentData, SegmentRelocation, Segments};
 
@@ -35,11 +35,16 @@ pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
     }
     let refuse = |id: GlobalId, problem: &str| {
         let is_user = |function: &&Function| with_pointees(module, named_globals(function))[id];
-        let user = module.functions.values().find(is_user).expect("only used variables are laid out");
-        Refusal::new(user, Position::default(), format!("the variable `{}` {problem}", module.globals[id].name))
+        let function = module.functions.values().find(is_user).map(|user| user.name.clone()).unwrap_or_default();
+        let reason = format!("the variable `{}` {problem}", module.globals[id].name);
+        Refusal { reason, function, position: Position::default() }
     };
-    let used = with_pointees(module, module.functions.values().flat_map(named_globals));
-    for (id, global) in module.globals.iter().filter(|&(id, _)| used[id]) {
+    // Code that is lowered already has offsets from the start of these.
+    let (kept, others): (Vec<GlobalId>, Vec<GlobalId>) =
+        module.globals.ids().partition(|&id| Segment::is_variable_name(&module.globals[id].name));
+    let used = with_pointees(module, module.functions.values().flat_map(named_globals).chain(kept.iter().copied()));
+    for id in kept.into_iter().chain(others).filter(|&id| used[id]) {
+        let global = &module.globals[id];
         let segment = match global.space {
             AddressSpace::Local | AddressSpace::Private => continue,
             AddressSpace::Constant => Segment::Constant,
@@ -69,6 +74,34 @@ pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
         }
     }
     Ok((segments, places))
+}
+
+/// Makes each segment a variable if the code refers to segments, so that the module can be printed and built later.
+pub fn keep_in_module(module: &mut Module, segments: &Segments) {
+    let mut values = module.functions.values().flat_map(|function| function.values.values());
+    if !values.any(|value| matches!(value.op, Op::SegmentAddress { .. })) {
+        return;
+    }
+    let parts = [
+        (Segment::Constant, AddressSpace::Constant, &segments.constant),
+        (Segment::Global, AddressSpace::Global, &segments.global),
+    ];
+    let mut ids = [None; 2];
+    for &(segment, space, data) in parts.iter().filter(|part| !part.2.bytes.is_empty()) {
+        let (name, bytes, constant) =
+            (segment.variable_name().to_owned(), data.bytes.clone(), segment == Segment::Constant);
+        let earlier = module.globals.ids().find(|&id| module.globals[id].name == name);
+        let variable =
+            Global { name, space, size: bytes.len() as u64, align: 4, constant, bytes, relocations: Vec::new() };
+        let id = earlier.unwrap_or_else(|| module.globals.push(variable.clone()));
+        (module.globals[id], ids[segment as usize]) = (variable, Some(id));
+    }
+    for (id, (_, _, data)) in ids.into_iter().zip(parts).filter_map(|(id, part)| Some((id?, part))) {
+        let relocation = |&SegmentRelocation { offset, target, addend }: &SegmentRelocation| {
+            Some(Relocation { offset, target: ids[target as usize]?, addend: addend as i64 })
+        };
+        module.globals[id].relocations = data.relocations.iter().filter_map(relocation).collect();
+    }
 }
 
 fn data(segments: &mut Segments, segment: Segment) -> &mut SegmentData {

@@ -21,13 +21,13 @@ define spir_kernel void @not_null(i1 %which) {
 }
 
 ; ---- expected ----
-; define spir_kernel void @both() {
+; define spir_kernel void @both() !xebec.memory !{i32 36, i32 0} {
 ;   call void @xebec.store.local.align1.i8(i8 1, i32 32)
 ;   call void @xebec.store.local.align16.i32(i32 2, i32 0)
 ;   ret void
 ; }
 ;
-; define spir_kernel void @not_null(i1 %which) {
+; define spir_kernel void @not_null(i1 %which) !xebec.memory !{i32 4, i32 0} {
 ;   %either = xor i1 %which, true
 ;   %byte = zext i1 %either to i8
 ;   call void @xebec.store.local.align1.i8(i8 %byte, i32 0)

@@ -15,7 +15,7 @@ define spir_kernel void @tables(ptr addrspace(3) %out, i32 %i) {
 }
 
 ; ---- expected ----
-; define spir_kernel void @tables(ptr addrspace(3) %out, i32 %i) {
+; define spir_kernel void @tables(ptr addrspace(3) %out, i32 %i) !xebec.memory !{i32 0, i32 8} {
 ;   %1 = call i32 @xebec.segment_address.constant.low()
 ;   %2 = call i32 @xebec.segment_address.constant.high()
 ;   call void @xebec.store.private.align4.i32(i32 7, i32 0)
