@@ -8,6 +8,8 @@ use crate::choices::{Choose, Cut};
 
 /// How deeply statements nest.
 const MAX_DEPTH: u32 = 3;
+/// No loop counts this far.
+pub(super) const MAX_TRIPS: u64 = 12;
 
 /// Somewhere that a `break`, a `continue` or a `return` can go.
 #[derive(Clone, Copy)]
@@ -23,6 +25,9 @@ enum Simple {
     Observe,
     Leave,
     Store,
+    Neighbours,
+    Walk,
+    Guarded,
     Copy,
     Point,
     Struct,
@@ -34,6 +39,7 @@ enum Simple {
 #[derive(Clone, Copy)]
 enum Compound {
     If,
+    IfTwice,
     Switch,
     Loop,
     Gotos,
@@ -55,7 +61,7 @@ impl Generator<'_> {
         std::array::from_fn(|_| self.unit.function.add_block())
     }
 
-    fn statements(&mut self, rng: &mut Rng, scope: Scope) {
+    pub(super) fn statements(&mut self, rng: &mut Rng, scope: Scope) {
         for _ in 0..rng.u32(1..=4 - scope.depth.min(2)) {
             self.statement(rng, scope);
         }
@@ -67,6 +73,7 @@ impl Generator<'_> {
         let kind = parent.fork().weighted(&[
             (10 + 3 * scope.depth, None),
             (nests * features.branches * 2, Some(Compound::If)),
+            (nests * features.branches / 2, Some(Compound::IfTwice)),
             (nests * features.branches / 2, Some(Compound::Switch)),
             (nests * features.loops * 2, Some(Compound::Loop)),
             (u32::from(scope.depth < 2) * features.gotos, Some(Compound::Gotos)),
@@ -82,6 +89,7 @@ impl Generator<'_> {
             (Some(_), _) => {}
             (None, None) => self.simple(rng, scope),
             (None, Some(Compound::If)) => self.conditional(rng, body, uniform, inner),
+            (None, Some(Compound::IfTwice)) => self.same_condition_twice(rng, body, uniform, inner),
             (None, Some(Compound::Switch)) => self.switch(rng, body, uniform, inner),
             (None, Some(Compound::Loop)) => self.counted_loop(rng, body, uniform, inner),
             (None, Some(Compound::Gotos)) => self.gotos(rng, body, uniform, inner),
@@ -96,6 +104,9 @@ impl Generator<'_> {
             (3, Simple::Observe),
             (scope.depth.min(2) * features.branches, Simple::Leave),
             (3 * features.memory, Simple::Store),
+            (2 * features.memory, Simple::Neighbours),
+            (features.memory.min(features.loops), Simple::Walk),
+            (features.branches, Simple::Guarded),
             (features.memory / 2, Simple::Copy),
             (features.memory, Simple::Point),
             (2 * features.structs, Simple::Struct),
@@ -116,6 +127,9 @@ impl Generator<'_> {
             }
             Simple::Leave => self.leave(rng, scope),
             Simple::Store => self.store(rng),
+            Simple::Neighbours => self.neighbours(rng),
+            Simple::Walk => self.walk(rng),
+            Simple::Guarded => self.guarded(rng),
             Simple::Copy => self.copy(rng),
             Simple::Point => self.point(rng),
             Simple::Struct => self.change_struct(rng),
@@ -143,11 +157,16 @@ impl Generator<'_> {
         let condition = self.expression(rng, Type::BOOL, uniform);
         self.build().branch(condition, then, if has_else { otherwise } else { after });
         self.unit.block = then;
-        self.statements(body, inner);
+        self.statements(&mut body.clone(), inner);
         if has_else {
             self.build().jump(after);
             self.unit.block = otherwise;
-            self.statements(rng, inner);
+            // The two sides may start alike, or end alike.
+            match rng.u32(..6) {
+                0 => [body, rng].into_iter().for_each(|part| self.statements(part, inner)),
+                1 => [rng, body].into_iter().for_each(|part| self.statements(part, inner)),
+                _ => self.statements(rng, inner),
+            }
         }
         self.continue_in(after);
     }
@@ -157,8 +176,10 @@ impl Generator<'_> {
         let (value, shift) = (self.expression(rng, ty, uniform), rng.pick(&[0, 0, ty.bits() - 3]));
         let value = self.build().binary_constant(Binary::And, value, 7 << shift);
         let arms: Vec<Block> = (0..rng.u32(3..6)).map(|_| self.unit.function.add_block()).collect();
-        let cases = (0..8).filter_map(|case| Some((case << shift, *arms.get(rng.usize(..arms.len() + 2))?))).collect();
-        let (default, after) = (rng.pick(&arms), arms[arms.len() - 1]);
+        let cases: Vec<_> =
+            (0..8).filter_map(|case| Some((case << shift, *arms.get(rng.usize(..arms.len() + 1))?))).collect();
+        let ([unreachable], after) = (self.blocks(), arms[arms.len() - 1]);
+        let default = if cases.len() == 8 { unreachable } else { rng.pick(&arms) };
         self.build().terminate(Terminator::Switch { value, default, cases });
         for pair in arms.windows(2) {
             self.unit.block = pair[0];
@@ -171,7 +192,7 @@ impl Generator<'_> {
     fn counted_loop(&mut self, rng: &mut Rng, body: &mut Rng, uniform: bool, inner: Scope) {
         let ty = rng.pick(&[Type::I32, Type::I32, Type::I32, Type::I64, Type::I16, Type::I8]);
         let trips = if rng.bool() {
-            self.constant(ty, rng.u64(..if inner.depth == 1 { 12 } else { 5 }))
+            self.constant(ty, rng.u64(..if inner.depth == 1 { MAX_TRIPS } else { 5 }))
         } else {
             let any = self.expression(rng, ty, uniform);
             self.build().binary_constant(Binary::And, any, if inner.depth == 1 { 7 } else { 3 })

@@ -6,7 +6,7 @@ use xebec_ir::{Access, AddressSpace, Axis, Binary, Cast, Op, Query, Type, Value}
 use super::memory::Area;
 use super::{Generator, MAX_CALL_DEPTH, Variable};
 use crate::case::{Given, INPUT_BYTES, NUMBERS, interesting};
-use crate::choices::{Choose, Cut};
+use crate::choices::{Choose, Cut, keyed};
 
 /// An expression being made.
 pub(super) struct Tree {
@@ -58,7 +58,9 @@ impl Generator<'_> {
     fn tree(&mut self, parent: &mut Rng, ty: Type, uniform: bool, depth: u32) -> Value {
         let cuts: &[Cut] =
             if depth == 0 { &[Cut::Drop] } else { &[Cut::Drop, Cut::Input, Cut::Unwrap(0), Cut::Unwrap(1)] };
-        let (mut rng, cut) = self.node(parent, cuts);
+        // Some expressions occur again and again.
+        let mut shared = keyed(self.seed, (ty, parent.u32(..3)));
+        let (mut rng, cut) = self.node(if parent.one_in(6) { &mut shared } else { parent }, cuts);
         match cut {
             Some(Cut::Drop) => return self.constant(ty, interesting(&mut rng, ty.element())),
             Some(Cut::Input) => return self.input(&mut rng, ty, uniform),

@@ -3,10 +3,11 @@
 use fastrand::Rng;
 use xebec_ir::{Access, AddressSpace, Aggregate, Binary, Cast, Flags, Global, IntPredicate, Op, Scalar, Type, Value};
 
+use super::control::MAX_TRIPS;
 use super::expressions::Tree;
 use super::{Generator, Variable};
 use crate::case::{self, AREA, Given, INPUT_BYTES};
-use crate::choices::{Choose, keyed};
+use crate::choices::{Choose, Cut, keyed};
 
 /// At least [`AREA`] bytes that are aligned to 16, hold defined values, and belong to one work-item.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,7 +92,7 @@ impl Generator<'_> {
         pointer
     }
 
-    fn table(&mut self) -> Value {
+    pub(super) fn table(&mut self) -> Value {
         self.global("constants", AddressSpace::Constant, INPUT_BYTES / 2)
     }
 
@@ -105,7 +106,7 @@ impl Generator<'_> {
         self.build().cast(Cast::AddressSpace, pointer, Type::pointer(space))
     }
 
-    fn own_space(&self, rng: &mut Rng) -> AddressSpace {
+    pub(super) fn own_space(&self, rng: &mut Rng) -> AddressSpace {
         let in_kernel = u32::from(self.is_kernel());
         rng.weighted(&[
             (3, AddressSpace::Private),
@@ -168,7 +169,7 @@ impl Generator<'_> {
         self.within(tree, base, AREA, size, align)
     }
 
-    fn readable_address(&mut self, tree: &mut Tree, size: u32, align: u32) -> Value {
+    pub(super) fn readable_address(&mut self, tree: &mut Tree, size: u32, align: u32) -> Value {
         let base = match tree.rng.u32(..if tree.uniform { 3 } else { 9 }) {
             0 if self.is_kernel() => self.given(Given::Input),
             1 if self.is_kernel() => self.given(Given::Table),
@@ -184,6 +185,10 @@ impl Generator<'_> {
         let form = tree.rng.u32(..10);
         if form < 3 {
             return self.build().offset_bytes(base, tree.rng.u64(..count) * u64::from(align));
+        }
+        if !self.unit.counters.is_empty() && count >= MAX_TRIPS && tree.rng.bool() {
+            let index = self.linear_in_counters(&mut tree.rng, count);
+            return self.element(base, index, align);
         }
         let ty = tree.rng.pick(&[Type::I32, Type::I32, Type::I32, Type::I64, Type::I16]);
         let (any, mask, sign) = (self.operand(tree, ty), (1 << count.ilog2()) - 1, 1 << (ty.bits() - 1));
@@ -217,6 +222,79 @@ impl Generator<'_> {
             index = builder.resize(index, Type::I64, signed);
         }
         self.element(base, index, align)
+    }
+
+    /// `a * i + b * j + c`, below `count`.
+    fn linear_in_counters(&mut self, rng: &mut Rng, count: u64) -> Value {
+        let (ty, mut spare) = (rng.pick(&[Type::I32, Type::I32, Type::I64]), count - 1);
+        let flags = rng.pick(&[Flags::empty(), Flags::NO_SIGNED_WRAP, Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP]);
+        let mut sum = self.constant(ty, 0);
+        for _ in 0..2 {
+            let (counter, most) = (rng.pick(&self.unit.counters), spare / (MAX_TRIPS - 1));
+            let factor = rng.u64(most.min(1)..=most.min(5));
+            spare -= factor * (MAX_TRIPS - 1);
+            let mut builder = self.build();
+            let operands = [builder.resize(counter, ty, rng.bool()), builder.constant(ty, factor)];
+            let term = builder.push_with(Op::Binary(Binary::Mul), ty, &operands, flags);
+            sum = builder.push_with(Op::Binary(Binary::Add), ty, &[sum, term], flags);
+        }
+        let start = self.constant(ty, rng.u64(..=spare));
+        let index = self.build().push_with(Op::Binary(Binary::Add), ty, &[sum, start], flags);
+        self.build().resize(index, Type::I64, rng.bool())
+    }
+
+    /// Loads and stores close to each other, through one or two pointers that may meet.
+    pub(super) fn neighbours(&mut self, rng: &mut Rng) {
+        let (mut tree, align) = (self.root(rng), rng.pick(&[1, 2, 4, 4, 4, 16]));
+        let bases = [(); 2].map(|()| self.own_address(&mut tree, 32, align));
+        let (usual, stores_in_four, mut next) =
+            (rng.pick(&[Type::I32, Type::I32, Type::I16, Type::I8]), rng.u32(..5), 0);
+        let mut loaded = Vec::new();
+        for _ in 0..rng.u32(2..9) {
+            let ty = if rng.one_in(6) { rng.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]) } else { usual };
+            let size = u64::from(ty.bits() / 8);
+            let offset = if rng.one_in(4) || next + size > 32 { rng.u64(..32 / size) * size } else { next };
+            next = offset + size;
+            let (mut rng, None) = self.node(rng, &[Cut::Drop]) else { continue };
+            let address = self.build().offset_bytes(bases[usize::from(rng.one_in(6))], offset);
+            let access = Access::aligned(align).at_offset(offset);
+            if rng.u32(..4) >= stores_in_four {
+                loaded.push(self.build().load(ty, address, access));
+                continue;
+            }
+            let value = match loaded.last() {
+                Some(&last) if rng.bool() => self.convert(&mut rng, last, ty),
+                _ => self.input(&mut rng, ty, false),
+            };
+            self.build().store(value, address, access);
+        }
+        loaded.into_iter().for_each(|value| self.observe(value));
+    }
+
+    /// A loop that moves a pointer through an area until it meets another.
+    pub(super) fn walk(&mut self, rng: &mut Rng) {
+        let (mut tree, space, ty) = (self.root(rng), self.own_space(rng), rng.pick(&[Type::I8, Type::I32, Type::I64]));
+        let (base, any, size) = (self.own_pointer(&mut tree, space), self.operand(&mut tree, Type::I32), ty.bits() / 8);
+        let (count, [header, step, after]) = (self.build().binary_constant(Binary::And, any, 7), self.blocks());
+        let (end, backwards, access) = (self.element(base, count, size), rng.bool(), Access::aligned(size));
+        let (start, stop) = if backwards { (end, base) } else { (base, end) };
+        self.continue_in(header);
+        let pointer = self.build().push(Op::Phi, Type::pointer(space), &[start]);
+        let before = if backwards { IntPredicate::Ugt } else { IntPredicate::Ult };
+        let more = self.build().compare(rng.pick(&[IntPredicate::Ne, before]), pointer, stop);
+        self.build().branch(more, step, after);
+        self.unit.block = step;
+        let old = self.build().load(ty, pointer, access);
+        self.observe(old);
+        if rng.bool() {
+            let new = self.build().not(old);
+            self.build().store(new, pointer, access);
+        }
+        let one = self.constant(Type::I64, if backwards { u64::MAX } else { 1 });
+        let next = self.element(pointer, one, size);
+        self.build().jump(header);
+        self.unit.function[pointer].operands.push(next);
+        self.unit.block = after;
     }
 
     /// How a value of about this type is accessed: as which type, with how many bytes, and how aligned.

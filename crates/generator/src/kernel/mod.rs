@@ -7,6 +7,7 @@
 mod arithmetic;
 mod control;
 mod expressions;
+mod guards;
 mod memory;
 mod sharing;
 
@@ -30,10 +31,10 @@ const MAX_CALL_DEPTH: u32 = 2;
 pub fn generate(seed: u64, cuts: &Cuts) -> Case {
     let mut rng = keyed(seed, "case");
     let (launch, features) = (case::launch(&mut rng), Features::new(&mut rng));
+    let required_group_size = rng.one_in(3).then_some(launch.local_size);
     let arguments = case::arguments(&mut rng, &launch);
     let mut function = Function::new("generated", case::parameters(&mut rng), Type::Void);
-    function.kernel =
-        Some(Kernel { required_group_size: rng.one_in(3).then_some(launch.local_size), ..Kernel::default() });
+    function.kernel = Some(Kernel { required_group_size, ..Kernel::default() });
     let mut generator = Generator {
         seed,
         cuts,
@@ -143,7 +144,7 @@ struct Unit {
     /// The variables whose last values are results.
     assigned: Vec<Variable>,
     areas: FxHashMap<Area, Value>,
-    /// The counters of the loops around the current block.
+    /// The counters of the loops around the current block. Each is below [`control::MAX_TRIPS`].
     counters: Vec<Value>,
     exits: Vec<Exit>,
 }

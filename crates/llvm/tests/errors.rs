@@ -1,0 +1,121 @@
+//! Bad text gets a message and a place, and never a panic.
+
+use xebec_llvm::{parse, parse_kernels, print};
+
+#[test]
+fn an_error_shows_its_line_with_a_caret() {
+    let mut error = parse("define void @f() {\r\n  %x = add i32 1 2\r\n}").unwrap_err();
+    error.path = Some("f.ll".into());
+    let expected = "expected `,`, but found `2`\n --> f.ll:2:18\n  |\n2 |   %x = add i32 1 2\n  |                  ^";
+    assert_eq!((error.to_string().as_str(), error.line, error.column), (expected, 2, 18));
+}
+
+#[test]
+fn mistakes_in_a_body_are_named_on_their_line() {
+    let cases = [
+        ("%x = add i32 %y, 1", "`%y` is not defined"),
+        ("%x = add i64 %i, 1", "`%i` has type i32, not i64"),
+        ("%i = add i32 1, 1", "`%i` is defined twice"),
+        ("%x = add i32 %x, 1", "is not defined on every path"),
+        ("%x = freeze i32 %x", "`%x` is defined as itself"),
+        ("%x = add i8 256, 1", "`256` is not a value of type i8"),
+        ("%x = fadd float 0.1, 1.0", "`0.1` is not a value of type float"),
+        ("%x = store i32 1, ptr null", "gives no value to name"),
+        ("%x = load i32, ptr null, align 3", "not a power of two"),
+        ("%x = frobnicate i32 1", "expected an instruction, but found `frobnicate`"),
+        ("%x = extractvalue {i32} undef, 1", "there is no member 1"),
+        ("%x = getelementptr {i32}, ptr null, i32 0, i32 %i", "not the number of one of the struct's fields"),
+        ("%x = add <2 x i32> <i32 1>, undef", "has 1 members, but its type has 2"),
+        ("br label %nowhere\nnext:", "`%nowhere` is not defined"),
+        ("br label %next next: %x = phi i32 [1, %next]", "this block does not branch to the phi's"),
+        ("call void @absent()", "`@absent` is not defined"),
+        ("%x = load i32, ptr null, !dbg !9", "`!9` is not defined"),
+        ("%x = add i128 1, 1", "the type `i128` is not supported"),
+        ("%x = load i32, ptr addrspace(7) null", "address space 7 is not supported"),
+        ("%x = alloca i8, i32 %i", "an `alloca` of a variable size is not supported"),
+        ("br label %loop loop: %x = alloca i8 br label %loop\nnext:", "an `alloca` inside a loop is not supported"),
+        ("%x = atomicrmw nand ptr null, i32 1 monotonic", "`atomicrmw nand` is not supported"),
+        ("call void asm \"nop\", \"\"()", "inline assembly is not supported"),
+        ("call void @llvm.trap()", "the intrinsic `llvm.trap` is not supported"),
+        ("%x = call i32 @xebec.local_id.x.later()", "the intrinsic `xebec.local_id.x.later` is not supported"),
+        ("store ptr @k, ptr null", "a pointer to the function `k` is not supported"),
+        ("call void @_Z12write_imagefv()", "the function `write_imagef` has no definition"),
+    ];
+    for (line, expected) in cases {
+        let text =
+            format!("declare void @_Z12write_imagefv()\ndefine spir_kernel void @k(i32 %i) {{\n{line}\nret void\n}}");
+        let error = parse_kernels(&text).unwrap_err();
+        assert!(error.line == 3 && error.message.contains(expected), "{line}: {error}");
+    }
+}
+
+#[test]
+fn mistakes_outside_bodies_are_named() {
+    let cases = [
+        ("kernel void k() {}", "expected a function, variable, type or metadata definition"),
+        ("target triple = \"spir\"", "the target `spir` is not supported: compile for `spir64`"),
+        ("define void @f() {\n ret void", "this `{` is never closed"),
+        ("@a = global i8 0\n@a = global i8 1", "`a` is defined twice"),
+        ("@a = constant [1 x i8] c\"x", "a string that never ends"),
+        ("@a = addrspace(3) global i8 1", "a local variable cannot have an initial value"),
+        ("%t = type { %t }\n@a = global %t undef", "the type `%t` contains itself"),
+        ("@a = global [9999999999 x [9999999999 x i8]] undef", "does not fit in 64 bits"),
+        (
+            "define spir_kernel void @k(ptr addrspace(1) %i) !kernel_arg_base_type !{!\"image2d_t\"} { ret void }",
+            "`image2d_t` is not supported",
+        ),
+    ];
+    for (text, expected) in cases {
+        let error = parse(text).unwrap_err();
+        assert!(error.message.contains(expected), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_refusal_gives_the_place_in_the_source() {
+    let text =
+        "define void @f() {\n call void @llvm.trap(), !dbg !DILocation(line: 7, column: 3, scope: !0)\n ret void\n}
+        !0 = distinct !DISubprogram(file: !DIFile(filename: \"k.cl\"))";
+    assert_eq!(parse(text).unwrap_err().origin.as_deref(), Some("k.cl:7:3"));
+}
+
+#[test]
+fn deep_nesting_meets_a_limit_and_not_the_stack() {
+    let depth = 50_000;
+    let arrays = format!("@a = global {}i8{} undef", "[1 x ".repeat(depth), "]".repeat(depth));
+    let casts = format!("@a = global ptr {}null{}", "bitcast (ptr ".repeat(depth), " to ptr)".repeat(depth));
+    let names = (0..depth).map(|n| format!("%t{n} = type %t{}\n", n + 1)).collect::<String>() + "@a = global %t0 undef";
+    for text in [arrays, casts, names] {
+        assert!(parse(&text).unwrap_err().message.contains("can nest only"));
+    }
+}
+
+/// Whatever is accepted must also print, and parse again.
+#[test]
+fn damaged_text_never_panics() {
+    let functions: Vec<&str> = include_str!("every_opcode.ll").split_inclusive("\n}\n").collect();
+    let is_separator = |c: char| " ,()[]<>{}\n".contains(c);
+    let words: Vec<&str> = include_str!("every_opcode.ll")
+        .split_inclusive(is_separator)
+        .chain(["\"", "é", "\r", "*", "%", "\\"])
+        .collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let rounds = std::env::var("XEBEC_SEEDS").map_or(1500, |count| count.parse().unwrap());
+    for _ in 0..rounds {
+        let damaged = rng.usize(..functions.len());
+        let mut parts: Vec<&str> = functions[damaged].split_inclusive(is_separator).collect();
+        for _ in 0..rng.u32(1..3) {
+            let (place, word) = (rng.usize(..parts.len()), words[rng.usize(..words.len())]);
+            match rng.u32(..4) {
+                0 => parts[place] = "",
+                1 => parts.insert(place, word),
+                _ => parts[place] = word,
+            }
+        }
+        let text = [functions[..damaged].concat(), parts.concat(), functions[damaged + 1..].concat()].concat();
+        match parse(&text) {
+            Ok(module) => drop(parse(&print(&module)).unwrap_or_else(|error| panic!("{error}\n{text}"))),
+            Err(error) => assert!(error.to_string().contains('^'), "{error}"),
+        }
+    }
+}
