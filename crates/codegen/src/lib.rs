@@ -35,22 +35,24 @@ use crate::width::MAX_SCRATCH_BYTES;
 
 /// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
 pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Options) -> Result<Kernel, Refusal> {
-    let refuse = |reason: String| Refusal::new(&lowered.function, Position::default(), reason);
-    let internal = |fault: String| refuse(format!("internal error, a bug in Xebec: {fault}"));
+    // A failed check is our bug and no reason to refuse the program, so it is reported as every other such bug is.
+    let name = &lowered.function.name;
     let check = options.check || cfg!(debug_assertions);
     let mut stages = Stages::default();
 
     let payload = Payload::new(&lowered.function, lowered.local_size, target)?;
     let (function, assignment) = stages.up_to_assignment(lowered, &payload, target, options)?;
     if check {
-        stages.run("check-assignment", || allocate::check_assignment(&function, &assignment)).map_err(internal)?;
+        stages
+            .run("check-assignment", || allocate::check_assignment(&function, &assignment))
+            .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
     }
     let (listing, segments) = stages.run("emit", || emit::emit(&function, &assignment, &payload));
     let finishing =
         finish::Options { large_register_file: false, validate: check, wait_for_everything: options.plain_scoreboard };
     let code = stages
         .run("finish", || finish::finish(listing, target, finishing))
-        .map_err(|fault| internal(fault.to_string()))?;
+        .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
 
     let geometry = assignment.partition.geometry;
     let relocation = |&(offset, tag): &(u32, u32)| {
