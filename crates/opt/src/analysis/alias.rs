@@ -42,6 +42,7 @@ impl Spaces {
         let shared = Self::LOCAL | Self::GLOBAL;
         match instruction.op {
             Op::Store(access) => Self::of_access(function, access.surface, instruction.address()),
+            _ if is_discard(function, value) => Self::empty(),
             Op::CopyMemory { .. } | Op::SetMemory(_) => Self::of_pointer(function.ty(instruction.operands[0])),
             Op::Atomic(atomic) => shared | Self::of_access(function, atomic.surface, instruction.address()),
             Op::Fence(_) | Op::Barrier(..) => shared,
@@ -51,6 +52,15 @@ impl Spaces {
             _ => Self::empty(),
         }
     }
+}
+
+/// Whether an instruction fills memory with undefined bytes. That says the old contents are not needed any more, and
+/// leaving them there is one way to do it.
+pub fn is_discard(function: &Function, value: Value) -> bool {
+    let instruction = &function[value];
+    matches!(instruction.op, Op::SetMemory(_))
+        && function[instruction.operands[1]].op == Op::Undefined
+        && !instruction.flags.contains(Flags::VOLATILE)
 }
 
 /// An address, as values and a constant.

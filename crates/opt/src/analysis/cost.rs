@@ -2,6 +2,8 @@
 
 use xebec_ir::{Binary, Cast, Function, Op, Unary, Value};
 
+use super::alias::is_discard;
+
 /// What a call, a library function or a division is taken to cost.
 const EXPANSION: usize = 24;
 
@@ -13,6 +15,7 @@ pub fn cost(function: &Function, value: Value) -> usize {
     let each = match instruction.op {
         Op::Phi | Op::Alloca { .. } | Op::Build | Op::ExtractElement | Op::Argument { .. } => return 0,
         Op::Cast(Cast::Bits | Cast::Truncate | Cast::AddressSpace) | Op::Unary(Unary::FNeg | Unary::FAbs) => return 0,
+        _ if is_discard(function, value) => return 0,
         Op::Load(_) | Op::Store(_) | Op::Atomic(_) => return 2,
         Op::Offset(_) | Op::Cast(Cast::ZeroExtend | Cast::SignExtend) => return ty.lanes(),
         Op::Call(_) | Op::Builtin(_) | Op::CopyMemory { .. } | Op::SetMemory(_) => EXPANSION,

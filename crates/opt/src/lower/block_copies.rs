@@ -3,6 +3,7 @@
 use xebec_ir::{Access, AddressSpace, Binary, Builder, Cast, Flags, IntPredicate, Op, Rewrite, Type, Value};
 
 use super::accesses::{MAX_DWORDS, dwords};
+use crate::analysis::alias::is_discard;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -35,6 +36,9 @@ struct Transfer {
 }
 
 fn lower(builder: &mut Builder, value: Value) -> Rewrite {
+    if is_discard(builder.function, value) {
+        return Rewrite::Remove;
+    }
     let instruction = &builder.function[value];
     // The most bytes that one access through an operand can move.
     let widest = |access: Access, operand: usize| match builder.ty(instruction.operands[operand]).address_space() {

@@ -192,6 +192,7 @@ impl Copier<'_> {
                     let Some(result) = self.inline(callee, &operands) else { return };
                     result
                 }
+                Op::Alloca { size, align } if frame.call.is_some() => self.fresh_variable(size, align),
                 op => self.folder.emit(op, instruction.ty, &operands, instruction.flags),
             };
             self.define(frame, value, copy);
@@ -335,11 +336,20 @@ impl Copier<'_> {
         })
     }
 
+    /// A callee's variable. Its contents are discarded at each call, or a loop around the call would carry them along.
+    fn fresh_variable(&mut self, size: u32, align: u32) -> Value {
+        let private = Type::pointer(xebec_ir::AddressSpace::Private);
+        let variable = self.folder.emit(Op::Alloca { size, align }, private, &[], Flags::empty());
+        let function = &mut self.folder.function;
+        let operands = [variable, function.undefined(Type::I8), function.constant(Type::I64, size.into())];
+        self.folder.emit(Op::SetMemory(Access::aligned(align)), Type::Void, &operands, Flags::empty());
+        variable
+    }
+
     /// What the callee sees of an argument: for a struct by value, its own copy.
     fn pass(&mut self, parameter: &xebec_ir::Parameter, argument: Value) -> Value {
         let Some(xebec_ir::ByValue { size, align }) = parameter.by_value else { return argument };
-        let private = Type::pointer(xebec_ir::AddressSpace::Private);
-        let copy = self.folder.emit(Op::Alloca { size, align }, private, &[], Flags::empty());
+        let copy = self.fresh_variable(size, align);
         let count = self.folder.function.constant(Type::I64, size.into());
         let op = Op::CopyMemory { target: Access::aligned(align), source: Access::aligned(align), overlapping: false };
         self.folder.emit(op, Type::Void, &[copy, argument, count], Flags::empty());

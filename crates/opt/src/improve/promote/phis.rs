@@ -18,9 +18,7 @@ pub fn place(function: &Function, dominators: &Dominators, survey: &Survey) -> T
             if writers[index].last() == Some(&touch.block) {
                 continue;
             }
-            let slot = survey.slots[index];
-            let covers =
-                touch.place.offset <= slot.offset && slot.offset + slot.size <= touch.place.offset + touch.size;
+            let covers = survey.slots[index].lies_within(touch.place, touch.size);
             crosses_blocks[index] |= !(touch.writes && covers);
             if touch.writes {
                 writers[index].push(touch.block);

@@ -6,6 +6,7 @@ use xebec_ir::{
 };
 
 use super::survey::{Place, Slot, Survey, element_size};
+use crate::analysis::alias::is_discard;
 
 /// `phis` gives the slots that get a phi in each block.
 pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey, phis: &Table<Block, Vec<u32>>) {
@@ -92,6 +93,17 @@ impl Renamer<'_> {
                 let Some(place) = self.survey.place(to).or(self.survey.place(from)) else { return false };
                 self.copy((to, target), (from, source), &self.pieces(place, count));
             }
+            (Op::SetMemory(_), &[pointer, _, count]) if is_discard(self.builder.function, value) => {
+                let Some(place) = self.survey.place(pointer) else { return false };
+                let count = self.count(count);
+                for index in self.survey.slots_at(place, count) {
+                    let slot = self.survey.slots[index];
+                    if slot.lies_within(place, count) {
+                        let undefined = self.builder.function.undefined(slot.ty);
+                        self.set(index, undefined);
+                    }
+                }
+            }
             (Op::SetMemory(_), &[pointer, byte, count]) => {
                 let Some(place) = self.survey.place(pointer) else { return false };
                 for piece in self.pieces(place, count) {
@@ -105,9 +117,13 @@ impl Renamer<'_> {
         true
     }
 
+    fn count(&self, count: Value) -> u32 {
+        self.builder.function.constant_bits(count).expect("the survey saw a constant") as u32
+    }
+
     /// Scalars that cover `count` bytes from `place`, each within one slot, with offsets from there.
     fn pieces(&self, place: Place, count: Value) -> Vec<Slot> {
-        let count = self.builder.function.constant_bits(count).expect("the survey saw a constant") as u32;
+        let count = self.count(count);
         let mut pieces = Vec::new();
         for &slot in &self.survey.slots[self.survey.slots_at(place, count)] {
             let bytes =

@@ -5,6 +5,8 @@ use std::ops::Range;
 use xebec_ir::evaluate::sign_extend;
 use xebec_ir::{Block, Cast, Flags, Function, Op, Table, Type, Value};
 
+use crate::analysis::alias::is_discard;
+
 /// The longest copy or fill that is taken apart, in bytes.
 const MAX_COPIED_BYTES: u64 = 2048;
 
@@ -24,13 +26,20 @@ pub struct Slot {
     pub ty: Type,
 }
 
+impl Slot {
+    /// Whether all its bytes are among the `size` bytes at `place`.
+    pub fn lies_within(self, place: Place, size: u32) -> bool {
+        place.offset <= self.offset && self.offset + self.size <= place.offset + size
+    }
+}
+
 /// Some bytes of a variable that an instruction reads or writes.
 pub struct Touch {
     pub block: Block,
     pub place: Place,
     pub size: u32,
     pub writes: bool,
-    /// `None` for a copy or a fill.
+    /// `None` for a copy or a fill; `Void` if the bytes are only discarded, which needs no slots.
     element: Option<Type>,
 }
 
@@ -142,6 +151,9 @@ impl Survey {
                 touch(operands[1], count(), None, false);
                 touch(operands[0], count(), None, true);
             }
+            Op::SetMemory(_) if is_discard(function, value) => {
+                touch(operands[0], function.constant_bits(operands[2]), Some(Type::Void), true);
+            }
             Op::SetMemory(_) => touch(operands[0], count(), None, true),
             _ => operands.iter().for_each(|&operand| self.escape(operand)),
         }
@@ -153,7 +165,7 @@ impl Survey {
         let mut seen = rustc_hash::FxHashSet::default();
         for &Touch { place: Place { variable, offset }, size, element, .. } in &self.touches {
             match element {
-                Some(ty) if seen.insert((variable, offset, size, ty)) => {
+                Some(ty) if ty != Type::Void && seen.insert((variable, offset, size, ty)) => {
                     let step = element_size(ty);
                     let offsets = (offset..offset + size).step_by(step as usize);
                     typed.extend(offsets.map(|offset| (variable, Slot { offset, size: step, ty })));
