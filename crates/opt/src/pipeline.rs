@@ -48,6 +48,7 @@ const LOWER: &[Pass] = &[
     switches::PASS,
     odd_integers::PASS,
     simplify::PASS,
+    promote::PASS,
     builtins::PASS,
     buffers::PASS,
     merge_accesses::PASS,

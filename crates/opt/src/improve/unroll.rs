@@ -8,8 +8,7 @@ use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Unrollin
 
 use super::copy::{Plan, rebuild};
 use super::duplicate::{can_isolate, isolate};
-use super::promote::promote;
-use super::simplify::simplify;
+use super::promote::promote_all;
 use crate::analysis::constants::{evaluate_with, target_with};
 use crate::analysis::cost::cost;
 use crate::analysis::counters::Counters;
@@ -54,9 +53,7 @@ fn unroll(function: &mut Function, module: &Module) {
         }
         isolate(function, &regions);
         rebuild(function, module, &Plan { peeled, ..Plan::default() });
-        if promote(function) {
-            simplify(function, module);
-        }
+        promote_all(function, module);
     }
 }
 

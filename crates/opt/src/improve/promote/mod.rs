@@ -14,23 +14,30 @@ use xebec_ir::{Dominators, Function, Module, Op};
 use super::simplify::simplify;
 use crate::pass::Pass;
 
-/// How often the pass starts again, because a promoted variable held the address of another.
+/// How often the pass starts again, because a promoted variable held the address of another, or an index into it.
 const MAX_ROUNDS: usize = 4;
 
 pub const PASS: Pass = Pass {
     name: "promote-private",
     summary: "Turns private variables, structs and arrays into SSA values",
     run: |unit, optimizer| {
-        if promote(&mut unit.function) {
-            simplify(&mut unit.function, &optimizer.module);
-        }
+        promote_all(&mut unit.function, &optimizer.module);
         Ok(())
     },
 };
 
-/// Turns what private variables it can into SSA values. Says whether there were any; it then leaves work for
-/// [`simplify`].
-pub fn promote(function: &mut Function) -> bool {
+/// Promotes and simplifies in turn, since each can make work for the other.
+pub fn promote_all(function: &mut Function, module: &Module) {
+    for _ in 0..MAX_ROUNDS {
+        if !promote(function) {
+            break;
+        }
+        simplify(function, module);
+    }
+}
+
+/// Turns what private variables it can into SSA values, and says whether there were any.
+fn promote(function: &mut Function) -> bool {
     let has_variables = |function: &Function| {
         function[function.entry()].instructions.iter().any(|&value| matches!(function[value].op, Op::Alloca { .. }))
     };
