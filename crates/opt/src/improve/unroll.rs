@@ -65,7 +65,10 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
     let mut room = MAX_GROWTH;
     for (id, data) in loops.loops.iter() {
         let hint = function[data.header].unrolling;
-        if waits[id] || hint == Unrolling::Never || !data.blocks.iter().all(|&block| can_isolate(function, block)) {
+        if waits[id]
+            || matches!(hint, Unrolling::Never | Unrolling::Times(1))
+            || !data.blocks.iter().all(|&block| can_isolate(function, block))
+        {
             continue;
         }
         let Some(trips) = count_trips(function, dominators, loops, id) else { continue };

@@ -92,7 +92,8 @@ impl<'a> Folder<'a> {
         self.scopes.enter(block, predecessors);
         self.memory.forget(written);
         if let &[from] = predecessors
-            && let Terminator::Branch { condition, if_true, .. } = self.function[from].terminator
+            && let Terminator::Branch { condition, if_true, if_false } = self.function[from].terminator
+            && if_true != if_false
         {
             self.conditions.insert((condition, if_true == block), block);
         }

@@ -1,5 +1,6 @@
 ; passes: simplify
-; A cycle with two entries: what one side computes is not available on the other.
+; A cycle with two entries: what one side computes is not available on the other. A branch with one target
+; says nothing of its condition.
 define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 entry:
   %odd = trunc i32 %n to i1
@@ -17,6 +18,10 @@ right:
   %more = icmp ult i32 %b1, 20
   br i1 %more, label %left, label %end
 end:
+  br i1 %odd, label %last, label %last
+last:
+  %either = select i1 %odd, i32 4, i32 5
+  store i32 %either, ptr addrspace(1) %p
   ret void
 }
 
@@ -41,5 +46,10 @@ end:
 ;   br label %right
 ;
 ; end:
+;   br i1 %odd, label %last, label %last
+;
+; last:
+;   %either = select i1 %odd, i32 4, i32 5
+;   store i32 %either, ptr addrspace(1) %p, align 4
 ;   ret void
 ; }
