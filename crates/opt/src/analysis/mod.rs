@@ -7,6 +7,7 @@ pub(crate) mod constants;
 pub(crate) mod cost;
 pub(crate) mod counters;
 pub(crate) mod known_bits;
+pub(crate) mod lifetimes;
 pub(crate) mod magnitude;
 mod reconvergence;
 pub(crate) mod uniformity;

@@ -1,7 +1,7 @@
 //! Offers each instruction to OpenCL's library, for what the code generator lacks.
 
 use xebec_builtins::LateExpander;
-use xebec_ir::{Op, Refusal};
+use xebec_ir::Op;
 
 use crate::pass::Pass;
 
@@ -22,12 +22,6 @@ pub const PASS: Pass = Pass {
     run: |unit, optimizer| {
         let correctly_rounded_divide_sqrt = optimizer.settings.options.correctly_rounded_divide_sqrt;
         let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt });
-        unit.function.rewrite(|builder, value| match builder.function[value].op {
-            Op::Call(callee) => {
-                let reason = format!("`{}` is called but not defined", optimizer.module.functions[callee].name);
-                Err(Refusal::new(builder.function, builder.position, reason))
-            }
-            _ => expander.expand(builder, value),
-        })
+        unit.function.rewrite(|builder, value| expander.expand(builder, value))
     },
 };

@@ -1,0 +1,51 @@
+; passes: place-private-memory,lower-addresses,remove-dead-code
+; %before and %after share offset 0 with %first. %second does not: the loop carries %first past it.
+define spir_kernel void @shared(i1 %again) {
+entry:
+  %before = alloca i32
+  %first = alloca i32
+  %second = alloca i32
+  %after = alloca i32
+  store volatile i32 1, ptr %before
+  br label %loop
+loop:
+  store volatile i32 2, ptr %first
+  store volatile i32 3, ptr %second
+  br i1 %again, label %loop, label %exit
+exit:
+  store volatile i32 4, ptr %after
+  ret void
+}
+
+; The address of %chosen goes where it is not followed, so its bytes stay its own.
+define spir_kernel void @escaped(i1 %which) {
+  %chosen = alloca i32
+  %other = alloca i32
+  %pointer = select i1 %which, ptr %chosen, ptr null
+  store volatile i32 1, ptr %other
+  store volatile i32 2, ptr %pointer
+  ret void
+}
+
+; ---- expected ----
+; define spir_kernel void @shared(i1 %again) !xebec.memory !{i32 0, i32 8} {
+; entry:
+;   call void @xebec.store.private.align4.volatile.i32(i32 1, i32 0)
+;   br label %loop
+;
+; loop:
+;   call void @xebec.store.private.align4.volatile.i32(i32 2, i32 0)
+;   call void @xebec.store.private.align4.volatile.i32(i32 3, i32 4)
+;   br i1 %again, label %loop, label %exit
+;
+; exit:
+;   call void @xebec.store.private.align4.volatile.i32(i32 4, i32 0)
+;   ret void
+; }
+;
+; define spir_kernel void @escaped(i1 %which) !xebec.memory !{i32 0, i32 8} {
+;   %1 = select i1 %which, i32 0, i32 -1073741824
+;   call void @xebec.store.private.align4.volatile.i32(i32 1, i32 4)
+;   call void @xebec.store.private.align4.volatile.i32(i32 2, i32 %1)
+;   ret void
+; }
