@@ -7,8 +7,8 @@ use crate::improve::{
 };
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    frames, layout, merge_accesses, odd_integers, parameters, private_constants, reducible, scalarize, switches,
-    tables, trim_loads, wide_integers,
+    frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, private_constants, reducible,
+    scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
 
@@ -73,7 +73,8 @@ const CLEAN_UP: &[Pass] = &[
 ];
 
 /// Takes control flow to the code generator's subset.
-const CONTROL_FLOW: &[Pass] = &[reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
+const CONTROL_FLOW: &[Pass] =
+    &[localize_vectors::PASS, reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
 
 /// The analyses that can be printed.
 pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];

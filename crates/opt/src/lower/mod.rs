@@ -15,6 +15,7 @@ pub mod close_loops;
 mod edges;
 pub mod frames;
 pub mod layout;
+pub mod localize_vectors;
 pub mod merge_accesses;
 pub mod odd_integers;
 mod offsets;
