@@ -53,6 +53,7 @@ fn arithmetic(builder: &mut Builder, name: &str, signed: bool, call: &Call) -> O
         "min" if is_float => FminCommon,
         "max" if is_float => FmaxCommon,
         "clamp" if is_float => Fclamp,
+        "dot" if !is_float => return None,
         _ => Builtin::from_name(name)
             .or_else(|| Builtin::from_name(&format!("{}_{name}", if signed { 's' } else { 'u' })))?,
     };
