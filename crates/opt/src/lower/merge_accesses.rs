@@ -79,6 +79,12 @@ impl Plain {
     }
 }
 
+/// What the addresses of one family share: all but a constant.
+type Family = (Surface, Type, SmallVec<[Term; 4]>);
+
+/// An access that could be merged, with the index of its event.
+type Candidate = (usize, Plain);
+
 /// One access that stands where its leader stood.
 struct Merged {
     access: Access,
@@ -124,7 +130,7 @@ fn moved_type(function: &Function, access: Value) -> Type {
 }
 
 fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
-    let mut families: FxHashMap<(Surface, Type, SmallVec<[Term; 4]>), (usize, u64)> = FxHashMap::default();
+    let mut families: FxHashMap<Family, (usize, u64)> = FxHashMap::default();
     let mut events = Vec::new();
     for (place, &value) in function[block].instructions.iter().enumerate() {
         let instruction = &function[value];
@@ -164,7 +170,7 @@ fn gather(events: &mut [Event], leader: usize, is_store: bool) -> Option<Merged>
         return None;
     }
     let reach = i64::from(4 * MAX_DWORDS);
-    let mut candidates: SmallVec<[(usize, Plain); 8]> = SmallVec::from_elem((leader, first), 1);
+    let mut candidates: SmallVec<[Candidate; 8]> = SmallVec::from_elem((leader, first), 1);
     for (index, event) in events.iter().enumerate().skip(leader + 1).take(WINDOW) {
         match event.kind {
             _ if event.place.abs_diff(events[leader].place) > MAX_DISTANCE => break,
@@ -195,9 +201,9 @@ fn gather(events: &mut [Event], leader: usize, is_store: bool) -> Option<Merged>
 }
 
 /// The longest run of candidates that holds the leader and makes one access, with that access and its size.
-fn best_run(candidates: &[(usize, Plain)], leader: usize, is_store: bool) -> Option<(&[(usize, Plain)], Access, i64)> {
+fn best_run(candidates: &[Candidate], leader: usize, is_store: bool) -> Option<(&[Candidate], Access, i64)> {
     let middle = candidates.iter().position(|candidate| candidate.0 == leader)?;
-    let mut best: Option<(&[(usize, Plain)], Access, i64)> = None;
+    let mut best: Option<(&[Candidate], Access, i64)> = None;
     for first in 0..=middle {
         let Plain { start, mut end, mut access, .. } = candidates[first].1;
         for (last, (_, member)) in candidates.iter().enumerate().skip(first + 1) {

@@ -65,11 +65,8 @@ impl Scheme for Elements {
 }
 
 fn is_elementwise(op: Op) -> bool {
-    match op {
-        Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::IntCompare(_) | Op::FloatCompare(_) => true,
-        Op::Cast(_) | Op::Offset(_) | Op::Builtin(_) => true,
-        _ => false,
-    }
+    use Op::*;
+    matches!(op, Unary(_) | Binary(_) | Fma | IntCompare(_) | FloatCompare(_) | Cast(_) | Offset(_) | Builtin(_))
 }
 
 /// A tree of selects, one level for each bit of the index.
