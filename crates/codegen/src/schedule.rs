@@ -10,7 +10,7 @@ use xebec_isa::message::Operation;
 
 use crate::liveness::{Demand, Liveness};
 use crate::machine::{Block, Flag, Function, Instruction, Lanes, Op, Operand, Shape, Space, Uniform, Varying};
-use crate::registers::{Geometry, RESERVED_SLOTS};
+use crate::registers::{Geometry, MIN_SLOTS, RESERVED_SLOTS};
 
 const WINDOW: usize = u64::BITS as usize;
 /// The most registers of uniforms that may become live early.
@@ -34,7 +34,8 @@ pub struct Budget {
 impl Budget {
     /// Shares out the registers that the old order leaves spare.
     pub fn new(geometry: &Geometry, demand: u32, uniform_registers: u32) -> Self {
-        let spare = geometry.room_for_uniforms(demand + RESERVED_SLOTS).saturating_sub(uniform_registers);
+        let spare =
+            geometry.room_for_uniforms(demand.max(MIN_SLOTS) + RESERVED_SLOTS).saturating_sub(uniform_registers);
         let early = (spare / 4).min(MAX_EARLY_REGISTERS);
         // As much again is left for gaps between uniforms, and for staging addresses.
         let slots = geometry.room_for_slots(uniform_registers + 2 * early).saturating_sub(RESERVED_SLOTS);

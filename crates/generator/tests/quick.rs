@@ -41,6 +41,16 @@ fn the_text_of_a_lowered_kernel_builds_to_the_same_result() {
     }
 }
 
+/// The scheduler once counted registers that are kept for varyings as room for early messages.
+#[test]
+fn uniform_messages_fit_in_a_small_register_file() {
+    let mut case = generate(0, &Cuts::default());
+    case.module = xebec_llvm::parse(include_str!("uniform_messages.ll")).unwrap();
+    case.launch = xebec_ir::interpreter::Launch::new(&[1], &[1]);
+    let variant = Variant { simd: 32, registers: Some(64), large_buffers: false };
+    check(&case, variant, &reference(&case).unwrap()).unwrap();
+}
+
 /// What a pass would do that took arithmetic shifts for logical ones.
 fn miscompiled(case: &Case) -> Case {
     let mut case = case.clone();
