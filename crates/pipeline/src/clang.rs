@@ -49,6 +49,10 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
     arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));
+    // Later releases made errors of these warnings. A source should build whichever one is installed.
+    if !options.clang.iter().any(|option| option == "-Werror") {
+        arguments.extend(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"].map(OsString::from));
+    }
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
     arguments.extend(options.clang.iter().cloned());
