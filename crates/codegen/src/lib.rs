@@ -118,9 +118,10 @@ impl Stages {
 
         let fit_scratch = |bytes: u64| {
             u32::try_from(bytes).ok().filter(|&bytes| bytes <= MAX_SCRATCH_BYTES).ok_or_else(|| {
+                let simd = geometry.simd;
                 let reason = format!(
-                    "private variables and spills take {bytes} bytes for a thread of {} work-items; {} allows {MAX_SCRATCH_BYTES}",
-                    geometry.simd, target.name
+                    "private variables and spills take {bytes} bytes for {simd} work-items; \
+                     more than the {MAX_SCRATCH_BYTES} bytes of a thread's scratch memory is not supported"
                 );
                 Refusal::new(&lowered.function, Position::default(), reason)
             })

@@ -16,8 +16,8 @@ const MAX_BLOCK_BYTES: u32 = 128;
 
 /// The bytes of r0 at which the work-group's id along each axis starts.
 pub const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
-/// The byte of r0 that is the thread's index in its work-group.
-pub const THREAD_INDEX_BYTE: u8 = 16;
+/// The byte of r0 that is the thread's index in its work-group: r0.2[7:0] (IGC `visa/PrologEpilog.cpp`).
+pub const THREAD_INDEX_BYTE: u8 = 8;
 
 #[derive(Debug)]
 pub struct Payload {

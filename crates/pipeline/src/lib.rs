@@ -15,4 +15,4 @@ pub use build::{Build, build, optimizer_settings};
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use input::{Format, Input, Reach, read};
 pub use options::Options;
-pub use output::{PendingFile, is_same_file, write_file};
+pub use output::{PendingFile, is_same_destination, is_same_file, write_file};

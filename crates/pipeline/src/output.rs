@@ -64,3 +64,9 @@ pub fn is_same_file(first: &Path, second: &Path) -> bool {
     first.is_file()
         && fs::canonicalize(first).is_ok_and(|first| fs::canonicalize(second).is_ok_and(|second| first == second))
 }
+
+/// Whether writing to both paths would write one file, which need not exist yet.
+pub fn is_same_destination(first: &Path, second: &Path) -> bool {
+    let folder = |path: &Path| fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok();
+    is_same_file(first, second) || first.file_name() == second.file_name() && folder(first) == folder(second)
+}

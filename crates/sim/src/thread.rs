@@ -83,7 +83,7 @@ impl Thread {
 
         let (low, high) = (noise as u32, (noise >> 32) as u32);
         let [x, y, z] = group;
-        self.header = [PAYLOAD_OFFSET | low & 0x3f, x, count << 24 | index, low, high << 8 | index, high, y, z];
+        self.header = [PAYLOAD_OFFSET | low & 0x3f, x, count << 24 | index, low, low ^ high, high, y, z];
         self.registers.bytes[..32].copy_from_slice(self.header.map(u32::to_le_bytes).as_flattened());
         // Local ids that the hardware makes come first, and inline data after them.
         let ids: &[u8] =

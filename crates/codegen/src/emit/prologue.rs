@@ -5,10 +5,10 @@
 //! place and the inline data after them. At the first entry the inline data is in r1. (IGC `visa/PrologEpilog.cpp`.)
 
 use xebec_isa::message::{Block, Surface};
-use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, Type};
+use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 
 use super::Emitter;
-use crate::machine::{Access, Function, Lanes, Op};
+use crate::machine::{Access, Function, Lanes};
 use crate::payload::{Payload, THREAD_INDEX_BYTE, block_reads};
 
 /// The bits of cr0.0 that keep half, single and double denormals.
@@ -24,20 +24,11 @@ impl Emitter<'_> {
             self.load_local_ids(payload);
             self.listing.second_entry = Some(self.label_here());
         }
-        let start = self.listing.lines.len();
         if function.instructions().flat_map(|instruction| &instruction.operands).any(|operand| operand.ty.is_float()) {
             self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(KEEP_DENORMALS));
         }
         if function.scratch_bytes > 0 {
             self.set_up_scratch();
-        }
-        // The first instruction must have a lane on, which a second half of SIMD32 may not (Wa_14015360517).
-        let first = function.blocks.values().next().and_then(|entry| entry.instructions.first());
-        let is_masked = first.is_some_and(|first| first.lanes == Lanes::Active && first.op != Op::ActiveLanes);
-        let is_unsure = is_masked || first.is_none() && function.blocks.len() > 1;
-        if self.geometry.target.workarounds.first_instruction_unmasked && is_unsure && self.listing.lines.len() == start
-        {
-            self.push(isa::Instruction::mov(8, Destination::null(Type::UD), Source::ud(0)).no_mask());
         }
     }
 

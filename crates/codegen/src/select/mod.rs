@@ -45,14 +45,21 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         code: Vec::new(),
         lanes: Lanes::One,
         position: Position::default(),
-        block: source.entry(),
+        is_conditional: false,
         block_start: 1,
         now: 1,
     };
     selector.declare_blocks();
     selector.receive_inputs();
-    for &block in &source.layout {
+    // The blocks before this one are under the control flow that has been met so far.
+    let mut reconverged = 0;
+    for (index, &block) in source.layout.iter().enumerate() {
+        let data = &selector.function.blocks[Block::new(index)];
+        reconverged = data.latch.map_or(reconverged, |latch| reconverged.max(latch.index() + 1));
+        selector.is_conditional = index < reconverged;
         selector.select_block(block);
+        let targets = selector.function.blocks[Block::new(index)].exit.successors();
+        reconverged = targets.iter().map(|target| target.index()).fold(reconverged, usize::max);
     }
     selector.function
 }
@@ -117,7 +124,8 @@ struct Selector<'a> {
     /// The lanes that compute the current value.
     lanes: Lanes,
     position: Position,
-    block: ir::Block,
+    /// Whether the current block is in a loop, or a branch can pass it by.
+    is_conditional: bool,
     /// The [`Usage::order`] of the current block's first instruction.
     block_start: u32,
     /// The [`Usage::order`] of the current instruction.
@@ -147,7 +155,6 @@ impl<'a> Selector<'a> {
 
     fn select_block(&mut self, block: ir::Block) {
         let source = self.source;
-        self.block = block;
         self.block_start = self.now;
         self.flags.forget();
         self.constants.clear();

@@ -160,6 +160,7 @@ fn target_type(first: Cursor, cursor: &mut Cursor) -> Result<Type> {
     cursor.skip()?;
     match name {
         "spirv.Event" => Ok(Type::pointer(AddressSpace::Private)),
+        "spirv.Image" | "spirv.Sampler" => Err(unsupported(first.offset(), format!("an image or sampler (`{name}`)"))),
         _ => Err(unsupported(first.offset(), format!("the type `{name}`"))),
     }
 }

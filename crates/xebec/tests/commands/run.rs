@@ -121,6 +121,8 @@ fn wrong_arguments() {
         ("--arg f32:1 --local 0", 2, "above zero"),
         ("--arg f32:1 --save 2=out.npy", 2, "names no buffer"),
         ("--arg f32:1 --save 0=x.npy", 2, "would be overwritten"),
+        ("--arg f32:1 --save 0=out.npy --save 1=./out.npy", 2, "twice"),
+        ("--arg f32:1 --save 0=-", 2, "needs a file"),
         ("--arg f32:1 --save 0=out.npy --save 1=absent/out.npy", 1, "cannot write"),
         ("--arg f32:1 --step-limit 3", 1, "step limit"),
     ] {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use xebec_pipeline::{Build, Format, PendingFile};
+use xebec_pipeline::{Build, Format, PendingFile, is_same_destination};
 use xebec_sim::{Argument, Buffer, Fault, Launch, Memory, Statistics};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
@@ -99,7 +99,10 @@ impl Run {
             if !matches!(self.arguments.get(*index), Some(Spec::File(_) | Spec::Zeros(..))) {
                 bail!(Usage(format!("--save {index} names no buffer: arguments are counted from 0")));
             }
-            if self.saves[..number].iter().any(|(_, earlier)| earlier == output) {
+            if output.as_os_str() == files::STANDARD_STREAM {
+                bail!(Usage("--save needs a file's name: standard output shows the results".into()));
+            }
+            if self.saves[..number].iter().any(|(_, earlier)| is_same_destination(earlier, output)) {
                 bail!(Usage(format!("--save names {} twice", output.display())));
             }
             files::protect_input(&self.input, output)?;
