@@ -30,7 +30,7 @@ end:
          mov (1|M0) r1.0<1>:ud ce0.0<0;1,0>:ud
          mov (2|M0) r1.0<1>:ud tm0.0<1;1,0>:ud
          bfn.0xCA (8|M0) (eq)f0.0 r1.0<1>:ud r2.0<1;0>:ud r3.0<8;1>:ud 0x12:uw
-         add3 (8|M0) r1.2<2>:w -5:w r3.1<4;2>:w r4.1<2>:w
+         add3 (8|M0) r1.2<2>:w -5:w r3.1<4;2>:w r4.2<2>:w
          csel (8|M0) (lt)f0.0 r1.0<1>:f r2.0<1;0>:f r2.0<1;0>:f -(abs)r2.0<1>:f
          bfe (8|M0) r1.0<1>:ud r2.0<1;0>:ud r3.0<0;0>:ud r4.0<1>:ud
 (W&~f0.1.any16h) send.ugm (8|M0) null r2 r3:1 a0.2 0x42000504 {ExBSO,$1}

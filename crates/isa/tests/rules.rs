@@ -176,6 +176,9 @@ fn float_lanes_stay_aligned() {
     rule(words, op(Mov, F).with(0, r(2).source(Region::strided(2), W)), |i| i.region(1, 1, 0));
     rule(words, op(Add, F).lanes(4).with(0, r(2).at(16).scalar(F)), |i| i.region(1, 1, 0));
     rule(words, op(Mad, F), |i| i.with(2, r(2).source(Region::strided(2), F)));
+    let low_words = op(Add3, D).with(2, r(2).source(Region::strided(2), UW));
+    rule("a third source must be", low_words, |i| i.with(2, r(2).vector(UW)));
+    rule("a third source must be", low_words, |i| i.with(2, r(2).at(2).source(Region::strided(2), UW)));
     let wide = Target { has_int64: true, ..DG2.clone() };
     let widen = op(Mov, D).to(r(1).destination(Q));
     rule_on(&wide, words, widen.region(2, 1, 0), widen);

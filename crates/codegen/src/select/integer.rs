@@ -4,7 +4,7 @@ use xebec_ir::{self as ir, Binary, Cast, Unary, Value};
 use xebec_isa::{Condition, Opcode, Type};
 
 use super::Selector;
-use super::operands::{Reads, as_word, integer_type};
+use super::operands::{Reads, as_word, can_be_third, integer_type};
 use crate::machine::{Lanes, Op, Operand, Shape};
 
 /// A value that is added or, if the flag is set, subtracted.
@@ -152,9 +152,14 @@ impl Selector<'_> {
 
     fn sum_of_three(&mut self, terms: [Term; 3]) -> Option<Operand> {
         let mut sources = terms.map(|term| self.term(term, Reads::Words));
-        sources.sort_by_key(|source| source.is_immediate());
+        sources.sort_by_key(|&source| (source.is_immediate(), can_be_third(source)));
+        let [first, second, third] = sources;
+        if third.bits() == Some(0) {
+            return Some(self.commutative(Opcode::Add, Type::D, first, second));
+        }
         // A constant that needs a register of its own would undo the gain.
-        let fits = !sources[1].is_immediate() && (!sources[2].is_immediate() || as_word(sources[2]).is_some());
+        let fits =
+            if third.is_immediate() { !second.is_immediate() && as_word(third).is_some() } else { can_be_third(third) };
         fits.then(|| self.ternary(Op::Alu(Opcode::Add3), Type::D, sources))
     }
 
@@ -168,7 +173,7 @@ impl Selector<'_> {
         };
         let addend = self.low_bits(addend, Reads::Words);
         let fits = !addend.is_immediate() || !word.is_immediate() && as_word(addend).is_some();
-        fits.then(|| self.ternary(Op::Alu(Opcode::Mad), Type::D, [addend, whole, word]))
+        (fits && can_be_third(word)).then(|| self.ternary(Op::Alu(Opcode::Mad), Type::D, [addend, whole, word]))
     }
 
     /// The factors as a dword and a word, which is what the multiplier takes, if one of them fits in a word.

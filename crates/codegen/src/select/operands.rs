@@ -6,7 +6,7 @@ use xebec_ir::{self as ir, Binary, Cast, Query, Value, evaluate};
 use xebec_isa::{Opcode, Type};
 
 use super::{REACH, Selector};
-use crate::machine::{Lanes, Op, Operand, Shape};
+use crate::machine::{Lanes, Op, Operand, Place, Shape};
 
 /// What an instruction can do to an integer source as it reads it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,15 @@ pub fn as_word(operand: Operand) -> Option<Operand> {
     let bits = operand.bits().filter(|_| !operand.ty.is_float())?;
     let ty = if i16::try_from(bits as i32).is_ok() { Type::W } else { u16::try_from(bits).ok().map(|_| Type::UW)? };
     Some(operand.typed(ty))
+}
+
+/// Whether an operand can be the last of three sources, which has no region of its own.
+pub fn can_be_third(operand: Operand) -> bool {
+    match operand.place {
+        Place::Words(_) => false,
+        Place::Varying(_) => operand.offset == 0,
+        _ => true,
+    }
 }
 
 impl Selector<'_> {

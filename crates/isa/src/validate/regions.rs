@@ -1,7 +1,7 @@
 //! Where an operand's elements may lie (PRM, "Register Region Restrictions").
 
 use super::Result;
-use super::types::{execution_bytes, is_mixed_float};
+use super::types::{destination_layout, execution_bytes, is_mixed_float};
 use crate::violation::require;
 use crate::{File, Format, Instruction, Opcode, Operand, Region, Source, Span, Target, Type};
 
@@ -25,7 +25,23 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
         }
     }
     halves_apart(instruction, target)?;
+    if instruction.opcode.format() == Format::Ternary && !destination.ty.is_float() {
+        third_source_aligned(instruction)?;
+    }
     if keeps_lanes_aligned(instruction) { lanes_aligned(instruction, target) } else { Ok(()) }
+}
+
+/// IGC `HWConformity::isGoodAlign1TernarySrc`, under `noSrc2Regioning`. For floats, `lanes_aligned` says the same.
+fn third_source_aligned(instruction: &Instruction) -> Result {
+    let source = &instruction.sources[2];
+    let (Some(read), Some(stride @ 1..)) = (source.operand.register(), source.region.stride(instruction.lanes)) else {
+        return Ok(());
+    };
+    let layout = (read.offset.into(), u32::from(stride) * source.ty.bytes());
+    require(
+        layout == destination_layout(instruction),
+        "a third source must be a scalar, or lie as the destination does",
+    )
 }
 
 fn placed(operand: Operand, ty: Type, span: &Span, target: &Target) -> Result {

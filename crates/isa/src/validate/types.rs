@@ -44,7 +44,7 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
     if is_mixed_float(instruction) { mixed_float(instruction, target) } else { narrow_destination(instruction) }
 }
 
-fn destination_layout(instruction: &Instruction) -> (u32, u32) {
+pub(super) fn destination_layout(instruction: &Instruction) -> (u32, u32) {
     let destination = &instruction.destination;
     let offset = destination.operand.register().map_or(0, |register| register.offset);
     (offset.into(), u32::from(destination.stride) * destination.ty.bytes())
