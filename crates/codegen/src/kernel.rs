@@ -46,6 +46,8 @@ pub struct Kernel {
     pub scratch_bytes: u32,
     /// How many of those are for spills.
     pub spill_bytes: u32,
+    /// Bytes of private memory for each work-item that are in the driver's buffer, and not in scratch.
+    pub private_buffer_bytes: u32,
     /// Whether it uses the work-group's barrier.
     pub has_barrier: bool,
     /// Whether it has atomics on global memory.
@@ -74,6 +76,8 @@ pub enum Contents {
     Parameter(u16),
     /// Bytes from the start of this parameter's surface to where the parameter points.
     BufferOffset(u16),
+    /// The address of the buffer that holds every thread's private variables.
+    PrivateBuffer,
     /// The answer to this query, which names axis X, and for as many further axes as the slot has dwords.
     Query(Query),
 }

@@ -6,6 +6,7 @@ mod allocate;
 mod clean;
 mod emit;
 pub mod finish;
+mod frame;
 mod kernel;
 mod liveness;
 mod machine;
@@ -27,11 +28,11 @@ use xebec_isa::message::Operation;
 use xebec_opt::LoweredKernel;
 
 use crate::allocate::Assignment;
+use crate::frame::Frame;
 use crate::liveness::Liveness;
 use crate::machine::{Function, Op, Space};
 use crate::payload::Payload;
 use crate::schedule::Budget;
-use crate::width::MAX_SCRATCH_BYTES;
 
 /// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
 pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Options) -> Result<Kernel, Refusal> {
@@ -40,8 +41,7 @@ pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Optio
     let check = options.check || cfg!(debug_assertions);
     let mut stages = Stages::default();
 
-    let payload = Payload::new(&lowered.function, lowered.local_size, target)?;
-    let (function, assignment) = stages.up_to_assignment(lowered, &payload, target, options)?;
+    let (payload, function, assignment) = stages.up_to_assignment(lowered, target, options)?;
     if check {
         stages
             .run("check-assignment", || allocate::check_assignment(&function, &assignment))
@@ -74,18 +74,14 @@ pub fn compile(lowered: &LoweredKernel, target: &'static Target, options: &Optio
         bindings: payload.bindings,
         local_bytes: payload.local_start,
         scratch_bytes: function.scratch_bytes,
-        spill_bytes: function.scratch_bytes - private_bytes(lowered, geometry.simd) as u32,
+        spill_bytes: function.scratch_bytes - payload.frame.in_scratch * u32::from(geometry.simd),
+        private_buffer_bytes: payload.frame.in_buffer,
         has_barrier: function.instructions().any(|instruction| instruction.op == Op::Barrier),
         has_global_atomics: accesses()
             .any(|access| is_global(access.space) && matches!(access.operation, Operation::Atomic { .. })),
         has_flat_writes: accesses().any(|access| access.space == Space::Flat && access.operation != Operation::Load),
         times: stages.times,
     })
-}
-
-/// The scratch memory that a thread's private variables take.
-fn private_bytes(lowered: &LoweredKernel, simd: u8) -> u64 {
-    u64::from(lowered.private_size).next_multiple_of(4) * u64::from(simd)
 }
 
 #[derive(Default)]
@@ -104,33 +100,28 @@ impl Stages {
     fn up_to_assignment(
         &mut self,
         lowered: &LoweredKernel,
-        payload: &Payload,
         target: &'static Target,
         options: &Options,
-    ) -> Result<(Function, Assignment), Refusal> {
-        let mut function = self.run("select", || select::select(&lowered.function, payload, target));
+    ) -> Result<(Payload, Function, Assignment), Refusal> {
+        let widths = width::allowed_widths(lowered, target, options)?;
+        let frame = Frame::new(lowered, widths[0], target)?;
+        let payload = Payload::new(&lowered.function, lowered.local_size, frame, target)?;
+        let mut function = self.run("select", || select::select(&lowered.function, &payload, target));
         self.run("clean", || clean::clean(&mut function));
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let (geometry, uniform_registers) =
-            self.run("width", || width::choose_width(lowered, &function, payload, demand.peak(), target, options))?;
-
-        let fit_scratch = |bytes: u64| {
-            u32::try_from(bytes).ok().filter(|&bytes| bytes <= MAX_SCRATCH_BYTES).ok_or_else(|| {
-                let simd = geometry.simd;
-                let reason = format!(
-                    "private variables and spills take {bytes} bytes for {simd} work-items; \
-                     more than the {MAX_SCRATCH_BYTES} bytes of a thread's scratch memory is not supported"
-                );
-                Refusal::new(&lowered.function, Position::default(), reason)
-            })
-        };
-        function.scratch_bytes = fit_scratch(private_bytes(lowered, geometry.simd))?;
+            self.run("width", || width::choose_width(&widths, &function, &payload, demand.peak(), target, options));
+        function.scratch_bytes = frame.in_scratch * u32::from(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        fit_scratch(function.scratch_bytes.into())?;
-        Ok((function, assignment))
+        if function.scratch_bytes > target.scratch_bytes {
+            let (needed, limit) = (function.scratch_bytes, target.scratch_bytes);
+            let reason = format!("with its spills a thread needs {needed} bytes of scratch memory, and has {limit}");
+            return Err(Refusal::new(&lowered.function, Position::default(), reason));
+        }
+        Ok((payload, function, assignment))
     }
 }

@@ -263,6 +263,8 @@ pub enum Op {
     },
     /// Each lane's own number, as words.
     LaneNumbers,
+    /// sr0.0, which says where on the device the thread runs.
+    ThreadState,
     /// Sets the flag for the active lanes and clears it for the others.
     ActiveLanes,
     SegmentAddress {

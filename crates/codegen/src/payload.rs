@@ -6,6 +6,7 @@
 use xebec_ir::{AddressSpace, Axis, Function, Op, Parameter, Position, Query, Refusal, Surface, Type};
 use xebec_isa::Target;
 
+use crate::frame::Frame;
 use crate::{Contents, Slot};
 
 /// `CL_DEVICE_MAX_PARAMETER_SIZE` of Intel's driver.
@@ -33,10 +34,11 @@ pub struct Payload {
     /// Where the memory of local pointer parameters starts. The driver counts their offsets from zero and leaves it to
     /// the code to skip the kernel's own variables (NEO, `Kernel::setArgLocal`).
     pub local_start: u32,
+    pub frame: Frame,
 }
 
 impl Payload {
-    pub fn new(function: &Function, local_size: u32, target: &Target) -> Result<Self, Refusal> {
+    pub fn new(function: &Function, local_size: u32, frame: Frame, target: &Target) -> Result<Self, Refusal> {
         let refuse = |reason: String| Refusal::new(function, Position::default(), reason);
         let mut wanted = Vec::new();
         for (index, parameter) in function.parameters.iter().enumerate() {
@@ -80,6 +82,9 @@ impl Payload {
             }
         }
         bindings.sort_unstable();
+        if frame.in_buffer > 0 {
+            want(&mut wanted, Contents::PrivateBuffer, 8);
+        }
 
         wanted.sort_by_key(|&(slot, read)| (!read, slot.size > 16, slot.size != 8));
         let mut end = 0_u32;
@@ -92,7 +97,15 @@ impl Payload {
         let is_local = |parameter: &&Parameter| parameter.ty == Type::pointer(AddressSpace::Local);
         let local_align = function.parameters.iter().filter(is_local).map(local_alignment).max();
         let local_start = local_size.next_multiple_of(local_align.unwrap_or(1));
-        Ok(Self { slots, bindings, size, inline_size: size.min(target.inline_data_bytes), local_id_axes, local_start })
+        Ok(Self {
+            slots,
+            bindings,
+            size,
+            inline_size: size.min(target.inline_data_bytes),
+            local_id_axes,
+            local_start,
+            frame,
+        })
     }
 
     /// Where something that the code reads starts.

@@ -43,6 +43,10 @@ pub struct Target {
     pub has_fused_eus: bool,
     /// Hardware threads of one EU, with the usual register count.
     pub threads_per_eu: u32,
+    /// The bits of sr0.0 that, side by side, number a thread on the device (IGC `CShader::GetHWTID`).
+    pub thread_number_bits: u32,
+    /// The most scratch memory of one thread (NEO `getMaxScratchSize`).
+    pub scratch_bytes: u32,
     /// EUs that share one local memory, and so can hold one work-group.
     pub eus_per_subslice: u32,
     /// The most local memory of one work-group.
@@ -103,6 +107,8 @@ pub static DG2: Target = Target {
     has_lsc: true,
     has_fused_eus: true,
     threads_per_eu: 8,
+    thread_number_bits: 0x3fb7,
+    scratch_bytes: 256 * 1024,
     eus_per_subslice: 16,
     local_memory_bytes: 64 * 1024,
     max_work_group_size: 1024,

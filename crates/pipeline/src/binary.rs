@@ -93,6 +93,9 @@ pub fn add_kernel(
     };
     let scratch =
         MemoryBuffer { kind: BufferType::Scratch, usage, size: compiled.scratch_bytes, slot: 0, is_simt_thread: false };
+    let size = compiled.private_buffer_bytes;
+    let private =
+        MemoryBuffer { kind: BufferType::Global, usage: BufferUsage::Private, size, slot: 0, is_simt_thread: true };
     let execution_env = ExecutionEnvironment {
         simd_size: compiled.simd.into(),
         grf_count: compiled.register_count,
@@ -123,7 +126,7 @@ pub fn add_kernel(
         payload_arguments: payload,
         per_thread_payload_arguments: Vec::from_iter((local_ids.size > 0).then_some(local_ids)),
         binding_table_indices: bindings,
-        per_thread_memory_buffers: Vec::from_iter((scratch.size > 0).then_some(scratch)),
+        per_thread_memory_buffers: [scratch, private].into_iter().filter(|buffer| buffer.size > 0).collect(),
         argument_info: (0..)
             .zip(&function.parameters)
             .map(|(index, each)| argument_info(module, index, each))
@@ -135,6 +138,7 @@ pub fn add_kernel(
 fn payload_argument(Slot { contents, offset, size }: Slot, parameters: &[Parameter]) -> PayloadArgument {
     let index = match contents {
         Contents::Parameter(index) => index,
+        Contents::PrivateBuffer => return PayloadArgument::new(ArgumentType::PrivateBaseStateless, offset, size),
         Contents::BufferOffset(index) => {
             let slot = PayloadArgument::new(ArgumentType::BufferOffset, offset, size);
             return PayloadArgument { arg_index: Some(index.into()), ..slot };

@@ -8,7 +8,6 @@ use xebec_opt::LoweredKernel;
 
 use super::{Assignment, check_assignment};
 use crate::machine::{Block, Function, Op, Shape};
-use crate::payload::Payload;
 use crate::{Options, Stages};
 
 /// Carries `count` values around a divergent loop, in which each takes the place of its neighbour.
@@ -48,9 +47,8 @@ fn rotating_loop(count: usize) -> LoweredKernel {
 
 fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {
     let kernel = rotating_loop(count);
-    let payload = Payload::new(&kernel.function, 0, &DG2).unwrap();
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
-    let (function, assignment) = Stages::default().up_to_assignment(&kernel, &payload, &DG2, &options).unwrap();
+    let (_, function, assignment) = Stages::default().up_to_assignment(&kernel, &DG2, &options).unwrap();
     assert_eq!(check_assignment(&function, &assignment), Ok(()));
     (function, assignment)
 }

@@ -102,6 +102,10 @@ impl Emitter<'_> {
             Op::LaneNumbers => {
                 self.lane_numbers(self.register(instruction.results()[0], Group::ONE), self.geometry.simd)
             }
+            Op::ThreadState => {
+                let destination = self.destination(instruction.results()[0], Group::ONE);
+                self.push(isa::Instruction::mov(1, destination, Register::STATE.scalar(Type::UD)).no_mask());
+            }
             Op::ActiveLanes => {
                 // A comparison writes only the bits of the lanes that run it.
                 let (flag, simd) = (self.flag(instruction.flag), self.geometry.simd);

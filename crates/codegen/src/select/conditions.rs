@@ -125,6 +125,13 @@ impl Selector<'_> {
         }
     }
 
+    /// The truth value of a comparison that the IR does not have.
+    pub(super) fn compare_registers(&mut self, condition: Condition, x: Operand, y: Operand) -> Operand {
+        let (flag, result) = (self.flags.take(), self.fresh());
+        self.compare(Comparison { condition, sources: [x, y], inverted: false }, flag, self.lanes, Some(result));
+        result
+    }
+
     pub(super) fn choice(&mut self, condition: Value, if_true: Value, if_false: Value) -> Operand {
         let test = self.test(condition);
         self.choose(test, self.plain(if_true), self.plain(if_false))

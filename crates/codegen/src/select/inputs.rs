@@ -107,7 +107,7 @@ impl Selector<'_> {
         self.payload_at(self.payload.offset(Contents::BufferOffset(parameter)), Type::UD)
     }
 
-    fn payload_at(&self, offset: u32, ty: Type) -> Operand {
+    pub(super) fn payload_at(&self, offset: u32, ty: Type) -> Operand {
         let (start, piece) = self.inputs.pieces[self.inputs.pieces.partition_point(|piece| piece.0 <= offset) - 1];
         piece.part((offset - start) as u8, ty)
     }

@@ -1,7 +1,6 @@
 //! Loads, stores, atomics, fences and barriers.
 //!
-//! An access with a uniform address (and data) is one message for the whole thread. Private memory is in the thread's
-//! scratch space, with the lanes' dwords side by side, so that lanes that use one index touch one cache line.
+//! An access with a uniform address (and data) is one message for the whole thread.
 
 use smallvec::SmallVec;
 use xebec_ir::{self as ir, AtomicOp, Flags, Scope, Surface, Value};
@@ -9,9 +8,9 @@ use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Operation};
 use xebec_isa::{Opcode, SharedFunction, Type};
 
 use super::Selector;
-use crate::machine::{Access, Lanes, Op, Operand, Place, Predicate, Shape, Space};
+use crate::machine::{Access, Lanes, Op, Operand, Predicate, Shape, Space};
 
-type Operands = SmallVec<[Operand; 6]>;
+pub type Operands = SmallVec<[Operand; 6]>;
 
 impl Selector<'_> {
     pub(super) fn load(&mut self, value: Value, surface: Surface) -> Operand {
@@ -128,6 +127,7 @@ impl Selector<'_> {
             Surface::Flat => Space::Flat,
             Surface::Buffer(parameter) => Space::Binding(self.payload.binding(parameter)),
             Surface::Local => Space::Local,
+            Surface::Private if self.payload.frame.in_buffer > 0 => Space::Flat,
             Surface::Private => Space::Scratch,
             Surface::Pointer => unreachable!("lowering leaves no pointers"),
         };
@@ -183,34 +183,10 @@ impl Selector<'_> {
         match surface {
             // The halves are copied into the message, from wherever they are.
             Surface::Flat => {}
-            Surface::Private => parts[0] = self.scratch_address(parts[0], ty.bits() == 32),
+            Surface::Private => return self.private_address(parts[0], ty.bits() == 32),
             _ => parts[0] = self.in_varying(parts[0]),
         }
         parts
-    }
-
-    /// Where each lane's byte `offset` of private memory is: `(offset & !3) * width + 4 * lane + (offset & 3)`.
-    fn scratch_address(&mut self, offset: Operand, whole_dword: bool) -> Operand {
-        let mut lanes = self.inputs.lane_offsets();
-        let (dword, byte) = match offset.bits() {
-            Some(bits) => (Operand::immediate(bits & !3), Operand::immediate(bits & 3)),
-            None if whole_dword => (offset, Operand::immediate(0)),
-            None => (
-                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(!3)),
-                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(3)),
-            ),
-        };
-        if byte.bits() != Some(0) {
-            lanes = self.binary(Opcode::Add, Type::UD, lanes, byte);
-        }
-        match dword.bits() {
-            Some(0) => lanes,
-            Some(bits) => self.binary(Opcode::Add, Type::UD, lanes, Operand::at(Place::TimesWidth(bits))),
-            None => {
-                let width = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
-                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[lanes, dword, width])
-            }
-        }
     }
 
     /// Sends data from the active lanes. Each element needs a register of its own, apart from the address too.

@@ -11,6 +11,7 @@ mod integer;
 mod logic;
 mod memory;
 mod operands;
+mod private;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
@@ -40,6 +41,7 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         operands: Table::filled(source.values.len(), Operand::immediate(0)),
         vectors: FxHashMap::default(),
         inputs: Inputs::default(),
+        private_buffer: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
         code: Vec::new(),
@@ -51,6 +53,7 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
     };
     selector.declare_blocks();
     selector.receive_inputs();
+    selector.private_buffer = selector.find_private_buffer();
     // The blocks before this one are under the control flow that has been met so far.
     let mut reconverged = 0;
     for (index, &block) in source.layout.iter().enumerate() {
@@ -116,6 +119,8 @@ struct Selector<'a> {
     /// The elements of each vector that was loaded.
     vectors: FxHashMap<Value, [Operand; 4]>,
     inputs: Inputs,
+    /// Where the thread's private variables start, if they are not in scratch memory.
+    private_buffer: Option<[Operand; 2]>,
     flags: Flags,
     /// The constants that this block has put in registers, and when each was last used.
     constants: FxHashMap<u32, (Operand, u32)>,

@@ -15,7 +15,7 @@ const DEFAULT_GROUP_SIZE: u32 = 256;
 /// Limits that keep a damaged binary from exhausting the host. Each is at or above what the driver accepts.
 const MOST_PAYLOAD_BYTES: u32 = 64 << 10;
 const MOST_SCRATCH_BYTES: u32 = 2 << 20;
-const MOST_PRIVATE_BYTES: u64 = 1 << 20;
+const MOST_PRIVATE_BYTES: u64 = 4 << 20;
 
 /// What the driver gives the hardware for one launch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
