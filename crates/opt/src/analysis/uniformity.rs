@@ -18,7 +18,6 @@ pub struct Uniformity {
     varying: Table<Value, bool>,
     divergent_branches: Table<Block, bool>,
     divergent_loops: Table<Loop, bool>,
-    all_lanes: Table<Block, bool>,
 }
 
 impl Uniformity {
@@ -46,11 +45,6 @@ impl Uniformity {
     /// Whether lanes can leave the loop on different iterations.
     pub fn is_divergent_loop(&self, id: Loop) -> bool {
         self.divergent_loops[id]
-    }
-
-    /// Whether all of the thread's dispatched lanes run the block, if any does.
-    pub fn runs_all_lanes(&self, block: Block) -> bool {
-        self.all_lanes[block]
     }
 }
 
@@ -91,7 +85,6 @@ impl<'a> Solver<'a> {
                 },
                 divergent_branches: blocks.clone(),
                 divergent_loops: Table::filled(loops.loops.len(), false),
-                all_lanes: blocks.clone(),
             },
             first_user: Table::filled(function.values.len(), NO_LINK),
             links: Vec::new(),
@@ -102,15 +95,7 @@ impl<'a> Solver<'a> {
         solver.sweep(dominators, graph.is_some());
         solver.find_escapes(dominators, closed);
         solver.propagate(graph.as_mut());
-        let mut result = solver.result;
-        if let Some(graph) = graph.filter(|_| function.kernel.is_some()) {
-            let branches = result.divergent_branches.iter().filter(|entry| *entry.1);
-            result.all_lanes = graph.outside(branches.map(|(block, _)| graph.span_of_branch(block)));
-            for (_, data) in loops.loops.iter().filter(|&(id, _)| result.divergent_loops[id]) {
-                data.blocks.iter().for_each(|&block| result.all_lanes[block] = false);
-            }
-        }
-        result
+        solver.result
     }
 
     /// Settles most values in one walk, and notes who must be told when one of the rest turns out to vary.
@@ -249,13 +234,33 @@ pub(crate) const PRINTER: Printer = Printer {
     print: |function, _| print(function),
 };
 
+/// For each block, whether all of the thread's dispatched lanes run it, if any does.
+fn runs_all_lanes(
+    function: &Function,
+    dominators: &Dominators,
+    loops: &Loops,
+    uniformity: &Uniformity,
+) -> Table<Block, bool> {
+    let Some(graph) = Reconvergence::new(function, dominators, loops).filter(|_| function.kernel.is_some()) else {
+        return Table::filled(function.blocks.len(), false);
+    };
+    let branches = uniformity.divergent_branches.iter().filter(|entry| *entry.1);
+    let mut all_lanes = graph.outside(branches.map(|(block, _)| graph.span_of_branch(block)));
+    for (_, data) in loops.loops.iter().filter(|&(id, _)| uniformity.is_divergent_loop(id)) {
+        data.blocks.iter().for_each(|&block| all_lanes[block] = false);
+    }
+    all_lanes
+}
+
 fn print(function: &Function) -> String {
     let dominators = Dominators::new(function);
-    let uniformity = Uniformity::new(function, &dominators, &Loops::new(function, &dominators));
+    let loops = Loops::new(function, &dominators);
+    let uniformity = Uniformity::new(function, &dominators, &loops);
+    let all_lanes = runs_all_lanes(function, &dominators, &loops, &uniformity);
     let mut text = String::new();
     for &block in &function.layout {
         let name = function.names.blocks.get(&block).cloned().unwrap_or_else(|| block.index().to_string());
-        let lanes = if uniformity.runs_all_lanes(block) { "all lanes" } else { "some lanes" };
+        let lanes = if all_lanes[block] { "all lanes" } else { "some lanes" };
         let exit = if uniformity.is_divergent_branch(block) { ", divergent branch" } else { "" };
         text += &format!("{name}: {lanes}{exit}\n");
         for &value in &function[block].instructions {
