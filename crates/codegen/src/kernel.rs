@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use xebec_ir::{Position, Query, Segment};
+use xebec_isa::Target;
+use xebec_opt::RegisterFile;
 
 /// The user's choices.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +17,18 @@ pub struct Options {
     pub check: bool,
     /// Waits for everything after every instruction, to tell whether the scoreboard pass is at fault.
     pub plain_scoreboard: bool,
+}
+
+impl Options {
+    /// The registers and widths that these choices leave, for the optimiser and the back end alike.
+    pub fn register_file(&self, target: &Target) -> RegisterFile {
+        RegisterFile {
+            count: self.register_limit.unwrap_or(u32::MAX).min(target.register_count),
+            register_bytes: target.register_bytes,
+            widths: target.simd_widths,
+            simd: self.simd,
+        }
+    }
 }
 
 /// A kernel's machine code, and what the driver must know to dispatch it.

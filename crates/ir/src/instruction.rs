@@ -76,6 +76,9 @@ bitflags::bitflags! {
         const REASSOCIATE = 1 << 11;
         /// `fast`.
         const FAST = 0x7f << 5;
+        /// No promise, but a mark: this is a copy that was made to stand next to its use. It is not to be shared with
+        /// an equal instruction, nor moved away.
+        const REMATERIALIZED = 1 << 12;
     }
 }
 

@@ -61,7 +61,7 @@ words! {
     FLAGS: Flags {
         NO_UNSIGNED_WRAP "nuw", NO_SIGNED_WRAP "nsw", EXACT "exact", IN_BOUNDS "inbounds", VOLATILE "volatile",
         FAST "fast", REASSOCIATE "reassoc", NO_NANS "nnan", NO_INFINITIES "ninf", NO_SIGNED_ZEROS "nsz",
-        RECIPROCAL "arcp", CONTRACT "contract", APPROXIMATE "afn",
+        RECIPROCAL "arcp", CONTRACT "contract", APPROXIMATE "afn", REMATERIALIZED "remat",
     }
     ATOMIC_OPS: AtomicOp {
         Load "load", Store "store", Exchange "xchg", CompareExchange "cmpxchg", Add "add", Sub "sub", And "and",

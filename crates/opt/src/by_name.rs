@@ -76,9 +76,11 @@ fn run_default(optimizer: &mut Optimizer) -> Result<(), Refusal> {
 }
 
 /// What the named analysis says of every function that has a body.
-pub fn print_analysis(module: &Module, name: &str) -> Result<String, Error> {
+pub fn print_analysis(module: &Module, name: &str, settings: &Settings) -> Result<String, Error> {
     let printer = pipeline::PRINTERS.iter().find(|printer| printer.name == name);
     let printer = printer.ok_or_else(|| Error::UnknownAnalysis(name.to_owned()))?;
     let defined = module.functions.values().filter(|function| !function.layout.is_empty());
-    Ok(defined.map(|function| format!("@{}:\n{}", function.name, (printer.print)(function, module))).collect())
+    Ok(defined
+        .map(|function| format!("@{}:\n{}", function.name, (printer.print)(function, module, settings)))
+        .collect())
 }

@@ -3,7 +3,8 @@
 //! [`Optimizer::new`] does the work that a module's kernels share; [`Optimizer::lower`] then takes each kernel to the
 //! form that the code generator accepts. [`run_passes`] and [`print_analysis`] serve `xebec opt` and the tests.
 //!
-//! This crate knows no registers and no encodings. It is internal to Xebec: its interface may change in any release.
+//! This crate counts registers, but assigns none and knows no encodings. It is internal to Xebec: its interface may
+//! change in any release.
 
 pub mod analysis;
 mod by_name;
@@ -15,6 +16,7 @@ mod pass;
 mod pipeline;
 
 pub use analysis::known_bits::{KnownBits, known_bits};
+pub use analysis::register_file::RegisterFile;
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
 pub use lower::check::check_lowered;

@@ -8,13 +8,15 @@ use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 use crate::analysis::calls::callees_first;
 use crate::lower::segments;
 use crate::pass::{Pass, Unit};
-use crate::{Capabilities, LoweredKernel, Options, Segments, pipeline};
+use crate::{Capabilities, LoweredKernel, Options, RegisterFile, Segments, pipeline};
 
 /// All that the optimiser is told besides the program.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// The target's.
     pub capabilities: Capabilities,
+    /// The target's, as far as the user lets them be used.
+    pub registers: RegisterFile,
     /// The user's.
     pub options: Options,
     /// Whether to verify the IR after each pass. Debug builds always do.
@@ -26,7 +28,13 @@ pub struct Settings {
 impl Settings {
     /// No options, checks or timing.
     pub fn new(capabilities: Capabilities) -> Self {
-        Self { capabilities, options: Options::default(), verify: false, time: false }
+        Self {
+            capabilities,
+            registers: RegisterFile::default(),
+            options: Options::default(),
+            verify: false,
+            time: false,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use xebec_ir::{Function, Module, Position, Refusal};
 
-use crate::Optimizer;
+use crate::{Optimizer, Settings};
 
 /// A named transformation of one function. Each pass's file defines one, called `PASS`.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ pub struct Printer {
     /// One line for `xebec opt --list`.
     pub summary: &'static str,
     /// Whole lines about one function with a body.
-    pub print: fn(&Function, &Module) -> String,
+    pub print: fn(&Function, &Module, &Settings) -> String,
 }
 
 impl Optimizer {

@@ -1,7 +1,8 @@
 //! Runs each `.ll` file under `cases/`.
 //!
 //! A case's first line is `; passes: NAME,NAME` or `; print: ANALYSIS`. The comment at its end, after [`MARKER`], is
-//! the expected text. `XEBEC_BLESS=1 cargo test -p xebec-opt --test cases` writes that comment afresh.
+//! the expected text. `XEBEC_BLESS=1 cargo test -p xebec-opt --test cases` writes that comment afresh. Lines
+//! `; registers: N` and `; simd: N` do what the command's options of those names do.
 //!
 //! Unless the case is in `cases/lower`, its kernels are also run on the interpreter, before and after.
 
@@ -36,8 +37,10 @@ fn check(path: &Path) -> Result<(), Failed> {
     let before = xebec_llvm::parse(source)?;
     xebec_ir::verify(&before)?;
     let output = match source.lines().next().and_then(|line| line.split_once(": ")) {
-        Some(("; passes", names)) => run(&before, names, !path.parent().unwrap().ends_with("lower"))?,
-        Some(("; print", name)) => xebec_opt::print_analysis(&before, name)?,
+        Some(("; passes", names)) => {
+            run(&before, names, settings(source)?, !path.parent().unwrap().ends_with("lower"))?
+        }
+        Some(("; print", name)) => xebec_opt::print_analysis(&before, name, &settings(source)?)?,
         _ => return Err("the first line must be `; passes: NAME,NAME` or `; print: ANALYSIS`".into()),
     };
     let found: String =
@@ -50,11 +53,22 @@ fn check(path: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The functions after the passes, or the refusal.
-fn run(before: &Module, names: &str, interpret: bool) -> Result<String, Failed> {
-    let names: Vec<&str> = names.split(',').map(str::trim).collect();
-    let settings =
+fn settings(source: &str) -> Result<Settings, Failed> {
+    let mut settings =
         Settings { verify: true, ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64 }) };
+    for line in source.lines() {
+        match line.split_once(": ") {
+            Some(("; registers", count)) => settings.registers.count = count.parse()?,
+            Some(("; simd", width)) => settings.registers.simd = Some(width.parse()?),
+            _ => {}
+        }
+    }
+    Ok(settings)
+}
+
+/// The functions after the passes, or the refusal.
+fn run(before: &Module, names: &str, settings: Settings, interpret: bool) -> Result<String, Failed> {
+    let names: Vec<&str> = names.split(',').map(str::trim).collect();
     let after = match xebec_opt::run_passes(before.clone(), &names, settings) {
         Ok(after) => after,
         Err(xebec_opt::Error::Refused(refusal)) if !refusal.reason.starts_with("internal error") => {

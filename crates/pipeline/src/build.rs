@@ -45,6 +45,7 @@ pub fn optimizer_settings(options: &Options) -> Settings {
     let capabilities =
         Capabilities { local_memory: options.target.local_memory_bytes, buffer_surfaces: BUFFER_SURFACES };
     Settings {
+        registers: options.codegen.register_file(options.target),
         options: options.optimizer,
         verify: options.codegen.check,
         time: options.time_passes,

@@ -135,6 +135,10 @@ impl<'a> Body<'_, 'a> {
                 (EXTRA_FLAGS, Some(value)) if is_new => {
                     self.function[value].flags |= self.reader.extra_flags(self.cursor)?
                 }
+                // IGC's word for the same mark.
+                ("remat", Some(value)) if is_new && self.function[value].op.is_pure() => {
+                    self.function[value].flags |= Flags::REMATERIALIZED
+                }
                 _ => {}
             }
             skip_node(&mut self.cursor)?;

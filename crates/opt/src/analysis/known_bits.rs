@@ -57,7 +57,7 @@ pub fn known_bits(function: &Function) -> Table<Value, KnownBits> {
 pub(crate) const PRINTER: Printer = Printer {
     name: "known-bits",
     summary: "The bits of each integer that are always clear or always set",
-    print: |function, _| {
+    print: |function, _, _| {
         let table = known_bits(function);
         let mut text = String::new();
         for value in function.instructions().filter(|&value| is_integer(function.ty(value))) {

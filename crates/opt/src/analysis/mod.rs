@@ -10,6 +10,7 @@ pub(crate) mod known_bits;
 pub(crate) mod lifetimes;
 pub(crate) mod magnitude;
 mod reconvergence;
+pub(crate) mod register_file;
 pub(crate) mod uniformity;
 
 pub use known_bits::{KnownBits, known_bits};

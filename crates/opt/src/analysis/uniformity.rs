@@ -231,7 +231,7 @@ fn names_the_lane(function: &Function, instruction: &Instruction) -> bool {
 pub(crate) const PRINTER: Printer = Printer {
     name: "uniformity",
     summary: "Which named values are the same in all lanes, and which branches diverge",
-    print: |function, _| print(function),
+    print: |function, _, _| print(function),
 };
 
 /// For each block, whether all of the thread's dispatched lanes run it, if any does.

@@ -41,7 +41,11 @@ impl Opt {
         let options = self.flags.options()?;
         let module = Source::read(&file)?.with(|input| optimize(input, &options, Reach::Everything, &self.passes))?;
         match &self.print {
-            Some(analysis) => files::print(xebec_opt::print_analysis(&module, analysis)?),
+            Some(analysis) => files::print(xebec_opt::print_analysis(
+                &module,
+                analysis,
+                &xebec_pipeline::optimizer_settings(&options),
+            )?),
             None => files::print(xebec_llvm::print(&module)),
         }
     }
