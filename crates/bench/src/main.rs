@@ -8,8 +8,10 @@ mod corpus;
 mod device;
 mod element;
 mod encodings;
+mod passes;
 mod piglit;
 mod progress;
+mod scale;
 mod versus;
 mod workloads;
 
@@ -47,6 +49,10 @@ enum Command {
     Piglit(piglit::Arguments),
     /// Runs real work against known answers, with both compilers and with PoCL.
     Workloads(workloads::Arguments),
+    /// Counts how often each pass fires on the corpus, and what switching it off costs.
+    Passes(passes::Arguments),
+    /// Measures how compile time grows with the input.
+    Scale(scale::Arguments),
     /// The small parent of a command whose cost is measured.
     #[command(hide = true)]
     Measure {
@@ -77,6 +83,8 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
+        Command::Passes(arguments) => passes::run(&corpus()?, arguments),
+        Command::Scale(arguments) => scale::run(arguments),
         Command::Measure { command } => versus::cost::report(command),
         Command::OpenclHost => Ok(xebec_witness::opencl::serve()?),
     }

@@ -60,6 +60,13 @@ fn each_campaign_passes_a_right_compiler_and_fails_a_wrong_one() {
     expect(&corpus, "versus --quick --compiler false", 0, "Programs built 0 of 1");
     expect(&corpus, "encodings --compiler ocloc", 0, "1 of our 1 binaries pass");
 
+    expect(
+        &corpus,
+        "passes --pass unroll,promote-buffers",
+        0,
+        "| `unroll` | 0 | 0 | +0 | +0 | +0 | 0 | 0 | | `promote-buffers` | 1 | 1 |",
+    );
+
     let mut binary = xebec_zebin::Program::read(&fs::read(corpus.path().join("wrong.zebin")).unwrap()).unwrap();
     binary.kernels[0].code[..16].fill(0xff);
     fs::write(corpus.path().join("wrong.zebin"), binary.write().unwrap()).unwrap();

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use xebec_ir::interpreter::{self, Argument, Lowered, SegmentImage};
+use xebec_ir::interpreter::{self, Argument};
 use xebec_ir::{Function, Module};
-use xebec_opt::{Optimizer, SegmentData};
+use xebec_opt::{Change, Optimizer};
 use xebec_pipeline::{Build, Error, Input, Options, guard};
 
 use crate::Case;
@@ -14,7 +14,7 @@ use crate::choices::{Choose, keyed};
 const STEP_LIMIT: u64 = 50_000_000;
 
 /// One way of compiling a case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Variant {
     /// The SIMD width.
     pub simd: u32,
@@ -22,17 +22,24 @@ pub struct Variant {
     pub registers: Option<u32>,
     /// Whether buffers must be reached by 64-bit addresses.
     pub large_buffers: bool,
+    /// A fault to plant in the named pass, to prove that the check can fail.
+    pub planted: Option<xebec_opt::AppendedStep>,
 }
 
 impl Variant {
+    /// A width, and nothing unusual.
+    pub fn plain(simd: u32) -> Self {
+        Self { simd, registers: None, large_buffers: false, planted: None }
+    }
+
     /// Each width, and one of them again with few registers.
     pub fn all(seed: u64) -> [Self; 4] {
         let mut rng = keyed(seed, "variants");
         let cramped = (rng.pick(&[8, 16, 32]), Some(rng.pick(&[1, 24, 40, 64])));
         [(8, None), (16, None), (32, None), cramped].map(|(simd, registers)| Self {
-            simd,
             registers,
             large_buffers: rng.one_in(4),
+            ..Self::plain(simd)
         })
     }
 
@@ -46,6 +53,7 @@ impl Variant {
     fn options(self, case: &Case) -> Result<Options, Error> {
         let mut options = Options::default();
         options.add_build_options(&self.build_options(case))?;
+        options.optimizer.appended = self.planted;
         Ok(options)
     }
 
@@ -111,15 +119,14 @@ fn kernel(module: &Module) -> (xebec_ir::FunctionId, &Function) {
 /// The arguments as the interpreter leaves them.
 pub fn reference(case: &Case) -> Result<Vec<Argument>, Failure> {
     xebec_ir::verify(&case.module).map_err(|invalid| failure(Stage::Generator, invalid))?;
-    interpret(case, &case.module, kernel(&case.module).1, Lowered::default())
-        .map_err(|fault| failure(Stage::Generator, fault))
+    let mut arguments = case.arguments.clone();
+    interpreter::run(&case.module, kernel(&case.module).1, &launch(case), &mut arguments)
+        .map_err(|fault| failure(Stage::Generator, fault))?;
+    Ok(arguments)
 }
 
-fn interpret(case: &Case, module: &Module, function: &Function, lowered: Lowered) -> Result<Vec<Argument>, String> {
-    let (launch, mut arguments) =
-        (interpreter::Launch { lowered, step_limit: STEP_LIMIT, ..case.launch.clone() }, case.arguments.clone());
-    interpreter::run(module, function, &launch, &mut arguments).map_err(|fault| fault.to_string())?;
-    Ok(arguments)
+fn launch(case: &Case) -> interpreter::Launch {
+    interpreter::Launch { step_limit: STEP_LIMIT, ..case.launch.clone() }
 }
 
 /// Compiles and simulates a case, whose [`reference`] is `expected`.
@@ -129,7 +136,8 @@ pub fn check(case: &Case, variant: Variant, expected: &[Argument]) -> Result<(),
         Err(error) => Err(failure(Stage::CodeGenerator, error)),
     };
     outcome.map_err(|seen| {
-        guarded(|| blame(case, variant, expected, seen)).unwrap_or_else(|error| failure(Stage::Optimizer, error))
+        guarded(|| blame(case, variant, seen).map_err(|error| error.to_string()))
+            .unwrap_or_else(|error| failure(Stage::Optimizer, error))
     })
 }
 
@@ -171,51 +179,21 @@ fn simulate(case: &Case, build: &Build) -> Result<Vec<Argument>, xebec_sim::Faul
 }
 
 fn compare(case: &Case, expected: &[Argument], actual: &[Argument]) -> Result<(), String> {
-    for ((expected, actual), parameter) in expected.iter().zip(actual).zip(&kernel(&case.module).1.parameters) {
-        let words = expected.to_words().into_iter().zip(actual.to_words()).enumerate();
-        let wrong: Vec<_> = words.filter(|(_, (expected, actual))| expected != actual).collect();
-        if let Some((index, (expected, actual))) = wrong.first() {
-            let (name, count) = (&parameter.name, wrong.len());
-            return Err(format!("word {index} of `{name}` is {actual:#x}, not {expected:#x} ({count} differ)"));
-        }
-    }
-    Ok(())
+    xebec_opt::first_difference(kernel(&case.module).1, expected, actual).map_or(Ok(()), Err)
 }
 
-/// Interprets the lowered kernel and, if that is wrong already, searches the passes by halves.
-fn blame(case: &Case, variant: Variant, expected: &[Argument], seen: Failure) -> Result<Failure, String> {
-    let settings = xebec_pipeline::optimizer_settings(&variant.options(case).map_err(|error| error.to_string())?);
-    let module = xebec_llvm::parse_kernels(&xebec_llvm::print(&case.module)).map_err(|error| error.to_string())?;
-    let id = kernel(&module).0;
-    let optimizer = Optimizer::new(module, settings).map_err(|error| error.to_string())?;
-    let (module, segments) = (optimizer.module(), optimizer.segments());
-    let image = |data: &SegmentData| SegmentImage {
-        bytes: data.bytes.clone(),
-        pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
-    };
-    let judge = |function: &Function, local_size, private_size| {
-        let lowered =
-            Lowered { local_size, private_size, constant: image(&segments.constant), global: image(&segments.global) };
-        compare(case, expected, &interpret(case, module, function, lowered)?)
-    };
-    let steps = optimizer.lower_in_steps(id).map_err(|error| error.to_string())?;
-    let judge_step =
-        |index: usize| judge(&steps[index].1.function, steps[index].1.local_size, steps[index].1.private_size);
-    let text = |index: usize| xebec_llvm::print_function(module, &steps[index].1.function);
-    let (mut right, mut wrong) = (0, steps.len() - 1);
-    let Err(mut description) = judge_step(wrong) else { return Ok(Failure { evidence: text(wrong), ..seen }) };
-    if let Err(description) = judge_step(right) {
-        return Ok(Failure {
-            evidence: xebec_llvm::print(module),
-            ..failure(Stage::Pass("one that prepares callees"), description)
-        });
-    }
-    while right + 1 < wrong {
-        let middle = right.midpoint(wrong);
-        match judge_step(middle) {
-            Ok(()) => right = middle,
-            Err(earlier) => (wrong, description) = (middle, earlier),
+/// Interprets the kernel after each pass. If none changes its result, the failure stays with the back end.
+fn blame(case: &Case, variant: Variant, seen: Failure) -> Result<Failure, Box<dyn std::error::Error>> {
+    let settings = xebec_pipeline::optimizer_settings(&variant.options(case)?);
+    let module = xebec_llvm::parse_kernels(&xebec_llvm::print(&case.module))?;
+    let (id, launch) = (kernel(&module).0, launch(case));
+    let steps = xebec_opt::check_passes(module.clone(), id, settings, &launch, &case.arguments)?;
+    let optimizer = Optimizer::new(module, settings)?;
+    let text = |function: &Function| xebec_llvm::print_function(optimizer.module(), function);
+    Ok(match steps.changes.into_iter().next() {
+        Some(Change { pass, before, after, difference }) => {
+            Failure { stage: Stage::Pass(pass), description: difference, evidence: text(&before) + &text(&after) }
         }
-    }
-    Ok(Failure { stage: Stage::Pass(steps[wrong].0), description, evidence: text(right) + &text(wrong) })
+        None => Failure { evidence: text(&optimizer.lower(id)?.function), ..seen },
+    })
 }

@@ -1,7 +1,7 @@
 //! The quick run, and proof that it can fail.
 
 use xebec_generator::{Case, Cuts, Stage, Variant, check, check_binary, generate, reference, shrink};
-use xebec_ir::{Binary, Op};
+use xebec_ir::{Binary, Function, Op};
 
 fn agrees(seed: u64, variant: Variant) {
     let case = generate(seed, &Cuts::default());
@@ -30,7 +30,7 @@ fn generated_kernels_parse_back_to_the_same_text() {
 
 #[test]
 fn the_text_of_a_lowered_kernel_builds_to_the_same_result() {
-    let variant = Variant { simd: 16, registers: None, large_buffers: false };
+    let variant = Variant::plain(16);
     for seed in 0..40 {
         let mut case = generate(seed, &Cuts::default());
         let (expected, mut options) = (reference(&case).unwrap(), xebec_pipeline::Options::default());
@@ -47,34 +47,32 @@ fn uniform_messages_fit_in_a_small_register_file() {
     let mut case = generate(0, &Cuts::default());
     case.module = xebec_llvm::parse(include_str!("uniform_messages.ll")).unwrap();
     case.launch = xebec_ir::interpreter::Launch::new(&[1], &[1]);
-    let variant = Variant { simd: 32, registers: Some(64), large_buffers: false };
+    let variant = Variant { registers: Some(64), ..Variant::plain(32) };
     check(&case, variant, &reference(&case).unwrap()).unwrap();
 }
 
-/// What a pass would do that took arithmetic shifts for logical ones.
-fn miscompiled(case: &Case) -> Case {
-    let mut case = case.clone();
-    for instruction in case.module.functions.values_mut().flat_map(|function| function.values.values_mut()) {
-        if instruction.op == Op::Binary(Binary::AShr) {
-            instruction.op = Op::Binary(Binary::LShr);
-        }
-    }
-    case
+/// Takes arithmetic shifts for logical ones.
+fn forget_signs(function: &mut Function) {
+    let shifts = function.values.values_mut().filter(|instruction| instruction.op == Op::Binary(Binary::AShr));
+    shifts.for_each(|shift| shift.op = Op::Binary(Binary::LShr));
 }
 
 #[test]
-fn a_planted_fault_is_caught_and_shrunk() {
-    let variant = Variant { simd: 16, registers: None, large_buffers: false };
-    let fails =
-        |case: &Case| check_binary(case, &variant.build(&miscompiled(case)).unwrap(), &reference(case).unwrap()).err();
-    let size = |case: &Case| case.module.functions.values().map(|function| function.instruction_count()).sum::<usize>();
-    let found = |seed| Some((seed, fails(&generate(seed, &Cuts::default()))?));
-    let (seed, description) = (0..50).find_map(found).expect("some kernel shifts a negative number");
+fn a_fault_planted_in_a_pass_is_caught_named_and_shrunk() {
+    for pass in ["promote-private", "lower-addresses"] {
+        let variant = Variant { planted: Some((pass, forget_signs)), ..Variant::plain(16) };
+        let fails = |case: &Case| check(case, variant, &reference(case).unwrap()).err();
+        let failure = (0..150)
+            .find_map(|seed| fails(&generate(seed, &Cuts::default())))
+            .expect("some kernel shifts a negative number");
+        assert_eq!(failure.stage, Stage::Pass(pass), "{failure}");
+    }
 
+    let variant = Variant { planted: Some(("simplify", forget_signs)), ..Variant::plain(16) };
+    let fails = |case: &Case| check_binary(case, &variant.build(case).unwrap(), &reference(case).unwrap()).err();
+    let size = |case: &Case| case.module.functions.values().map(Function::instruction_count).sum::<usize>();
+    let (seed, description) =
+        (0..150).find_map(|seed| Some((seed, fails(&generate(seed, &Cuts::default()))?))).unwrap();
     let (small, _) = shrink(seed, description, fails);
     assert!(size(&small) < size(&generate(seed, &Cuts::default())) / 2, "{}", xebec_llvm::print(&small.module));
-
-    // The lowered IR has the fault too, so the back end is not blamed.
-    let failure = check(&miscompiled(&small), variant, &reference(&small).unwrap()).unwrap_err();
-    assert!(matches!(failure.stage, Stage::Pass(_)), "{failure}");
 }

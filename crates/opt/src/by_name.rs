@@ -23,6 +23,27 @@ pub enum Error {
     Refused(#[from] Refusal),
 }
 
+/// Some of the passes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PassSet(u128);
+
+impl PassSet {
+    /// Adds the pass with this name.
+    pub fn insert(&mut self, name: &str) -> Result<(), Error> {
+        self.0 |= Self::bit(name).ok_or_else(|| Error::UnknownPass(name.to_owned()))?;
+        Ok(())
+    }
+
+    /// Whether it has the pass with this name.
+    pub fn contains(self, name: &str) -> bool {
+        self.0 != 0 && Self::bit(name).is_some_and(|bit| self.0 & bit != 0)
+    }
+
+    fn bit(name: &str) -> Option<u128> {
+        Some(1 << passes()[1..].iter().position(|entry| entry.0 == name)?)
+    }
+}
+
 fn all_passes() -> impl Iterator<Item = &'static Pass> {
     pipeline::KERNEL.iter().chain(pipeline::CALLEE).copied().flatten()
 }

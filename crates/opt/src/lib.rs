@@ -8,17 +8,20 @@
 
 pub mod analysis;
 mod by_name;
+mod changes;
 mod improve;
 mod lower;
 mod lowered;
 mod optimizer;
 mod pass;
 mod pipeline;
+mod steps;
 
 pub use analysis::known_bits::{KnownBits, known_bits};
 pub use analysis::register_file::RegisterFile;
 pub use analysis::uniformity::Uniformity;
-pub use by_name::{Error, analyses, passes, print_analysis, run_passes};
+pub use by_name::{Error, PassSet, analyses, passes, print_analysis, run_passes};
 pub use lower::check::check_lowered;
-pub use lowered::{Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
+pub use lowered::{AppendedStep, Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
 pub use optimizer::{Optimizer, Settings};
+pub use steps::{Change, Steps, check_passes, first_difference, make_interpretable};

@@ -2,6 +2,8 @@
 
 use xebec_ir::{Function, Segment};
 
+use crate::PassSet;
+
 /// What the target can do and hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
@@ -18,7 +20,16 @@ pub struct Options {
     pub large_buffers: bool,
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
+    /// The passes that are switched off.
+    pub skipped: PassSet,
+    /// Whether to record [`Optimizer::changes`](crate::Optimizer::changes).
+    pub list_changes: bool,
+    /// Runs as the last step of the named pass. Tests plant faults with it.
+    pub appended: Option<AppendedStep>,
 }
+
+/// A pass's name, and what is done to each function after it.
+pub type AppendedStep = (&'static str, fn(&mut Function));
 
 /// A kernel in the part of the IR that the code generator accepts.
 ///

@@ -1,5 +1,6 @@
 //! The two stages: once for the module, then once for each kernel.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -46,6 +47,7 @@ pub struct Optimizer {
     pub(crate) segments: Segments,
     pub(crate) places: segments::Places,
     times: Mutex<Vec<(&'static str, Duration)>>,
+    changes: Mutex<BTreeMap<String, Vec<&'static str>>>,
 }
 
 impl Optimizer {
@@ -58,27 +60,23 @@ impl Optimizer {
 
     /// Optimises and lowers one of the module's kernels.
     pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
+        self.lower_watched(kernel, |_, _| ())
+    }
+
+    /// The same, showing `watch` the kernel after each pass, with the pass's name.
+    pub fn lower_watched(
+        &self,
+        kernel: FunctionId,
+        mut watch: impl FnMut(&'static str, &Function),
+    ) -> Result<LoweredKernel, Refusal> {
         let mut unit = Unit::new(self.module.functions[kernel].clone());
-        self.run(pipeline::KERNEL.iter().copied().flatten(), &mut unit)?;
+        for pass in pipeline::KERNEL.iter().copied().flatten() {
+            self.run([pass], &mut unit)?;
+            watch(pass.name, &unit.function);
+        }
         unit.finish();
         let Unit { function, local_size, private_size } = unit;
         Ok(LoweredKernel { function, local_size, private_size })
-    }
-
-    /// The kernel before any pass and after each, with the pass's name, for finding the one that is at fault.
-    pub fn lower_in_steps(&self, kernel: FunctionId) -> Result<Vec<(&'static str, LoweredKernel)>, Refusal> {
-        let mut unit = Unit::new(self.module.functions[kernel].clone());
-        let copy = |&Unit { ref function, local_size, private_size, .. }: &Unit| LoweredKernel {
-            function: function.clone(),
-            local_size,
-            private_size,
-        };
-        let mut steps = vec![("", copy(&unit))];
-        for pass in pipeline::KERNEL.iter().copied().flatten() {
-            self.run([pass], &mut unit)?;
-            steps.push((pass.name, copy(&unit)));
-        }
-        Ok(steps)
     }
 
     /// The module, for its kernels and source positions.
@@ -96,10 +94,15 @@ impl Optimizer {
         self.times.lock().expect("no thread panics while it records a time").clone()
     }
 
+    /// The passes that have changed each function so far, by its name, if [`Options::list_changes`] is set.
+    pub fn changes(&self) -> BTreeMap<String, Vec<&'static str>> {
+        self.changes.lock().expect("no thread panics while it records a change").clone()
+    }
+
     /// Lays out the data, and changes no function.
     pub(crate) fn unprepared(module: Module, settings: Settings) -> Result<Self, Refusal> {
         let (segments, places) = segments::lay_out(&module)?;
-        Ok(Self { module, settings, segments, places, times: Mutex::default() })
+        Ok(Self { module, settings, segments, places, times: Mutex::default(), changes: Mutex::default() })
     }
 
     pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {
@@ -122,6 +125,14 @@ impl Optimizer {
         unit.finish();
         self.module.functions[id] = unit.function;
         Ok(())
+    }
+
+    pub(crate) fn record_change(&self, pass: &'static str, function: &str) {
+        let mut changes = self.changes.lock().expect("no thread panics while it records a change");
+        let passes = changes.entry(function.to_owned()).or_default();
+        if !passes.contains(&pass) {
+            passes.push(pass);
+        }
     }
 
     pub(crate) fn record_time(&self, pass: &'static str, time: Duration) {

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use xebec_ir::{Function, Module, Position, Refusal};
 
-use crate::{Optimizer, Settings};
+use crate::changes::fingerprint;
+use crate::{Optimizer, Settings, pipeline};
 
 /// A named transformation of one function. Each pass's file defines one, called `PASS`.
 #[derive(Clone, Copy)]
@@ -56,13 +57,28 @@ pub struct Printer {
 }
 
 impl Optimizer {
-    /// Runs passes in order, timing and verifying each on request.
+    /// Whether the user switched this pass off.
+    pub(crate) fn is_off(&self, pass: &str) -> bool {
+        self.settings.options.skipped.contains(pass)
+    }
+
+    /// Runs passes in order, timing, watching and verifying each on request.
     pub(crate) fn run<'a>(&self, passes: impl IntoIterator<Item = &'a Pass>, unit: &mut Unit) -> Result<(), Refusal> {
         for pass in passes {
+            if self.is_off(pass.name) && pipeline::PLAIN_WHEN_OFF.iter().all(|plain| plain.name != pass.name) {
+                continue;
+            }
+            let before = self.settings.options.list_changes.then(|| fingerprint(&unit.function));
             let start = self.settings.time.then(Instant::now);
             (pass.run)(unit, self)?;
             if let Some(start) = start {
                 self.record_time(pass.name, start.elapsed());
+            }
+            if let Some((_, step)) = self.settings.options.appended.filter(|&(name, _)| name == pass.name) {
+                step(&mut unit.function);
+            }
+            if before.is_some_and(|before| before != fingerprint(&unit.function)) {
+                self.record_change(pass.name, &unit.function.name);
             }
             if (self.settings.verify || cfg!(debug_assertions))
                 && let Err(invalid) = xebec_ir::verify_function(&self.module, &unit.function)

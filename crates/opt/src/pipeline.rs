@@ -76,5 +76,8 @@ const CLEAN_UP: &[Pass] = &[
 const CONTROL_FLOW: &[Pass] =
     &[localize_vectors::PASS, reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
 
+/// The passes that run even when they are switched off, and then only do what the code generator cannot do without.
+pub const PLAIN_WHEN_OFF: &[Pass] = &[check::PASS];
+
 /// The analyses that can be printed.
 pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];

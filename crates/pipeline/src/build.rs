@@ -1,5 +1,6 @@
 //! The stages, in order.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -21,6 +22,8 @@ pub struct Build {
     pub program: xebec_zebin::Program,
     /// Warnings, and the times if they were asked for.
     pub log: String,
+    /// The passes that changed each function, by its name, if they were asked for.
+    pub changes: BTreeMap<String, Vec<&'static str>>,
     /// The source positions.
     sources: Module,
     /// For each kernel, where in its code each run of one position starts.
@@ -96,10 +99,14 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
             positions.push(std::mem::take(&mut kernel.positions));
             binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
         }
+        let changes = optimizer.changes();
+        for (function, passes) in &changes {
+            log.push_str(&format!("`{function}` was changed by: {}\n", passes.join(" ")));
+        }
         if options.time_passes {
             log.push_str(&time_table(&times));
         }
-        Ok(Build { program, log, sources, positions })
+        Ok(Build { program, log, changes, sources, positions })
     })
 }
 

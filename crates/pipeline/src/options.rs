@@ -137,13 +137,21 @@ impl Options {
         Ok(())
     }
 
+    /// Switches one of the optimiser's passes off.
+    pub fn skip_pass(&mut self, name: &str) -> Result<(), Error> {
+        self.optimizer.skipped.insert(name).map_err(|error| Error::options(error.to_string()))
+    }
+
     fn add_developer_switch(&mut self, switch: &str) -> Result<(), Error> {
-        match switch.split_once('=').map_or((switch, None), |(name, value)| (name, Some(value.parse()))) {
-            ("simd", Some(Ok(width))) => self.set_simd(width)?,
-            ("registers", Some(Ok(count))) => self.codegen.register_limit = Some(count),
+        let (name, value) = switch.split_once('=').map_or((switch, None), |(name, value)| (name, Some(value)));
+        match (name, value) {
+            ("simd", Some(width)) if let Ok(width) = width.parse() => self.set_simd(width)?,
+            ("registers", Some(count)) if let Ok(count) = count.parse() => self.codegen.register_limit = Some(count),
+            ("skip", Some(passes)) => passes.split(',').try_for_each(|pass| self.skip_pass(pass))?,
             ("check", None) => self.codegen.check = true,
             ("plain-scoreboard", None) => self.codegen.plain_scoreboard = true,
             ("time-passes", None) => self.time_passes = true,
+            ("list-changes", None) => self.optimizer.list_changes = true,
             _ => return Err(Error::options(format!("the build option `-xebec-{switch}` is not known"))),
         }
         Ok(())

@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use xebec_builtins::LateExpander;
-use xebec_ir::{Module, Op, Rewrite, interpreter};
+use xebec_ir::{Module, interpreter};
 use xebec_witness::opencl::{Argument, Buffers, Call, Host};
 
 use crate::corpus::{Corpus, Program, Suite, Variant};
@@ -91,16 +90,7 @@ impl<'a> Reference<'a> {
 
 fn interpretable(spirv: &[u8]) -> Option<Module> {
     let mut module = xebec_spirv::read(spirv, &Default::default()).ok()?;
-    for function in module.functions.values_mut().filter(|function| !function.layout.is_empty()) {
-        let mut expander = LateExpander::new(Default::default());
-        function.rewrite(xebec_builtins::expand_early).ok()?;
-        function
-            .rewrite(|builder, value| match builder.function[value].op {
-                Op::Builtin(_) => expander.expand(builder, value),
-                _ => Ok(Rewrite::Keep),
-            })
-            .ok()?;
-    }
+    xebec_opt::make_interpretable(&mut module).ok()?;
     Some(module)
 }
 

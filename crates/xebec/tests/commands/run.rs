@@ -133,3 +133,25 @@ fn wrong_arguments() {
         folder.command(&format!("run saxpy.spv {SAXPY} --arg x.npy --arg x.npy --arg i32:2")).output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("the bits of i32"));
 }
+
+#[test]
+fn checking_the_passes_names_the_one_that_changes_the_result() {
+    let folder = Folder::new();
+    let output =
+        folder.command("run collatz.spv --kernel collatz --global 8 --arg zeros:u32:8 --check-passes").output();
+    let output = output.unwrap();
+    assert!(output.status.success() && output.stderr.starts_with(b"No pass changes the result"), "{output:?}");
+
+    // Fusing is allowed here, and rounds once where the source rounds twice.
+    let text = "define spir_kernel void @k(ptr addrspace(1) %out, float %x) {
+        %square = fmul contract float %x, %x
+        %sum = fadd contract float %square, -1.0
+        store float %sum, ptr addrspace(1) %out
+        ret void
+    }";
+    folder.write("fused.ll", text);
+    let line = "run fused.ll --kernel k --global 1 --arg zeros:f32:1 --arg f32:1.0001 --check-passes";
+    folder.fail(line, 1, "the pass `fuse-multiply-add` on `k` changes the result: word 0 of `out`");
+    assert!(folder.command(&format!("{line} --skip-pass fuse-multiply-add")).status().unwrap().success());
+    folder.fail(&format!("{line} --skip-pass fuse"), 2, "there is no pass called `fuse`");
+}

@@ -21,6 +21,10 @@ pub struct Case {
     /// Build options for Xebec alone.
     pub options: String,
     pub call: Call,
+    /// The passes that must change the kernel.
+    pub fires: Vec<String>,
+    /// What its assembly must hold.
+    pub emits: Vec<String>,
     ulps: u32,
 }
 
@@ -61,6 +65,8 @@ impl Case {
             standard: format!("-cl-std={}", setting("standard", "CL1.2")),
             options: setting("options", "").into(),
             ulps: setting("ulps", "0").parse().unwrap(),
+            fires: setting("fires", "").split_terminator(", ").map(String::from).collect(),
+            emits: text.lines().filter_map(|line| line.strip_prefix("// emits: ")).map(String::from).collect(),
             call,
         }
     }

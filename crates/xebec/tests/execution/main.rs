@@ -9,9 +9,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use xebec_isa::TARGETS;
 use xebec_sim::{Entry, Launch, Memory};
 use xebec_witness::opencl::{self, Argument, Buffers, Call, Host};
 use xebec_witness::{Ocloc, Tool, llvm};
+use xebec_zebin::Program;
 
 use crate::case::Case;
 
@@ -69,13 +71,15 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
         ("ocloc.spv", Ocloc::default().options(standard).options("-DOCLOC").source_to_spirv(&case.source)?),
         ("cl", case.source.clone().into_bytes()),
     ];
-    let mut failures = Vec::new();
+    let (mut failures, mut seen) = (Vec::new(), Seen::default());
     for (extension, input) in front_ends {
         // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
         let back_ends = if extension == "cl" { &[""][..] } else { &BACK_ENDS };
         for (seed, back_end) in (0..).zip(back_ends) {
-            let options = format!("{standard} {} -xebec-check {back_end}", case.options);
-            let outcome = run(&input, &options, &case.call, seed).and_then(|got| case.compare(&got, &expected));
+            let options = format!("{standard} {} -xebec-check -xebec-list-changes {back_end}", case.options);
+            let outcome = compile(&input, &options, &mut seen)
+                .and_then(|binary| run(&binary, &case.call, seed))
+                .and_then(|got| case.compare(&got, &expected));
             if let Err(fault) = outcome {
                 let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{extension}", case.name));
                 std::fs::write(&file, &input)?;
@@ -83,15 +87,33 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
             }
         }
     }
+    let idle = case.fires.iter().filter(|&pass| seen.log.split_whitespace().all(|word| word != pass));
+    failures.extend(idle.map(|pass| format!("the pass `{pass}` changed nothing")));
+    let absent = case.emits.iter().filter(|&text| !seen.assembly.contains(text));
+    failures.extend(absent.map(|text| format!("no instruction has `{text}`")));
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 
-fn run(input: &[u8], build_options: &str, call: &Call, seed: u64) -> Result<Buffers, Box<dyn std::error::Error>> {
+/// What the compiler said and made, over all routes.
+#[derive(Default)]
+struct Seen {
+    log: String,
+    assembly: String,
+}
+
+fn compile(input: &[u8], build_options: &str, seen: &mut Seen) -> Result<Program, Box<dyn std::error::Error>> {
     let mut options = xebec::Options::default();
     options.build_options = build_options.into();
-    let binary = xebec_zebin::Program::read(&xebec::compile(input, &options)?.binary)?;
+    let output = xebec::compile(input, &options)?;
+    let binary = Program::read(&output.binary)?;
+    seen.log += &output.log;
+    seen.assembly.extend(binary.kernels.iter().map(|kernel| xebec_isa::disassemble(&kernel.code, TARGETS[0])));
+    Ok(binary)
+}
+
+fn run(binary: &Program, call: &Call, seed: u64) -> Result<Buffers, Box<dyn std::error::Error>> {
     let mut memory = Memory::new();
-    let program = xebec_sim::Program::load(&binary, &mut memory)?;
+    let program = xebec_sim::Program::load(binary, &mut memory)?;
     let mut arguments = Vec::new();
     for argument in &call.arguments {
         arguments.push(match argument {

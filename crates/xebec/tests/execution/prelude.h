@@ -4,6 +4,8 @@
 //   global 80, local 40, offset 0,0,0, standard CL1.2 (for -cl-std), options (for Xebec),
 //   ulps 0 (how far NEAR may be from PoCL's result),
 //   extra (the further arguments, with sizes in bytes: `buffer 64, value 8, local 256`; all are random).
+// A line `// fires: NAME, NAME` requires that those passes change the kernel, and each `// emits: TEXT` that its
+// assembly holds the text, on at least one route.
 // PoCL compiles a case as OpenCL C 1.2 with REFERENCE defined, so a case can spell out what PoCL lacks. Intel's
 // front end gets OCLOC.
 

@@ -12,7 +12,7 @@ use crate::Usage;
 /// The GPUs that have a name, supported or not.
 const TARGET_NAMES: [&str; 3] = ["dg2", "tgl", "pvc"];
 
-const DEVELOPERS: &str = "Options for working on Xebec";
+pub const DEVELOPERS: &str = "Options for working on Xebec";
 
 #[derive(Args)]
 pub struct Flags {
@@ -44,6 +44,12 @@ pub struct Flags {
     /// Print the time of each stage and pass on standard error
     #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
     time_passes: bool,
+    /// Print which passes changed each function on standard error
+    #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
+    list_changes: bool,
+    /// Switch these passes off
+    #[arg(long, value_name = "NAME", value_delimiter = ',', hide_short_help = true, help_heading = DEVELOPERS)]
+    skip_pass: Vec<String>,
 }
 
 impl Flags {
@@ -54,6 +60,10 @@ impl Flags {
         options.codegen.register_limit = self.registers;
         options.codegen.check = self.verify;
         options.codegen.plain_scoreboard = self.plain_scoreboard;
+        options.optimizer.list_changes = self.list_changes;
+        for name in &self.skip_pass {
+            options.skip_pass(name).map_err(|error| Usage(format!("{error}: `xebec opt --list` names them")))?;
+        }
         options.clang.extend(self.defines.iter().flat_map(|define| ["-D".into(), define.into()]));
         options.clang.extend(self.includes.iter().flat_map(|folder| ["-I".into(), folder.into()]));
         for text in &self.options {

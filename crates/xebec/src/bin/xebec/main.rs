@@ -3,6 +3,7 @@
 mod argument;
 mod array;
 mod build;
+mod check_passes;
 mod element;
 mod files;
 mod flags;

@@ -12,8 +12,8 @@ use crate::argument::{Size, Spec, parse_save, parse_size, parse_spec};
 use crate::array::Layout;
 use crate::element::Element;
 use crate::files::{self, Source};
-use crate::flags::Flags;
-use crate::{Usage, inspect};
+use crate::flags::{DEVELOPERS, Flags};
+use crate::{Usage, check_passes, inspect};
 
 #[derive(Args)]
 pub struct Run {
@@ -41,6 +41,9 @@ pub struct Run {
     /// Stop a work-group after this many instructions [default: 2^30]
     #[arg(long, value_name = "N")]
     step_limit: Option<u64>,
+    /// First interpret the kernel after every pass, and name the passes that change its result
+    #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
+    check_passes: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -82,6 +85,11 @@ impl Run {
             launch = launch.with_local_size(&local.0);
         }
         launch.options.step_limit = self.step_limit.unwrap_or(launch.options.step_limit);
+        if self.check_passes {
+            ensure!(!given, "--check-passes needs the program's source or IR, not a binary");
+            let dispatch = program.dispatch(&launch)?;
+            source.with(|input| check_passes::check(input, &options, &launch, &dispatch, &memory))?;
+        }
         let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, build.as_ref()))?;
 
         if self.saves.is_empty() {

@@ -1,0 +1,164 @@
+//! Runs a kernel on the interpreter after every pass, to find the passes that change its result.
+
+use std::fmt;
+
+use xebec_builtins::LateExpander;
+use xebec_ir::interpreter::{self, Argument, Fault, Launch, Lowered, SegmentImage};
+use xebec_ir::{Function, FunctionId, Module, Op, Refusal, Rewrite};
+
+use crate::analysis::calls::callees_first;
+use crate::changes::fingerprint;
+use crate::pass::Unit;
+use crate::{Optimizer, SegmentData, Settings, pipeline};
+
+/// What a run leaves in the kernel's arguments, or why it stopped.
+pub type Outcome = Result<Vec<Argument>, Fault>;
+
+/// A pass after which the kernel gives another result than before it.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// Its name.
+    pub pass: &'static str,
+    /// The function as the pass got it: the kernel, or one that the kernel calls.
+    pub before: Function,
+    /// The function as the pass left it.
+    pub after: Function,
+    /// The first difference, as a clause.
+    pub difference: String,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "the pass `{}` on `{}` changes the result: {}", self.pass, self.after.name, self.difference)
+    }
+}
+
+/// What came of following a kernel through the passes.
+#[derive(Clone, Debug)]
+pub struct Steps {
+    /// The run before any pass. If it stopped, no pass was tried.
+    pub original: Outcome,
+    /// How many passes changed the code, and so were followed by a run.
+    pub runs: usize,
+    /// In the order of the pipeline.
+    pub changes: Vec<Change>,
+}
+
+/// Optimises and lowers one kernel, and runs it after each pass that changes it or one of its callees.
+pub fn check_passes(
+    mut module: Module,
+    kernel: FunctionId,
+    settings: Settings,
+    launch: &Launch,
+    arguments: &[Argument],
+) -> Result<Steps, Refusal> {
+    module.functions.ids().filter(|&id| id != kernel).for_each(|id| module.functions[id].kernel = None);
+    let mut optimizer = Optimizer::unprepared(module, settings)?;
+    let mut watch = Watch::new(&optimizer, kernel, launch, arguments)?;
+    if watch.steps.original.is_err() {
+        return Ok(watch.steps);
+    }
+    for id in callees_first(&optimizer.module)? {
+        for pass in pipeline::CALLEE.iter().copied().flatten() {
+            let before = optimizer.module.functions[id].clone();
+            optimizer.run_in_place(id, [pass].into_iter())?;
+            watch.step(pass.name, id, before, &optimizer.module.functions[id])?;
+        }
+    }
+    let mut unit = Unit::new(optimizer.module.functions[kernel].clone());
+    for pass in pipeline::KERNEL.iter().copied().flatten() {
+        let before = unit.function.clone();
+        optimizer.run([pass], &mut unit)?;
+        (watch.launch.lowered.local_size, watch.launch.lowered.private_size) = (unit.local_size, unit.private_size);
+        watch.step(pass.name, kernel, before, &unit.function)?;
+    }
+    Ok(watch.steps)
+}
+
+/// Writes out every builtin in the module, since the interpreter knows none.
+pub fn make_interpretable(module: &mut Module) -> Result<(), Refusal> {
+    module.functions.values_mut().try_for_each(expand_builtins)
+}
+
+fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
+    if !function.instructions().any(|value| matches!(function[value].op, Op::Builtin(_))) {
+        return Ok(());
+    }
+    let mut expander = LateExpander::new(Default::default());
+    function.rewrite(xebec_builtins::expand_early)?;
+    function.rewrite(|builder, value| match builder.function[value].op {
+        Op::Builtin(_) => expander.expand(builder, value),
+        _ => Ok(Rewrite::Keep),
+    })
+}
+
+struct Watch<'a> {
+    /// The program as it stands, with its builtins written out.
+    module: Module,
+    kernel: FunctionId,
+    launch: Launch,
+    arguments: &'a [Argument],
+    latest: Outcome,
+    steps: Steps,
+}
+
+impl<'a> Watch<'a> {
+    fn new(
+        optimizer: &Optimizer,
+        kernel: FunctionId,
+        launch: &Launch,
+        arguments: &'a [Argument],
+    ) -> Result<Self, Refusal> {
+        let image = |data: &SegmentData| SegmentImage {
+            bytes: data.bytes.clone(),
+            pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
+        };
+        let mut module = optimizer.module.clone();
+        make_interpretable(&mut module)?;
+        let Unit { local_size, private_size, .. } = Unit::new(module.functions[kernel].clone());
+        let (constant, global) = (image(&optimizer.segments.constant), image(&optimizer.segments.global));
+        let launch = Launch { lowered: Lowered { local_size, private_size, constant, global }, ..launch.clone() };
+        let latest = run(&module, kernel, &launch, arguments);
+        let steps = Steps { original: latest.clone(), runs: 0, changes: Vec::new() };
+        Ok(Self { module, kernel, launch, arguments, latest, steps })
+    }
+
+    fn step(&mut self, pass: &'static str, id: FunctionId, before: Function, after: &Function) -> Result<(), Refusal> {
+        if fingerprint(&before) == fingerprint(after) {
+            return Ok(());
+        }
+        self.module.functions[id] = after.clone();
+        expand_builtins(&mut self.module.functions[id])?;
+        let outcome = run(&self.module, self.kernel, &self.launch, self.arguments);
+        self.steps.runs += 1;
+        let difference = match (&self.latest, &outcome) {
+            (Ok(old), Ok(new)) => first_difference(&self.module.functions[self.kernel], old, new),
+            (Ok(_), Err(fault)) => Some(format!("the kernel now stops {fault}")),
+            (Err(_), _) => None,
+        };
+        if let Some(difference) = difference {
+            self.steps.changes.push(Change { pass, before, after: after.clone(), difference });
+        }
+        self.latest = outcome;
+        Ok(())
+    }
+}
+
+fn run(module: &Module, kernel: FunctionId, launch: &Launch, arguments: &[Argument]) -> Outcome {
+    let mut arguments = arguments.to_vec();
+    interpreter::run(module, &module.functions[kernel], launch, &mut arguments).map(|_| arguments)
+}
+
+/// The first word in which a kernel's buffers are not as expected.
+pub fn first_difference(kernel: &Function, expected: &[Argument], actual: &[Argument]) -> Option<String> {
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    expected.iter().zip(actual).zip(&kernel.parameters).enumerate().find_map(|(index, (pair, parameter))| {
+        let (Argument::Buffer(expected), Argument::Buffer(actual)) = pair else { return None };
+        let mut wrong = expected.chunks(4).zip(actual.chunks(4)).enumerate().filter(|(_, (old, new))| old != new);
+        let (place, (expected, actual)) = wrong.next()?;
+        let name =
+            if parameter.name.is_empty() { format!("argument {index}") } else { format!("`{}`", parameter.name) };
+        let (expected, actual, count) = (word(expected), word(actual), wrong.count() + 1);
+        Some(format!("word {place} of {name} is {actual:#x}, not {expected:#x} ({count} differ)"))
+    })
+}
