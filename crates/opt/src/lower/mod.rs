@@ -32,18 +32,21 @@ pub mod tables;
 pub mod trim_loads;
 pub mod wide_integers;
 
-use xebec_ir::{Builder, Function, Instruction, Table, Value};
+use xebec_ir::{Builder, Function, Instruction, Position, Table, Value};
 
 /// Whether any instruction is so.
 fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
     function.instructions().any(|value| is_so(&function[value]))
 }
 
-/// Builds instructions at the start of the entry block.
+/// Builds instructions at the start of the entry block, on the function's first line.
 fn at_entry<T>(function: &mut Function, build: impl FnOnce(&mut Builder) -> T) -> T {
     let entry = function.entry();
+    let mut positions = function[entry].instructions.iter().map(|&value| function[value].position);
+    let position = positions.find(|&position| position != Position::default());
+    let position = position.unwrap_or(function[entry].position);
     let mut rest = std::mem::take(&mut function[entry].instructions);
-    let result = build(&mut Builder::new(function, entry));
+    let result = build(&mut Builder { function, block: entry, position });
     function[entry].instructions.append(&mut rest);
     result
 }

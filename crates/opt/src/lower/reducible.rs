@@ -96,7 +96,7 @@ fn add_header(function: &mut Function, entries: &[Block], is_inside: impl Fn(Blo
             }
         }
     }
-    let mut builder = Builder::new(function, header);
+    let mut builder = Builder { position: function[entries[0]].position, function, block: header };
     let numbers: Vec<Value> = arrivals.iter().map(|arrival| builder.i32(arrival.0 as u32)).collect();
     let selector = builder.push(Op::Phi, Type::I32, &numbers);
     for (number, &entry) in entries.iter().enumerate() {
