@@ -119,3 +119,39 @@ fn damaged_text_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_data_layout_is_refused_where_it_changes_the_meaning() {
+    let (short_local, loose_long) = ("e-p3:32:32-i64:64", "e-p:64:64:64");
+    let cases = [
+        ("", "%x = alloca {i32, i64}", None),
+        (
+            "e-i64:64-i128:64-v24:32-v96:128-n8:16:32:64-G1-Fi8-m:e-ni:7-a:0:32-p7:160:256",
+            "%x = alloca {i8, i64}",
+            None,
+        ),
+        ("E-i64:64", "", Some((1, "big-endian"))),
+        ("e-p:32:32-i64:64", "", Some((1, "32-bit pointers"))),
+        ("e-i64:64-a:32", "", Some((1, "a least alignment for structs"))),
+        ("e-i64", "", Some((1, "`i64` is not a rule"))),
+        (short_local, "%x = load i32, ptr addrspace(3) null", None),
+        (short_local, "%x = load ptr addrspace(1), ptr null", None),
+        (short_local, "%x = load ptr addrspace(3), ptr null, align 4", Some((3, "takes 4 bytes"))),
+        (short_local, "%x = getelementptr ptr addrspace(3), ptr null, i32 1", Some((3, "takes 4 bytes"))),
+        (short_local, "%x = alloca [2 x ptr addrspace(3)]", Some((3, "takes 4 bytes"))),
+        (loose_long, "%x = getelementptr i64, ptr null, i32 1", None),
+        (loose_long, "%x = alloca <{i32, i64}>", None),
+        (loose_long, "store i64 0, ptr null, align 4", None),
+        (loose_long, "store i64 0, ptr null", Some((3, "i64 is aligned to 4 bytes"))),
+        (loose_long, "%x = alloca {i32, i40}", Some((3, "i40 is aligned to 4 bytes"))),
+        ("e-i64:64-v96:32", "%x = alloca <3 x float>", Some((3, "takes 12 bytes"))),
+    ];
+    for (layout, line, expected) in cases {
+        let text = format!("target datalayout = \"{layout}\"\ndefine void @f() {{\n{line}\nret void\n}}");
+        match (parse(&text), expected) {
+            (Ok(_), None) => {}
+            (Err(error), Some((line, words))) if error.line == line && error.message.contains(words) => {}
+            (found, _) => panic!("{layout}, {line}: {:?}", found.err()),
+        }
+    }
+}

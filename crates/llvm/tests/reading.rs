@@ -265,3 +265,52 @@ fn clang_s_text_computes_what_the_source_says() {
         xebec_witness::llvm::verify(&print(&module)).unwrap();
     }
 }
+
+#[test]
+fn igc_s_list_of_functions_makes_kernels() {
+    let text = r#"
+        define void @typed(float* %p) { ret void }
+        define void @helper() { ret void }
+        define void @opaque() { ret void }
+        define void @unlisted() { ret void }
+        !igc.functions = !{!0, !1, !2, !3}
+        !0 = !{void (float*)* @typed, !4}
+        !1 = !{ptr @helper, !{!{!"function_type", i32 2}}}
+        !2 = distinct !{null, !4}
+        !3 = !{ptr @opaque, !4}
+        !4 = !{!{!"implicit_arg_desc"}, !{!"other", !4}, !5}
+        !5 = !{!"function_type", i32 0}"#;
+    for module in [read(text), parse_kernels(text).unwrap(), read(&print(&read(text)))] {
+        assert_eq!(module.kernels().map(|(_, kernel)| &*kernel.name).collect::<Vec<_>>(), ["typed", "opaque"]);
+    }
+}
+
+#[test]
+fn igc_s_intrinsics_become_their_twins() {
+    let text = "declare i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32)
+        declare float @llvm.genx.GenISA.DCL.SystemValue.f32(i32)
+        declare void @llvm.genx.GenISA.threadgroupbarrier()
+        declare half @llvm.genx.GenISA.fsat.f16(half)
+        define void @f(half %h) {
+          %x = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 17)
+          %y = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 18)
+          %z = call float @llvm.genx.GenISA.DCL.SystemValue.f32(i32 19)
+          %below = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 16)
+          %above = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 20)
+          call void @llvm.genx.GenISA.threadgroupbarrier()
+          %unit = call half @llvm.genx.GenISA.fsat.f16(half %h)
+          ret void
+        }";
+    let expected = [
+        "%x = call i32 @xebec.local_id.x()",
+        "%y = call i32 @xebec.local_id.y()",
+        "%1 = call i32 @xebec.local_id.z()",
+        "%z = bitcast i32 %1 to float",
+        "%below = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 16)",
+        "%above = call i32 @llvm.genx.GenISA.DCL.SystemValue.i32(i32 20)",
+        "call void @xebec.barrier.workgroup.fence.workgroup.acq_rel.global.local()",
+        "%unit = call half @xebec.saturate.f16(half %h)",
+        "ret void",
+    ];
+    assert_eq!(instructions(text), expected);
+}

@@ -4,6 +4,7 @@ use xebec_ir::{Flags, Type};
 
 use super::Reader;
 use super::constants::starts_constant;
+use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::types::starts_type;
@@ -67,7 +68,7 @@ impl<'a> Reader<'a> {
                 "align" => attributes.align = Some(alignment(cursor)?),
                 "byval" => {
                     cursor.expect(b'(')?;
-                    attributes.by_value = Some(self.value_type(cursor)?);
+                    attributes.by_value = Some(self.stored_type(cursor, Needs::Size)?);
                     cursor.expect(b')')?;
                 }
                 "inalloca" | "preallocated" | "byref" => {

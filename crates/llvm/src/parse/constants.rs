@@ -3,6 +3,7 @@
 use xebec_ir::evaluate::{self, sign_extend};
 use xebec_ir::{Aggregate, Binary, Cast, Flags, GlobalId, Op, Scalar, Type};
 
+use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::memory::{Step, step_into};
@@ -173,7 +174,7 @@ impl<'a> Reader<'a> {
             cursor.skip()?;
         }
         cursor.expect(b'(')?;
-        let mut within = self.value_type(cursor)?;
+        let mut within = self.stored_type(cursor, Needs::Size)?;
         cursor.expect(b',')?;
         let (base, mut total, mut first) = (self.typed_constant(cursor)?, 0_u64, true);
         while cursor.more(b')')? {

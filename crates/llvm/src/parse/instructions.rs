@@ -9,7 +9,7 @@ use super::error::{Result, mistake, unsupported};
 use super::lexer::Kind;
 use crate::spelling::{BINARY_INSTRUCTIONS, CASTS, FLOAT_PREDICATES, INT_PREDICATES};
 
-const FOREIGN_INSTRUCTIONS: [&str; 12] = [
+const FOREIGN_INSTRUCTIONS: [&str; 11] = [
     "invoke",
     "callbr",
     "indirectbr",
@@ -21,7 +21,6 @@ const FOREIGN_INSTRUCTIONS: [&str; 12] = [
     "catchret",
     "cleanuppad",
     "cleanupret",
-    "ptrtoaddr",
 ];
 
 impl Body<'_, '_> {
@@ -64,6 +63,7 @@ impl Body<'_, '_> {
                 let (aggregate, member) = (self.typed()?, self.next_typed()?);
                 self.member_path(aggregate, Some(member))?
             }
+            "ptrtoaddr" => self.cast(Cast::PointerToInt)?,
             "freeze" => self.freeze()?,
             "atomicrmw" => self.read_modify_write(flags)?,
             "cmpxchg" => self.compare_exchange(flags)?,

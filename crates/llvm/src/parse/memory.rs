@@ -7,6 +7,7 @@ use xebec_ir::{
 
 use super::attributes::{self, alignment};
 use super::body::Body;
+use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::Kind;
 use super::types::address_space;
@@ -48,7 +49,7 @@ pub(super) fn step_into(
 
 impl Body<'_, '_> {
     pub fn alloca(&mut self, offset: usize) -> Result<Value> {
-        let ty = self.ty()?;
+        let ty = self.reader.stored_type(&mut self.cursor, Needs::Size)?;
         let layout = self.reader.module.aggregates.layout(ty);
         let (mut count, mut align) = (1, layout.align);
         while self.another() {
@@ -82,7 +83,7 @@ impl Body<'_, '_> {
 
     pub fn element_pointer(&mut self, flags: Flags) -> Result<Value> {
         let start = self.cursor.offset();
-        let mut within = self.ty()?;
+        let mut within = self.reader.stored_type(&mut self.cursor, Needs::Size)?;
         let mut pointer = self.next_typed()?;
         let (ty, mut first) = (self.function.ty(pointer), true);
         let mut more = self.another();
@@ -110,17 +111,17 @@ impl Body<'_, '_> {
     pub fn load(&mut self, mut flags: Flags) -> Result<Value> {
         let is_atomic = self.cursor.eat_word("atomic");
         flags |= attributes::flags(&mut self.cursor);
-        let (ty, pointer) = (self.ty()?, self.next_typed()?);
-        let op = if is_atomic { self.atomic(AtomicOp::Load, ty)? } else { Op::Load(self.access(ty)?) };
+        let (start, ty, pointer) = (self.cursor.offset(), self.ty()?, self.next_typed()?);
+        let op = if is_atomic { self.atomic(AtomicOp::Load, ty)? } else { Op::Load(self.access(ty, start)?) };
         Ok(self.emit(op, ty, &[pointer], flags))
     }
 
     pub fn store(&mut self, mut flags: Flags) -> Result<Value> {
         let is_atomic = self.cursor.eat_word("atomic");
         flags |= attributes::flags(&mut self.cursor);
-        let (value, pointer) = (self.typed()?, self.next_typed()?);
+        let (start, value, pointer) = (self.cursor.offset(), self.typed()?, self.next_typed()?);
         let ty = self.function.ty(value);
-        let op = if is_atomic { self.atomic(AtomicOp::Store, ty)? } else { Op::Store(self.access(ty)?) };
+        let op = if is_atomic { self.atomic(AtomicOp::Store, ty)? } else { Op::Store(self.access(ty, start)?) };
         Ok(self.emit(op, Type::Void, &[value, pointer], flags))
     }
 
@@ -161,8 +162,10 @@ impl Body<'_, '_> {
     }
 
     /// An optional `, align N`.
-    fn access(&mut self, ty: Type) -> Result<Access> {
-        if !self.another() {
+    fn access(&mut self, ty: Type, offset: usize) -> Result<Access> {
+        let is_given = self.another();
+        self.reader.check_layout(offset, ty, if is_given { Needs::Size } else { Needs::SizeAndAlignment })?;
+        if !is_given {
             return Ok(Access::aligned(self.reader.module.aggregates.layout(ty).align));
         }
         self.cursor.expect_word("align")?;
@@ -179,7 +182,7 @@ impl Body<'_, '_> {
             };
         }
         let offset = self.cursor.offset();
-        if self.access(ty)?.align() < ty.bits() / 8 {
+        if self.access(ty, offset)?.align() < ty.bits() / 8 {
             return Err(unsupported(offset, "an atomic operation that is not naturally aligned"));
         }
         Ok(Op::Atomic(Atomic { op, surface: Surface::Pointer, scope, ordering }))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
 use xebec_ir::{Flags, Location, Position, Unrolling};
 
 use super::Reader;
@@ -69,6 +70,31 @@ impl<'a> Reader<'a> {
         cursor.take(Kind::Metadata, "debug information")?;
         cursor.expect(b'(')?;
         items(cursor, b')')
+    }
+
+    /// `!igc.functions` pairs each function with its properties, and a `function_type` of 0 is a kernel.
+    pub(super) fn kernels_in_metadata(&self) -> Result<FxHashSet<usize>> {
+        let mut kernels = FxHashSet::default();
+        let Some(list) = self.outline.igc_functions else { return Ok(kernels) };
+        for entry in self.tuple(self.cursor(list))? {
+            let [mut name, properties] = self.tuple(entry)?[..] else { continue };
+            while name.kind != Kind::Global && !name.at(b',') {
+                name.skip()?;
+            }
+            // A function that was deleted has left `null`.
+            if name.kind != Kind::Global {
+                continue;
+            }
+            for property in self.tuple(properties)? {
+                if let Ok([key, value]) = self.tuple(property).as_deref()
+                    && string(*key).is_ok_and(|key| key == "function_type")
+                    && value.peek().number::<u32>()? == 0
+                {
+                    kernels.insert(self.entity(name)?);
+                }
+            }
+        }
+        Ok(kernels)
     }
 
     /// After `!dbg`.

@@ -7,6 +7,7 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod data_layout;
 mod edges;
 mod error;
 mod header;
@@ -21,7 +22,7 @@ mod variables;
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xebec_ir::{FunctionId, GlobalId, Module, Position, Segment, Type};
 
 pub use self::error::Error;
@@ -68,6 +69,8 @@ struct Reader<'a> {
     module: Module,
     /// For each entity of the outline that has been declared.
     symbols: Vec<Option<Symbol>>,
+    /// The entities that `!igc.functions` calls kernels.
+    listed_kernels: FxHashSet<usize>,
     /// The initial values and bodies still to read, by offset.
     pending: VecDeque<(usize, Pending<'a>)>,
     /// `None` while the definition is being read.
@@ -93,6 +96,7 @@ impl<'a> Reader<'a> {
             extent,
             module: Module::default(),
             symbols: vec![None; outline.entities.len()],
+            listed_kernels: FxHashSet::default(),
             pending: VecDeque::new(),
             named_types: FxHashMap::default(),
             positions: FxHashMap::default(),
@@ -102,9 +106,10 @@ impl<'a> Reader<'a> {
     }
 
     fn read(mut self) -> Result<Module> {
+        self.listed_kernels = self.kernels_in_metadata()?;
         for (index, entity) in self.outline.entities.iter().enumerate() {
             let name = entity.name.text();
-            match entity.kind {
+            match self.kind(index) {
                 EntityKind::Kernel => drop(self.declare(index)?),
                 // Lowered code refers to these by opcode and not by name.
                 EntityKind::Variable if Segment::is_variable_name(name) => drop(self.declare(index)?),
@@ -138,13 +143,20 @@ impl<'a> Reader<'a> {
         index.copied().ok_or_else(|| mistake(name.offset(), format!("`@{}` is not defined", name.text)))
     }
 
+    fn kind(&self, index: usize) -> EntityKind {
+        match self.outline.entities[index].kind {
+            EntityKind::Function if self.listed_kernels.contains(&index) => EntityKind::Kernel,
+            kind => kind,
+        }
+    }
+
     fn declare(&mut self, index: usize) -> Result<Symbol> {
         if let Some(symbol) = self.symbols[index] {
             return Ok(symbol);
         }
         let entity = &self.outline.entities[index];
         let cursor = self.cursor(entity.offset);
-        let symbol = match entity.kind {
+        let symbol = match self.kind(index) {
             EntityKind::Variable => Symbol::Variable(self.declare_variable(cursor)?),
             kind => Symbol::Function(self.declare_function(cursor, kind)?),
         };

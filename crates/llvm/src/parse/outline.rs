@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::data_layout::DataLayout;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind, Name};
 
@@ -11,6 +12,10 @@ pub(super) struct Outline<'a> {
     pub types: FxHashMap<Name<'a>, usize>,
     pub metadata: FxHashMap<Name<'a>, usize>,
     pub attribute_groups: FxHashMap<Name<'a>, usize>,
+    /// Of the value of `!igc.functions`.
+    pub igc_functions: Option<usize>,
+    /// Only if it is not that of `spir64`.
+    pub data_layout: Option<DataLayout>,
     /// Variables and functions, in order.
     pub entities: Vec<Entity<'a>>,
     /// Indices into `entities`.
@@ -88,6 +93,8 @@ impl<'a> Outline<'a> {
                 cursor.expect(b'=')?;
                 if matches!(first.name(), Name::Number(_)) {
                     record(&mut self.metadata, first, cursor.offset())?;
+                } else if first.text == "igc.functions" {
+                    self.igc_functions = Some(cursor.offset());
                 }
                 super::metadata::skip_node(cursor)
             }
@@ -99,7 +106,7 @@ impl<'a> Outline<'a> {
                 if cursor.at(b'{') { cursor.skip() } else { cursor.expect(b'{') }
             }
             (_, "target" | "source_filename") => {
-                let is_triple = cursor.word() == "triple";
+                let subject = cursor.word();
                 if first.text == "target" {
                     cursor.keyword("`triple` or `datalayout`", |word| {
                         matches!(word, "triple" | "datalayout").then_some(())
@@ -107,7 +114,11 @@ impl<'a> Outline<'a> {
                 }
                 cursor.expect(b'=')?;
                 let value = cursor.take(Kind::String, "a string")?;
-                if is_triple { check_triple(value) } else { Ok(()) }
+                match subject {
+                    "triple" => check_triple(value),
+                    "datalayout" => DataLayout::read(value).map(|layout| self.data_layout = layout),
+                    _ => Ok(()),
+                }
             }
             (_, "module") => Err(unsupported(first.offset(), "inline assembly")),
             (_, word) if word.starts_with('$') || word.starts_with("uselistorder") => skip_to_boundary(cursor),

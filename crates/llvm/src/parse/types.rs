@@ -3,6 +3,7 @@
 use xebec_ir::{AddressSpace, Aggregate, Type};
 
 use super::Reader;
+use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::at_boundary;
@@ -91,6 +92,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The type of something in memory.
+    pub(super) fn stored_type(&mut self, cursor: &mut Cursor<'a>, needs: Needs) -> Result<Type> {
+        let (offset, ty) = (cursor.offset(), self.value_type(cursor)?);
+        self.check_layout(offset, ty, needs).map(|()| ty)
+    }
+
     fn named_type(&mut self, token: Cursor<'a>) -> Result<Type> {
         let name = token.name();
         let problem = |what: &str| mistake(token.offset(), format!("the type `%{name}` {what}"));
@@ -120,7 +127,8 @@ impl<'a> Reader<'a> {
         if open.at(b'{') || open.at(b'<') && cursor.eat(b'{') {
             let (mut fields, mut more) = (Vec::new(), !cursor.eat(b'}'));
             while more {
-                fields.push(self.value_type(&mut cursor)?);
+                let needs = if open.at(b'<') { Needs::Size } else { Needs::SizeAndAlignment };
+                fields.push(self.stored_type(&mut cursor, needs)?);
                 more = cursor.more(b'}')?;
             }
             return self.intern(open.offset(), Aggregate::Struct { fields, packed: open.at(b'<') });
@@ -132,6 +140,7 @@ impl<'a> Reader<'a> {
         cursor.expect_word("x")?;
         let (at_element, element) = (cursor, self.value_type(&mut cursor)?);
         if open.at(b'[') {
+            self.check_layout(at_element.offset(), element, Needs::SizeAndAlignment)?;
             cursor.expect(b']')?;
             return self.intern(open.offset(), Aggregate::Array { element, length });
         }

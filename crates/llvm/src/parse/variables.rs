@@ -4,6 +4,7 @@ use xebec_ir::{AddressSpace, Global, GlobalId, Op, Relocation, Type};
 
 use super::attributes::alignment;
 use super::constants::Constant;
+use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::at_boundary;
@@ -31,7 +32,7 @@ impl<'a> Reader<'a> {
             }
         }
         let constant = cursor.bump().text == "constant";
-        let ty = self.value_type(&mut cursor)?;
+        let ty = self.stored_type(&mut cursor, Needs::Size)?;
         match space {
             AddressSpace::Generic => return refuse("a variable in the generic address space"),
             AddressSpace::Local => {}

@@ -4,6 +4,7 @@
 //! Nothing here checks types: an ill-typed call makes ill-typed instructions, which the verifier reports on its line.
 
 mod atomics;
+mod igc;
 mod intrinsics;
 mod mangling;
 mod opencl;
@@ -16,7 +17,7 @@ use xebec_ir::{Builder, Builtin, Flags, Op, Type, Value};
 pub(super) use self::intrinsics::{has_no_effect, llvm_intrinsic};
 pub(super) use self::work_items::{Inputs, is_input};
 
-/// After `llvm.`: IGC's own intrinsics, which stay calls.
+/// After `llvm.`: IGC's own intrinsics, most of which stay calls.
 pub(super) const IGC_INTRINSICS: &str = "genx.";
 
 pub(super) struct Call<'a> {
@@ -62,6 +63,9 @@ pub(super) fn plain_name(symbol: &str) -> &str {
 
 /// `None` if this is no builtin that is supported; otherwise the result, if it has one.
 pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Option<Option<Value>> {
+    if let Some(name) = symbol.strip_prefix("llvm.genx.GenISA.") {
+        return igc::intrinsic(builder, name, call).map(Some);
+    }
     let symbol = mangling::demangle(symbol);
     match symbol.name.strip_prefix("__spirv_") {
         Some(name) => spirv::instruction(builder, name, call),
