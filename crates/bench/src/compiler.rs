@@ -66,10 +66,17 @@ impl Compiler {
 
     /// The command line that builds a program's SPIR-V into [`OUTPUT`] in `folder`.
     pub fn command_line(&self, program: &Program, device: &str, folder: &Path) -> Vec<OsString> {
+        let mut line = self.command_line_for(&program.spirv, device, folder);
+        line.push("-spirv_input".into());
+        line
+    }
+
+    /// The same for a file of any kind that the compiler recognises by itself.
+    pub fn command_line_for(&self, file: &Path, device: &str, folder: &Path) -> Vec<OsString> {
         let mut line = vec![self.command.clone().into()];
-        line.extend(["compile", "-q", "-spirv_input", "--format", "zebin", "-exclude_ir"].map(OsString::from));
+        line.extend(["compile", "-q", "--format", "zebin", "-exclude_ir"].map(OsString::from));
         line.extend(["-device", device, "-output", OUTPUT, "-output_no_suffix"].map(OsString::from));
-        line.extend(["-file".into(), program.spirv.clone().into(), "-out_dir".into(), folder.into()]);
+        line.extend(["-file".into(), file.into(), "-out_dir".into(), folder.into()]);
         line.extend(self.flags.iter().map(OsString::from));
         line
     }

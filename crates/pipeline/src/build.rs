@@ -62,7 +62,9 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let module = read(input, options, Reach::Kernels, &mut log)?;
+        let mut module = read(input, options, Reach::Kernels, &mut log)?;
+        // Only printed IR shows the names of values, and carrying them through the passes takes a third of their time.
+        module.functions.values_mut().for_each(|function| function.names.values = Default::default());
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;

@@ -2,18 +2,22 @@
 
 mod addresses;
 
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use xebec_opt::Optimizer;
-use xebec_pipeline::Options;
+use xebec_witness::DG2;
+
+use crate::compiler::{Choice, Compiler};
 
 /// Each size is measured so often, and the least time counts.
 const RUNS: usize = 5;
 
 #[derive(Args)]
 pub struct Arguments {
+    #[command(flatten)]
+    compiler: Choice,
     /// Only the shapes with this text in their name; may be repeated
     #[arg(long = "shape", value_name = "TEXT")]
     shapes: Vec<String>,
@@ -28,7 +32,8 @@ struct Shape {
     /// The LLVM text of the program of a size.
     text: fn(usize) -> String,
     sizes: [usize; 2],
-    time: fn(&str) -> Result<Duration>,
+    /// Builds a file in a fresh process, and gives the milliseconds that count.
+    time: fn(&Compiler, &Path) -> Result<f64>,
     /// The most that the larger may take, in multiples of the smaller's time.
     limit: f64,
 }
@@ -41,13 +46,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         shapes.iter().for_each(|shape| print!("{}", (shape.text)(size)));
         return Ok(());
     }
+    let (compiler, folder) = (arguments.compiler.resolve()?, tempfile::tempdir()?);
+    let files = ["small.ll", "large.ll"].map(|name| folder.path().join(name));
     let mut too_slow = Vec::new();
     println!("{:36}{:>9}{:>11}{:>9}{:>11}{:>8}{:>8}", "", "size", "ms", "size", "ms", "ratio", "limit");
     for Shape { name, text, sizes, time, limit } in shapes {
-        let (texts, mut least) = (sizes.map(text), [f64::MAX; 2]);
+        files.iter().zip(sizes).try_for_each(|(file, &size)| std::fs::write(file, text(size)))?;
+        let mut least = [f64::MAX; 2];
         for _ in 0..RUNS {
-            for (text, least) in texts.iter().zip(&mut least) {
-                *least = least.min(time(text)?.as_secs_f64() * 1e3);
+            for (file, least) in files.iter().zip(&mut least) {
+                *least = least.min(time(&compiler, file)?);
             }
         }
         let ([small, large], [short, long]) = (sizes, least);
@@ -58,11 +66,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// The optimiser alone, without the reader and the back end.
-fn optimizer_time(text: &str) -> Result<Duration> {
-    let (module, settings) = (xebec_llvm::parse(text)?, xebec_pipeline::optimizer_settings(&Options::default()));
-    let start = Instant::now();
-    let optimizer = Optimizer::new(module, settings)?;
-    optimizer.module().kernels().try_for_each(|(id, _)| optimizer.lower(id).map(drop))?;
-    Ok(start.elapsed())
+/// The optimiser's passes alone, without the reader and the back end, as the compiler itself times them.
+fn optimizer_time(compiler: &Compiler, file: &Path) -> Result<f64> {
+    let line = compiler.command_line_for(file, DG2, file.parent().context("the file has no folder")?);
+    let output = Command::new(&line[0]).args(&line[1..]).args(["-options", "-xebec-time-passes"]).output()?;
+    let table = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "the build failed: {table:.600}");
+    let passes = xebec_opt::passes();
+    let rows = table.lines().filter(|row| passes.iter().any(|pass| row.split(' ').next_back() == Some(pass.0)));
+    let milliseconds = rows.filter_map(|row| row.split_whitespace().next()?.parse::<f64>().ok()).sum();
+    ensure!(milliseconds > 0.0, "the compiler reports no time for its passes");
+    Ok(milliseconds)
 }
