@@ -7,10 +7,15 @@ use xebec_ir::{Block, Dominators, Loop, Loops, Table};
 
 /// The reachable blocks in reverse postorder, with each loop's blocks moved up to its header.
 pub fn nested_order(dominators: &Dominators, loops: &Loops) -> Vec<Block> {
-    let mut order = dominators.reverse_postorder().to_vec();
+    nest_loops(dominators.reverse_postorder(), loops)
+}
+
+/// The same from any order of the reachable blocks in which only the edges that close loops go back.
+pub fn nest_loops(forward: &[Block], loops: &Loops) -> Vec<Block> {
+    let mut order = forward.to_vec();
     let mut next_inside: Table<Loop, usize> = Table::filled(loops.loops.len(), 0);
     let mut next_outside = 0;
-    for &block in dominators.reverse_postorder() {
+    for &block in forward {
         let mut reserve = |next_inside: &mut Table<Loop, usize>, around: Option<Loop>, count: usize| {
             let next = around.map_or(&mut next_outside, |id| &mut next_inside[id]);
             std::mem::replace(next, *next + count)

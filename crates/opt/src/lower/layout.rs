@@ -6,7 +6,7 @@
 use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Terminator};
 
 use super::edges::merge_edges;
-use crate::analysis::block_order::nested_order;
+use crate::analysis::block_order::nest_loops;
 use crate::pass::Pass;
 
 pub const SHAPE: Pass = Pass {
@@ -102,10 +102,30 @@ fn unify_latches(function: &mut Function) {
     }
 }
 
+/// Blocks keep their order where it is a good one already.
 fn lay_out(function: &mut Function) {
-    function.remove_unreachable_blocks();
+    if function.layout.len() == 1 {
+        return;
+    }
     let dominators = Dominators::new(function);
-    let mut order = nested_order(&dominators, &Loops::new(function, &dominators));
-    order.sort_by_key(|&block| matches!(function[block].terminator, Terminator::Return(_)));
+    if !runs_forward(function, &dominators) {
+        function.remove_unreachable_blocks();
+    }
+    let mut order = nest_loops(&function.layout, &Loops::new(function, &dominators));
+    // An only return waits for every lane, even one in a loop that never ends. Several stay with what leads to them.
+    let returns = |&block: &Block| matches!(function[block].terminator, Terminator::Return(_));
+    if order.iter().copied().filter(returns).count() == 1 {
+        order.sort_by_key(returns);
+    }
     function.layout = order;
+}
+
+/// Whether all blocks are reached, and only the edges that close loops go back.
+fn runs_forward(function: &Function, dominators: &Dominators) -> bool {
+    let mut is_passed = Table::filled(function.blocks.len(), false);
+    function.layout.iter().all(|&block| {
+        is_passed[block] = true;
+        let is_in_order = |&from: &Block| is_passed[from] || dominators.dominates(block, from);
+        dominators.is_reachable(block) && function[block].predecessors.iter().all(is_in_order)
+    })
 }
