@@ -9,6 +9,7 @@
 pub mod analysis;
 mod by_name;
 mod changes;
+pub mod drop_blocks;
 mod improve;
 mod lower;
 mod lowered;

@@ -102,9 +102,12 @@ impl<'a> Body<'_, 'a> {
         {
             return Err(mistake(offset, format!("the block `%{name}` is defined twice")));
         }
-        if let Name::Text(text) = name {
-            self.function.names.blocks.insert(self.block, text.into_owned());
-        }
+        match name {
+            Name::Text(text) => self.function.names.blocks.insert(self.block, text.into_owned()),
+            Name::Number(number) => {
+                label.and_then(|_| self.function.names.blocks.insert(self.block, number.to_string()))
+            }
+        };
         self.function.layout.push(self.block);
         loop {
             let start = self.cursor;

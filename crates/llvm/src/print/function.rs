@@ -33,7 +33,7 @@ pub(super) fn print(printer: &mut Printer, function: &Function, symbol: &str) ->
     writer.text += " {\n";
     let hints = writer.loop_hints();
     for (index, &block) in function.layout.iter().enumerate() {
-        if index > 0 || function.names.blocks.contains_key(&block) {
+        if index > 0 || !label_name(function, block).is_empty() {
             put!(writer.text, "{}{}:\n", if index > 0 { "\n" } else { "" }, &writer.labels[block][1..]);
         }
         for value in written(function, block) {
@@ -53,6 +53,12 @@ pub(super) fn print(printer: &mut Printer, function: &Function, symbol: &str) ->
         writer.text += "\n";
     }
     writer.text + "}\n"
+}
+
+/// Empty for a block that the source only numbered, since numbers must be given out in order.
+fn label_name(function: &Function, block: Block) -> &str {
+    let name = function.names.blocks.get(&block).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
+    name.map_or("", String::as_str)
 }
 
 fn written(function: &Function, block: Block) -> impl Iterator<Item = Value> {
@@ -81,7 +87,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         let mut labels: Table<Block, String> = function.blocks.ids().map(|block| format!("%<{block:?}>")).collect();
         let mut repeated_edges = FxHashMap::default();
         for &block in &function.layout {
-            labels[block] = scope.claim('%', function.names.blocks.get(&block).map_or("", String::as_str));
+            labels[block] = scope.claim('%', label_name(function, block));
             for value in written(function, block).filter(|&value| function.ty(value) != Type::Void) {
                 values[value] = scope.claim('%', function.names.values.get(&value).map_or("", String::as_str));
             }

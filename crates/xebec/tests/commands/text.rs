@@ -27,6 +27,26 @@ fn opt_runs_what_it_lists() {
 }
 
 #[test]
+fn opt_drops_the_blocks_that_are_named() {
+    let folder = Folder::new();
+    let body = "(i1 %c, ptr %p) {\nentry:\n  br i1 %c, label %side, label %0\nside:\n  store i8 7, ptr %p\n  br label %0\n\
+                0:\n  store i8 8, ptr %p\n  ret void\n}\n";
+    folder.write("one.ll", format!("define void @f{body}"));
+    folder.write("two.ll", format!("define void @f{body}define void @g{body}"));
+    let stores = |line: &str| ["i8 7", "i8 8"].map(|store| folder.succeed(line).matches(store).count());
+    assert_eq!(stores("opt one.ll --pass drop-blocks --blocks side"), [0, 1]);
+    assert_eq!(stores("opt one.ll --pass drop-blocks,simplify --blocks %0"), [1, 0]);
+    assert_eq!(stores("opt two.ll --pass drop-blocks --blocks f:side,@g:%side,g:0"), [0, 1]);
+    assert!(folder.succeed("opt --list").contains("\n  drop-blocks "));
+    folder.fail("opt one.ll --pass drop-blocks --blocks side,top", 1, "no block called `top`");
+    folder.fail("opt one.ll --pass drop-blocks --blocks entry", 1, "`entry` is the entry block of `f`");
+    folder.fail("opt two.ll --pass drop-blocks --blocks side", 1, "say which, as in `f:side`");
+    folder.fail("opt one.ll --pass drop-blocks", 2, "needs `--blocks`");
+    folder.fail("opt one.ll --blocks side", 2, "needs `--pass drop-blocks`");
+    folder.fail("opt one.ll --pass drop-blocks,drop-blocks --blocks side", 2, "only once");
+}
+
+#[test]
 fn inspect_describes_each_kernel() {
     let folder = Folder::new();
     folder.succeed("build matmul.spv --simd 8");

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use xebec_ir::Module;
+use xebec_opt::drop_blocks::{self, drop_blocks};
 use xebec_pipeline::{Input, Options, Reach};
 
 use crate::Usage;
@@ -19,6 +20,9 @@ pub struct Opt {
     /// The passes to run, in order; `default` is the whole pipeline [default: none]
     #[arg(long = "pass", value_name = "NAME", value_delimiter = ',')]
     passes: Vec<String>,
+    /// The blocks for the pass `drop-blocks`, by their labels in the input: LABEL or FUNCTION:LABEL
+    #[arg(long, value_name = "LABEL", value_delimiter = ',')]
+    blocks: Vec<String>,
     /// Print this analysis of the result in place of the IR
     #[arg(long, value_name = "ANALYSIS")]
     print: Option<String>,
@@ -31,15 +35,28 @@ pub struct Opt {
 
 impl Opt {
     pub fn execute(self) -> Result<()> {
+        let mut known = xebec_opt::passes();
+        known.push((drop_blocks::NAME, drop_blocks::SUMMARY));
         let Some(file) = self.file.filter(|_| !self.list) else {
-            return files::print(
-                list("Passes", &xebec_opt::passes()) + "\n" + &list("Analyses", &xebec_opt::analyses()),
-            );
+            return files::print(list("Passes", &known) + "\n" + &list("Analyses", &xebec_opt::analyses()));
         };
-        check_names("pass", &self.passes, &xebec_opt::passes())?;
+        check_names("pass", &self.passes, &known)?;
         check_names("analysis", self.print.as_slice(), &xebec_opt::analyses())?;
         let options = self.flags.options()?;
-        let module = Source::read(&file)?.with(|input| optimize(input, &options, Reach::Everything, &self.passes))?;
+        let stages: Vec<&[String]> = self.passes.split(|name| name == drop_blocks::NAME).collect();
+        let (before, after) = match (&stages[..], self.blocks.is_empty()) {
+            (&[all], true) => (all, None),
+            (&[before, after], false) => (before, Some(after)),
+            ([_], false) => bail!(Usage("`--blocks` needs `--pass drop-blocks`".into())),
+            ([_, _], true) => bail!(Usage("`drop-blocks` needs `--blocks` to name the blocks".into())),
+            _ => bail!(Usage("`drop-blocks` can run only once: name all the blocks in `--blocks`".into())),
+        };
+        let module = Source::read(&file)?.with(|input| {
+            let mut module = optimize(input, &options, Reach::Everything, before)?;
+            let Some(after) = after else { return Ok(module) };
+            drop_blocks(&mut module, &self.blocks)?;
+            run_passes(module, &options, after)
+        })?;
         match &self.print {
             Some(analysis) => files::print(xebec_opt::print_analysis(
                 &module,
@@ -55,6 +72,10 @@ pub fn optimize(input: Input, options: &Options, reach: Reach, passes: &[impl As
     let mut log = String::new();
     let module = xebec_pipeline::read(input, options, reach, &mut log)?;
     files::report(&log);
+    run_passes(module, options, passes)
+}
+
+fn run_passes(module: Module, options: &Options, passes: &[impl AsRef<str>]) -> Result<Module> {
     if passes.is_empty() {
         return Ok(module);
     }
