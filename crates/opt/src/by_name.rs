@@ -2,7 +2,7 @@
 
 use xebec_ir::{Module, Refusal};
 
-use crate::lower::segments;
+use crate::lower::{frames, segments, shared_locals};
 use crate::pass::Pass;
 use crate::{Optimizer, Settings, pipeline};
 
@@ -72,10 +72,14 @@ pub fn run_passes(module: Module, names: &[impl AsRef<str>], settings: Settings)
     };
     let passes = names.iter().map(|name| find(name.as_ref())).collect::<Result<Vec<_>, _>>()?;
     let mut optimizer = Optimizer::unprepared(module, settings)?;
-    for run in passes.chunk_by(|first, second| first.is_some() && second.is_some()) {
+    let places_locals = |pass: Option<&Pass>| pass.is_some_and(|pass| pass.name == frames::LOCAL.name);
+    for run in passes.chunk_by(|first, second| first.is_some() && second.is_some() && !places_locals(*second)) {
         if run[0].is_none() {
             run_default(&mut optimizer)?;
             continue;
+        }
+        if places_locals(run[0]) {
+            shared_locals::place_across_calls(&mut optimizer.module, optimizer.settings.capabilities)?;
         }
         for id in optimizer.module.functions.ids() {
             if !optimizer.module.functions[id].layout.is_empty() {

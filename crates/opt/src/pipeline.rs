@@ -2,8 +2,8 @@
 
 use crate::analysis::{known_bits, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, merge_branches, promote, reassociate, reduce_strength, rotate_loops,
-    select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps, unroll,
+    dead_code, fuse, hoist, inline, local_constants, merge_branches, promote, reassociate, reduce_strength,
+    rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps, unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
@@ -30,6 +30,7 @@ const IMPROVE: &[Pass] = &[
     simplify_cfg::PASS,
     thread_jumps::PASS,
     unroll::PASS,
+    local_constants::PASS,
     select_elements::PASS,
     rotate_loops::PASS,
     merge_branches::PASS,
@@ -49,6 +50,7 @@ const LOWER: &[Pass] = &[
     odd_integers::PASS,
     simplify::PASS,
     promote::PASS,
+    local_constants::PASS,
     builtins::PASS,
     buffers::PASS,
     merge_accesses::PASS,
@@ -77,7 +79,7 @@ const CONTROL_FLOW: &[Pass] =
     &[localize_vectors::PASS, reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
 
 /// The passes that run even when they are switched off, and then only do what the code generator cannot do without.
-pub const PLAIN_WHEN_OFF: &[Pass] = &[check::PASS];
+pub const PLAIN_WHEN_OFF: &[Pass] = &[layout::PASS, frames::LOCAL, check::PASS];
 
 /// The analyses that can be printed.
 pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];

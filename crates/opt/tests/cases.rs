@@ -104,6 +104,8 @@ fn interpret(module: &Module, kernel: &Function, number: u64) -> Result<Vec<Argu
         None => Argument::Value(number.to_le_bytes()[..module.aggregates.layout(parameter.ty).size as usize].to_vec()),
     };
     let mut arguments: Vec<Argument> = kernel.parameters.iter().map(argument).collect();
-    interpreter::run(module, kernel, &Launch::new(&[1], &[1]), &mut arguments)?;
+    let mut launch = Launch::new(&[1], &[1]);
+    launch.lowered.local_size = kernel.kernel.as_ref().map_or(0, |kernel| kernel.local_size);
+    interpreter::run(module, kernel, &launch, &mut arguments)?;
     Ok(arguments)
 }

@@ -34,6 +34,7 @@ enum Simple {
     OwnAtomic,
     Count,
     Exchange,
+    Pattern,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +114,7 @@ impl Generator<'_> {
             (features.atomics, Simple::OwnAtomic),
             (in_kernel * features.atomics, Simple::Count),
             (u32::from(scope.convergent) * 3 * features.barriers, Simple::Exchange),
+            (u32::from(scope.convergent) * 2 * features.barriers, Simple::Pattern),
         ]) {
             Simple::Assign => {
                 let (ty, uniform) = (self.any_type(rng), rng.one_in(3));
@@ -136,6 +138,7 @@ impl Generator<'_> {
             Simple::OwnAtomic => self.own_atomic(rng),
             Simple::Count => self.count(rng),
             Simple::Exchange => self.exchange(rng),
+            Simple::Pattern => self.local_pattern(rng),
         }
     }
 

@@ -8,6 +8,7 @@ mod arithmetic;
 mod control;
 mod expressions;
 mod guards;
+mod local_patterns;
 mod memory;
 mod sharing;
 

@@ -21,7 +21,7 @@ impl Generator<'_> {
         self.build().push(Op::Atomic(atomic), if op == AtomicOp::Store { Type::Void } else { Type::I32 }, operands)
     }
 
-    fn barrier(&mut self, global: bool) {
+    pub(super) fn barrier(&mut self, global: bool) {
         let fence = Fence { scope: Scope::WorkGroup, ordering: Ordering::AcquireRelease, global, local: !global };
         self.build().push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[]);
     }

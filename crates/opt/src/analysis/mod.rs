@@ -9,6 +9,7 @@ pub(crate) mod counters;
 pub(crate) mod known_bits;
 pub(crate) mod lifetimes;
 pub(crate) mod magnitude;
+pub(crate) mod progression;
 mod reconvergence;
 pub(crate) mod register_file;
 pub(crate) mod uniformity;

@@ -9,6 +9,7 @@ mod fold;
 pub mod fuse;
 pub mod hoist;
 pub mod inline;
+pub mod local_constants;
 pub mod merge_branches;
 pub mod promote;
 pub mod reassociate;

@@ -22,11 +22,12 @@ mod offsets;
 mod origins;
 pub mod parameters;
 mod parts;
-mod pointer_bits;
+pub mod pointer_bits;
 pub mod private_constants;
 pub mod reducible;
 pub mod scalarize;
 pub mod segments;
+pub mod shared_locals;
 pub mod switches;
 pub mod tables;
 pub mod trim_loads;
@@ -69,11 +70,12 @@ fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
     }
 }
 
-/// The variables of the module that instructions use, each once, in the order of their first uses.
+/// The variables of the module that instructions and returns use, each once, in the order of their first uses.
 fn used_globals(function: &Function) -> Vec<(Value, xebec_ir::GlobalId)> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let operands = function.instructions().flat_map(|value| &function[value].operands);
-    let global = |&operand: &Value| match function[operand].op {
+    let operands = function.instructions().flat_map(|value| &function[value].operands).copied();
+    let operands = operands.chain(function.layout.iter().filter_map(|&block| function[block].terminator.operand()));
+    let global = |operand: Value| match function[operand].op {
         xebec_ir::Op::Global(id) if seen.insert(operand) => Some((operand, id)),
         _ => None,
     };

@@ -123,7 +123,7 @@ fn the_bytes_do_not_depend_on_threads() {
 fn one_refused_kernel_fails_the_build() {
     require!(Clang);
     let folder = Folder::new();
-    let greedy = "kernel void greedy(global int *x) { local int all[99999]; all[x[0]] = 1; x[1] = all[x[2]]; }";
+    let greedy = "kernel void greedy(global int *x) { local int all[99999]; all[*x] = *x; x[1] = all[x[2]]; }";
     folder.write("many.cl", many_kernels(12) + greedy);
     folder.fail("build many.cl", 1, "greedy");
 }
