@@ -18,6 +18,8 @@ pub struct Capabilities {
 pub struct Options {
     /// Buffers may be 4 GB or larger, so offsets into them need 64 bits.
     pub large_buffers: bool,
+    /// Buffers are under 2 GB, so a signed 32-bit offset reaches all of one. `large_buffers` overrides it.
+    pub small_buffers: bool,
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
     /// The passes that are switched off.

@@ -75,7 +75,7 @@ impl Optimizer {
             watch(pass.name, &unit.function);
         }
         unit.finish();
-        let Unit { function, local_size, private_size } = unit;
+        let Unit { function, local_size, private_size, .. } = unit;
         Ok(LoweredKernel { function, local_size, private_size })
     }
 

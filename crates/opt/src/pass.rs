@@ -26,6 +26,8 @@ pub struct Unit {
     pub local_size: u32,
     /// Bytes of private memory given out so far.
     pub private_size: u32,
+    /// Whether `lower-parameters` has run, so that this is a kernel on its way to the code generator.
+    pub reads_payload: bool,
 }
 
 impl Unit {
@@ -33,7 +35,7 @@ impl Unit {
     pub fn new(function: Function) -> Self {
         let sizes = function.kernel.as_ref().map(|kernel| (kernel.local_size, kernel.private_size));
         let (local_size, private_size) = sizes.unwrap_or_default();
-        Self { function, local_size, private_size }
+        Self { function, local_size, private_size, reads_payload: false }
     }
 
     /// Tidies the function on its way out, and records in it the memory that it was given.

@@ -1,8 +1,8 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
-use crate::analysis::{known_bits, uniformity};
+use crate::analysis::{known_bits, symbolic, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, local_constants, merge_branches, promote, reassociate, reduce_strength,
+    dead_code, fuse, hoist, inline, local_constants, merge_branches, promote, reassociate, rebase, reduce_strength,
     rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps, unroll,
 };
 use crate::lower::{
@@ -52,6 +52,7 @@ const LOWER: &[Pass] = &[
     promote::PASS,
     local_constants::PASS,
     builtins::PASS,
+    rebase::PASS,
     buffers::PASS,
     merge_accesses::PASS,
     tables::PASS,
@@ -79,7 +80,7 @@ const CONTROL_FLOW: &[Pass] =
     &[localize_vectors::PASS, reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
 
 /// The passes that run even when they are switched off, and then only do what the code generator cannot do without.
-pub const PLAIN_WHEN_OFF: &[Pass] = &[layout::PASS, frames::LOCAL, check::PASS];
+pub const PLAIN_WHEN_OFF: &[Pass] = &[layout::PASS, addresses::PASS, frames::LOCAL, check::PASS];
 
 /// The analyses that can be printed.
-pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, uniformity::PRINTER];
+pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, symbolic::PRINTER, uniformity::PRINTER];

@@ -127,6 +127,8 @@ impl Options {
             self.clang.push(word.into());
         } else if word.ends_with("-greater-than-4GB-buffer-required") {
             self.optimizer.large_buffers = true;
+        } else if word.ends_with("-use-32bit-ptr-arith") {
+            self.optimizer.small_buffers = true;
         } else if let Some(switch) = word.strip_prefix("-xebec-") {
             self.add_developer_switch(switch)?;
         } else if starts(REFUSED) || !starts(&["-cl-", "-ze-", "-O", "-g"]) {

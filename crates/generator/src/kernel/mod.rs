@@ -11,6 +11,7 @@ mod guards;
 mod local_patterns;
 mod memory;
 mod sharing;
+mod stencils;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;

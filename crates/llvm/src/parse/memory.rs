@@ -85,27 +85,48 @@ impl Body<'_, '_> {
         let start = self.cursor.offset();
         let mut within = self.reader.stored_type(&mut self.cursor, Needs::Size)?;
         let mut pointer = self.next_typed()?;
-        let (ty, mut first) = (self.function.ty(pointer), true);
-        let mut more = self.another();
+        let (mut first, mut more) = (true, self.another());
         while more {
             let (offset, index) = (self.cursor.offset(), self.typed()?);
-            if ty.is_vector() || self.function.ty(index).is_vector() {
-                return Err(unsupported(start, "a `getelementptr` on vectors"));
+            let (ty, index_type) = (self.function.ty(pointer), self.function.ty(index));
+            if ty.is_vector() && index_type.is_vector() && ty.lanes() != index_type.lanes() {
+                return Err(mistake(start, "the vectors of a `getelementptr` must have the same length"));
             }
             more = self.another();
             let constant = self.function.constant_bits(index);
+            let shape = if index_type.is_vector() { index_type } else { ty };
             match step_into(&self.reader.module.aggregates, &mut within, first, constant, offset)? {
                 // A lone index is how an `Offset` prints, so it stays whatever it is.
-                _ if constant == Some(0) && (more || !first) => {}
-                Step::Scale(scale) => pointer = self.emit(Op::Offset(scale), ty, &[pointer, index], flags),
+                _ if constant == Some(0) && (more || !first) && !index_type.is_vector() => {}
+                Step::Scale(scale) => pointer = self.offset(scale, shape, [pointer, index], flags),
                 Step::Field(bytes) => {
                     let bytes = self.function.constant(Type::I64, bytes);
-                    pointer = self.emit(Op::Offset(1), ty, &[pointer, bytes], flags);
+                    pointer = self.offset(1, shape, [pointer, bytes], flags);
                 }
             }
             first = false;
         }
         Ok(pointer)
+    }
+
+    /// One offset, or one for each element if `shape` is a vector.
+    fn offset(&mut self, scale: u64, shape: Type, operands: [Value; 2], flags: Flags) -> Value {
+        let ty = self.function.ty(operands[0]).element();
+        if !shape.is_vector() || ty.scalar().is_none() {
+            return self.emit(Op::Offset(scale), ty, &operands, flags);
+        }
+        let mut pointers = Vec::new();
+        for lane in 0..shape.lanes() as u64 {
+            let lane = self.function.constant(Type::I32, lane);
+            let scalars = operands.map(|operand| match self.function.ty(operand) {
+                whole if whole.is_vector() => {
+                    self.emit(Op::ExtractElement, whole.element(), &[operand, lane], Flags::empty())
+                }
+                _ => operand,
+            });
+            pointers.push(self.emit(Op::Offset(scale), ty, &scalars, flags));
+        }
+        self.emit(Op::Build, shape.with_element(ty), &pointers, Flags::empty())
     }
 
     pub fn load(&mut self, mut flags: Flags) -> Result<Value> {

@@ -6,6 +6,7 @@ pub(crate) mod calls;
 pub(crate) mod constants;
 pub(crate) mod cost;
 pub(crate) mod counters;
+pub(crate) mod invariance;
 pub(crate) mod known_bits;
 pub(crate) mod lifetimes;
 pub(crate) mod magnitude;

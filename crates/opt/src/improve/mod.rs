@@ -13,6 +13,7 @@ pub mod local_constants;
 pub mod merge_branches;
 pub mod promote;
 pub mod reassociate;
+pub mod rebase;
 pub mod reduce_strength;
 pub mod rotate_loops;
 pub mod select_elements;

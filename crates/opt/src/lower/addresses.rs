@@ -1,19 +1,45 @@
-//! Turns every pointer that is left into an integer: an `i32` offset for local and private memory, an `i64` address
-//! for the rest. [`pointer_bits`](super::pointer_bits) says what they look like from outside.
+//! Turns address computations into integer arithmetic: 32 bits for local and private memory, 64 for the rest.
+//! [`indices`](super::indices) says in which order.
+//!
+//! In a kernel that `lower-parameters` has started on, no pointer is left: accesses take the integers themselves, and
+//! [`pointer_bits`](super::pointer_bits) says what they look like from outside. In any other function each computation
+//! starts from a `ptrtoint` and ends in an `inttoptr`.
 
-use xebec_ir::{AddressSpace, Builder, Cast, Function, IntPredicate, Op, Refusal, Rewrite, Surface, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+use xebec_ir::{
+    AddressSpace, Block, Builder, Cast, Flags, Function, IntPredicate, Op, Refusal, Rewrite, Surface, Type, Value,
+};
 
 use super::bits::{halves, join};
+use super::indices::Indices;
 use super::offsets::{Address, Addresses, accessed_pointer, readdress};
 use super::pointer_bits::{BIAS, tag};
 use super::segments::Places;
+use crate::Optimizer;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
-    name: "lower-addresses",
-    summary: "Turns pointers into integers, with constant offsets added last",
-    run: |unit, optimizer| lower_addresses(&mut unit.function, &optimizer.places),
+    name: NAME,
+    summary: "Turns address computations into integer arithmetic, with invariant terms first and constants last",
+    run: |unit, optimizer| {
+        if unit.reads_payload {
+            return remove_pointers(&mut unit.function, optimizer);
+        }
+        lower_offsets(&mut unit.function, optimizer);
+        Ok(())
+    },
 };
+
+const NAME: &str = "lower-addresses";
+
+/// How this pass, and those that do part of its work, lower indices.
+pub(super) fn indices_for(function: &Function, optimizer: &Optimizer) -> Indices {
+    match optimizer.is_off(NAME) {
+        true => Indices::default(),
+        false => Indices::improving(function, optimizer.settings.options),
+    }
+}
 
 fn integer_for(space: AddressSpace) -> Type {
     if tag(space).is_some() { Type::I32 } else { Type::I64 }
@@ -27,15 +53,66 @@ fn space_of(function: &Function, pointer: Value) -> AddressSpace {
     function.ty(pointer).address_space().expect("the value is a pointer")
 }
 
-fn lower_addresses(function: &mut Function, places: &Places) -> Result<(), Refusal> {
+fn lower_offsets(function: &mut Function, optimizer: &Optimizer) {
+    if !super::has(function, |instruction| matches!(instruction.op, Op::Offset(_))) {
+        return;
+    }
+    let (uses, mut uses_as_base) = (function.use_counts(), FxHashMap::<Value, u32>::default());
+    for offset in function.instructions().filter(|&value| matches!(function[value].op, Op::Offset(_))) {
+        *uses_as_base.entry(function[offset].operands[0]).or_default() += 1;
+    }
+    let mut indices = indices_for(function, optimizer);
+    let mut lowered: FxHashMap<Value, Address> = FxHashMap::default();
+    let mut bases: FxHashMap<(Value, Block), Address> = FxHashMap::default();
+    function.rewrite_all(|builder, value| {
+        let (Op::Offset(_), &[base, _]) = (builder.function[value].op, &builder.function[value].operands[..]) else {
+            return Rewrite::Keep;
+        };
+        let base = lowered
+            .get(&base)
+            .copied()
+            .unwrap_or_else(|| *bases.entry((base, builder.block)).or_insert_with(|| as_integer(builder, base)));
+        let address = indices.step(builder, base, value);
+        lowered.insert(value, address);
+        if uses_as_base.get(&value) == Some(&uses[value]) {
+            return Rewrite::Remove;
+        }
+        let bits = address.value(builder);
+        let instruction = &mut builder.function[value];
+        (instruction.op, instruction.flags) = (Op::Cast(Cast::IntToPointer), Flags::empty());
+        instruction.operands = smallvec![bits];
+        Rewrite::Keep
+    });
+    indices.finish(function);
+}
+
+/// A pointer's bits: the integer that it was cast from, if there is one.
+fn as_integer(builder: &mut Builder, pointer: Value) -> Address {
+    let function = &*builder.function;
+    let source = |value: Value, cast: Cast| (function[value].op == Op::Cast(cast)).then(|| function[value].operands[0]);
+    let ty = integer_for(space_of(function, pointer));
+    // A cast between spaces with addresses keeps the bits. A round trip through an integer is for `simplify` to remove.
+    let through_cast = || {
+        let uncast = source(pointer, Cast::AddressSpace).filter(|&from| tag(space_of(function, from)).is_none())?;
+        source(uncast, Cast::IntToPointer).filter(|&bits| source(bits, Cast::PointerToInt).is_none())
+    };
+    let bits = match source(pointer, Cast::IntToPointer).or_else(through_cast) {
+        Some(bits) => builder.resize(bits, ty, false),
+        None => builder.cast(Cast::PointerToInt, pointer, ty),
+    };
+    Address::of(builder.function, bits)
+}
+
+fn remove_pointers(function: &mut Function, optimizer: &Optimizer) -> Result<(), Refusal> {
+    let places = &optimizer.places;
     let is_pointer = |function: &Function, value: Value| function.ty(value).address_space().is_some();
     let involves_pointers = |function: &Function, value: Value| {
         is_pointer(function, value) || function[value].operands.iter().any(|&operand| is_pointer(function, operand))
     };
-    if function.kernel.is_none() || !function.instructions().any(|value| involves_pointers(function, value)) {
+    if !function.instructions().any(|value| involves_pointers(function, value)) {
         return Ok(());
     }
-    let mut addresses = Addresses::new(function);
+    let mut addresses = Addresses::new(function, indices_for(function, optimizer));
     let of = |addresses: &Addresses, builder: &mut Builder, pointer: Value| {
         addresses.get(pointer).unwrap_or_else(|| root(builder, pointer, places))
     };
@@ -130,7 +207,7 @@ fn convert(builder: &mut Builder, address: Address, from: AddressSpace, to: Addr
         return address;
     }
     let mut bits = address.plus(bias_for(from)).value(builder);
-    if let Some(tag) = tag(from) {
+    if let Some(tag) = tag(from).filter(|_| to == AddressSpace::Generic) {
         let (tag, zero) = (builder.i32(tag), builder.i32(0));
         let is_null = builder.compare(IntPredicate::Eq, bits, zero);
         let high = builder.select(is_null, zero, tag);

@@ -8,8 +8,10 @@
 
 use xebec_ir::{Function, Op, Surface, Table, Type, Value};
 
+use super::addresses::indices_for;
 use super::offsets::{Address, Addresses, accessed_pointer, readdress};
 use super::origins::{Origin, is_flat_pointer, narrow, trace};
+use crate::Optimizer;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -17,7 +19,7 @@ pub const PASS: Pass = Pass {
     summary: "Addresses each access that stays on one kernel parameter by a 32-bit offset",
     run: |unit, optimizer| {
         if unit.function.kernel.is_some() && !optimizer.settings.options.large_buffers {
-            promote(&mut unit.function, optimizer.settings.capabilities.buffer_surfaces as usize);
+            promote(&mut unit.function, optimizer);
         }
         Ok(())
     },
@@ -44,16 +46,16 @@ fn choose_surfaces(function: &Function, origins: &Table<Value, Origin>, limit: u
     surfaces
 }
 
-fn promote(function: &mut Function, limit: usize) {
+fn promote(function: &mut Function, optimizer: &Optimizer) {
     let indices = (0..=u16::MAX).take(function.parameters.len());
     let mut roots: Vec<(Value, u16)> = indices.map(|index| (function.parameter(index.into()), index)).collect();
     roots.retain(|root| is_flat_pointer(function.ty(root.0)));
     let origins = trace(function, &roots);
-    let surfaces = choose_surfaces(function, &origins, limit);
+    let surfaces = choose_surfaces(function, &origins, optimizer.settings.capabilities.buffer_surfaces as usize);
     if surfaces.iter().all(Option::is_none) {
         return;
     }
-    let mut addresses = Addresses::new(function);
+    let mut addresses = Addresses::new(function, indices_for(function, optimizer));
     super::at_entry(function, |builder| {
         for (index, &surface) in surfaces.iter().enumerate() {
             let Some(needs_offset) = surface else { continue };

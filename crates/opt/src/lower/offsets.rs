@@ -5,11 +5,7 @@
 
 use xebec_ir::{Binary, Block, Builder, Function, Op, Table, Type, Value};
 
-use super::bits::shift;
-use crate::analysis::symbolic::Term;
-
-/// How many operations of an index are searched for constants.
-const MAX_PEELED: usize = 8;
+use super::indices::Indices;
 
 /// `variable + constant`, in the width of `ty`.
 #[derive(Clone, Copy)]
@@ -25,6 +21,10 @@ impl Address {
         Self { ty: function.ty(value), variable: Some(value), constant: 0 }
     }
 
+    pub fn zero(ty: Type) -> Self {
+        Self { ty, variable: None, constant: 0 }
+    }
+
     /// So many bytes further on.
     pub fn plus(self, bytes: u64) -> Self {
         Self { constant: self.constant.wrapping_add(bytes), ..self }
@@ -38,24 +38,6 @@ impl Address {
             Some(variable) => builder.binary_constant(Binary::Add, variable, self.constant),
         }
     }
-
-    fn indexed(self, builder: &mut Builder, index: Value, stride: u64) -> Self {
-        let (mut term, mut address) = (Term { value: index, signed: true, scale: stride }, self);
-        for _ in 0..MAX_PEELED {
-            let Some((simpler, constant)) = term.peel(builder.function, self.ty.bits()) else { break };
-            (term, address) = (simpler, address.plus(constant));
-        }
-        let scale = term.scale & self.ty.mask();
-        if let Some(known) = term.extended(builder.function, term.value).or((scale == 0).then_some(0)) {
-            return address.plus(known.wrapping_mul(scale));
-        }
-        let index = builder.resize(term.value, self.ty, term.signed);
-        let scaled = match scale.is_power_of_two() {
-            true => shift(builder, Binary::Shl, index, scale.trailing_zeros()),
-            false => builder.binary_constant(Binary::Mul, index, scale),
-        };
-        Self { variable: Some(self.variable.map_or(scaled, |base| builder.add(base, scaled))), ..address }
-    }
 }
 
 /// The address of each pointer, filled in during a sweep.
@@ -63,11 +45,12 @@ pub struct Addresses {
     known: Table<Value, Option<Address>>,
     /// Each phi of pointers, with its block and the phi of integers that waits for operands.
     phis: Vec<(Block, Value, Value)>,
+    indices: Indices,
 }
 
 impl Addresses {
-    pub fn new(function: &Function) -> Self {
-        Self { known: Table::filled(function.values.len(), None), phis: Vec::new() }
+    pub fn new(function: &Function, indices: Indices) -> Self {
+        Self { known: Table::filled(function.values.len(), None), phis: Vec::new(), indices }
     }
 
     pub fn get(&self, pointer: Value) -> Option<Address> {
@@ -89,7 +72,10 @@ impl Addresses {
     ) {
         let instruction = &builder.function[pointer];
         let address = match (instruction.op, &instruction.operands[..]) {
-            (Op::Offset(stride), &[base, index]) => of(self, builder, base).indexed(builder, index, stride),
+            (Op::Offset(_), &[base, _]) => {
+                let base = of(self, builder, base);
+                self.indices.step(builder, base, pointer)
+            }
             (Op::Select, &[condition, if_true, if_false]) => {
                 let [if_true, if_false] = [if_true, if_false].map(|choice| of(self, builder, choice).value(builder));
                 Address { ty, variable: Some(builder.select(condition, if_true, if_false)), constant: 0 }
@@ -104,16 +90,17 @@ impl Addresses {
     }
 
     /// Gives the new phis their operands, once the sweep is over.
-    pub fn finish(&self, function: &mut Function, of: impl Fn(&Self, &mut Builder, Value) -> Address) {
+    pub fn finish(self, function: &mut Function, of: impl Fn(&Self, &mut Builder, Value) -> Address) {
         for &(block, old, new) in &self.phis {
             for edge in 0..function[old].operands.len() {
                 let (from, incoming) = (function[block].predecessors[edge], function[old].operands[edge]);
                 let builder = &mut Builder::new(function, from);
                 builder.position = builder.function[from].position;
-                let incoming = of(self, builder, incoming).value(builder);
+                let incoming = of(&self, builder, incoming).value(builder);
                 function[new].operands.push(incoming);
             }
         }
+        self.indices.finish(function);
     }
 }
 

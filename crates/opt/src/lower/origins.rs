@@ -3,6 +3,7 @@
 //! A pointer may only reach the object that it came from. If that is under 4 GB, arithmetic modulo 2³² finds the true
 //! place, whatever the signs on the way.
 
+use rustc_hash::FxHashMap;
 use xebec_ir::{AddressSpace, Builder, Cast, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
 
 use super::address_spaces::pointer_sources;
@@ -65,26 +66,45 @@ pub fn trace(function: &mut Function, roots: &[(Value, u16)]) -> Table<Value, Or
         let Some(sources) = pointer_sources(instruction).or(cast) else { continue };
         let (mut forward, mut by_dwords) = (true, true);
         if let Op::Offset(stride) = instruction.op {
-            let (index, stride_bits) = (instruction.operands[1], u64::BITS - stride.leading_zeros());
-            let bits = magnitude_bits(function, index);
-            let cannot_wrap = instruction.flags.contains(Flags::IN_BOUNDS) || bits + stride_bits <= 48;
-            forward = bits < function.ty(index).bits() && stride_bits < 64 && cannot_wrap;
-            by_dwords = stride.wrapping_mul(function.constant_bits(index).unwrap_or(1)).is_multiple_of(4);
+            forward = is_forward(function, value);
+            by_dwords =
+                stride.wrapping_mul(function.constant_bits(instruction.operands[1]).unwrap_or(1)).is_multiple_of(4);
         }
         origins[value] = Origin::Undefined;
         steps.push((value, sources, forward, by_dwords));
     }
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &(value, sources, forward, by_dwords) in &steps {
-            let mut found = sources.iter().fold(origins[value], |origin, &source| origin.meet(origins[source]));
-            if let Some(index) = found.object() {
-                found = found.meet(Origin::Object { index, forward, by_dwords });
-            }
-            changed |= std::mem::replace(&mut origins[value], found) != found;
+    let update = |origins: &mut Table<Value, Origin>, step: usize| {
+        let (value, sources, forward, by_dwords) = steps[step];
+        let mut found = sources.iter().fold(origins[value], |origin, &source| origin.meet(origins[source]));
+        if let Some(index) = found.object() {
+            found = found.meet(Origin::Object { index, forward, by_dwords });
+        }
+        std::mem::replace(&mut origins[value], found) != found
+    };
+    (0..steps.len()).for_each(|step| _ = update(&mut origins, step));
+    // What comes round a loop is passed on to the users. An origin changes at most four times.
+    let mut changed: Vec<usize> = (0..steps.len()).filter(|&step| update(&mut origins, step)).collect();
+    if !changed.is_empty() {
+        let mut users: FxHashMap<Value, Vec<usize>> = FxHashMap::default();
+        for (step, (_, sources, ..)) in steps.iter().enumerate() {
+            sources.iter().for_each(|&source| users.entry(source).or_default().push(step));
+        }
+        while let Some(step) = changed.pop() {
+            let users = users.get(&steps[step].0).into_iter().flatten();
+            changed.extend(users.filter(|&&user| update(&mut origins, user)));
         }
     }
     origins
+}
+
+/// Whether this is an offset that cannot lie before its base.
+pub fn is_forward(function: &Function, offset: Value) -> bool {
+    let instruction = &function[offset];
+    let Op::Offset(stride) = instruction.op else { return false };
+    let (index, stride_bits) = (instruction.operands[1], u64::BITS - stride.leading_zeros());
+    let bits = magnitude_bits(function, index);
+    let cannot_wrap = instruction.flags.contains(Flags::IN_BOUNDS) || bits + stride_bits <= 48;
+    bits < function.ty(index).bits() && stride_bits < 64 && cannot_wrap
 }
 
 /// Computes a 32-bit twin of each pointer into the chosen objects, from the roots' `addresses`, and gives each access
@@ -99,7 +119,7 @@ pub fn narrow(
     let object_of = |pointer: Value| origins.get(pointer)?.object().filter(|&index| is_chosen(index));
     // A source that has no address is undefined.
     let of = |addresses: &Addresses, _: &mut Builder, pointer: Value| {
-        addresses.get(pointer).unwrap_or(Address { ty: Type::I32, variable: None, constant: 0 })
+        addresses.get(pointer).unwrap_or(Address::zero(Type::I32))
     };
     function.rewrite_all(|builder, value| {
         let instruction = &builder.function[value];

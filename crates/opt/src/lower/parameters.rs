@@ -11,7 +11,10 @@ use crate::pass::Pass;
 pub const PASS: Pass = Pass {
     name: "lower-parameters",
     summary: "Reads a kernel's value parameters and by-value structs from its payload",
-    run: |unit, _| lower_parameters(&mut unit.function),
+    run: |unit, _| {
+        unit.reads_payload = unit.function.kernel.is_some();
+        lower_parameters(&mut unit.function)
+    },
 };
 
 /// Far more than any driver passes. It bounds the work here; the code generator knows the real limit.

@@ -5,28 +5,30 @@
 
 use xebec_ir::{Function, IntPredicate, Op, Segment, Surface, Type, Value};
 
+use super::addresses::indices_for;
 use super::offsets::{Address, Addresses, accessed_pointer, readdress};
 use super::origins::{is_flat_pointer, narrow, trace};
-use super::segments::Places;
+use crate::Optimizer;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
     name: "narrow-table-addresses",
     summary: "Computes the addresses of program-scope variables in 32 bits",
     run: |unit, optimizer| {
-        narrow_addresses(&mut unit.function, &optimizer.places);
+        narrow_addresses(&mut unit.function, optimizer);
         Ok(())
     },
 };
 
-fn narrow_addresses(function: &mut Function, places: &Places) {
+fn narrow_addresses(function: &mut Function, optimizer: &Optimizer) {
     let is_flat =
         |value: Value| accessed_pointer(function, value).is_some_and(|pointer| is_flat_pointer(function.ty(pointer)));
     if function.kernel.is_none() || !function.instructions().any(is_flat) {
         return;
     }
     let used = super::used_globals(function).into_iter().filter(|&(value, _)| is_flat_pointer(function.ty(value)));
-    let variables: Vec<(Value, (Segment, u64))> = used.filter_map(|(value, id)| Some((value, places[id]?))).collect();
+    let variables: Vec<(Value, (Segment, u64))> =
+        used.filter_map(|(value, id)| Some((value, optimizer.places[id]?))).collect();
     if variables.is_empty() {
         return;
     }
@@ -37,7 +39,7 @@ fn narrow_addresses(function: &mut Function, places: &Places) {
             |segment: Segment, high: bool| builder.push(Op::SegmentAddress { segment, high }, Type::I32, &[]);
         [Segment::Constant, Segment::Global].map(|segment| [half(segment, false), half(segment, true)])
     });
-    let mut addresses = Addresses::new(function);
+    let mut addresses = Addresses::new(function, indices_for(function, optimizer));
     for (value, (segment, offset)) in variables {
         addresses.set(value, Address::of(function, starts[segment as usize][0]).plus(offset));
     }

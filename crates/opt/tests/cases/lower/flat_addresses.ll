@@ -1,4 +1,4 @@
-; passes: lower-addresses,simplify
+; passes: lower-parameters,lower-addresses,simplify
 ; The constant leaves a sign extension with `nsw`, but not a zero extension without `nuw`.
 define spir_kernel void @extensions(ptr addrspace(1) %p, i32 %i) {
   %next = add nsw i32 %i, 1
@@ -13,23 +13,24 @@ define spir_kernel void @extensions(ptr addrspace(1) %p, i32 %i) {
 
 ; ---- expected ----
 ; define spir_kernel void @extensions(ptr addrspace(1) %p, i32 %i) {
-;   %next = add nsw i32 %i, 1
-;   %1 = call i64 @xebec.argument.0.offset0.i64()
-;   %2 = sext i32 %i to i64
-;   %3 = shl i64 %2, 2
-;   %4 = add i64 %1, %3
-;   %5 = add i64 %4, 4
-;   %6 = trunc i64 %4 to i32
-;   %7 = add i32 %6, 4
-;   %8 = lshr i64 %5, 32
-;   %9 = trunc i64 %8 to i32
-;   call void @xebec.store.flat.align4.i32(i32 1, i32 %7, i32 %9)
+;   %1 = call i32 @xebec.argument.1.offset0.i32()
+;   %next = add nsw i32 %1, 1
+;   %2 = call i64 @xebec.argument.0.offset0.i64()
+;   %3 = sext i32 %1 to i64
+;   %4 = shl i64 %3, 2
+;   %5 = add i64 %2, %4
+;   %6 = add i64 %5, 4
+;   %7 = trunc i64 %5 to i32
+;   %8 = add i32 %7, 4
+;   %9 = lshr i64 %6, 32
+;   %10 = trunc i64 %9 to i32
+;   call void @xebec.store.flat.align4.i32(i32 1, i32 %8, i32 %10)
 ;   %unsigned = zext i32 %next to i64
-;   %10 = shl i64 %unsigned, 2
-;   %11 = add i64 %1, %10
-;   %12 = trunc i64 %11 to i32
-;   %13 = lshr i64 %11, 32
-;   %14 = trunc i64 %13 to i32
-;   call void @xebec.store.flat.align4.i32(i32 2, i32 %12, i32 %14)
+;   %11 = shl i64 %unsigned, 2
+;   %12 = add i64 %2, %11
+;   %13 = trunc i64 %12 to i32
+;   %14 = lshr i64 %12, 32
+;   %15 = trunc i64 %14 to i32
+;   call void @xebec.store.flat.align4.i32(i32 2, i32 %13, i32 %15)
 ;   ret void
 ; }

@@ -1,4 +1,4 @@
-; passes: place-local-memory,lower-addresses,simplify
+; passes: place-local-memory,lower-parameters,lower-addresses,simplify
 @bytes = internal addrspace(3) global [3 x i8] undef, align 1
 @vectors = internal addrspace(3) global [2 x <4 x i32>] undef, align 16
 
@@ -28,7 +28,9 @@ define spir_kernel void @not_null(i1 %which) {
 ; }
 ;
 ; define spir_kernel void @not_null(i1 %which) !xebec.memory !{i32 4, i32 0} {
-;   %either = xor i1 %which, true
+;   %1 = call i8 @xebec.argument.0.offset0.i8()
+;   %2 = trunc i8 %1 to i1
+;   %either = xor i1 %2, true
 ;   %byte = zext i1 %either to i8
 ;   call void @xebec.store.local.align1.i8(i8 %byte, i32 0)
 ;   ret void

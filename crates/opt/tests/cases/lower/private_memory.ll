@@ -1,4 +1,4 @@
-; passes: place-private-memory,lower-addresses,remove-dead-code
+; passes: place-private-memory,lower-parameters,lower-addresses,remove-dead-code
 ; %before and %after share offset 0 with %first. %second does not: the loop carries %first past it.
 define spir_kernel void @shared(i1 %again) {
 entry:
@@ -30,13 +30,15 @@ define spir_kernel void @escaped(i1 %which) {
 ; ---- expected ----
 ; define spir_kernel void @shared(i1 %again) !xebec.memory !{i32 0, i32 8} {
 ; entry:
+;   %0 = call i8 @xebec.argument.0.offset0.i8()
+;   %1 = trunc i8 %0 to i1
 ;   call void @xebec.store.private.align4.volatile.i32(i32 1, i32 0)
 ;   br label %loop
 ;
 ; loop:
 ;   call void @xebec.store.private.align4.volatile.i32(i32 2, i32 0)
 ;   call void @xebec.store.private.align4.volatile.i32(i32 3, i32 4)
-;   br i1 %again, label %loop, label %exit
+;   br i1 %1, label %loop, label %exit
 ;
 ; exit:
 ;   call void @xebec.store.private.align4.volatile.i32(i32 4, i32 0)
@@ -44,8 +46,10 @@ define spir_kernel void @escaped(i1 %which) {
 ; }
 ;
 ; define spir_kernel void @escaped(i1 %which) !xebec.memory !{i32 0, i32 8} {
-;   %1 = select i1 %which, i32 0, i32 -1073741824
+;   %1 = call i8 @xebec.argument.0.offset0.i8()
+;   %2 = trunc i8 %1 to i1
+;   %3 = select i1 %2, i32 0, i32 -1073741824
 ;   call void @xebec.store.private.align4.volatile.i32(i32 1, i32 4)
-;   call void @xebec.store.private.align4.volatile.i32(i32 2, i32 %1)
+;   call void @xebec.store.private.align4.volatile.i32(i32 2, i32 %3)
 ;   ret void
 ; }
