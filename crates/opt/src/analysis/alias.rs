@@ -63,6 +63,12 @@ pub fn is_discard(function: &Function, value: Value) -> bool {
         && !instruction.flags.contains(Flags::VOLATILE)
 }
 
+/// Whether a scalar, or each element of a vector, uses every bit of its size. An access to any other type leaves out
+/// the padding, and packs its elements bit by bit.
+pub fn fills_its_size(ty: Type) -> bool {
+    ty.scalar().is_some_and(|scalar| scalar.bits() == 8 * scalar.size())
+}
+
 /// An address, as values and a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {

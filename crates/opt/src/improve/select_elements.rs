@@ -8,6 +8,7 @@ use xebec_ir::evaluate::sign_extend;
 use xebec_ir::{Builder, Cast, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
 
 use super::promote::promote_and_simplify;
+use crate::analysis::alias::fills_its_size;
 use crate::analysis::{KnownBits, known_bits};
 use crate::pass::Pass;
 
@@ -140,7 +141,7 @@ fn count_allowances(
                 }
                 _ => None,
             };
-            let gain = accessed.filter(|ty| ty.scalar().is_some()).map_or(isize::MIN / 2, |ty| {
+            let gain = accessed.filter(|&ty| fills_its_size(ty)).map_or(isize::MIN / 2, |ty| {
                 let words = (ty.lanes() * ty.bits().div_ceil(32) as usize) as isize;
                 words * (ALLOWANCE_PER_ACCESS - place.choices(function, known, ty).len() as isize)
             });

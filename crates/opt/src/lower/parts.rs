@@ -37,6 +37,10 @@ impl Parts {
     fn get<S: Scheme>(&self, builder: &mut Builder, value: Value) -> Pieces {
         let Some((ty, count)) = S::parts(builder.ty(value)) else { return Pieces::from_slice(&[value]) };
         match self.starts[value] {
+            // A part that is wider than its whole has zeros above it, whatever the value.
+            WHOLE if builder.function[value].op == Op::Undefined && ty.bits() > builder.ty(value).bits() => {
+                Pieces::from_elem(builder.constant(ty, 0), count)
+            }
             WHOLE if builder.function[value].op == Op::Undefined => {
                 Pieces::from_elem(builder.function.undefined(ty), count)
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use xebec_ir::{Block, Cast, Flags, Op, Operands, Surface, Type, Value};
 
 use super::Folder;
-use crate::analysis::alias::{Address, Location, Spaces};
+use crate::analysis::alias::{Address, Location, Spaces, fills_its_size};
 use crate::analysis::known_bits::KnownBits;
 
 /// How many stores may lie between a load and the access that gives it its value.
@@ -113,7 +113,8 @@ impl Folder<'_> {
         let size = u64::from(ty.scalar()?.size());
         let start = u64::try_from(address.offset).ok()?;
         let end = start + size * ty.lanes() as u64;
-        if !global.constant || !global.relocations.is_empty() || end > global.size {
+        let is_packed = ty.is_vector() && !fills_its_size(ty);
+        if !global.constant || !global.relocations.is_empty() || end > global.size || is_packed {
             return None;
         }
         let byte = |at: u64| u64::from(global.bytes.get(at as usize).copied().unwrap_or(0));

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Block, Cast, Flags, Function, Op, Table, Type, Value};
+use xebec_ir::{AddressSpace, Block, Cast, Flags, Function, Op, Table, Type, Value};
 
-use crate::analysis::alias::is_discard;
+use crate::analysis::alias::{fills_its_size, is_discard};
 
 /// The longest copy or fill that is taken apart, in bytes.
 const MAX_COPIED_BYTES: u64 = 2048;
@@ -81,6 +82,7 @@ impl Survey {
             let merged = function.phis(block).flat_map(|phi| function[phi].operands.iter().copied());
             merged.chain(function[block].terminator.operand()).for_each(|value| survey.escape(value));
         }
+        survey.keep_punned_padding_in_memory();
         if !survey.variables.iter().any(|variable| variable.promoted) {
             return None;
         }
@@ -159,10 +161,27 @@ impl Survey {
         }
     }
 
+    /// Slots do not model padding or packed elements, so a variable with an `i24` or an `<8 x i1>` in it must be seen in
+    /// that one way. Any other waits until its accesses have been cut into bytes.
+    fn keep_punned_padding_in_memory(&mut self) {
+        let accesses = || self.touches.iter().filter(|touch| touch.element != Some(Type::Void));
+        let view = |touch: &Touch| (touch.place.offset, touch.size, touch.element);
+        let padded = accesses().filter(|touch| touch.element.is_some_and(|ty| !fills_its_size(ty)));
+        let views: FxHashMap<u32, _> = padded.map(|touch| (touch.place.variable, view(touch))).collect();
+        if views.is_empty() {
+            return;
+        }
+        for touch in
+            accesses().filter(|touch| views.get(&touch.place.variable).is_some_and(|&only| only != view(touch)))
+        {
+            self.variables[touch.place.variable as usize].promoted = false;
+        }
+    }
+
     fn cut_slots(&mut self) {
         let mut typed: Vec<(u32, Slot)> = Vec::with_capacity(self.touches.len());
         let mut copied: Vec<(u32, u32, u32)> = Vec::new();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         for &Touch { place: Place { variable, offset }, size, element, .. } in &self.touches {
             match element {
                 Some(ty) if ty != Type::Void && seen.insert((variable, offset, size, ty)) => {
@@ -185,8 +204,9 @@ impl Survey {
                     typed.next_if(|next| next.0 == index && next.1.offset < slot.offset + slot.size)
                 {
                     let size = slot.size.max(next.offset + next.size - slot.offset);
-                    let agree =
-                        (next.offset, next.size) == (slot.offset, slot.size) && next.ty.bits() == slot.ty.bits();
+                    let agree = (next.offset, next.size) == (slot.offset, slot.size)
+                        && next.ty.bits() == slot.ty.bits()
+                        && (next.ty == slot.ty || holds_any_bits(slot.ty));
                     slot = Slot { size, ty: if agree { slot.ty } else { Type::Void }, ..slot };
                 }
                 match slot.ty {
@@ -209,7 +229,17 @@ impl Survey {
             self.slots[first..].sort_unstable_by_key(|slot| slot.offset);
             variable.slots = first..self.slots.len();
         }
+        // A copy or a fill may bring any bits.
+        for touch in self.touches.iter().filter(|touch| touch.writes && touch.element.is_none()) {
+            let written = self.slots_at(touch.place, touch.size);
+            self.slots[written].iter_mut().filter(|slot| !holds_any_bits(slot.ty)).for_each(|slot| slot.ty = Type::I64);
+        }
     }
+}
+
+/// A local or private pointer becomes a 32-bit offset, so it would lose half of another member of its union.
+fn holds_any_bits(ty: Type) -> bool {
+    !matches!(ty.address_space(), Some(AddressSpace::Local | AddressSpace::Private))
 }
 
 /// Covers some bytes with aligned integers of at most `widest` bytes.
