@@ -49,6 +49,50 @@ fn passes_keep_what_generated_kernels_compute() {
     }
 }
 
+/// Runs all the passes on a kernel whose `%n` is the first word of `%out`.
+fn optimised(body: &str) -> Module {
+    let start = "define spir_kernel void @k(ptr addrspace(1) %out) {\nentry:\n%n = load i32, ptr addrspace(1) %out";
+    let module = xebec_llvm::parse(&format!("{start}\n{body}\nret void\n}}")).unwrap();
+    let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
+    xebec_opt::run_passes(module, &[&["promote-private"], &PASSES[..]].concat(), settings).unwrap()
+}
+
+#[test]
+fn each_of_many_edges_keeps_its_own_value() {
+    for count in [40, 1100] {
+        let cases: String = (0..count).map(|case| format!("i32 {case}, label %c{case}\n")).collect();
+        let block = |case| format!("c{case}:\nstore i32 {}, ptr %v\nbr label %join\n", 7 * case + 3);
+        let blocks: String = (0..count).map(block).collect();
+        let module = optimised(&format!(
+            "%v = alloca i32\nstore i32 1, ptr %v\nswitch i32 %n, label %join [\n{cases}]\n{blocks}\
+             join:\n%r = load i32, ptr %v\nstore i32 %r, ptr addrspace(1) %out"
+        ));
+        for n in [0, 1, 33, count - 1] {
+            assert_eq!(run(&module, &[n]), [7 * n + 3]);
+        }
+        assert_eq!(run(&module, &[count]), [1]);
+    }
+}
+
+#[test]
+fn a_deep_nest_computes_the_same() {
+    const DEPTH: u32 = 40;
+    let header = |level: u32| {
+        format!(
+            "br label %h{level}\nh{level}:\n%m{level} = mul i32 %n, {level}\n\
+                 %old{level} = load i32, ptr addrspace(1) %out\n%new{level} = add i32 %old{level}, %m{level}\n\
+                 store i32 %new{level}, ptr addrspace(1) %out\n"
+        )
+    };
+    let latch = |level: u32| {
+        format!(
+            "%c{level} = icmp eq i32 %new{level}, 0\nbr i1 %c{level}, label %h{level}, label %x{level}\nx{level}:\n"
+        )
+    };
+    let body: String = (1..=DEPTH).map(header).chain((1..=DEPTH).rev().map(latch)).collect();
+    assert_eq!(run(&optimised(&body), &[3]), [3 + 3 * DEPTH * (DEPTH + 1) / 2]);
+}
+
 fn run(module: &Module, words: &[u32]) -> Vec<u32> {
     let mut arguments = [Argument::words(words)];
     interpreter::run(module, module.kernels().next().unwrap().1, &Launch::new(&[1], &[1]), &mut arguments).unwrap();

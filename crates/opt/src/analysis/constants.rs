@@ -10,6 +10,23 @@ pub fn evaluate_with(function: &Function, value: Value, phi: &impl Fn(Value) -> 
     evaluate_within(function, value, phi, MAX_DEPTH)
 }
 
+/// Whether [`evaluate_with`] can succeed for some bits of the phis that are `given`.
+pub fn may_evaluate(function: &Function, value: Value, given: &impl Fn(Value) -> bool) -> bool {
+    may_evaluate_within(function, value, given, MAX_DEPTH)
+}
+
+fn may_evaluate_within(function: &Function, value: Value, given: &impl Fn(Value) -> bool, depth: u32) -> bool {
+    let operands = &function[value].operands;
+    let follows = |&operand: &Value| may_evaluate_within(function, operand, given, depth - 1);
+    match function[value].op {
+        Op::Constant(_) => true,
+        Op::Phi => given(value),
+        op if depth == 0 || !op.is_pure() || !(1..=3).contains(&operands.len()) => false,
+        Op::Binary(Binary::And | Binary::Or) => operands.iter().any(follows),
+        _ => operands.iter().all(follows),
+    }
+}
+
 /// Where a block that branches would go.
 pub fn target_with(function: &Function, block: Block, phi: &impl Fn(Value) -> Option<u64>) -> Option<Block> {
     match function[block].terminator {

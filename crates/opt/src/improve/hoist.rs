@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use xebec_ir::{Block, Dominators, Function, Loop, Loops, Op, Table, Type, Value};
 
 use crate::analysis::alias::{Location, Spaces};
+use crate::analysis::nests::{common_dominator, shallow_loops};
 use crate::analysis::uniformity::Uniformity;
 use crate::pass::Pass;
 
@@ -44,7 +45,7 @@ fn hoist(function: &mut Function) {
     let loops = Loops::new(function, &dominators);
     let uniformity = Uniformity::new(function, &dominators, &loops);
     let mut hoister = Hoister { homes: function.defining_blocks(), function, dominators, loops: &loops, uniformity };
-    for id in loops.loops.ids() {
+    for id in shallow_loops(&loops) {
         if let Some(entry) = only_entry(hoister.function, &loops, id) {
             hoister.hoist_from(id, entry);
         }
@@ -53,7 +54,7 @@ fn hoist(function: &mut Function) {
 
 /// The block from which a loop is entered, if there is just one.
 pub fn only_entry(function: &Function, loops: &Loops, id: Loop) -> Option<Block> {
-    let mut entries = function[loops[id].header].predecessors.iter().filter(|from| !loops[id].latches.contains(from));
+    let mut entries = function[loops[id].header].predecessors.iter().filter(|&&from| !loops.contains(id, from));
     entries.next().copied().filter(|_| entries.next().is_none())
 }
 
@@ -104,7 +105,7 @@ impl Hoister<'_> {
             }
             if self.function.successors(block).iter().any(|&next| next == data.header || !self.loops.contains(id, next))
             {
-                last_to_run = self.dominators.common(last_to_run, block);
+                last_to_run = common_dominator(&self.dominators, last_to_run, block);
             }
         }
         // The phis' starting values are among the invariant operands, unless they are constants.

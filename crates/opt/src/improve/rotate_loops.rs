@@ -57,6 +57,6 @@ fn edges_to_rotate(function: &Function, loops: &Loops, id: Loop) -> Option<(Bloc
         && instructions().all(|value| !function[value].has_effects())
         && instructions().map(|value| cost(function, value)).sum::<usize>() <= MAX_HEADER_COST
         && can_isolate(function, header);
-    let entry_edge = function[header].predecessors.iter().position(|from| !latches.contains(from))?;
+    let entry_edge = function[header].predecessors.iter().position(|&from| !loops.contains(id, from))?;
     qualifies.then_some((header, entry_edge, usize::from(!loops.contains(id, if_true))))
 }

@@ -19,6 +19,8 @@ const MAX_SPECULATED_COST: usize = 12;
 const MAX_MERGED_AT_ONCE: usize = 64;
 /// The most targets of a switch whose empty ones are skipped, since each takes a walk over the cases.
 const MAX_TARGETS_SKIPPED: usize = 256;
+/// The most predecessors of a block whose edges are merged or redirected, since each change takes a walk over them.
+const MAX_EDGES_EDITED: usize = 1024;
 
 pub const PASS: Pass = Pass {
     name: "simplify-cfg",
@@ -163,6 +165,10 @@ impl Editor<'_> {
             .sum()
     }
 
+    fn is_crowded(&self, block: Block) -> bool {
+        self.function[block].predecessors.len() > MAX_EDGES_EDITED
+    }
+
     /// The phis of `join` whose operands differ on two edges, with those operands.
     fn differing_phis(&self, join: Block, from: [Block; 2]) -> SmallVec<[(Value, [Value; 2]); 8]> {
         let edges = from.map(|from| self.function.predecessor_index(from, join));
@@ -211,6 +217,9 @@ impl Editor<'_> {
             _ => return false,
         };
         let (sides, join) = ([first.0, second.0], first.1);
+        if self.is_crowded(join) {
+            return false;
+        }
         let phis = self.differing_phis(join, sides);
         if first.2 + second.2 + self.selects_cost(&phis) > MAX_SPECULATED_COST {
             return false;
@@ -253,6 +262,9 @@ impl Editor<'_> {
             let Some(inner_cost) = self.speculation_cost(inner).filter(|_| (yes == shared) != (no == shared)) else {
                 continue;
             };
+            if self.is_crowded(yes) || self.is_crowded(no) {
+                continue;
+            }
             let phis = self.differing_phis(shared, if inner == if_true { [inner, block] } else { [block, inner] });
             if inner_cost + self.selects_cost(&phis) + 1 > MAX_SPECULATED_COST {
                 continue;
@@ -284,6 +296,8 @@ impl Editor<'_> {
             let Terminator::Jump(target) = data.terminator else { continue };
             if !data.instructions.is_empty()
                 || self.is_header[empty]
+                || self.is_crowded(empty)
+                || self.is_crowded(target)
                 || (self.is_header[target] && data.predecessors.len() > 1)
             {
                 continue;

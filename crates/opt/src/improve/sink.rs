@@ -4,6 +4,7 @@
 
 use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Value};
 
+use crate::analysis::nests::common_dominator;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -26,8 +27,7 @@ fn sink(function: &mut Function) {
     let mut needed: Table<Value, Option<Block>> = Table::filled(function.values.len(), None);
     let note = |needed: &mut Table<Value, Option<Block>>, function: &Function, value: Value, block: Block| {
         if function[value].op.is_placed() {
-            let mut above = std::iter::successors(needed[value].or(Some(block)), |&other| dominators.parent(other));
-            needed[value] = above.find(|&other| dominators.dominates(other, block));
+            needed[value] = Some(needed[value].map_or(block, |other| common_dominator(&dominators, other, block)));
         }
     };
     for &block in &function.layout {

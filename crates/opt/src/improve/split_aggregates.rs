@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Aggregate, Aggregates, Builder, Function, Instruction, Op, Position, Refusal, Rewrite, Type, Value};
+use xebec_ir::{
+    Aggregate, Aggregates, Builder, Function, Instruction, Op, Position, Refusal, Rewrite, Table, Type, Value,
+};
 
 use crate::pass::Pass;
 
@@ -30,7 +32,12 @@ fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<
     if in_signature || function.instructions().any(|value| matches!(function[value].op, Op::Call(_))) {
         return Ok(());
     }
-    let mut splitter = Splitter { aggregates, leaves: FxHashMap::default(), layouts: FxHashMap::default() };
+    let mut splitter = Splitter {
+        aggregates,
+        uses: function.use_counts(),
+        leaves: FxHashMap::default(),
+        layouts: FxHashMap::default(),
+    };
     for instruction in function.values.values().filter(|instruction| is_aggregate(instruction.ty)) {
         if splitter.lay_out(instruction.ty).is_none() {
             let reason = format!("a struct or array with more than {MAX_MEMBERS} members is used as one value");
@@ -39,10 +46,10 @@ fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<
     }
     let mut phis = Vec::new();
     function.rewrite_all(|builder, value| splitter.split(builder, value, &mut phis));
-    for phi in phis {
+    for (phi, parts) in phis {
         for operand in function[phi].operands.clone() {
             let operand = function.resolve(operand);
-            for (part, leaf) in splitter.leaves[&phi].clone().into_iter().zip(splitter.leaves_of(function, operand)) {
+            for (part, leaf) in parts.iter().copied().zip(splitter.leaves_of(function, operand)) {
                 function[part].operands.push(leaf);
             }
         }
@@ -57,6 +64,7 @@ fn is_aggregate(ty: Type) -> bool {
 
 struct Splitter<'a> {
     aggregates: &'a Aggregates,
+    uses: Table<Value, u32>,
     leaves: FxHashMap<Value, Vec<Value>>,
     /// The type and byte offset of each leaf.
     layouts: FxHashMap<Type, Vec<(Type, u64)>>,
@@ -104,11 +112,13 @@ impl Splitter<'_> {
             Instruction { op: op @ (Op::Constant(_) | Op::Undefined), ty, .. } => {
                 self.layout(ty).into_iter().map(|(ty, _)| function.unplaced(op, ty)).collect()
             }
+            // Otherwise a chain of insertions would keep a copy for each link.
+            _ if self.uses[value] == 1 => self.leaves.remove(&value).expect("definitions come before uses"),
             _ => self.leaves[&value].clone(),
         }
     }
 
-    fn split(&mut self, builder: &mut Builder, value: Value, phis: &mut Vec<Value>) -> Rewrite {
+    fn split(&mut self, builder: &mut Builder, value: Value, phis: &mut Vec<(Value, Vec<Value>)>) -> Rewrite {
         let Instruction { op, ty, flags, .. } = builder.function[value];
         let operands = builder.function[value].operands.clone();
         if !is_aggregate(ty) && !operands.iter().any(|&operand| is_aggregate(builder.ty(operand))) {
@@ -116,8 +126,10 @@ impl Splitter<'_> {
         }
         let leaves = match op {
             Op::Phi => {
-                phis.push(value);
-                self.layout(ty).into_iter().map(|(ty, _)| builder.push(Op::Phi, ty, &[])).collect()
+                let parts: Vec<Value> =
+                    self.layout(ty).into_iter().map(|(ty, _)| builder.push(Op::Phi, ty, &[])).collect();
+                phis.push((value, parts.clone()));
+                parts
             }
             Op::Build => operands.iter().flat_map(|&member| self.leaves_of(builder.function, member)).collect(),
             Op::Select => {

@@ -9,9 +9,10 @@ use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Unrollin
 use super::copy::{Plan, rebuild};
 use super::duplicate::{can_isolate, isolate};
 use super::promote::promote_all;
-use crate::analysis::constants::{evaluate_with, target_with};
+use crate::analysis::constants::{evaluate_with, may_evaluate, target_with};
 use crate::analysis::cost::cost;
 use crate::analysis::counters::Counters;
+use crate::analysis::nests::{common_dominator, shallow_loops};
 use crate::pass::Pass;
 
 /// How many levels of a loop nest can be unrolled.
@@ -63,7 +64,8 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
     let mut counters = None;
     let mut waits = Table::filled(loops.loops.len(), false);
     let mut room = MAX_GROWTH;
-    for (id, data) in loops.loops.iter() {
+    for id in shallow_loops(loops) {
+        let data = &loops[id];
         let hint = function[data.header].unrolling;
         if waits[id]
             || matches!(hint, Unrolling::Never | Unrolling::Times(1))
@@ -100,15 +102,23 @@ fn count_trips(function: &Function, dominators: &Dominators, loops: &Loops, id: 
     let data = &loops[id];
     let only_operand = |phi: Value, inside: bool| {
         let edges = function[data.header].predecessors.iter().zip(&function[phi].operands);
-        let mut operands = edges.filter(|edge| data.latches.contains(edge.0) == inside).map(|edge| *edge.1);
+        let mut operands = edges.filter(|edge| loops.contains(id, *edge.0) == inside).map(|edge| *edge.1);
         operands.next().filter(|&first| operands.all(|other| other == first))
     };
     let start = |phi| Some((phi, only_operand(phi, true), function.constant_bits(only_operand(phi, false)?)?));
     let mut state: Vec<(Value, Option<Value>, u64)> = function.phis(data.header).filter_map(start).collect();
     let leaves = |block: Block| !loops.contains(id, block);
-    let always_runs = |block: &Block| data.latches.iter().all(|&latch| dominators.dominates(*block, latch));
+    let last = data.latches.iter().copied().reduce(|above, latch| common_dominator(dominators, above, latch))?;
+    let always_runs = |block: &Block| dominators.dominates(*block, last);
     let exits = data.blocks.iter().copied().filter(|&block| function.successors(block).into_iter().any(leaves));
-    let exits: Vec<Block> = exits.filter(always_runs).take(MAX_FOLLOWED).collect();
+    let is_followed = |phi| state.iter().any(|entry| entry.0 == phi);
+    let may_settle = |block: &Block| {
+        function[*block].terminator.operand().is_some_and(|test| may_evaluate(function, test, &is_followed))
+    };
+    let exits: Vec<Block> = exits.filter(always_runs).take(MAX_FOLLOWED).filter(may_settle).collect();
+    if exits.is_empty() {
+        return None;
+    }
     for trips in 1..=MAX_TRIPS {
         let current = |phi| state.iter().find(|entry| entry.0 == phi).map(|entry| entry.2);
         if exits.iter().any(|&block| target_with(function, block, &current).is_some_and(leaves)) {

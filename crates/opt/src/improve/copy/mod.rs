@@ -284,7 +284,7 @@ impl Copier<'_> {
     fn add_edge(&mut self, frame: &mut Frame, from: Block, to: Block) {
         let source = frame.source;
         let mut phis = source.phis(to).peekable();
-        let index = if phis.peek().is_some() { source.predecessor_index(from, to) } else { 0 };
+        let index = if phis.peek().is_some() { frame.shape.edges.get(source, from, to) } else { 0 };
         let operands: SmallVec<[Value; 16]> = phis.map(|phi| self.value(frame, source[phi].operands[index])).collect();
         let copy = match frame.targets[to] {
             Target::Entered(copy) => {

@@ -3,6 +3,7 @@
 use xebec_ir::{Block, Dominators, Function, Loops, Table};
 
 use crate::analysis::alias::Spaces;
+use crate::analysis::edge_indices::EdgeIndices;
 
 /// What the walk needs to know of a function's control flow.
 pub struct Shape {
@@ -12,13 +13,15 @@ pub struct Shape {
     pub cycles: Table<Block, Option<Spaces>>,
     /// Absent if the graph is irreducible, or one block.
     pub loops: Option<Loops>,
+    pub edges: EdgeIndices,
 }
 
 impl Shape {
     pub fn new(function: &Function) -> Self {
         let mut cycles = Table::filled(function.blocks.len(), None);
+        let edges = EdgeIndices::new(function);
         if function.layout.len() == 1 {
-            return Self { order: function.layout.clone(), cycles, loops: None };
+            return Self { order: function.layout.clone(), cycles, loops: None, edges };
         }
         let dominators = Dominators::new(function);
         let mut is_reducible = true;
@@ -31,7 +34,7 @@ impl Shape {
             }
         }
         if !is_reducible {
-            return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None };
+            return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None, edges };
         }
         let loops = Loops::new(function, &dominators);
         let mut written = Table::filled(loops.loops.len(), Spaces::empty());
@@ -48,6 +51,6 @@ impl Shape {
                 written[parent] |= spaces;
             }
         }
-        Self { order: dominators.preorder().to_vec(), cycles, loops: Some(loops) }
+        Self { order: dominators.preorder().to_vec(), cycles, loops: Some(loops), edges }
     }
 }

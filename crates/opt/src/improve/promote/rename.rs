@@ -7,6 +7,7 @@ use xebec_ir::{
 
 use super::survey::{Place, Slot, Survey, element_size};
 use crate::analysis::alias::is_discard;
+use crate::analysis::edge_indices::EdgeIndices;
 
 /// `phis` gives the slots that get a phi in each block.
 pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey, phis: &Table<Block, Vec<u32>>) {
@@ -19,7 +20,7 @@ pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey,
             made[block].push(function.values.push(Instruction { operands, ..Instruction::new(Op::Phi, ty, &[]) }));
         }
     }
-    let entry = function.entry();
+    let (entry, edges) = (function.entry(), EdgeIndices::new(function));
     let mut renamer = Renamer { builder: Builder::new(function, entry), survey, current, undo: Vec::new() };
     let mut path: Vec<(Block, usize)> = Vec::new();
     for &block in dominators.preorder() {
@@ -36,7 +37,7 @@ pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey,
         }
         let function = &mut *renamer.builder.function;
         for target in function.successors(block).into_iter().filter(|&target| !phis[target].is_empty()) {
-            let index = function.predecessor_index(block, target);
+            let index = edges.get(function, block, target);
             for (&slot, &phi) in phis[target].iter().zip(&made[target]) {
                 function[phi].operands[index] = renamer.current[slot as usize];
             }
