@@ -114,7 +114,7 @@ fn fold(before: &mut [Instruction], user: &Instruction, reads: &Reads, shapes: &
         && user.result_count == 0
         && !user.reads_flag()
         && user.sources()[1].bits() == Some(0);
-    let is_saturation = user.op == Op::Alu(Opcode::Mov) && user.saturate;
+    let is_saturation = user.op == Op::Alu(Opcode::Mov) && user.saturate && user.results()[0].ty.is_float();
     if !is_zero_test && !is_saturation && (user.lanes != Lanes::One || user.as_copy().is_none()) {
         return false;
     }
@@ -152,7 +152,7 @@ fn fold(before: &mut [Instruction], user: &Instruction, reads: &Reads, shapes: &
     }
 
     let ty = producer.results()[0].ty;
-    let can_saturate = ty == source.ty && producer.op != Op::Alu(Opcode::Sel) && !producer.writes_flag();
+    let can_saturate = ty == source.ty && !producer.writes_flag();
     // What a message sends cannot be spilled, so it must not be started while another is put together.
     let is_next_message = || !between.iter().any(|other| other.access().is_some() && other.lanes == Lanes::One);
     let fits =

@@ -243,6 +243,22 @@ impl Access {
     }
 }
 
+/// What [`Op::Pack`] does to its sources, a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Packing {
+    /// Those that are clamped to their field's range. The others are as wide as their fields.
+    pub saturated: u8,
+    /// Those whose range is signed.
+    pub signed: u8,
+}
+
+impl Packing {
+    /// Whether a source already stands in its register as it must in the result.
+    pub fn is_in_place(self, sources: &[Operand], index: usize) -> bool {
+        self.saturated >> index & 1 == 0 && usize::from(sources[index].offset % 4) == index * 4 / sources.len()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Alu(Opcode),
@@ -253,6 +269,8 @@ pub enum Op {
     Multiply {
         high: bool,
     },
+    /// Puts four bytes or two words side by side, with one move for each.
+    Pack(Packing),
     Access(Access),
     Fence(Fence),
     Barrier,
@@ -457,7 +475,8 @@ impl Instruction {
 
     /// Whether this is arithmetic that writes its whole result whenever it runs.
     pub fn is_plain_arithmetic(&self) -> bool {
-        let arithmetic = matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. });
+        let arithmetic =
+            matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. } | Op::Pack(_));
         arithmetic && (!self.reads_flag() || self.op == Op::Alu(Opcode::Sel))
     }
 

@@ -41,7 +41,7 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 ///
 /// **Types.** Values are `i1`, `i8`, `i16`, `i32`, `half` and `float`; there are no pointers. A vector is two to four
 /// `i32`s, and is either a `Load` used only by `ExtractElement`s with constant indices, or a `Build` (or constant) used
-/// only as the data of `Store`s.
+/// only as the data of `Store`s. The one other vector is a `Build` of four `i8`s or two `i16`s that is only cast to `i32`.
 ///
 /// **Arithmetic.** Every `Unary`, `Binary`, comparison, `Select`, `Fma` and numeric cast on those types, except:
 /// division and remainder of any kind; and, on anything but `i32`, `RotateLeft`, the high multiplications and the

@@ -2,8 +2,9 @@
 
 use crate::analysis::{known_bits, symbolic, uniformity};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, local_constants, merge_branches, promote, reassociate, rebase, reduce_strength,
-    rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps, unroll,
+    dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, promote, reassociate, rebase,
+    reduce_strength, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps,
+    unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
@@ -48,6 +49,7 @@ const LOWER: &[Pass] = &[
     scalarize::PASS,
     switches::PASS,
     odd_integers::PASS,
+    min_max::PASS,
     simplify::PASS,
     promote::PASS,
     local_constants::PASS,
@@ -67,12 +69,14 @@ const CLEAN_UP: &[Pass] = &[
     dead_code::PASS,
     simplify::PASS,
     simplify_cfg::PASS,
+    min_max::PASS,
     trim_loads::PASS,
     reassociate::PASS,
     fuse::PASS,
     sink::PASS,
     hoist::PASS,
     reduce_strength::PASS,
+    pack_bytes::PASS,
 ];
 
 /// Takes control flow to the code generator's subset.

@@ -199,7 +199,9 @@ fn check(before: Function, inputs: Vec<[u64; 2]>) {
     let mut module = Module::default();
     let id = module.functions.push(before.clone());
     let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
-    let module = xebec_opt::run_passes(module, &["simplify", "reassociate"], settings).unwrap();
+    let module =
+        xebec_opt::run_passes(module, &["combine-min-max", "simplify", "combine-min-max", "reassociate"], settings)
+            .unwrap();
     let after = &module.functions[id];
     let text = |function| xebec_llvm::print_function(&module, function);
     let known = known_bits(&before);

@@ -37,7 +37,6 @@ pub fn any_width<'a>(builtin: Builtin, ty: Type, flags: Flags, operands: &[Expr<
         (B::Mad | B::Fma, &[x, y, z]) => x.fma(y, z),
         (B::Fmin | B::FminCommon, &[x, y]) => x.min(y),
         (B::Fmax | B::FmaxCommon, &[x, y]) => x.max(y),
-        (B::Fclamp, &[x, low, high]) if is(low, 0.0) && is(high, 1.0) => x.unary(Unary::Saturate),
         (B::Fclamp, &[x, low, high]) => x.clamp(low, high),
         (B::Maxmag, &[x, y]) => x.max(y).unless(x.abs().gt(y.abs()), x).unless(y.abs().gt(x.abs()), y),
         (B::Minmag, &[x, y]) => x.min(y).unless(x.abs().lt(y.abs()), x).unless(y.abs().lt(x.abs()), y),
@@ -61,10 +60,6 @@ pub fn any_width<'a>(builtin: Builtin, ty: Type, flags: Flags, operands: &[Expr<
         (B::SignBit, &[x]) => x.bits().lt(0),
         _ => return None,
     })
-}
-
-fn is(x: Expr, constant: f64) -> bool {
-    x.value == x.constant(constant).value
 }
 
 fn next_after<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {

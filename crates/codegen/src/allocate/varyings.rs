@@ -16,7 +16,7 @@ use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::spill_memory::place_spills;
 use crate::liveness::{Demand, Liveness, VaryingSet};
-use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Varying};
+use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Varying};
 use crate::registers::{MAX_SLOTS, Partition};
 use crate::timeline::Timeline;
 
@@ -217,7 +217,7 @@ impl Walk<'_> {
             self.line_up(instruction.data());
             pinned = self.slots_of(instruction.sources());
         }
-        let keeps_sources = instruction.keeps_sources();
+        let (op, keeps_sources) = (instruction.op, instruction.keeps_sources());
         let (results, sources) = instruction.operands_mut();
         for source in sources.iter_mut() {
             source.slot = source.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
@@ -227,7 +227,11 @@ impl Walk<'_> {
             pinned = 0;
         }
         if let Some(first) = results.first().and_then(|result| result.varying()) {
-            let first = if results.len() == 1 { self.slot_for(first, pinned) } else { self.clear_run(results, pinned) };
+            let first = match op {
+                Op::Pack(packing) => self.slot_for_pack(first, packing, sources),
+                _ if results.len() == 1 => self.slot_for(first, pinned),
+                _ => self.clear_run(results, pinned),
+            };
             for (slot, result) in (first..).zip(results.iter_mut()) {
                 result.slot = slot;
                 self.define(result.varying().expect("a message's results are of one kind"), slot);
@@ -340,6 +344,26 @@ impl Walk<'_> {
             self.evict_furthest(pinned);
         }
         self.wished_slot(varying, self.free).unwrap_or_else(|| self.any_slot(self.free))
+    }
+
+    /// The slot of a field that is in place saves a move, and that of a source with several fields to move costs one.
+    fn slot_for_pack(&mut self, varying: Varying, packing: Packing, sources: &[Operand]) -> u8 {
+        let (mut in_place, mut moved, mut moved_twice): (Slots, Slots, Slots) = (0, 0, 0);
+        for (index, source) in sources.iter().enumerate().filter(|(_, source)| source.varying().is_some()) {
+            let slot = 1 << source.slot;
+            if packing.is_in_place(sources, index) {
+                in_place |= slot;
+            } else {
+                moved_twice |= moved & slot;
+                moved |= slot;
+            }
+        }
+        let free = self.free & !moved_twice;
+        if free == 0 {
+            return self.slot_for(varying, 0);
+        }
+        let wished = self.wished_slot(varying, free);
+        wished.unwrap_or_else(|| self.any_slot(if free & in_place != 0 { free & in_place } else { free }))
     }
 
     fn distance(&self, varying: Varying) -> u64 {

@@ -2,6 +2,7 @@
 
 mod flow;
 mod messages;
+mod pack;
 mod prologue;
 
 use xebec_ir::{Position, Segment};
@@ -93,6 +94,7 @@ impl Emitter<'_> {
         match instruction.op {
             Op::Alu(_) | Op::Math(_) | Op::Boolean(_) => self.arithmetic(instruction),
             Op::Multiply { high } => self.multiply(instruction, high),
+            Op::Pack(packing) => self.pack(instruction, packing),
             Op::Access(access) => self.access(instruction, access),
             Op::Fence(fence) => self.fence(fence),
             Op::Barrier => self.barrier(),

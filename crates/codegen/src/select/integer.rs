@@ -96,7 +96,7 @@ impl Selector<'_> {
 
     pub(super) fn truncation(&mut self, x: Value, to: ir::Type) -> Operand {
         if to != ir::Type::BOOL {
-            return self.plain(x);
+            return self.saturating_truncation(x, to).unwrap_or_else(|| self.plain(x));
         }
         let bit = self.commutative(Opcode::And, Type::UD, self.plain(x), Operand::immediate(1));
         self.copy(bit.typed(Type::D).negated())

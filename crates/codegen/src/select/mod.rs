@@ -11,6 +11,7 @@ mod integer;
 mod logic;
 mod memory;
 mod operands;
+mod pack;
 mod private;
 
 use rustc_hash::FxHashMap;
@@ -184,7 +185,7 @@ impl<'a> Selector<'a> {
         let instruction = &self.source[value];
         let (ty, operands) = (instruction.ty, &instruction.operands[..]);
         let result = match instruction.op {
-            // A vector is put together by the store that uses it.
+            // A vector is put together by the store or the cast that uses it.
             ir::Op::Phi | ir::Op::Build => return,
             ir::Op::Unary(op) if ty.is_float() => self.float_unary(op, operands[0]),
             ir::Op::Unary(op) => self.integer_unary(op, operands[0]),
@@ -193,6 +194,7 @@ impl<'a> Selector<'a> {
             ir::Op::Fma => self.fused_multiply_add(operands[0], operands[1], operands[2]),
             ir::Op::IntCompare(_) | ir::Op::FloatCompare(_) => self.comparison(value),
             ir::Op::Select => self.choice(operands[0], operands[1], operands[2]),
+            ir::Op::Cast(Cast::Bits) if self.source.ty(operands[0]).is_vector() => self.pack(operands[0]),
             ir::Op::Cast(Cast::Bits) => self.plain(operands[0]),
             ir::Op::Cast(Cast::Truncate) => self.truncation(operands[0], ty),
             ir::Op::Cast(cast @ (Cast::ZeroExtend | Cast::SignExtend)) => {

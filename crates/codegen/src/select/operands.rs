@@ -119,7 +119,7 @@ impl Selector<'_> {
     }
 
     /// The low byte or word of `value`, read from further back if truncations and shifts only moved it.
-    fn field(&self, mut value: Value, ty: Type) -> Operand {
+    pub(super) fn field(&self, mut value: Value, ty: Type) -> Operand {
         if let Some(ir::Instruction { op: ir::Op::Cast(Cast::Truncate), operands, .. }) = self.nearby(value) {
             value = operands[0];
         }

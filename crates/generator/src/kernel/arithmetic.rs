@@ -16,7 +16,10 @@ impl Generator<'_> {
         match tree.ty.element() {
             Type::BOOL => self.truth(tree),
             _ if tree.rng.one_in(10) => self.choose_by_comparing(tree),
+            ty if ty.is_float() && tree.rng.one_in(8) => self.clamps(tree),
             ty if ty.is_float() => self.float(tree),
+            _ if tree.ty == Type::I32 && tree.rng.one_in(16) => self.packed_word(tree),
+            _ if tree.ty == Type::I32 && tree.rng.one_in(40) => self.choice_of_conversions(tree),
             _ => self.integer(tree),
         }
     }

@@ -10,6 +10,7 @@ mod expressions;
 mod guards;
 mod local_patterns;
 mod memory;
+mod packing;
 mod sharing;
 mod stencils;
 

@@ -51,6 +51,7 @@ pub(super) fn read<'a>(
     cursor: Cursor<'a>,
     id: FunctionId,
     names: &[Option<Cursor<'a>>],
+    promises: Flags,
 ) -> Result<()> {
     let mut function = reader.module.functions[id].clone();
     let prelude = function.blocks.push(BlockData::default());
@@ -83,6 +84,12 @@ pub(super) fn read<'a>(
         }
         if body.cursor.at(b'}') {
             break;
+        }
+    }
+    for instruction in body.function.values.values_mut().filter(|_| !promises.is_empty()) {
+        let is_arithmetic = matches!(instruction.op, Op::Binary(_) | Op::Builtin(_)) && instruction.ty.is_float();
+        if is_arithmetic || matches!(instruction.op, Op::FloatCompare(_)) {
+            instruction.flags |= promises;
         }
     }
     reader.module.functions[id] = body.finish()?;

@@ -1,6 +1,6 @@
 //! All of a function that comes before its body.
 
-use xebec_ir::{ByValue, Function, FunctionId, Inlining, Kernel, Parameter};
+use xebec_ir::{ByValue, Flags, Function, FunctionId, Inlining, Kernel, Parameter};
 
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
@@ -33,11 +33,11 @@ impl<'a> Reader<'a> {
             names.push(name);
             more = cursor.more(b')')?;
         }
-        self.function_options(&mut cursor, &mut function)?;
+        let promises = self.function_options(&mut cursor, &mut function)?;
         xebec_ir::verify_function(&self.module, &function).map_err(|invalid| mistake(start, invalid.reason))?;
         let id = self.module.functions.push(function);
         if kind != EntityKind::Declaration {
-            self.pending.push_back((cursor.offset(), Pending::Body(id, names)));
+            self.pending.push_back((cursor.offset(), Pending::Body(id, names, promises)));
         }
         Ok(id)
     }
@@ -56,19 +56,22 @@ impl<'a> Reader<'a> {
         Ok(parameter)
     }
 
-    fn function_options(&mut self, cursor: &mut Cursor<'a>, function: &mut Function) -> Result<()> {
-        let mut words = Vec::new();
+    /// Gives the flags that the attributes promise of all the function's floating-point arithmetic.
+    fn function_options(&mut self, cursor: &mut Cursor<'a>, function: &mut Function) -> Result<Flags> {
+        let (mut words, mut promises) = (Vec::new(), Flags::empty());
         while !cursor.at(b'{') && !at_boundary(cursor) {
             let token = *cursor;
             cursor.skip()?;
             match token.kind {
                 Kind::Word => words.push(token.text),
+                Kind::String => promises |= promise(token),
                 Kind::Group => {
                     // LLVM takes a group that is not defined for an empty one.
                     let Some(&offset) = self.outline.attribute_groups.get(&token.name()) else { continue };
                     let mut group = self.cursor(offset).peek();
                     while !group.at(b'}') {
                         words.push(group.word());
+                        promises |= promise(group);
                         group.skip()?;
                     }
                 }
@@ -85,7 +88,7 @@ impl<'a> Reader<'a> {
         } else if words.contains(&"noinline") && !words.contains(&"optnone") {
             function.inlining = Inlining::Never;
         }
-        Ok(())
+        Ok(promises)
     }
 
     fn kernel_metadata(&mut self, name: &str, node: Cursor<'a>, function: &mut Function) -> Result<()> {
@@ -134,4 +137,15 @@ impl<'a> Reader<'a> {
 fn is_opaque_object(type_name: &str) -> bool {
     let is_image = ["image1d", "image2d", "image3d"].iter().any(|start| type_name.starts_with(start));
     is_image && type_name.ends_with("_t") || matches!(type_name, "sampler_t" | "queue_t")
+}
+
+/// The flag of an attribute such as `"no-nans-fp-math"="true"` that starts here.
+fn promise(mut cursor: Cursor) -> Flags {
+    let flag = match (cursor.kind, cursor.text) {
+        (Kind::String, "no-nans-fp-math") => Flags::NO_NANS,
+        (Kind::String, "no-signed-zeros-fp-math") => Flags::NO_SIGNED_ZEROS,
+        _ => return Flags::empty(),
+    };
+    cursor.advance();
+    if cursor.eat(b'=') && cursor.text == "true" { flag } else { Flags::empty() }
 }

@@ -23,7 +23,7 @@ mod variables;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xebec_ir::{FunctionId, GlobalId, Module, Position, Segment, Type};
+use xebec_ir::{Flags, FunctionId, GlobalId, Module, Position, Segment, Type};
 
 pub use self::error::Error;
 use self::error::{Result, mistake};
@@ -84,8 +84,8 @@ struct Reader<'a> {
 
 enum Pending<'a> {
     InitialValue(GlobalId, Type),
-    /// With the parameters' names.
-    Body(FunctionId, Vec<Option<Cursor<'a>>>),
+    /// With the parameters' names, and the flags that all its floating-point arithmetic gets.
+    Body(FunctionId, Vec<Option<Cursor<'a>>>, Flags),
 }
 
 impl<'a> Reader<'a> {
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
             let cursor = self.cursor(offset);
             match pending {
                 Pending::InitialValue(id, ty) => self.initial_value(cursor, id, ty)?,
-                Pending::Body(id, names) => body::read(&mut self, cursor, id, &names)?,
+                Pending::Body(id, names, promises) => body::read(&mut self, cursor, id, &names, promises)?,
             }
         }
         Ok(self.module)

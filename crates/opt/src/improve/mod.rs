@@ -11,6 +11,8 @@ pub mod hoist;
 pub mod inline;
 pub mod local_constants;
 pub mod merge_branches;
+pub mod min_max;
+pub mod pack_bytes;
 pub mod promote;
 pub mod reassociate;
 pub mod rebase;

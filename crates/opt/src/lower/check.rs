@@ -43,12 +43,20 @@ fn is_dwords(ty: Type) -> bool {
     matches!(ty, Type::Vector(Scalar::Int(32), 2..=4))
 }
 
+/// Four bytes or two halves.
+fn is_packed(ty: Type) -> bool {
+    matches!(ty, Type::Vector(Scalar::Int(8), 4) | Type::Vector(Scalar::Int(16), 2))
+}
+
 fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool {
     let takes_vector = matches!(instruction.op, Op::Store(_) | Op::ExtractElement);
     instruction.operands.iter().enumerate().all(|(index, &operand)| {
         let operand = &function[operand];
+        let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
+            && is_packed(operand.ty)
+            && instruction.ty == Type::I32;
         !matches!(operand.op, Op::Parameter(_))
-            && (is_scalar(operand.ty) || takes_vector && index == 0 && is_dwords(operand.ty))
+            && (is_scalar(operand.ty) || is_packing || takes_vector && index == 0 && is_dwords(operand.ty))
     })
 }
 
@@ -70,7 +78,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
         Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned) => (operand(), ty) == (Type::F32, Type::I32),
         Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat) => operand() != Type::BOOL && ty == Type::F32,
         Op::Cast(_) => is_scalar(ty),
-        Op::Build => is_dwords(ty),
+        Op::Build => is_dwords(ty) || is_packed(ty),
         Op::ExtractElement => {
             function.constant_bits(instruction.operands[1]).is_some_and(|index| index < operand().lanes() as u64)
         }

@@ -6,7 +6,7 @@ pub mod address_spaces;
 pub mod addresses;
 pub mod alignment;
 pub mod atomics;
-mod bits;
+pub mod bits;
 pub mod block_copies;
 pub mod buffers;
 pub mod builtins;

@@ -89,7 +89,8 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
     }
     let idle = case.fires.iter().filter(|&pass| seen.log.split_whitespace().all(|word| word != pass));
     failures.extend(idle.map(|pass| format!("the pass `{pass}` changed nothing")));
-    let absent = case.emits.iter().filter(|&text| !seen.assembly.contains(text));
+    let unpadded = seen.assembly.split_whitespace().collect::<Vec<_>>().join(" ");
+    let absent = case.emits.iter().filter(|&text| !unpadded.contains(text));
     failures.extend(absent.map(|text| format!("no instruction has `{text}`")));
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }

@@ -28,9 +28,7 @@ impl Folder<'_> {
             (Abs, _) => self.known(x).fits(ty.bits() - 1).then_some(x),
             (FNeg | ReverseBits, _) => self.as_unary(x, op),
             (FAbs, Op::Unary(FNeg)) => Some(self.unary(FAbs, self.function[x].operands[0])),
-            (FAbs, Op::Unary(FAbs | Saturate) | Op::Cast(Cast::UnsignedToFloat)) | (Saturate, Op::Unary(Saturate)) => {
-                Some(x)
-            }
+            (FAbs, Op::Unary(FAbs | Saturate) | Op::Cast(Cast::UnsignedToFloat)) => Some(x),
             (
                 Floor | Ceil | Truncate | RoundEven,
                 Op::Unary(Floor | Ceil | Truncate | RoundEven) | Op::Cast(Cast::UnsignedToFloat | Cast::SignedToFloat),
@@ -68,7 +66,6 @@ impl Folder<'_> {
             FMul if number == 0.0 && any_zero && flags.contains(Flags::NO_NANS) => return Some(y),
             FSub => (FAdd, x, -number),
             FDiv if has_reciprocal(ty, number, flags) => (FMul, x, 1.0 / number),
-            FMin | FMax => return self.simplify_clamp(op, ty, x, number, flags),
             FAdd | FMul if (flags & self.function[x].flags).contains(Flags::REASSOCIATE | Flags::NO_SIGNED_ZEROS) => {
                 return self.merge_constants(op, ty, x, y);
             }
@@ -76,27 +73,6 @@ impl Folder<'_> {
         };
         let y = self.float(ty, number);
         Some(self.emit(Op::Binary(op), ty, &[x, y], flags))
-    }
-
-    /// The minimum or maximum of `x` and a constant.
-    fn simplify_clamp(&mut self, op: Binary, ty: Type, x: Value, bound: f64, flags: Flags) -> Option<Value> {
-        let is_min = op == Binary::FMin;
-        if self.as_unary(x, Unary::Saturate).is_some() && if is_min { bound >= 1.0 } else { bound <= 0.0 } {
-            return Some(x);
-        }
-        let y = self.float(ty, bound);
-        if let Some(merged) = self.merge_constants(op, ty, x, y) {
-            return Some(merged);
-        }
-        let (inner, other) = self.with_constant(x, if is_min { Binary::FMax } else { Binary::FMin })?;
-        let (one, bound) = (from_f64(ty.bits(), 1.0), self.bits(y)?);
-        // Saturation takes a NaN to 0, as the maximum does only when it comes first.
-        let saturates = if is_min {
-            (other, bound) == (0, one)
-        } else {
-            (bound, other) == (0, one) && (flags & self.function[x].flags).contains(Flags::NO_NANS)
-        };
-        saturates.then(|| self.unary(Unary::Saturate, inner))
     }
 
     pub(super) fn simplify_fma(&mut self, ty: Type, x: Value, y: Value, z: Value, flags: Flags) -> Option<Value> {

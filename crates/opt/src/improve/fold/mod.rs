@@ -200,7 +200,7 @@ impl<'a> Folder<'a> {
 
     fn simplify(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Option<Value> {
         match (op, operands) {
-            (Op::Select, &[condition, x, y]) => self.simplify_select(ty, condition, x, y, flags),
+            (Op::Select, &[condition, x, y]) => self.simplify_select(ty, condition, x, y),
             (Op::Offset(scale), &[pointer, index]) => self.simplify_offset(scale, ty, pointer, index, flags),
             (Op::Build, _) => self.simplify_build(ty, operands),
             (Op::ExtractElement, &[vector, index]) => self.simplify_extract(ty, vector, index),

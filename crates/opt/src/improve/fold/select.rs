@@ -1,20 +1,13 @@
-//! Rules for selects: logic, extensions, minima, maxima and magnitudes.
+//! Rules for selects: logic, extensions, and integer minima, maxima and magnitudes.
 
-use xebec_ir::evaluate::{sign_extend, to_f64};
-use xebec_ir::{Binary, Cast, Flags, FloatPredicate, IntPredicate, Op, Type, Unary, Value};
+use xebec_ir::evaluate::sign_extend;
+use xebec_ir::{Binary, Cast, Flags, IntPredicate, Op, Type, Unary, Value};
 
 use super::Folder;
 use crate::analysis::known_bits::is_integer;
 
 impl Folder<'_> {
-    pub(super) fn simplify_select(
-        &mut self,
-        ty: Type,
-        condition: Value,
-        x: Value,
-        y: Value,
-        flags: Flags,
-    ) -> Option<Value> {
+    pub(super) fn simplify_select(&mut self, ty: Type, condition: Value, x: Value, y: Value) -> Option<Value> {
         if x == y || self.function[y].op == Op::Undefined {
             return Some(x);
         }
@@ -48,9 +41,6 @@ impl Folder<'_> {
         match (test.op, test.operands.as_slice()) {
             (Op::IntCompare(predicate), &[a, b]) if is_integer(ty) && self.ty(a) == ty => {
                 self.select_integers(predicate, [a, b], x, y)
-            }
-            (Op::FloatCompare(predicate), &[a, b]) if !ty.is_vector() => {
-                self.select_floats(predicate, [a, b], x, y, flags | test.flags)
             }
             _ => None,
         }
@@ -99,32 +89,5 @@ impl Folder<'_> {
         let keeps_positive = matches!((predicate, number(b)?), (Sgt, -1 | 0) | (Sge, 0 | 1));
         let negates = self.as_binary(other, Binary::Sub).is_some_and(|(zero, x)| x == a && self.bits(zero) == Some(0));
         (keeps_positive && negates).then(|| self.emit(Op::Unary(Unary::Abs), ty, &[a], Flags::empty()))
-    }
-
-    /// A minimum or maximum, where it gives the same for NaNs and zeros or the flags rule those out.
-    fn select_floats(
-        &mut self,
-        predicate: FloatPredicate,
-        [a, b]: [Value; 2],
-        x: Value,
-        y: Value,
-        flags: Flags,
-    ) -> Option<Value> {
-        let predicate = match () {
-            () if (x, y) == (a, b) => predicate,
-            () if (x, y) == (b, a) => !predicate,
-            () => return None,
-        };
-        let ty = self.ty(x);
-        let bound = self.bits(b).map(|bits| to_f64(ty.bits(), bits)).filter(|bound| !bound.is_nan());
-        let nans_agree =
-            flags.contains(Flags::NO_NANS) || (bound.is_some() && !predicate.contains(FloatPredicate::UNORDERED));
-        let op = match predicate & (FloatPredicate::LESS | FloatPredicate::GREATER) {
-            FloatPredicate::LESS => Binary::FMin,
-            FloatPredicate::GREATER => Binary::FMax,
-            _ => return None,
-        };
-        let zeros_agree = flags.contains(Flags::NO_SIGNED_ZEROS) || bound.is_some_and(|bound| bound != 0.0);
-        (nans_agree && zeros_agree).then(|| self.emit(Op::Binary(op), ty, &[a, b], flags))
     }
 }
