@@ -112,7 +112,7 @@ impl Stages {
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let (geometry, uniform_registers) =
-            self.run("width", || width::choose_width(&widths, &function, &payload, demand.peak(), target, options));
+            self.run("width", || width::choose_width(widths, &function, &payload, demand.peak(), target, options));
         function.scratch_bytes = frame.in_scratch * u32::from(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));

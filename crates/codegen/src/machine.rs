@@ -402,6 +402,8 @@ pub struct Instruction {
     pub predicate: Predicate,
     pub condition: Option<Condition>,
     pub saturate: bool,
+    /// Part of a rematerialised chain: the next instruction must stay right behind it.
+    pub tied: bool,
     pub position: Position,
 }
 
@@ -413,7 +415,18 @@ impl Instruction {
         let mut operands = SmallVec::from_slice(results);
         operands.extend_from_slice(sources);
         let (flag, predicate, result_count) = (Flag(0), Predicate::None, results.len() as u8);
-        Self { op, lanes, operands, result_count, flag, predicate, condition: None, saturate: false, position }
+        Self {
+            op,
+            lanes,
+            operands,
+            result_count,
+            flag,
+            predicate,
+            condition: None,
+            saturate: false,
+            tied: false,
+            position,
+        }
     }
 
     pub fn results(&self) -> &[Operand] {

@@ -12,6 +12,7 @@
 //! are a message's payload for either half.
 
 use xebec_isa::Target;
+use xebec_opt::RegisterFile;
 
 use crate::machine::{Function, Lanes, Op, Shape, Space};
 use crate::payload::Payload;
@@ -21,7 +22,7 @@ pub const MIN_SLOTS: u32 = 12;
 /// The most slots that assignment tracks.
 pub const MAX_SLOTS: u32 = 128;
 /// Slots past the assigned ones: one breaks cycles of moves.
-pub const RESERVED_SLOTS: u32 = 1;
+pub const RESERVED_SLOTS: u32 = RegisterFile::RESERVED_SLOTS;
 /// With spills, three more: a value in transit, an address, and the lanes' offsets in scratch memory.
 pub const RESERVED_SLOTS_WITH_SPILLS: u32 = 4;
 /// Staging areas are used in turn, so that one message need not wait until the one before has been read.
@@ -34,8 +35,8 @@ pub struct Geometry {
     pub simd: u8,
     /// Lanes of one instruction.
     pub lanes: u8,
-    /// Registers that may be used, r0 and the last one included.
-    pub limit: u32,
+    /// The registers that may be used, r0 and the last one included.
+    pub file: RegisterFile,
     /// One axis of local ids.
     pub id_registers: u32,
     /// Where the inline payload arrives.
@@ -45,7 +46,7 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(function: &Function, payload: &Payload, target: &'static Target, simd: u8, limit: u32) -> Self {
+    pub fn new(function: &Function, payload: &Payload, target: &'static Target, simd: u8, file: RegisterFile) -> Self {
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
         let stages = function.instructions().any(|instruction| {
@@ -56,7 +57,7 @@ impl Geometry {
             target,
             simd,
             lanes,
-            limit,
+            file,
             id_registers,
             inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
             staging_registers: if stages { target.registers_for(8 * u32::from(lanes)) } else { 0 },
@@ -70,7 +71,7 @@ impl Geometry {
 
     /// One slot, in all banks together.
     pub fn slot_registers(&self) -> u32 {
-        self.target.registers_for(4 * u32::from(self.simd))
+        self.file.slot_registers(self.simd)
     }
 
     /// The registers that a uniform takes, unless it is a single dword.
@@ -85,7 +86,12 @@ impl Geometry {
 
     /// The registers for uniforms, r0 included, that are left by so many slots.
     pub fn room_for_uniforms(&self, slots: u32) -> u32 {
-        self.limit.saturating_sub(1 + self.staging_registers + slots * self.slot_registers())
+        self.file.left(self.staging_registers + slots * self.slot_registers())
+    }
+
+    /// How many varyings can be live at once beside so many registers of uniforms.
+    pub fn budget(&self, uniform_registers: u32) -> u32 {
+        self.file.budget(self.simd, self.staging_registers + uniform_registers).min(MAX_SLOTS - RESERVED_SLOTS)
     }
 
     /// The slots, reserved ones included, that are left by so many registers of uniforms.

@@ -4,6 +4,9 @@
 //! word and the time is linear. An instruction may overtake earlier ones only while the registers that it and other
 //! overtakers have taken, on top of the demand still ahead in the old order, stay within the budget. The old order is
 //! therefore always a way on, and scheduling never causes a spill.
+//!
+//! A rematerialised chain and its target are one *piece*. Its first instruction waits for all that any of them waits
+//! for, and the others follow at once.
 
 use xebec_ir::{Id, Table};
 use xebec_isa::message::Operation;
@@ -38,7 +41,7 @@ impl Budget {
             geometry.room_for_uniforms(demand.max(MIN_SLOTS) + RESERVED_SLOTS).saturating_sub(uniform_registers);
         let early = (spare / 4).min(MAX_EARLY_REGISTERS);
         // As much again is left for gaps between uniforms, and for staging addresses.
-        let slots = geometry.room_for_slots(uniform_registers + 2 * early).saturating_sub(RESERVED_SLOTS);
+        let slots = geometry.budget(uniform_registers + 2 * early);
         Self { slots, early_dwords: early * geometry.target.register_bytes / 4 }
     }
 }
@@ -128,6 +131,12 @@ fn members(mut set: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A window ends between two pieces, unless one piece fills it.
+fn window_end(code: &[Instruction], start: usize) -> usize {
+    let end = code.len().min(start + WINDOW);
+    code[start..end].iter().rposition(|instruction| !instruction.tied).map_or(end, |last| start + last + 1)
+}
+
 impl Scheduler<'_> {
     fn schedule_block(&mut self, function: &mut Function, block: Block, liveness: &Liveness, demand: &[u32]) {
         if demand.len() < 3 {
@@ -137,9 +146,14 @@ impl Scheduler<'_> {
         let code = &mut function.blocks[block].instructions;
         let sources = code.iter().flat_map(Instruction::sources).filter_map(|source| source.varying());
         sources.for_each(|varying| self.reads_left[varying] += 1);
-        for (code, demand) in code.chunks_mut(WINDOW).zip(demand.chunks(WINDOW)) {
-            let mut nodes = self.dependencies(code, demand);
-            let mut order = self.choose_order(code, &mut nodes[..code.len()]);
+        let mut end = 0;
+        while end < code.len() {
+            let start = end;
+            end = window_end(code, start);
+            let continues = start > 0 && code[start - 1].tied;
+            let code = &mut code[start..end];
+            let mut nodes = self.dependencies(code, &demand[start..end]);
+            let mut order = self.choose_order(code, &mut nodes[..code.len()], continues);
             // Follow each cycle of the permutation.
             for start in 0..code.len() {
                 let mut at = start;
@@ -188,6 +202,7 @@ impl Scheduler<'_> {
     fn dependencies(&mut self, code: &[Instruction], demand: &[u32]) -> [Node; WINDOW] {
         self.window += 1;
         let mut nodes = [Node::default(); WINDOW];
+        let mut head = 0;
         for (index, instruction) in code.iter().enumerate() {
             let (mut node, bit) = (Node { latency: latency(instruction), ..Node::default() }, 1 << index);
             for source in instruction.sources() {
@@ -215,6 +230,16 @@ impl Scheduler<'_> {
                 }
             }
             node.after = (node.after | node.reads) & !bit;
+            if index > 0 && code[index - 1].tied {
+                let outside = node.after & ((1 << head) - 1);
+                members(outside).for_each(|earlier| nodes[earlier].before |= 1 << head);
+                nodes[head].after |= outside;
+                nodes[head].reads |= node.reads & outside;
+                nodes[head].ready = nodes[head].ready.max(node.ready);
+                node.after |= bit >> 1;
+            } else {
+                head = index;
+            }
             members(node.after).for_each(|earlier| nodes[earlier].before |= bit);
             nodes[index] = node;
         }
@@ -234,29 +259,29 @@ impl Scheduler<'_> {
         nodes
     }
 
-    /// The old index of each instruction, in the new order.
-    fn choose_order(&mut self, code: &[Instruction], nodes: &mut [Node]) -> [u8; WINDOW] {
+    /// The old index of each instruction, in the new order. `continues` says that the first is inside a piece.
+    fn choose_order(&mut self, code: &[Instruction], nodes: &mut [Node], continues: bool) -> [u8; WINDOW] {
         let mut order = [0; WINDOW];
         let mut left = u64::MAX >> (WINDOW - code.len());
         let mut candidates =
             members(left).filter(|&index| nodes[index].after == 0).fold(0, |set, index| set | 1 << index);
         let mut taken = (0, 0);
+        let mut follower = continues.then_some(0);
         for place in &mut order[..code.len()] {
             let front = left.trailing_zeros() as usize;
             let key = |index: usize| (nodes[index].ready.max(self.now), u32::MAX - nodes[index].height);
-            let mut best = (front, (0, 0));
-            for index in members(candidates & !(1 << front)) {
-                if key(index) < key(best.0) {
-                    let (slots, dwords) = self.growth(&code[index]);
-                    let transient = if code[index].keeps_sources() { code[index].result_count.into() } else { slots };
-                    let slots_fit =
-                        transient == 0 || nodes[front].demand_ahead + taken.0 + transient <= self.budget.slots;
+            let mut index = follower.unwrap_or(front);
+            for other in members(if follower.is_some() { 0 } else { candidates & !(1 << front) }) {
+                if key(other) < key(index) {
+                    let (slots, dwords) = self.room_for_piece(&code[other..]);
+                    let slots_fit = slots == 0 || nodes[front].demand_ahead + taken.0 + slots <= self.budget.slots;
                     if slots_fit && taken.1 + dwords <= self.budget.early_dwords {
-                        best = (index, (slots, dwords));
+                        index = other;
                     }
                 }
             }
-            let (index, growth) = best;
+            let growth = if index == front { (0, 0) } else { self.growth(&code[index]) };
+            follower = code[index].tied.then_some(index + 1);
             *place = index as u8;
             left &= !(1 << index);
             candidates &= !(1 << index);
@@ -275,6 +300,20 @@ impl Scheduler<'_> {
             }
         }
         order
+    }
+
+    /// The most slots and dwords of uniforms that the piece at the start of `code` takes while it runs.
+    fn room_for_piece(&self, code: &[Instruction]) -> (u32, u32) {
+        let (mut most, mut slots, mut dwords) = (0, 0, 0);
+        for instruction in code {
+            let growth = self.growth(instruction);
+            let transient = if instruction.keeps_sources() { instruction.result_count.into() } else { growth.0 };
+            (most, slots, dwords) = (most.max(slots + transient), slots + growth.0, dwords + growth.1);
+            if !instruction.tied {
+                break;
+            }
+        }
+        (most, dwords)
     }
 
     /// The slots and the dwords of uniforms that running it now would add.

@@ -20,6 +20,7 @@ mod steps;
 
 pub use analysis::known_bits::{KnownBits, known_bits};
 pub use analysis::register_file::RegisterFile;
+pub use analysis::remat_chains::Chains;
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, PassSet, analyses, passes, print_analysis, run_passes};
 pub use lower::check::check_lowered;

@@ -1,10 +1,10 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
-use crate::analysis::{known_bits, symbolic, uniformity};
+use crate::analysis::{known_bits, pressure, remat_chains, symbolic, uniformity};
 use crate::improve::{
     dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, promote, reassociate, rebase,
-    reduce_strength, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates, thread_jumps,
-    unroll,
+    reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
+    thread_jumps, unroll,
 };
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
@@ -80,11 +80,19 @@ const CLEAN_UP: &[Pass] = &[
 ];
 
 /// Takes control flow to the code generator's subset.
-const CONTROL_FLOW: &[Pass] =
-    &[localize_vectors::PASS, reducible::PASS, layout::SHAPE, close_loops::PASS, layout::PASS, check::PASS];
+const CONTROL_FLOW: &[Pass] = &[
+    localize_vectors::PASS,
+    reducible::PASS,
+    layout::SHAPE,
+    close_loops::PASS,
+    rematerialize::PASS,
+    layout::PASS,
+    check::PASS,
+];
 
 /// The passes that run even when they are switched off, and then only do what the code generator cannot do without.
 pub const PLAIN_WHEN_OFF: &[Pass] = &[layout::PASS, addresses::PASS, frames::LOCAL, check::PASS];
 
 /// The analyses that can be printed.
-pub const PRINTERS: &[Printer] = &[known_bits::PRINTER, symbolic::PRINTER, uniformity::PRINTER];
+pub const PRINTERS: &[Printer] =
+    &[known_bits::PRINTER, pressure::PRINTER, remat_chains::PRINTER, symbolic::PRINTER, uniformity::PRINTER];

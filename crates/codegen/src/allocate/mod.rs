@@ -39,7 +39,7 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     let beside_varyings = geometry.room_for_uniforms(peak.max(MIN_SLOTS) + RESERVED_SLOTS);
     let beside_spills = geometry.room_for_uniforms(MIN_SLOTS + RESERVED_SLOTS_WITH_SPILLS);
     let least = geometry.inline_register + MIN_UNIFORM_REGISTERS;
-    let limit = beside_varyings.max(beside_spills.min(geometry.limit / 4)).max(least);
+    let limit = beside_varyings.max(beside_spills.min(geometry.file.count / 4)).max(least);
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
 
     let partition = Partition::new(geometry, placement.registers, peak);

@@ -17,7 +17,7 @@ mod private;
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
 use xebec_isa::{Opcode, Target, Type};
-use xebec_opt::{KnownBits, Uniformity};
+use xebec_opt::{Chains, KnownBits, Uniformity};
 
 use self::conditions::Flags;
 use self::inputs::Inputs;
@@ -36,6 +36,7 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         target,
         uniformity: &uniformity,
         usage: survey(source),
+        chains: Chains::with_copies(source),
         known_bits: None,
         function: Function::default(),
         blocks: Table::filled(source.blocks.len(), Block::new(0)),
@@ -111,6 +112,7 @@ struct Selector<'a> {
     target: &'a Target,
     uniformity: &'a Uniformity,
     usage: Table<Value, Usage>,
+    chains: Option<Chains>,
     /// Computed when a multiplication first asks.
     known_bits: Option<Table<Value, KnownBits>>,
     function: Function,
@@ -165,10 +167,14 @@ impl<'a> Selector<'a> {
         self.flags.forget();
         self.constants.clear();
         self.code.reserve(source[block].instructions.len() + 2);
+        // The target of the chain that is under way, and where the chain's code starts.
+        let mut chain = None;
         for &value in &source[block].instructions {
+            let start = self.code.len();
             self.lanes = self.lanes_of(value);
             self.position = source[value].position;
             self.select_value(value);
+            chain = self.follow_chain(chain, value, start);
             self.now += 1;
         }
         self.position = source[block].position;
@@ -179,6 +185,18 @@ impl<'a> Selector<'a> {
         let data = &mut self.function.blocks[self.blocks[block]];
         data.exit = exit;
         data.instructions = std::mem::take(&mut self.code);
+    }
+
+    /// Ties a chain's code together once its target, which must come right after it, has been selected.
+    fn follow_chain(&mut self, chain: Option<(Value, usize)>, value: Value, start: usize) -> Option<(Value, usize)> {
+        match (chain, self.chains.as_ref()?.bound_target(value)) {
+            (Some((target, first)), _) if target == value => {
+                self.code[first..].iter_mut().rev().skip(1).for_each(|instruction| instruction.tied = true);
+                None
+            }
+            (Some((target, _)), Some(own)) if target == own => chain,
+            (_, own) => Some((own?, start)),
+        }
     }
 
     fn select_value(&mut self, value: Value) {

@@ -46,6 +46,7 @@ enum Compound {
     Loop,
     Gotos,
     Pressure,
+    Recomputed,
 }
 
 impl Generator<'_> {
@@ -80,6 +81,7 @@ impl Generator<'_> {
             (nests * features.loops * 2, Some(Compound::Loop)),
             (u32::from(scope.depth < 2) * features.gotos, Some(Compound::Gotos)),
             (u32::from(scope.depth < 2) * features.pressure, Some(Compound::Pressure)),
+            (u32::from(scope.depth < 2) * features.pressure, Some(Compound::Recomputed)),
         ]);
         let (mut rng, cut) =
             self.node(parent, if kind.is_some() { &[Cut::Drop, Cut::Unwrap(0)] } else { &[Cut::Drop] });
@@ -96,6 +98,7 @@ impl Generator<'_> {
             (None, Some(Compound::Loop)) => self.counted_loop(rng, body, uniform, inner),
             (None, Some(Compound::Gotos)) => self.gotos(rng, body, uniform, inner),
             (None, Some(Compound::Pressure)) => self.pressure(rng, body, inner),
+            (None, Some(Compound::Recomputed)) => self.recomputed(rng, body, inner),
         }
     }
 

@@ -11,6 +11,7 @@ mod guards;
 mod local_patterns;
 mod memory;
 mod packing;
+mod recomputed;
 mod sharing;
 mod stencils;
 

@@ -9,12 +9,15 @@ pub(crate) mod counters;
 pub(crate) mod edge_indices;
 pub(crate) mod invariance;
 pub(crate) mod known_bits;
+mod labels;
 pub(crate) mod lifetimes;
 pub(crate) mod magnitude;
 pub(crate) mod nests;
+pub(crate) mod pressure;
 pub(crate) mod progression;
 mod reconvergence;
 pub(crate) mod register_file;
+pub(crate) mod remat_chains;
 pub(crate) mod uniformity;
 
 pub use known_bits::{KnownBits, known_bits};

@@ -6,9 +6,10 @@
 //! only the last iteration's. `close-loops` avoids the second case by making it the first.
 
 use xebec_ir::{
-    AddressSpace, Block, Dominators, Function, Id, Instruction, Loop, Loops, Op, Query, Surface, Table, Value,
+    AddressSpace, Block, Dominators, Function, Instruction, Loop, Loops, Op, Query, Surface, Table, Type, Value,
 };
 
+use super::labels::{block_label, instruction_label};
 use super::reconvergence::Reconvergence;
 use crate::pass::Printer;
 
@@ -208,7 +209,7 @@ impl<'a> Solver<'a> {
 }
 
 /// Whether the result can differ between lanes that give it the same operands.
-fn names_the_lane(function: &Function, instruction: &Instruction) -> bool {
+pub(super) fn names_the_lane(function: &Function, instruction: &Instruction) -> bool {
     let is_flat = |axis: usize| {
         function.kernel.as_ref().and_then(|kernel| kernel.required_group_size).is_some_and(|size| size[axis] == 1)
     };
@@ -230,7 +231,7 @@ fn names_the_lane(function: &Function, instruction: &Instruction) -> bool {
 
 pub(crate) const PRINTER: Printer = Printer {
     name: "uniformity",
-    summary: "Which named values are the same in all lanes, and which branches diverge",
+    summary: "Which values are the same in all lanes, and which branches diverge",
     print: |function, _, _| print(function),
 };
 
@@ -259,13 +260,16 @@ fn print(function: &Function) -> String {
     let all_lanes = runs_all_lanes(function, &dominators, &loops, &uniformity);
     let mut text = String::new();
     for &block in &function.layout {
-        let name = function.names.blocks.get(&block).cloned().unwrap_or_else(|| block.index().to_string());
+        let name = block_label(function, block);
         let lanes = if all_lanes[block] { "all lanes" } else { "some lanes" };
         let exit = if uniformity.is_divergent_branch(block) { ", divergent branch" } else { "" };
         text += &format!("{name}: {lanes}{exit}\n");
-        for &value in &function[block].instructions {
-            if let Some(name) = function.names.values.get(&value) {
-                text += &format!("  %{name}: {}\n", if uniformity.is_uniform(value) { "uniform" } else { "varying" });
+        for (place, &value) in function[block].instructions.iter().enumerate() {
+            // Where the text gave names, the rest are parts of what it named.
+            let names = &function.names.values;
+            if names.contains_key(&value) || names.is_empty() && function.ty(value) != Type::Void {
+                let kind = if uniformity.is_uniform(value) { "uniform" } else { "varying" };
+                text += &format!("  {}: {kind}\n", instruction_label(function, value, place));
             }
         }
     }

@@ -4,32 +4,36 @@
 //! allowance, which shrinks with the values that already live across it. Uniform values need a fraction of a register.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Block, Dominators, Function, Loop, Loops, Op, Table, Type, Value};
+use xebec_ir::{Aggregates, Block, Dominators, Function, Loop, Loops, Op, Table, Type, Value};
 
+use crate::RegisterFile;
 use crate::analysis::alias::{Location, Spaces};
 use crate::analysis::nests::{common_dominator, shallow_loops};
+use crate::analysis::pressure::size;
+use crate::analysis::register_file::Dwords;
+use crate::analysis::remat_chains::is_copy;
 use crate::analysis::uniformity::Uniformity;
 use crate::pass::Pass;
 
-/// What a value that differs between lanes weighs, where a uniform one weighs 1.
-const VARYING_WEIGHT: isize = 16;
-/// The weight that may live across a loop after hoisting. It leaves about half the registers of SIMD16 to the body.
-const MAX_LIVE_WEIGHT: isize = 28 * VARYING_WEIGHT;
-/// The weight that hoisting may add to any loop.
-const MIN_ALLOWANCE: isize = 2 * VARYING_WEIGHT;
+/// The width that is planned for, if the function may get it. Hoisting leaves half of its budget to the loop's body.
+const USUAL_SIMD: u8 = 16;
+/// The registers that are taken to hold no varying.
+const OTHER_REGISTERS: u32 = 12;
+/// What hoisting may add to any loop.
+const MIN_ALLOWANCE: Dwords = Dwords { varying: 2, uniform: 0 };
 /// With more stores than this in a loop, they count as writing anywhere in their spaces.
 const MAX_STORES_COMPARED: usize = 32;
 
 pub const PASS: Pass = Pass {
     name: "hoist-invariants",
     summary: "Moves invariant arithmetic and loads out of loops, as far as registers allow",
-    run: |unit, _| {
-        hoist(&mut unit.function);
+    run: |unit, optimizer| {
+        hoist(&mut unit.function, &optimizer.module.aggregates, &optimizer.settings.registers);
         Ok(())
     },
 };
 
-fn hoist(function: &mut Function) {
+fn hoist(function: &mut Function, aggregates: &Aggregates, file: &RegisterFile) {
     function.remove_unreachable_blocks();
     let loops = Loops::new(function, &Dominators::new(function));
     if loops.loops.is_empty() {
@@ -44,7 +48,19 @@ fn hoist(function: &mut Function) {
     let dominators = Dominators::new(function);
     let loops = Loops::new(function, &dominators);
     let uniformity = Uniformity::new(function, &dominators, &loops);
-    let mut hoister = Hoister { homes: function.defining_blocks(), function, dominators, loops: &loops, uniformity };
+    let widths = file.widths_for(function).unwrap_or(file.widths);
+    let simd = widths.iter().copied().rfind(|&simd| simd <= USUAL_SIMD).unwrap_or(widths[0]);
+    let most = Dwords { varying: file.budget(simd, OTHER_REGISTERS) / 2, uniform: 0 };
+    let mut hoister = Hoister {
+        homes: function.defining_blocks(),
+        function,
+        aggregates,
+        simd,
+        most,
+        dominators,
+        loops: &loops,
+        uniformity,
+    };
     for id in shallow_loops(&loops) {
         if let Some(entry) = only_entry(hoister.function, &loops, id) {
             hoister.hoist_from(id, entry);
@@ -60,6 +76,10 @@ pub fn only_entry(function: &Function, loops: &Loops, id: Loop) -> Option<Block>
 
 struct Hoister<'a> {
     function: &'a mut Function,
+    aggregates: &'a Aggregates,
+    simd: u8,
+    /// What may live across a loop after hoisting.
+    most: Dwords,
     homes: Table<Value, Option<Block>>,
     dominators: Dominators,
     loops: &'a Loops,
@@ -78,12 +98,9 @@ impl Hoister<'_> {
         self.homes[value].is_none_or(|home| !self.loops.contains(id, home))
     }
 
-    fn weight(&self, value: Value) -> isize {
-        match self.homes[value] {
-            None => 0,
-            Some(_) if self.uniformity.is_uniform(value) => self.function.ty(value).lanes() as isize,
-            Some(_) => VARYING_WEIGHT * self.function.ty(value).lanes() as isize,
-        }
+    /// In bytes of the register file.
+    fn weight(&self, value: Value) -> i64 {
+        size(self.function, self.aggregates, &self.uniformity, value).bytes(self.simd) as i64
     }
 
     fn hoist_from(&mut self, id: Loop, entry: Block) {
@@ -109,9 +126,9 @@ impl Hoister<'_> {
             }
         }
         // The phis' starting values are among the invariant operands, unless they are constants.
-        let live: isize =
+        let live: i64 =
             uses.keys().filter(|&&value| self.is_invariant(id, value)).map(|&value| self.weight(value)).sum();
-        let mut allowance = (MAX_LIVE_WEIGHT - live).max(MIN_ALLOWANCE);
+        let mut allowance = (self.most.bytes(self.simd) as i64 - live).max(MIN_ALLOWANCE.bytes(self.simd) as i64);
         for &block in data.blocks.iter().filter(|&&block| self.loops.innermost(block) == Some(id)) {
             let certain = self.dominators.dominates(block, last_to_run);
             let mut instructions = std::mem::take(&mut self.function[block].instructions);
@@ -122,7 +139,7 @@ impl Hoister<'_> {
                 {
                     return true;
                 }
-                let freed: isize = operands.iter().filter(|&operand| uses[operand] == 1).map(|&x| self.weight(x)).sum();
+                let freed: i64 = operands.iter().filter(|&operand| uses[operand] == 1).map(|&x| self.weight(x)).sum();
                 if self.weight(value) - freed > allowance {
                     return true;
                 }
@@ -145,7 +162,7 @@ impl Hoister<'_> {
                     && !writes.stores.iter().any(|store| store.may_overlap(&location))
             }),
             // There are few flag registers, and a vector is built in its store's payload.
-            op => op.is_pure() && instruction.ty != Type::BOOL && op != Op::Build,
+            op => op.is_pure() && instruction.ty != Type::BOOL && op != Op::Build && !is_copy(instruction),
         }
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use xebec_ir::{Block, Flags, Function, Op, Operands, Terminator, Value};
 
 use super::simplify::simplify;
+use crate::analysis::remat_chains::is_copy;
 use crate::pass::Pass;
 
 /// How many instructions at the start of each side are compared.
@@ -48,7 +49,7 @@ fn candidates(function: &Function, block: Block) -> impl Iterator<Item = Value> 
         match function[value].op {
             Op::Alias(_) => false,
             Op::Load(_) => !has_written,
-            op => op.is_pure(),
+            op => op.is_pure() && !is_copy(&function[value]),
         }
     })
 }

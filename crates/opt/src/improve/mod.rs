@@ -17,6 +17,7 @@ pub mod promote;
 pub mod reassociate;
 pub mod rebase;
 pub mod reduce_strength;
+pub mod rematerialize;
 pub mod rotate_loops;
 pub mod select_elements;
 pub mod simplify;

@@ -9,6 +9,7 @@ use xebec_ir::{Binary, Block, Builder, Dominators, Flags, Function, Loops, Op, R
 
 use super::simplify::simplify;
 use crate::analysis::known_bits::is_integer;
+use crate::analysis::remat_chains::is_copy;
 use crate::pass::Pass;
 
 /// The most operations of one chain that are regrouped together.
@@ -27,6 +28,7 @@ pub const PASS: Pass = Pass {
 
 fn chain_op(function: &Function, value: Value) -> Option<Binary> {
     match function[value].op {
+        _ if is_copy(&function[value]) => None,
         Op::Binary(op @ (Binary::Add | Binary::Xor | Binary::And | Binary::Or)) if is_integer(function.ty(value)) => {
             Some(op)
         }

@@ -5,6 +5,7 @@
 use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Value};
 
 use crate::analysis::nests::common_dominator;
+use crate::analysis::remat_chains::is_copy;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -49,6 +50,7 @@ fn sink(function: &mut Function) {
             let target = needed[value].filter(|&target| {
                 target != block
                     && instruction.op.is_pure()
+                    && !is_copy(instruction)
                     && instruction.op != Op::ExtractElement
                     && loops.innermost(target) == loops.innermost(block)
                     && instruction.operands.iter().filter(lengthened).count() <= 1

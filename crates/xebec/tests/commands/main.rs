@@ -3,5 +3,6 @@
 mod build;
 mod folder;
 mod library;
+mod pressure;
 mod run;
 mod text;

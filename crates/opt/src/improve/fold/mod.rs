@@ -2,7 +2,7 @@
 //!
 //! An instruction is folded if its operands are constant, rewritten if a rule applies, replaced by a constant if all
 //! its bits are known, and shared with an equal one that dominates it. Only then is it appended. Operands are already
-//! in their final form, so one sweep does what a work list would.
+//! in their final form, so one sweep does what a work list would. A rematerialised copy is appended as it is.
 //!
 //! The rules have no use counts, so none may cost more than it saves when its operands have other users. Arithmetic
 //! rules are for scalars only: vectors get their turn after scalarisation.
@@ -28,6 +28,7 @@ use xebec_ir::{
 
 use crate::analysis::alias::Spaces;
 use crate::analysis::known_bits::{KnownBits, is_integer, transfer};
+use crate::analysis::remat_chains::is_link;
 
 /// How many rules may be under way at once, each having asked for the instruction that the next rewrites.
 const MAX_RULE_DEPTH: u32 = 10;
@@ -101,6 +102,11 @@ impl<'a> Folder<'a> {
 
     /// A value that equals this instruction, which is not a phi.
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Value {
+        if flags.contains(Flags::REMATERIALIZED) && is_link(op) && !self.is_foldable(operands) {
+            let known = transfer(&self.function, op, ty, operands, |operand| self.known(operand));
+            return self.append(op, ty, operands, flags, known);
+        }
+        let flags = flags - Flags::REMATERIALIZED;
         if self.depth < MAX_RULE_DEPTH {
             self.depth += 1;
             let simpler = self.simplify(op, ty, operands, flags);
@@ -173,6 +179,12 @@ impl<'a> Folder<'a> {
     /// The `x` of `x ^ -1`.
     pub fn as_not(&self, value: Value) -> Option<Value> {
         self.with_constant(value, Binary::Xor).filter(|&(_, bits)| bits == self.ty(value).mask()).map(|(x, _)| x)
+    }
+
+    /// Whether an operation on these gives a constant, or may be taken to.
+    fn is_foldable(&self, operands: &[Value]) -> bool {
+        operands.iter().all(|&operand| self.bits(operand).is_some())
+            || operands.iter().any(|&operand| self.function[operand].op == Op::Undefined)
     }
 
     fn is_available(&self, value: Value) -> bool {
