@@ -63,7 +63,7 @@ fn inspect_describes_each_kernel() {
     assert!(text.contains("kernel matmul(global float* c, ") && text.contains("  simd          8\n"), "{text}");
     assert!(text.ends_with(kernel["asm"].as_str().unwrap()) && text.contains("sync.bar"));
 
-    folder.succeed("build matmul.spv --simd 32 --registers 1");
+    folder.succeed("build matmul.spv --simd 32 --registers 1 --skip-pass rematerialize");
     assert!(!folder.succeed("inspect matmul.zebin").contains("spill bytes   0\n"));
     folder.fail("inspect matmul.spv", 1, "not a zebin");
 }
