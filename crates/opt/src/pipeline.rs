@@ -20,7 +20,15 @@ pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::EARLY, promote::PASS, unroll::P
 pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
 
 /// Puts a function's own code in order while it is small, before inlining multiplies the work.
-const TIDY: &[Pass] = &[builtins::THIN, promote::PASS, simplify_cfg::PASS, thread_jumps::PASS, rotate_loops::PASS];
+const TIDY: &[Pass] = &[
+    // First, because `simplify` believes a cast from private.
+    address_spaces::FIX,
+    builtins::THIN,
+    promote::PASS,
+    simplify_cfg::PASS,
+    thread_jumps::PASS,
+    rotate_loops::PASS,
+];
 
 /// Makes the kernel one function, and improves it while it still has the source's types.
 const IMPROVE: &[Pass] = &[
@@ -36,6 +44,8 @@ const IMPROVE: &[Pass] = &[
     rotate_loops::PASS,
     merge_branches::PASS,
     simplify_cfg::PASS,
+    address_spaces::FIX,
+    address_spaces::PHI_LOADS,
 ];
 
 /// Takes values and memory to the code generator's subset.

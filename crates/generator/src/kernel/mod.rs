@@ -13,6 +13,7 @@ mod memory;
 mod packing;
 mod recomputed;
 mod sharing;
+mod spaces;
 mod stencils;
 
 use fastrand::Rng;
