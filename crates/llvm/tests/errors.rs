@@ -38,6 +38,7 @@ fn mistakes_in_a_body_are_named_on_their_line() {
         ("call void asm \"nop\", \"\"()", "inline assembly is not supported"),
         ("call void @llvm.trap()", "the intrinsic `llvm.trap` is not supported"),
         ("%x = call i32 @xebec.local_id.x.later()", "the intrinsic `xebec.local_id.x.later` is not supported"),
+        ("%x = load <2 x i32>, ptr @__spirv_BuiltInWorkgroupId", "this use of `__spirv_BuiltInWorkgroupId` is not"),
         ("store ptr @k, ptr null", "a pointer to the function `k` is not supported"),
         ("call void @_Z12write_imagefv()", "the function `write_imagef` has no definition"),
     ];

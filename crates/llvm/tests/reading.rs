@@ -314,3 +314,57 @@ fn igc_s_intrinsics_become_their_twins() {
     ];
     assert_eq!(instructions(text), expected);
 }
+
+#[test]
+fn constant_expressions_are_computed_wherever_they_stand() {
+    let text = "@words = addrspace(1) global [3 x i32] [i32 10, i32 20, i32 30]
+        @last = addrspace(1) global ptr addrspace(4) addrspacecast (ptr addrspace(1)
+          getelementptr inbounds nuw (i8, ptr addrspace(1) @words, i64 8) to ptr addrspace(4))
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+          br label %next
+        next:
+          %second = phi i32 addrspace(1)* [ getelementptr ([3 x i32], [3 x i32] addrspace(1)* @words, i64 0, i64 1), %0 ]
+          %pointer = load ptr addrspace(4), ptr addrspace(1) @last
+          %x = load i32, ptr addrspace(4) %pointer
+          %y = load i32, i32 addrspace(1)* %second
+          %address = ptrtoaddr ptr addrspace(1) %second to i64
+          %distance = sub i64 %address, ptrtoint (ptr addrspace(1) @words to i64)
+          %z = trunc nuw nsw i64 %distance to i32
+          %a = insertelement <4 x i32> <i32 0, i32 0, i32 0, i32 select (i1 icmp eq (i32 1, i32 2), i32 5, i32 6)>, i32 %x, i32 0
+          %b = insertelement <4 x i32> %a, i32 %y, i32 1
+          %c = insertelement <4 x i32> %b, i32 %z, i32 2
+          store <4 x i32> %c, ptr addrspace(1) %out
+          ret void
+        }";
+    let (module, mut arguments) = (read(text), [Argument::words(&[0; 4])]);
+    run(&module, module.kernels().next().unwrap().1, &Launch::new(&[1], &[1]), &mut arguments).unwrap();
+    assert_eq!(arguments[0].to_words(), [30, 20, 4, 6]);
+}
+
+#[test]
+fn attributes_and_metadata_of_no_use_change_nothing() {
+    let plain = "define spir_kernel void @k(ptr addrspace(1) %p, float %f) {
+          %x = load i32, ptr addrspace(1) %p, align 4
+          %y = call float @llvm.fabs.f32(float %f)
+          %less = icmp ult i32 %x, 3
+          ret void
+        }";
+    let adorned = r#"source_filename = "k.cl"
+        $k = comdat any
+        define weak_odr protected spir_kernel void @k(ptr addrspace(1) dead_on_return future(1, [2]) "key"="value" %p,
+            float noundef nofpclass(nan inf) %f) #0 section "code" comdat align 16 !future !0 {
+          %x = load i32, ptr addrspace(1) %p, align 4, !range !{i32 0, i32 9}, !noundef !{}, !a.b-c !0, !DIAssignID !1
+            #dbg_assign(i32 %x, !0, !DIExpression(), !1, ptr addrspace(1) %p, !DIExpression(), !0)
+            #dbg_declare(!DIArgList(i32 %x, float %f), !0, !DIExpression(DW_OP_LLVM_arg, 0), !0)
+            #dbg_label(!0, !0)
+          %y = tail call noundef float @llvm.fabs.f32(float noundef %f) #1 nounwind "k"="v" [ "bundle"(i32 1) ], !fpmath !{float 2.5}
+          %less = icmp samesign ult i32 %x, 3
+          ret void
+        }
+        declare !dbg !0 float @llvm.fabs.f32(float) nocreateundeforpoison #1
+        attributes #0 = { convergent memory(argmem: readwrite, errnomem: none) denormal_fpenv(ieee|ieee) "}"="{" alignstack=8 }
+        !future.list = !{!0, !1}
+        !0 = !{!"a ; \22 }", null, i128 1, ptr @k, !{!0}, [2 x i8] c"})"}
+        !1 = distinct !DIAssignID()"#;
+    assert_eq!(print(&read(adorned)), print(&read(plain)));
+}

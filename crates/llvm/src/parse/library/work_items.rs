@@ -87,7 +87,8 @@ impl<'a> Inputs<'a> {
                 let step = scale.wrapping_mul(builder.function.constant_bits(*operands.get(1)?)?);
                 Some(self.add(builder.function, ty, name, offset.wrapping_add(step)))
             }
-            Op::Load(_) if ty.is_int() && offset.is_multiple_of(8) => {
+            // The elements of a variable have 64 bits.
+            Op::Load(_) if ty.is_int() && offset.is_multiple_of(8) && (ty.bits() == 64 || !ty.is_vector()) => {
                 let name = opencl_name(name.text.strip_prefix(INPUT_PREFIX)?)?;
                 let element = |lane: usize| {
                     let dimension = [builder.constant(Type::I64, offset / 8 + lane as u64)];
