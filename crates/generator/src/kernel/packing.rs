@@ -51,7 +51,7 @@ impl Generator<'_> {
             if start > 0 && !tree.rng.one_in(3) {
                 source = self.operand(tree, Type::I32);
             }
-            let field = self.field(tree, source, width);
+            let field = self.bit_field(tree, source, width);
             fields.push(if start == 0 { field } else { self.build().binary_constant(Binary::Shl, field, start) });
         }
         while fields.len() > 1 {
@@ -61,7 +61,7 @@ impl Generator<'_> {
         fields[0]
     }
 
-    fn field(&mut self, tree: &mut Tree, mut x: Value, width: u64) -> Value {
+    fn bit_field(&mut self, tree: &mut Tree, mut x: Value, width: u64) -> Value {
         use Binary::*;
         let (rng, mut builder) = (&mut tree.rng, self.build());
         let (mask, sign): (u64, u64) = ((1 << width) - 1, 1 << (width - 1));
