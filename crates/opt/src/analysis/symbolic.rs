@@ -44,7 +44,7 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// The low `bits` bits of a value that has at least so many.
+    /// The low `bits` bits of a value, which is extended with its sign if it has fewer.
     pub fn new(function: &Function, value: Value, bits: u32) -> Self {
         let mut sum = Self { terms: SmallVec::new(), constant: 0 };
         let mut pending: SmallVec<[Term; 8]> = smallvec![Term { value, signed: true, scale: 1 }];
