@@ -80,7 +80,7 @@ pub(crate) fn parameters(rng: &mut Rng) -> Vec<Parameter> {
         pointer("counters", AddressSpace::Global, false),
         pointer("shared", AddressSpace::Local, false),
         Parameter {
-            by_value: Some(ByValue { size: AREA, align: 16 }),
+            by_value: Some(ByValue { size: AREA, align: 16, ty: None }),
             ..pointer("record", AddressSpace::Private, false)
         },
     ];

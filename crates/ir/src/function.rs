@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{AddressSpace, GlobalId, Instruction, Op, Position, Table, Type, define_id};
+use crate::{AddressSpace, Attributes, FunctionId, GlobalId, Instruction, Op, Position, Table, Type, define_id};
 
 define_id! {
     /// An instruction of a [`Function`], and its result.
@@ -30,6 +30,8 @@ pub struct Function {
     pub kernel: Option<Kernel>,
     /// What the source asks of the inliner.
     pub inlining: Inlining,
+    /// How it is linked and called.
+    pub attributes: Attributes,
     /// Every value ever made; those in no block and not used by one are garbage.
     pub values: Table<Value, Instruction>,
     /// Every block ever made; those not in `layout` are garbage.
@@ -54,6 +56,10 @@ pub struct Parameter {
     pub type_qualifiers: String,
     /// Present if this is a private pointer to the callee's own copy of a struct.
     pub by_value: Option<ByValue>,
+    /// `sret`: this points to where the function leaves its result, which is of this type.
+    pub returned: Option<Type>,
+    /// This pointer is never null.
+    pub non_null: bool,
     /// `restrict`: what is reached through this pointer is reached through no other.
     pub no_alias: bool,
     /// Nothing is written through this pointer.
@@ -66,7 +72,18 @@ impl Parameter {
     /// An unnamed parameter with no attributes.
     pub fn new(ty: Type) -> Self {
         let (name, type_name, type_qualifiers) = Default::default();
-        Self { ty, name, type_name, type_qualifiers, by_value: None, no_alias: false, read_only: false, align: 1 }
+        Self {
+            ty,
+            name,
+            type_name,
+            type_qualifiers,
+            by_value: None,
+            returned: None,
+            non_null: false,
+            no_alias: false,
+            read_only: false,
+            align: 1,
+        }
     }
 }
 
@@ -77,6 +94,8 @@ pub struct ByValue {
     pub size: u32,
     /// In bytes.
     pub align: u32,
+    /// Their type, if it is known. The stack-call convention passes a small struct by its members.
+    pub ty: Option<Type>,
 }
 
 /// A kernel's attributes.
@@ -232,12 +251,19 @@ impl Function {
             result,
             kernel: None,
             inlining: Inlining::default(),
+            attributes: Attributes::default(),
             values: Table::default(),
             blocks: Table::default(),
             layout: Vec::new(),
             names: Names::default(),
             unplaced: FxHashMap::default(),
         }
+    }
+
+    /// The same function without its body.
+    pub fn declaration(&self) -> Self {
+        let (kernel, inlining, attributes) = (self.kernel.clone(), self.inlining, self.attributes.clone());
+        Self { kernel, inlining, attributes, ..Self::new(self.name.clone(), self.parameters.clone(), self.result) }
     }
 
     /// The block where execution starts.
@@ -276,6 +302,11 @@ impl Function {
     /// The address of a variable that lives in `space`.
     pub fn global(&mut self, global: GlobalId, space: AddressSpace) -> Value {
         self.unplaced(Op::Global(global), Type::pointer(space))
+    }
+
+    /// The address of a function.
+    pub fn address_of(&mut self, function: FunctionId) -> Value {
+        self.unplaced(Op::Function(function), Type::pointer(AddressSpace::Private))
     }
 
     /// A value's type.

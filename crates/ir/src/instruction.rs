@@ -93,6 +93,8 @@ pub enum Op {
     Parameter(u32),
     /// In no block: the address of a variable.
     Global(GlobalId),
+    /// In no block: the address of a function, as a private pointer.
+    Function(FunctionId),
     /// Left by [`Function::replace`](crate::Function::replace) until aliases are resolved.
     Alias(Value),
 
@@ -131,6 +133,16 @@ pub enum Op {
         /// In bytes.
         align: u32,
     },
+    /// `[byte count]`: a private pointer to fresh memory, which lasts until the function returns or restores its stack.
+    /// Once lowered it takes an `i32`, and gives the `i32` that is added to the [`StackFrame`](Op::StackFrame).
+    Allocate {
+        /// In bytes. At most 16 once lowered.
+        align: u32,
+    },
+    /// A mark of how much has been allocated: a private pointer, or once lowered an `i32`.
+    SaveStack,
+    /// `[mark]`: frees what has been allocated since.
+    RestoreStack,
     /// `[pointer, index]`: the pointer plus the sign-extended index times this many bytes. A `getelementptr` is a
     /// chain of these.
     Offset(u64),
@@ -160,7 +172,7 @@ pub enum Op {
 
     /// An `i32` that tells the work-item where it is.
     Query(Query),
-    /// The operands are the arguments.
+    /// The operands are the arguments. A call through a pointer names a [prototype](crate::Calling::Prototype).
     Call(FunctionId),
     /// A function of OpenCL's library, to be expanded. The operands are the arguments.
     Builtin(Builtin),
@@ -182,12 +194,35 @@ pub enum Op {
         /// Whether this is the high half.
         high: bool,
     },
+    /// An `i32`: half of the address at which a function was loaded.
+    FunctionAddress {
+        /// Which function.
+        function: FunctionId,
+        /// Whether this is the high half.
+        high: bool,
+    },
+    /// An `i32`: half of the global address of this work-item's variables in this call of the function. The address is
+    /// a multiple of 16.
+    StackFrame {
+        /// Whether this is the high half.
+        high: bool,
+    },
+    /// `[i32]`: the value in one of the lanes that run this instruction together, the same for all of them.
+    FirstLane,
 }
 
 impl Op {
     /// Whether values with this opcode stand in a block.
     pub const fn is_placed(self) -> bool {
-        !matches!(self, Self::Constant(_) | Self::Undefined | Self::Parameter(_) | Self::Global(_) | Self::Alias(_))
+        !matches!(
+            self,
+            Self::Constant(_)
+                | Self::Undefined
+                | Self::Parameter(_)
+                | Self::Global(_)
+                | Self::Function(_)
+                | Self::Alias(_)
+        )
     }
 
     /// Whether the result may depend on memory.
@@ -204,6 +239,7 @@ impl Op {
         match self {
             Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
             Self::Fence(_) | Self::Barrier(..) | Self::Call(_) => true,
+            Self::Allocate { .. } | Self::SaveStack | Self::RestoreStack => true,
             Self::Builtin(builtin) => builtin.writes_memory(),
             _ => false,
         }
@@ -212,7 +248,9 @@ impl Op {
     /// Whether the result depends on the operands alone, so that the instruction can be shared, moved or run where it
     /// was not asked for. Division by zero gives an undefined value and does not trap.
     pub fn is_pure(self) -> bool {
-        !matches!(self, Self::Phi | Self::Alloca { .. }) && !self.reads_memory() && !self.writes_memory()
+        !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane)
+            && !self.reads_memory()
+            && !self.writes_memory()
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod builder;
 mod builtin;
+mod calling;
 mod dominators;
 mod edges;
 pub mod evaluate;
@@ -23,6 +24,7 @@ mod verify;
 
 pub use builder::{Builder, Rewrite};
 pub use builtin::{Builtin, Conversion, Rounding};
+pub use calling::{Attributes, Calling, Convention, Linkage};
 pub use dominators::Dominators;
 pub use function::{
     Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,
@@ -33,6 +35,6 @@ pub use instruction::{
 };
 pub use loops::{Loop, LoopData, Loops};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
-pub use module::{FunctionId, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
+pub use module::{FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
 pub use verify::{Invalid, verify, verify_function};

@@ -1,6 +1,6 @@
 //! A whole program: its functions, its variables and its source positions.
 
-use crate::{AddressSpace, Aggregates, Function, Table, define_id};
+use crate::{AddressSpace, Aggregates, Function, Linkage, Table, define_id};
 
 define_id! {
     /// A function of a [`Module`].
@@ -90,6 +90,19 @@ pub struct Global {
     pub bytes: Vec<u8>,
     /// The pointers in its initial value.
     pub relocations: Vec<Relocation>,
+    /// The pointers to functions in it.
+    pub function_pointers: Vec<FunctionPointer>,
+    /// Who sees it.
+    pub linkage: Linkage,
+}
+
+/// A 64-bit pointer to a function in the initial value of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionPointer {
+    /// Where the pointer is stored, in bytes from the start of what holds it.
+    pub offset: u64,
+    /// The function.
+    pub target: FunctionId,
 }
 
 /// A 64-bit pointer to one variable in the initial value of another.

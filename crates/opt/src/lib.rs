@@ -24,6 +24,9 @@ pub use analysis::remat_chains::Chains;
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, PassSet, analyses, passes, print_analysis, run_passes};
 pub use lower::check::check_lowered;
-pub use lowered::{AppendedStep, Capabilities, LoweredKernel, Options, SegmentData, SegmentRelocation, Segments};
+pub use lowered::{
+    AppendedStep, CallPolicy, Capabilities, LoweredFunction, LoweredIndirect, LoweredKernel, Options, SegmentData,
+    SegmentRelocation, Segments,
+};
 pub use optimizer::{Optimizer, Settings};
 pub use steps::{Change, Steps, check_passes, first_difference, make_interpretable};

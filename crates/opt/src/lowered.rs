@@ -1,6 +1,8 @@
 //! What the optimiser is told, and what it hands to the code generator.
 
-use xebec_ir::{Function, Segment};
+use std::sync::Arc;
+
+use xebec_ir::{Function, FunctionId, FunctionPointer, Segment};
 
 use crate::PassSet;
 
@@ -11,6 +13,8 @@ pub struct Capabilities {
     pub local_memory: u32,
     /// How many kernel parameters can be reached as [`Surface::Buffer`](xebec_ir::Surface::Buffer).
     pub buffer_surfaces: u32,
+    /// Whether a call through a register needs the workaround for fused EUs, so that cloning is always better.
+    pub fused_calls: bool,
 }
 
 /// The user's choices.
@@ -22,6 +26,8 @@ pub struct Options {
     pub small_buffers: bool,
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
+    /// Which calls stay, and how they are made.
+    pub calls: CallPolicy,
     /// The passes that are switched off.
     pub skipped: PassSet,
     /// Whether to record [`Optimizer::changes`](crate::Optimizer::changes).
@@ -30,12 +36,26 @@ pub struct Options {
     pub appended: Option<AppendedStep>,
 }
 
+/// What becomes of calls. Recursion and calls through pointers always use the stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CallPolicy {
+    /// As the attributes and the sizes say.
+    #[default]
+    Automatic,
+    /// Every call is inlined, `noinline` or not.
+    Inline,
+    /// Every call is to a subroutine, unless its callee is `alwaysinline` or asks for the stack.
+    Subroutine,
+    /// Every call uses the stack, unless its callee is `alwaysinline`.
+    Stack,
+}
+
 /// A pass's name, and what is done to each function after it.
 pub type AppendedStep = (&'static str, fn(&mut Function));
 
 /// A kernel in the part of the IR that the code generator accepts.
 ///
-/// **Control flow.** There are no calls and no switches. At most one block returns, and it is last in the layout; none
+/// **Control flow.** There are no switches. At most one block returns, and it is last in the layout; none
 /// is `unreachable`. The graph is reducible. The layout is a reverse postorder in which each loop is contiguous, from
 /// its header to its only latch, which is in no inner loop. A branch has two different targets. Critical edges may stay.
 ///
@@ -56,6 +76,10 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 ///
 /// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
 /// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.
+///
+/// **Calls.** A callee's signature, in the optimiser's module, is lowered to dwords: see
+/// [`Convention`](xebec_ir::Convention). A call's vector result is used like a load's, and a returned vector is made
+/// like a store's, but either may be longer. The target of a call through a pointer is uniform.
 #[derive(Clone, Debug)]
 pub struct LoweredKernel {
     /// The code. Its parameters are still described as the source declared them.
@@ -64,6 +88,38 @@ pub struct LoweredKernel {
     pub local_size: u32,
     /// Bytes of private memory that each work-item needs.
     pub private_size: u32,
+    /// Whether private memory is on the stack. It is if the group has a stack call or an `Allocate`, or if the module
+    /// has function pointers. Nothing in the group then uses `Surface::Private`. Each function's variables take its own
+    /// `private_size` bytes from its `StackFrame`, and private pointers are passed and stored as global addresses.
+    pub uses_stack: bool,
+    /// All that it reaches by direct calls, each after those that it calls, except in a recursive cycle.
+    pub callees: Vec<Arc<LoweredFunction>>,
+}
+
+/// A subroutine or a stack function, in the same subset as a [`LoweredKernel`].
+///
+/// Groups for which it comes out the same share one, so that it is also compiled once.
+///
+/// It reads its `Parameter`s, which vary, and has no `Argument`, `BufferOffset` or `Surface::Buffer`. A subroutine has
+/// only the queries that a thread can answer by itself: `GroupId`, `SubGroupId`, `SubGroupLocalId` and
+/// `MaxSubGroupSize`. It is passed the others. A stack function may have any that a kernel has.
+#[derive(Clone, Debug)]
+pub struct LoweredFunction {
+    /// What calls name it by.
+    pub id: FunctionId,
+    /// The code. Its `calling` is `Subroutine`, `Stack` or `Indirect`.
+    pub function: Function,
+    /// With a stack, the bytes of its own variables. Without, the end of them: they lie above its callees'.
+    pub private_size: u32,
+    /// As for the kernels that reach it.
+    pub uses_stack: bool,
+}
+
+/// The functions that are reached by their addresses.
+#[derive(Clone, Debug, Default)]
+pub struct LoweredIndirect {
+    /// Those that are `Indirect`, and all that they reach by direct calls, ordered like [`LoweredKernel::callees`].
+    pub functions: Vec<Arc<LoweredFunction>>,
 }
 
 /// The program-scope variables, laid out.
@@ -82,6 +138,8 @@ pub struct SegmentData {
     pub bytes: Vec<u8>,
     /// The pointers among them.
     pub relocations: Vec<SegmentRelocation>,
+    /// The pointers to functions among them.
+    pub function_pointers: Vec<FunctionPointer>,
 }
 
 /// A 64-bit pointer that the loader fills in.

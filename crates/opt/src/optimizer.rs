@@ -76,7 +76,7 @@ impl Optimizer {
         }
         unit.finish();
         let Unit { function, local_size, private_size, .. } = unit;
-        Ok(LoweredKernel { function, local_size, private_size })
+        Ok(LoweredKernel { function, local_size, private_size, uses_stack: false, callees: Vec::new() })
     }
 
     /// The module, for its kernels and source positions.
@@ -120,7 +120,7 @@ impl Optimizer {
     ) -> Result<(), Refusal> {
         let slot = &mut self.module.functions[id];
         let mut unit = Unit::new(std::mem::replace(slot, Function::new("", Vec::new(), Type::Void)));
-        *slot = Function::new(unit.function.name.clone(), unit.function.parameters.clone(), unit.function.result);
+        *slot = unit.function.declaration();
         self.run(passes, &mut unit)?;
         unit.finish();
         self.module.functions[id] = unit.function;

@@ -5,7 +5,10 @@ use xebec_ir::interpreter::{self, Argument, Launch};
 use xebec_opt::{Capabilities, Options, Settings};
 
 fn lowered(text: &str, options: Options) -> Module {
-    let settings = Settings { options, ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64 }) };
+    let settings = Settings {
+        options,
+        ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true })
+    };
     xebec_opt::run_passes(xebec_llvm::parse(text).unwrap(), &["lower-addresses"], settings).unwrap()
 }
 

@@ -31,7 +31,10 @@ const WORD: Access = Access::aligned(4);
 
 #[test]
 fn passes_keep_what_generated_kernels_compute() {
-    let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
+    let settings = Settings {
+        verify: true,
+        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true })
+    };
     for seed in 0..1000 {
         let mut rng = Rng::with_seed(seed);
         let mut before = Module::default();
@@ -53,7 +56,10 @@ fn passes_keep_what_generated_kernels_compute() {
 fn optimised(body: &str) -> Module {
     let start = "define spir_kernel void @k(ptr addrspace(1) %out) {\nentry:\n%n = load i32, ptr addrspace(1) %out";
     let module = xebec_llvm::parse(&format!("{start}\n{body}\nret void\n}}")).unwrap();
-    let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
+    let settings = Settings {
+        verify: true,
+        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true })
+    };
     xebec_opt::run_passes(module, &[&["promote-private"], &PASSES[..]].concat(), settings).unwrap()
 }
 

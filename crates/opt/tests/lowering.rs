@@ -4,7 +4,7 @@ use xebec_ir::interpreter::{self, Argument, Launch, Lowered};
 use xebec_ir::{Module, Refusal, Segment};
 use xebec_opt::{Capabilities, LoweredKernel, Optimizer, Options, Settings, check_lowered};
 
-const CAPABILITIES: Capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64 };
+const CAPABILITIES: Capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true };
 
 fn module(variables: &str, parameters: &str, body: &str) -> Module {
     let text = format!("{variables}\ndefine spir_kernel void @k({parameters}) {{\nentry:\n{body}\n}}");

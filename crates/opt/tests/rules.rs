@@ -198,7 +198,10 @@ fn run(function: &Function, input: [u64; 2]) -> Table<Value, Option<u64>> {
 fn check(before: Function, inputs: Vec<[u64; 2]>) {
     let mut module = Module::default();
     let id = module.functions.push(before.clone());
-    let settings = Settings { verify: true, ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0 }) };
+    let settings = Settings {
+        verify: true,
+        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true })
+    };
     let module =
         xebec_opt::run_passes(module, &["combine-min-max", "simplify", "combine-min-max", "reassociate"], settings)
             .unwrap();

@@ -45,8 +45,11 @@ impl Build {
 
 /// What the optimiser is told.
 pub fn optimizer_settings(options: &Options) -> Settings {
-    let capabilities =
-        Capabilities { local_memory: options.target.local_memory_bytes, buffer_surfaces: BUFFER_SURFACES };
+    let capabilities = Capabilities {
+        local_memory: options.target.local_memory_bytes,
+        buffer_surfaces: BUFFER_SURFACES,
+        fused_calls: true,
+    };
     Settings {
         registers: options.codegen.register_file(options.target),
         options: options.optimizer,

@@ -182,7 +182,11 @@ impl<'a> Program<'a> {
     }
 
     fn by_value(&self, ty: Type, align: u32) -> Result<ByValue> {
-        Ok(ByValue { size: self.private_size(ty)?, align: self.module.aggregates.layout(ty).align.max(align) })
+        Ok(ByValue {
+            size: self.private_size(ty)?,
+            align: self.module.aggregates.layout(ty).align.max(align),
+            ty: None,
+        })
     }
 
     pub fn private_size(&self, ty: Type) -> Result<u32> {
@@ -207,6 +211,8 @@ impl<'a> Program<'a> {
         ensure!(decorations.built_in.is_none(), "the address of a built-in variable is not a constant");
         let layout = self.module.aggregates.layout(declarations.value_type(declarations.pointee(variable.type_id)?)?);
         let global = Global {
+            function_pointers: Vec::new(),
+            linkage: Default::default(),
             name: self.symbol(id, "variable"),
             space: variable.space,
             size: layout.size,

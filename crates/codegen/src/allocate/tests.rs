@@ -42,7 +42,7 @@ fn rotating_loop(count: usize) -> LoweredKernel {
         builder.store(vector, address, buffer);
     }
     builder.terminate(ir::Terminator::Return(None));
-    LoweredKernel { function, local_size: 0, private_size: 0 }
+    LoweredKernel { function, local_size: 0, private_size: 0, uses_stack: false, callees: Vec::new() }
 }
 
 fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {

@@ -81,7 +81,17 @@ impl Generator<'_> {
     fn records(&mut self, stride: u32) -> Records {
         let (name, space) = (format!("pattern{}", self.module.globals.len()), AddressSpace::Local);
         let (size, bytes, relocations) = (u64::from(stride * self.group_size()), Vec::new(), Vec::new());
-        let id = self.module.globals.push(Global { name, space, size, align: 16, constant: false, bytes, relocations });
+        let id = self.module.globals.push(Global {
+            name,
+            space,
+            size,
+            align: 16,
+            constant: false,
+            bytes,
+            relocations,
+            function_pointers: Vec::new(),
+            linkage: Default::default(),
+        });
         Records { base: self.unit.function.global(id, space), stride }
     }
 

@@ -34,6 +34,8 @@ impl Generator<'_> {
             };
             let (size, constant) = (size.into(), space == AddressSpace::Constant);
             self.module.globals.push(Global {
+                function_pointers: Vec::new(),
+                linkage: Default::default(),
                 name: name.into(),
                 space,
                 size,

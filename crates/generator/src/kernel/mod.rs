@@ -390,7 +390,7 @@ impl Generator<'_> {
         let mut rng = keyed(self.seed, ("helper", key));
         let types = [ty, Type::I32, Type::pointer(AddressSpace::Generic), Type::pointer(AddressSpace::Private)];
         let mut function = Function::new("helper", types.map(Parameter::new).into(), ty);
-        function.parameters[3].by_value = Some(xebec_ir::ByValue { size: case::AREA, align: 16 });
+        function.parameters[3].by_value = Some(xebec_ir::ByValue { size: case::AREA, align: 16, ty: None });
         function.inlining = rng.pick(&[Inlining::Unspecified, Inlining::Always, Inlining::Never]);
         let caller = std::mem::replace(&mut self.unit, Unit::new(function, key.1, rng.u64(..)));
         self.body(&mut rng);

@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         if let Some(ty) = attributes.by_value {
             let layout = self.module.aggregates.layout(ty);
             let size = layout.size.try_into().map_err(|_| unsupported(offset, "a parameter of 4 GB or more"))?;
-            parameter.by_value = Some(ByValue { size, align: attributes.align.unwrap_or(layout.align) });
+            parameter.by_value = Some(ByValue { size, align: attributes.align.unwrap_or(layout.align), ty: None });
         }
         Ok(parameter)
     }

@@ -42,6 +42,8 @@ impl<'a> Reader<'a> {
         let layout = self.module.aggregates.layout(ty);
         let (name, bytes, relocations) = (name.name().text().into(), Vec::new(), Vec::new());
         let id = self.module.globals.push(Global {
+            function_pointers: Vec::new(),
+            linkage: Default::default(),
             name,
             space,
             size: layout.size,

@@ -91,8 +91,17 @@ pub fn keep_in_module(module: &mut Module, segments: &Segments) {
         let (name, bytes, constant) =
             (segment.variable_name().to_owned(), data.bytes.clone(), segment == Segment::Constant);
         let earlier = module.globals.ids().find(|&id| module.globals[id].name == name);
-        let variable =
-            Global { name, space, size: bytes.len() as u64, align: 4, constant, bytes, relocations: Vec::new() };
+        let variable = Global {
+            name,
+            space,
+            size: bytes.len() as u64,
+            align: 4,
+            constant,
+            bytes,
+            relocations: Vec::new(),
+            function_pointers: Vec::new(),
+            linkage: Default::default(),
+        };
         let id = earlier.unwrap_or_else(|| module.globals.push(variable.clone()));
         (module.globals[id], ids[segment as usize]) = (variable, Some(id));
     }

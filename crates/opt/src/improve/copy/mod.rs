@@ -348,7 +348,7 @@ impl Copier<'_> {
 
     /// What the callee sees of an argument: for a struct by value, its own copy.
     fn pass(&mut self, parameter: &xebec_ir::Parameter, argument: Value) -> Value {
-        let Some(xebec_ir::ByValue { size, align }) = parameter.by_value else { return argument };
+        let Some(xebec_ir::ByValue { size, align, .. }) = parameter.by_value else { return argument };
         let copy = self.fresh_variable(size, align);
         let count = self.folder.function.constant(Type::I64, size.into());
         let op = Op::CopyMemory { target: Access::aligned(align), source: Access::aligned(align), overlapping: false };

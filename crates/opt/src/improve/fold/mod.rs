@@ -61,8 +61,7 @@ struct Facts {
 impl<'a> Folder<'a> {
     /// Starts the entry block of a function that is declared like `model`, and will be about as large.
     pub fn new(model: &Function, module: &'a Module) -> Self {
-        let mut function = Function::new(model.name.clone(), model.parameters.clone(), model.result);
-        (function.kernel, function.inlining) = (model.kernel.clone(), model.inlining);
+        let mut function = model.declaration();
         let size = model.instruction_count();
         function.values.reserve(size + size / 4);
         let mut facts = Table::default();
