@@ -149,7 +149,8 @@ fn lowered_code_reaches_every_surface() {
         }";
     let mut settings = Launch::new(&[1], &[1]);
     (settings.lowered.local_size, settings.lowered.private_size) = (8, 8);
-    settings.lowered.constant = SegmentImage { bytes: vec![0; 8], pointers: vec![(0, Segment::Global, 4)] };
+    settings.lowered.constant =
+        SegmentImage { bytes: vec![0; 8], pointers: vec![(0, Segment::Global, 4)], ..Default::default() };
     settings.lowered.global.bytes = vec![1, 0, 0, 0, 42, 0, 0, 0];
     let mut arguments = [
         Argument::words(&[0; 3]),

@@ -112,12 +112,16 @@ impl<'a> Watch<'a> {
         let image = |data: &SegmentData| SegmentImage {
             bytes: data.bytes.clone(),
             pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
+            function_pointers: data.function_pointers.clone(),
         };
         let mut module = optimizer.module.clone();
         make_interpretable(&mut module)?;
         let Unit { local_size, private_size, .. } = Unit::new(module.functions[kernel].clone());
         let (constant, global) = (image(&optimizer.segments.constant), image(&optimizer.segments.global));
-        let launch = Launch { lowered: Lowered { local_size, private_size, constant, global }, ..launch.clone() };
+        let launch = Launch {
+            lowered: Lowered { local_size, private_size, constant, global, ..Lowered::default() },
+            ..launch.clone()
+        };
         let latest = run(&module, kernel, &launch, arguments);
         let steps = Steps { original: latest.clone(), runs: 0, changes: Vec::new() };
         Ok(Self { module, kernel, launch, arguments, latest, steps })

@@ -2,7 +2,7 @@
 
 use super::compute::Operand;
 use super::dispatch::Shared;
-use super::memory::{BIAS, Region, untag};
+use super::memory::{BIAS, Region, is_on_stack, untag};
 use super::registers::{decode, encode, stored_size};
 use crate::{Access, AddressSpace, Atomic, AtomicOp, Binary, Instruction, Op, Surface, Type, evaluate};
 
@@ -96,6 +96,7 @@ impl View<'_, '_> {
         let region = match space {
             AddressSpace::Local => &mut self.shared.local,
             AddressSpace::Private => &mut *self.private,
+            _ if is_on_stack(address) => &mut *self.private,
             _ => &mut self.shared.global,
         };
         let bytes = region.bytes(address, size, writing)?;

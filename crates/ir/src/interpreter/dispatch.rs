@@ -156,7 +156,11 @@ impl<'a> Shared<'a> {
         let mut memory = Memory {
             global: Region::global(),
             local: Region::with_frame("local", launch.lowered.local_size)?,
-            private: Region::with_frame("private", launch.lowered.private_size)?,
+            private: if launch.lowered.uses_stack {
+                Region::stack(launch.lowered.private_size)?
+            } else {
+                Region::with_frame("private", launch.lowered.private_size)?
+            },
         };
         let (argument_slots, argument_bytes) = memory.add_arguments(module, kernel, arguments)?.into_iter().unzip();
         let segments = memory.add_segments(launch)?;
@@ -170,7 +174,7 @@ impl<'a> Shared<'a> {
                 buffer_offsets[usize::from(parameter)] = offset.into();
             }
         }
-        let kernel = Rc::new(Prepared::new(kernel, &module.aggregates, &addresses)?);
+        let kernel = Rc::new(Prepared::new(kernel, &module.aggregates, &addresses, 0)?);
         let (Memory { global, local, private }, functions) = (memory, Table::filled(module.functions.len(), None));
         Ok(Self {
             module,
@@ -193,7 +197,8 @@ impl<'a> Shared<'a> {
         if let Some(prepared) = &self.functions[id] {
             return Ok(prepared.clone());
         }
-        let prepared = Prepared::new(&self.module.functions[id], &self.module.aggregates, &self.addresses)?;
+        let frame_size = self.launch.lowered.frame_sizes.iter().find(|entry| entry.0 == id).map_or(0, |entry| entry.1);
+        let prepared = Prepared::new(&self.module.functions[id], &self.module.aggregates, &self.addresses, frame_size)?;
         Ok(self.functions[id].insert(Rc::new(prepared)).clone())
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::access::View;
+use super::calls::{address_of, resolve};
 use super::compute::{Operand, compute};
 use super::dispatch::{Place, Shared};
 use super::memory::Region;
@@ -38,6 +39,10 @@ struct Frame<'a> {
     next: usize,
     /// How many private objects outlive the call.
     outer_objects: usize,
+    /// How many there are before anything is allocated.
+    fixed_objects: usize,
+    /// Its `StackFrame`, if there is a stack.
+    base: Option<u64>,
 }
 
 impl Frame<'_> {
@@ -47,6 +52,15 @@ impl Frame<'_> {
 
     fn set(&mut self, value: Value, slots: &[u64]) {
         self.slots[self.prepared.places[value].clone()].copy_from_slice(slots);
+    }
+
+    fn base(&self) -> Result<u64, String> {
+        self.base.ok_or_else(|| "it is lowered for a stack, and the launch has none".into())
+    }
+
+    /// What a place on the stack counts from: nothing in a pointer, and the frame once it is lowered to an `i32`.
+    fn origin(&self, ty: Type) -> Result<u64, String> {
+        if ty == Type::I32 { self.base() } else { Ok(0) }
     }
 
     /// The instruction last started, unless that is the terminator.
@@ -69,6 +83,10 @@ impl Frame<'_> {
             self.next += 1;
         }
     }
+}
+
+fn half(address: u64, high: bool) -> u64 {
+    if high { address >> 32 } else { address & 0xffff_ffff }
 }
 
 impl<'a> Item<'a> {
@@ -113,17 +131,29 @@ impl<'a> Item<'a> {
             Op::Barrier(Scope::WorkItem, _) | Op::Fence(_) => {}
             Op::Barrier(scope, _) => return Ok(Some(Pause::Barrier(scope, function, value))),
             Op::Call(callee) => {
-                let arguments: Vec<Vec<u64>> = operands.into_iter().map(|operand| operand.1.to_vec()).collect();
+                let (callee, passed) = resolve(shared.module, callee, &operands)?;
+                let arguments: Vec<Vec<u64>> = passed.iter().map(|operand| operand.1.to_vec()).collect();
+                drop(operands);
                 let callee = shared.prepared(callee)?;
                 return self.enter(shared, callee, &arguments).map(|()| None);
             }
             Op::Builtin(builtin) => return Err(format!("the builtin `{}` must be expanded first", builtin.name())),
-            Op::Alloca { size, align } => result[0] = self.private.add_near(size.into(), align)?,
+            Op::Alloca { .. } => return Ok(None),
+            Op::Allocate { .. } if ty == Type::I32 => {
+                result[0] = self.private.add_frame(operands[0].1[0])? - frame.base()?
+            }
+            Op::Allocate { align } => result[0] = self.private.add_near(operands[0].1[0], align)?,
+            Op::SaveStack => result[0] = self.private.end() - frame.origin(ty)?,
+            Op::RestoreStack => {
+                let (ty, mark) = operands[0];
+                self.private.restore(mark[0] + frame.origin(ty)?, frame.fixed_objects)?
+            }
+            Op::StackFrame { high } => result[0] = half(frame.base()?, high),
+            Op::FunctionAddress { function, high } => result[0] = half(address_of(function), high),
+            Op::FirstLane => result[0] = operands[0].1[0],
             Op::Query(query) => result[0] = self.place.answer(shared.launch, query).into(),
             Op::Argument { parameter, offset } => decode(ty, shared.argument_bytes(parameter, offset), result),
-            Op::SegmentAddress { segment, high } => {
-                result[0] = shared.segments[segment as usize] >> (32 * u32::from(high)) & ty.mask()
-            }
+            Op::SegmentAddress { segment, high } => result[0] = half(shared.segments[segment as usize], high),
             Op::BufferOffset(parameter) => result[0] = shared.buffer_offset(parameter),
             Op::Binary(Binary::UDiv | Binary::SDiv | Binary::URem | Binary::SRem)
                 if shared.launch.stop_at_division_by_zero && operands[1].1.contains(&0) =>
@@ -148,12 +178,19 @@ impl<'a> Item<'a> {
             return Err(format!("calls nest more than {MAX_CALL_DEPTH} deep"));
         }
         let (function, outer_objects) = (prepared.function, self.private.objects.len());
+        let base = match self.frames[..] {
+            _ if !shared.launch.lowered.uses_stack => None,
+            [] => Some(self.private.start()),
+            _ => Some(self.private.add_frame(prepared.frame_size.into())?),
+        };
         let mut frame = Frame {
             slots: prepared.initial.clone(),
             prepared: prepared.clone(),
             block: function.entry(),
             next: 0,
             outer_objects,
+            fixed_objects: 0,
+            base,
         };
         for &(index, value) in &prepared.parameters {
             let (Some(parameter), Some(argument)) = (function.parameters.get(index), arguments.get(index)) else {
@@ -174,6 +211,13 @@ impl<'a> Item<'a> {
             self.private.bytes(copy, size, true)?.copy_from_slice(&bytes);
             frame.set(value, &[copy]);
         }
+        // Variables last for the whole call, even those that stand after a `SaveStack`.
+        for &value in &function[frame.block].instructions {
+            if let Op::Alloca { size, align } = function[value].op {
+                frame.set(value, &[self.private.add_near(size.into(), align)?]);
+            }
+        }
+        frame.fixed_objects = self.private.objects.len();
         self.frames.push(frame);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Puts a launch's arguments, segments and variables into memory.
 
+use super::calls::address_of;
 use super::memory::{BIAS, Region, filled};
 use super::registers::decode;
 use super::{Argument, Launch};
@@ -68,6 +69,9 @@ impl Memory {
             for &(offset, target, addend) in &image.pointers {
                 self.global.relocate(start + offset, starts[target as usize].wrapping_add(addend))?;
             }
+            for pointer in &image.function_pointers {
+                self.global.relocate(start + pointer.offset, address_of(pointer.target))?;
+            }
         }
         Ok(starts)
     }
@@ -92,6 +96,9 @@ impl Memory {
             for relocation in &global.relocations {
                 let pointer = u64::wrapping_add_signed(addresses[relocation.target], relocation.addend);
                 region.relocate(addresses[id] + relocation.offset, pointer)?;
+            }
+            for pointer in &global.function_pointers {
+                region.relocate(addresses[id] + pointer.offset, address_of(pointer.target))?;
             }
         }
         Ok(addresses)

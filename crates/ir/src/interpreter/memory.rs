@@ -1,7 +1,8 @@
 //! Objects with gaps between them, and the bits of the pointers that reach them.
 //!
 //! Pointers look as they do after lowering, so half-lowered IR runs too. A global pointer is an address. A local or
-//! private one is an offset plus [`BIAS`]; as a generic pointer it also has a tag in its high half. Null is 0.
+//! private one is an offset plus [`BIAS`]; as a generic pointer it also has a tag in its high half. With a
+//! stack, a private pointer is a global address instead of an offset. Null is 0.
 
 use super::JUNK;
 use crate::AddressSpace;
@@ -9,6 +10,14 @@ use crate::AddressSpace;
 pub(super) const BIAS: u64 = 1 << 30;
 const PRIVATE_TAG: u64 = 1 << 29;
 const LOCAL_TAG: u64 = 2 << 29;
+
+/// The bits of a generic pointer below its tag.
+const UNTAGGED: u64 = (1 << 61) - 1;
+
+/// Where each work-item finds its own stack: just under a multiple of 2³², where a lost carry shows.
+const STACK_START: u64 = 0x7000_0000_0000 - MIN_ALIGN + FRAME_ALIGN;
+/// All that lowered code may assume of an address on the stack.
+const FRAME_ALIGN: u64 = 16;
 
 /// The largest object that the interpreter will allocate.
 const MAX_OBJECT_SIZE: u64 = 1 << 29;
@@ -19,7 +28,7 @@ const MIN_ALIGN: u64 = 128;
 /// Where a generic pointer points, and its bits as a pointer of that space.
 pub(super) fn untag(pointer: u64) -> (AddressSpace, u64) {
     match pointer >> 32 {
-        PRIVATE_TAG => (AddressSpace::Private, pointer & 0xffff_ffff),
+        high if high & !(UNTAGGED >> 32) == PRIVATE_TAG => (AddressSpace::Private, pointer & UNTAGGED),
         LOCAL_TAG => (AddressSpace::Local, pointer & 0xffff_ffff),
         _ => (AddressSpace::Global, pointer),
     }
@@ -28,11 +37,16 @@ pub(super) fn untag(pointer: u64) -> (AddressSpace, u64) {
 pub(super) fn cast(pointer: u64, from: AddressSpace, to: AddressSpace) -> u64 {
     match (from, to) {
         _ if pointer == 0 => 0,
-        (AddressSpace::Private, AddressSpace::Generic) => pointer & 0xffff_ffff | PRIVATE_TAG << 32,
+        (AddressSpace::Private, AddressSpace::Generic) => pointer & UNTAGGED | PRIVATE_TAG << 32,
         (AddressSpace::Local, AddressSpace::Generic) => pointer & 0xffff_ffff | LOCAL_TAG << 32,
-        (_, AddressSpace::Private | AddressSpace::Local) => pointer & 0xffff_ffff,
+        (_, AddressSpace::Private) => pointer & UNTAGGED,
+        (_, AddressSpace::Local) => pointer & 0xffff_ffff,
         _ => pointer,
     }
+}
+
+pub(super) fn is_on_stack(address: u64) -> bool {
+    (STACK_START..STACK_START + BIAS).contains(&address)
 }
 
 pub(super) fn filled(size: u64, byte: u8) -> Result<Vec<u8>, String> {
@@ -69,7 +83,19 @@ impl Region {
         })
     }
 
-    fn end(&self) -> u64 {
+    /// Private memory that is on the stack, with the kernel's frame.
+    pub fn stack(size: u32) -> Result<Self, String> {
+        let mut region = Self::with_frame("private", size)?;
+        region.objects[0].start = STACK_START;
+        Ok(region)
+    }
+
+    /// Where the bytes that lowering has laid out begin.
+    pub fn start(&self) -> u64 {
+        self.objects[0].start
+    }
+
+    pub fn end(&self) -> u64 {
         self.objects.last().map_or(0, |last| last.start + last.bytes.len() as u64)
     }
 
@@ -83,11 +109,32 @@ impl Region {
     /// Adds a local or private object.
     pub fn add_near(&mut self, size: u64, align: u32) -> Result<u64, String> {
         let start = (self.end() + MIN_ALIGN).next_multiple_of(MIN_ALIGN.max(align.into()));
-        if start.saturating_add(size) > 2 * BIAS {
+        self.add_at(start, size)
+    }
+
+    /// Adds an object on the stack, no better aligned than lowered code may assume.
+    pub fn add_frame(&mut self, size: u64) -> Result<u64, String> {
+        self.add_at((self.end() + MIN_ALIGN).next_multiple_of(MIN_ALIGN) + FRAME_ALIGN, size)
+    }
+
+    fn add_at(&mut self, start: u64, size: u64) -> Result<u64, String> {
+        if start.saturating_add(size) > self.start() + BIAS {
             return Err(format!("there is no room for {size} more bytes of {} memory", self.name));
         }
         self.objects.push(Object { start, bytes: filled(size, JUNK as u8)?, read_only: false });
         Ok(start)
+    }
+
+    /// Frees the objects that were added since this was the [`end`](Self::end). The first `kept` must stay.
+    pub fn restore(&mut self, mark: u64, kept: usize) -> Result<(), String> {
+        let count = self.objects.partition_point(|object| object.start <= mark);
+        if count >= kept {
+            self.objects.truncate(count);
+        }
+        if count < kept || self.end() != mark {
+            return Err("it restores the stack to a mark that this call did not save, or that is freed".into());
+        }
+        Ok(())
     }
 
     /// Stores a pointer, even in a constant.

@@ -4,9 +4,12 @@
 //! and a barrier that not all reach are faults. An undefined value, fresh memory, and the result of an instruction
 //! that breaks a promise such as `nsw`, are all the same junk: a kernel that depends on them gives a visibly odd result.
 //!
+//! Each work-item is the only lane that runs an instruction, so [`FirstLane`](crate::Op::FirstLane) gives its operand.
+//!
 //! The IR must be valid, with its builtins expanded.
 
 mod access;
+mod calls;
 mod compute;
 mod dispatch;
 mod item;
@@ -16,7 +19,7 @@ mod registers;
 
 pub use dispatch::run;
 
-use crate::{Position, Segment};
+use crate::{FunctionId, FunctionPointer, Position, Segment};
 
 /// Stands for any bits at all.
 const JUNK: u64 = 0xcdcd_cdcd_cdcd_cdcd;
@@ -64,8 +67,14 @@ impl Launch {
 pub struct Lowered {
     /// Bytes of local memory from offset 0. Local arguments lie after them.
     pub local_size: u32,
-    /// Bytes of each work-item's private memory from offset 0.
+    /// Bytes of each work-item's private memory from offset 0, or with a stack from the kernel's
+    /// [`StackFrame`](crate::Op::StackFrame).
     pub private_size: u32,
+    /// Whether private memory is on the stack, so that a private pointer is a global address. Code that is not lowered
+    /// runs either way.
+    pub uses_stack: bool,
+    /// With a stack, the bytes from each callee's `StackFrame`. One that is not listed has none.
+    pub frame_sizes: Vec<(FunctionId, u32)>,
     /// [`Segment::Constant`].
     pub constant: SegmentImage,
     /// [`Segment::Global`].
@@ -79,6 +88,8 @@ pub struct SegmentImage {
     pub bytes: Vec<u8>,
     /// The offset of each pointer among them, with the segment and offset that it points to.
     pub pointers: Vec<(u64, Segment, u64)>,
+    /// The pointers to functions among them.
+    pub function_pointers: Vec<FunctionPointer>,
 }
 
 /// The value of a kernel's parameter.

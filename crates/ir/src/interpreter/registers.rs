@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::JUNK;
+use super::calls::address_of;
 use crate::{Aggregates, Function, GlobalId, Op, Table, Type, Value};
 
 /// The most slots that one function's values may take.
@@ -16,6 +17,8 @@ pub(super) struct Prepared<'a> {
     pub initial: Vec<u64>,
     /// The value of each parameter that is used.
     pub parameters: Vec<(usize, Value)>,
+    /// The bytes from its `StackFrame`, unless it is the kernel.
+    pub frame_size: u32,
 }
 
 impl<'a> Prepared<'a> {
@@ -23,11 +26,13 @@ impl<'a> Prepared<'a> {
         function: &'a Function,
         aggregates: &Aggregates,
         addresses: &Table<GlobalId, u64>,
+        frame_size: u32,
     ) -> Result<Self, String> {
         if function.layout.is_empty() {
             return Err(format!("the function `{}` has no body", function.name));
         }
-        let mut prepared = Self { function, places: Table::default(), initial: Vec::new(), parameters: Vec::new() };
+        let mut prepared =
+            Self { function, places: Table::default(), initial: Vec::new(), parameters: Vec::new(), frame_size };
         for (value, instruction) in function.values.iter() {
             let (count, mask) = match instruction.ty {
                 Type::Void => (0, 0),
@@ -41,6 +46,7 @@ impl<'a> Prepared<'a> {
             let bits = match instruction.op {
                 Op::Constant(bits) => bits,
                 Op::Global(id) => addresses.get(id).copied().unwrap_or(0),
+                Op::Function(id) => address_of(id),
                 _ => JUNK,
             };
             if let Op::Parameter(index) = instruction.op {

@@ -10,7 +10,12 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use crate::{AddressSpace, Block, Function, FunctionId, Global, Module, Parameter, Position, Scalar, Type, Value};
+use crate::{
+    AddressSpace, Block, Calling, Convention, Function, FunctionId, Global, Module, Parameter, Position, Scalar, Type,
+    Value,
+};
+
+const PRIVATE: Type = Type::pointer(AddressSpace::Private);
 
 /// A broken rule.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -100,14 +105,22 @@ fn check_global(module: &Module, global: &Global) -> Check {
     ensure!(global.space != AddressSpace::Generic, "a variable cannot live in the generic address space");
     check_alignment(global.align)?;
     ensure!(global.bytes.len() as u64 <= global.size, "its initial value is larger than its {} bytes", global.size);
-    let initialized = global.bytes.iter().any(|&byte| byte != 0) || !global.relocations.is_empty();
+    let initialized = global.bytes.iter().any(|&byte| byte != 0)
+        || !global.relocations.is_empty()
+        || !global.function_pointers.is_empty();
     ensure!(global.space != AddressSpace::Local || !initialized, "a local variable cannot have an initial value");
     let mut offsets = Vec::with_capacity(global.relocations.len());
     for relocation in &global.relocations {
         let offset = relocation.offset;
         ensure!(module.globals.get(relocation.target).is_some(), "the pointer at offset {offset} is to no variable");
-        ensure!(offset.checked_add(8).is_some_and(|end| end <= global.size), "no pointer fits at offset {offset}");
         offsets.push(offset);
+    }
+    for pointer in &global.function_pointers {
+        ensure!(has_address(module, pointer.target), "the pointer at offset {} is to no function", pointer.offset);
+        offsets.push(pointer.offset);
+    }
+    for offset in &offsets {
+        ensure!(offset.checked_add(8).is_some_and(|end| end <= global.size), "no pointer fits at offset {offset}");
     }
     offsets.sort_unstable();
     ensure!(offsets.windows(2).all(|pair| pair[0] + 8 <= pair[1]), "two pointers in its initial value overlap");
@@ -122,8 +135,42 @@ fn check_signature(module: &Module, function: &Function) -> Check {
     if let Some(kernel) = &function.kernel {
         ensure!(function.result == Type::Void, "a kernel cannot return a value");
         ensure!(!kernel.required_group_size.is_some_and(|size| size.contains(&0)), "its required group size is zero");
+        ensure!(function.attributes.convention.is_none(), "a kernel's signature cannot be lowered to dwords");
     }
+    if function.attributes.calling == Calling::Prototype {
+        ensure!(
+            function.layout.is_empty() && function.kernel.is_none(),
+            "a prototype cannot have a body or be a kernel"
+        );
+        let target = if function.attributes.convention.is_some() { Type::I32 } else { PRIVATE };
+        let last = function.parameters.last().map(|parameter| parameter.ty);
+        ensure!(last == Some(target), "a prototype's last parameter must be its target, as {target}");
+    }
+    function.attributes.convention.as_ref().map_or(Ok(()), |convention| check_convention(function, convention))
+}
+
+fn check_convention(function: &Function, Convention { parameters, result }: &Convention) -> Check {
+    let are_sizes = parameters.iter().flatten().chain(result).all(|bytes| matches!(bytes, 1 | 2 | 4 | 8));
+    ensure!(are_sizes, "a scalar of a lowered signature must have 1, 2, 4 or 8 bytes");
+    let are_dwords = function.parameters.iter().all(|parameter| parameter.ty == Type::I32);
+    ensure!(are_dwords, "a parameter of a lowered signature must be an i32");
+    let passed: usize = parameters.iter().map(|scalars| Convention::dwords(scalars)).sum();
+    let count = function.parameters.len();
+    let agrees = match function.attributes.calling {
+        Calling::Prototype => count == passed + 1,
+        // It may also be passed the answers to queries.
+        Calling::Subroutine => count >= passed,
+        _ => count == passed,
+    };
+    ensure!(agrees, "it has {count} parameters, but its convention passes {passed} dwords");
+    let (ty, returned) = (function.result, Convention::dwords(result));
+    let agrees = if returned == 0 { ty == Type::Void } else { ty.element() == Type::I32 && ty.lanes() == returned };
+    ensure!(agrees, "it returns {ty}, but its convention returns {returned} dwords");
     Ok(())
+}
+
+fn has_address(module: &Module, function: FunctionId) -> bool {
+    module.functions.get(function).is_some_and(|function| function.attributes.calling != Calling::Prototype)
 }
 
 fn check_parameter(module: &Module, parameter: &Parameter) -> Check {
@@ -131,7 +178,7 @@ fn check_parameter(module: &Module, parameter: &Parameter) -> Check {
     ensure!(parameter.ty != Type::Void, "it has no type");
     check_alignment(parameter.align)?;
     if let Some(by_value) = parameter.by_value {
-        ensure!(parameter.ty == Type::pointer(AddressSpace::Private), "only a private pointer can be `byval`");
+        ensure!(parameter.ty == PRIVATE, "only a private pointer can be `byval`");
         check_alignment(by_value.align)?;
     }
     Ok(())

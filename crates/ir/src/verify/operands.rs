@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Check, builtins, ensure};
+use super::{Check, PRIVATE, builtins, ensure, has_address};
 use crate::{
     Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Instruction, Module, Op, Scalar,
     Surface, Type, Unary,
@@ -68,7 +68,15 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         (Op::InsertMember(index), &[whole @ Type::Aggregate(id), part]) => {
             result == whole && member(id, index.into()) == Some(part)
         }
-        (Op::Alloca { align, .. }, []) => align.is_power_of_two() && result == Type::pointer(AddressSpace::Private),
+        (Op::Alloca { align, .. }, []) => align.is_power_of_two() && result == PRIVATE,
+        (Op::Allocate { align }, &[count]) => {
+            let is_lowered = count == Type::I32 && result == Type::I32 && align <= 16;
+            align.is_power_of_two() && (is_lowered || is_integer(count) && result == PRIVATE)
+        }
+        (Op::SaveStack, []) | (Op::FirstLane, [_]) if result == Type::I32 => all_like_result(),
+        (Op::SaveStack, []) => result == PRIVATE,
+        (Op::RestoreStack, [PRIVATE | Type::I32]) => result == Type::Void,
+        (Op::FunctionAddress { function, .. }, []) => result == Type::I32 && has_address(module, function),
         (Op::Offset(_), &[pointer, index]) => is_pointer(pointer) && result == pointer && is_integer(index),
         (Op::InSpace(_), &[pointer]) => pointer == Type::pointer(AddressSpace::Generic) && result == Type::BOOL,
         (Op::Load(access), address) => result != Type::Void && is_access(access, address),
@@ -81,7 +89,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
             result == Type::Void && through_pointer(access, to) && is_integer(count)
         }
         (Op::Fence(_) | Op::Barrier(..), []) => result == Type::Void,
-        (Op::Query(_) | Op::SegmentAddress { .. }, []) => result == Type::I32,
+        (Op::Query(_) | Op::SegmentAddress { .. } | Op::StackFrame { .. }, []) => result == Type::I32,
         (Op::BufferOffset(parameter), []) => is_address(function, Surface::Buffer(parameter), &[result]),
         (Op::Builtin(builtin), _) => builtins::fits(builtin, result, types),
         (Op::Argument { parameter, offset }, []) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Check, check_type, ensure, operands};
+use super::{Check, PRIVATE, check_type, ensure, has_address, operands};
 use crate::{Block, Dominators, Function, Module, Op, Table, Terminator, Type, Value};
 
 /// A broken rule in a function's body.
@@ -161,6 +161,10 @@ impl Body<'_> {
             Op::Global(id) => {
                 let global = self.module.globals.get(id).ok_or("is a variable that does not exist")?;
                 ensure!(ty == Type::pointer(global.space), "is `{}` as {ty}, but it lives elsewhere", global.name);
+            }
+            Op::Function(id) => {
+                ensure!(has_address(self.module, id), "is the address of a function that does not exist");
+                ensure!(ty == PRIVATE, "is the address of a function as {ty}, not as a private pointer");
             }
             op => {
                 let (home, place) =
