@@ -8,7 +8,7 @@ use super::access::View;
 use super::calls::{address_of, resolve};
 use super::compute::{Operand, compute};
 use super::dispatch::{Place, Shared};
-use super::memory::Region;
+use super::memory::{Region, cast};
 use super::registers::{Prepared, decode};
 use super::{Fault, JUNK};
 use crate::{Access, AddressSpace, Binary, Block, Function, Instruction, Op, Scope, Terminator, Type, Value};
@@ -200,7 +200,7 @@ impl<'a> Item<'a> {
                 frame.set(value, argument);
                 continue;
             };
-            let (size, pointer) = (by_value.size.into(), Type::pointer(AddressSpace::Private));
+            let (size, pointer) = (by_value.size.into(), parameter.ty);
             let bytes = match self.frames[..] {
                 [] => shared.argument_bytes(index as u16, 0).to_vec(),
                 _ => View { shared, private: &mut self.private }
@@ -209,7 +209,10 @@ impl<'a> Item<'a> {
             };
             let copy = self.private.add_near(size, by_value.align)?;
             self.private.bytes(copy, size, true)?.copy_from_slice(&bytes);
-            frame.set(value, &[copy]);
+            let Some(space @ (AddressSpace::Private | AddressSpace::Generic)) = pointer.address_space() else {
+                return Err(format!("the `byval` parameter {index} of `{}` must be made private first", function.name));
+            };
+            frame.set(value, &[cast(copy, AddressSpace::Private, space)]);
         }
         // Variables last for the whole call, even those that stand after a `SaveStack`.
         for &value in &function[frame.block].instructions {

@@ -130,7 +130,7 @@ fn check_global(module: &Module, global: &Global) -> Check {
 fn check_signature(module: &Module, function: &Function) -> Check {
     check_type(module, function.result)?;
     for (index, parameter) in function.parameters.iter().enumerate() {
-        check_parameter(module, parameter).map_err(|reason| format!("parameter {index}: {reason}"))?;
+        check_parameter(module, function, parameter).map_err(|reason| format!("parameter {index}: {reason}"))?;
     }
     if let Some(kernel) = &function.kernel {
         ensure!(function.result == Type::Void, "a kernel cannot return a value");
@@ -173,12 +173,13 @@ fn has_address(module: &Module, function: FunctionId) -> bool {
     module.functions.get(function).is_some_and(|function| function.attributes.calling != Calling::Prototype)
 }
 
-fn check_parameter(module: &Module, parameter: &Parameter) -> Check {
+fn check_parameter(module: &Module, function: &Function, parameter: &Parameter) -> Check {
     check_type(module, parameter.ty)?;
     ensure!(parameter.ty != Type::Void, "it has no type");
     check_alignment(parameter.align)?;
     if let Some(by_value) = parameter.by_value {
-        ensure!(parameter.ty == PRIVATE, "only a private pointer can be `byval`");
+        ensure!(operands::is_pointer(parameter.ty), "only a pointer can be `byval`");
+        ensure!(function.kernel.is_none() || parameter.ty == PRIVATE, "only a private pointer can be `byval` in a kernel");
         check_alignment(by_value.align)?;
     }
     Ok(())
