@@ -13,6 +13,7 @@ pub mod drop_blocks;
 mod improve;
 mod lower;
 mod lowered;
+mod lowering;
 mod optimizer;
 mod pass;
 mod pipeline;

@@ -9,7 +9,7 @@ use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 use crate::analysis::calls::callees_first;
 use crate::lower::segments;
 use crate::pass::{Pass, Unit};
-use crate::{Capabilities, LoweredKernel, Options, RegisterFile, Segments, pipeline};
+use crate::{Capabilities, Options, RegisterFile, Segments, pipeline};
 
 /// All that the optimiser is told besides the program.
 #[derive(Clone, Copy, Debug)]
@@ -56,27 +56,6 @@ impl Optimizer {
         let mut optimizer = Self::unprepared(module, settings)?;
         optimizer.prepare_callees()?;
         Ok(optimizer)
-    }
-
-    /// Optimises and lowers one of the module's kernels.
-    pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
-        self.lower_watched(kernel, |_, _| ())
-    }
-
-    /// The same, showing `watch` the kernel after each pass, with the pass's name.
-    pub fn lower_watched(
-        &self,
-        kernel: FunctionId,
-        mut watch: impl FnMut(&'static str, &Function),
-    ) -> Result<LoweredKernel, Refusal> {
-        let mut unit = Unit::new(self.module.functions[kernel].clone());
-        for pass in pipeline::KERNEL.iter().copied().flatten() {
-            self.run([pass], &mut unit)?;
-            watch(pass.name, &unit.function);
-        }
-        unit.finish();
-        let Unit { function, local_size, private_size, .. } = unit;
-        Ok(LoweredKernel { function, local_size, private_size, uses_stack: false, callees: Vec::new() })
     }
 
     /// The module, for its kernels and source positions.
