@@ -179,7 +179,10 @@ fn check_parameter(module: &Module, function: &Function, parameter: &Parameter) 
     check_alignment(parameter.align)?;
     if let Some(by_value) = parameter.by_value {
         ensure!(operands::is_pointer(parameter.ty), "only a pointer can be `byval`");
-        ensure!(function.kernel.is_none() || parameter.ty == PRIVATE, "only a private pointer can be `byval` in a kernel");
+        ensure!(
+            function.kernel.is_none() || parameter.ty == PRIVATE,
+            "only a private pointer can be `byval` in a kernel"
+        );
         check_alignment(by_value.align)?;
     }
     Ok(())
