@@ -134,7 +134,7 @@ fn fold(before: &mut [Instruction], user: &Instruction, reads: &Reads, shapes: &
     }
 
     if is_zero_test {
-        let uses_flag = |other: &Instruction| other.reads_flag() || other.writes_flag();
+        let uses_flag = |other: &Instruction| other.reads_flag() || other.writes_flag() || other.clobbers_flags();
         let widens = only_read && (producer.lanes, user.lanes) == (Lanes::One, Lanes::All);
         let fits = matches!(producer.op, Op::Alu(Opcode::And | Opcode::Or | Opcode::Xor))
             && matches!(source.ty, Type::D | Type::UD)

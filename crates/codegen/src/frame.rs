@@ -3,7 +3,7 @@
 //! They are in the thread's scratch memory if that leaves room for spills. A larger frame goes to a global buffer, in
 //! which the driver makes room for every thread that the device can hold, and each access costs a 64-bit addition.
 
-use xebec_ir::{Position, Refusal};
+use xebec_ir::{Function, Position, Refusal};
 use xebec_isa::Target;
 use xebec_opt::LoweredKernel;
 
@@ -28,6 +28,16 @@ impl Frame {
         let size = size.next_multiple_of(4);
         let frame = Self { in_scratch: size, in_buffer: 0 };
         Ok(if frame.suits(narrowest, target) { frame } else { Self { in_scratch: 0, in_buffer: size } })
+    }
+
+    /// A stack of so many bytes for each work-item.
+    pub fn on_stack(kernel: &Function, size: u64, simd: u8) -> Result<Self, Refusal> {
+        let limit = MAX_THREAD_BYTES / u32::from(simd);
+        if size > limit.into() {
+            let reason = format!("the stack takes {size} bytes; at SIMD{simd} more than {limit} is not supported");
+            return Err(Refusal::new(kernel, Position::default(), reason));
+        }
+        Ok(Self { in_scratch: 0, in_buffer: size as u32 })
     }
 
     /// Whether a thread of that width would leave a quarter of its scratch memory for spills, were the frame there.

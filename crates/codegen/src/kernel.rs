@@ -1,10 +1,13 @@
 //! What the code generator is told, and what it gives back.
 
-use std::time::Duration;
-
-use xebec_ir::{Position, Query, Segment};
+use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Segment};
 use xebec_isa::Target;
+use xebec_isa::message::Operation;
 use xebec_opt::RegisterFile;
+
+use crate::machine::{Function, Op, Space};
+use crate::payload::Payload;
+use crate::registers::Geometry;
 
 /// The user's choices.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +20,10 @@ pub struct Options {
     pub check: bool,
     /// Waits for everything after every instruction, to tell whether the scoreboard pass is at fault.
     pub plain_scoreboard: bool,
+    /// Bytes of stack for each work-item, where the compiler cannot tell how many are needed.
+    pub stack_size: Option<u32>,
+    /// Makes each stack function check that its frame fits.
+    pub check_stack: bool,
 }
 
 impl Options {
@@ -34,14 +41,16 @@ impl Options {
 /// A kernel's machine code, and what the driver must know to dispatch it.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    /// The instructions, with their padding.
-    pub code: Vec<u8>,
+    /// Its own code, then that of its callees.
+    pub text: Text,
     /// Where the driver starts when the hardware makes the local ids.
     pub second_entry: Option<u32>,
-    /// Immediates that the loader fills in.
-    pub relocations: Vec<Relocation>,
-    /// The byte offset at which each run of one source position starts.
-    pub positions: Vec<(u32, Position)>,
+    /// The functions that it reaches by direct calls, callers first.
+    pub callees: Vec<Callee>,
+    /// Whether it has a stack, which then takes its private buffer and the end of its scratch memory.
+    pub uses_stack: bool,
+    /// Whether the stack is known to be large enough: there is no recursion, call through a pointer or allocation.
+    pub is_stack_bounded: bool,
     /// Work-items in a thread.
     pub simd: u8,
     /// The size of the register file that the thread needs.
@@ -62,14 +71,147 @@ pub struct Kernel {
     pub spill_bytes: u32,
     /// Bytes of private memory for each work-item that are in the driver's buffer, and not in scratch.
     pub private_buffer_bytes: u32,
-    /// Whether it uses the work-group's barrier.
-    pub has_barrier: bool,
-    /// Whether it has atomics on global memory.
-    pub has_global_atomics: bool,
-    /// Whether it writes global memory other than through the binding table.
-    pub has_flat_writes: bool,
-    /// How long each stage took.
-    pub times: Vec<(&'static str, Duration)>,
+    /// What it and its callees do that the driver must know of.
+    pub needs: Needs,
+}
+
+impl Kernel {
+    pub(crate) fn new(
+        text: Text,
+        second_entry: Option<u32>,
+        payload: Payload,
+        geometry: &Geometry,
+        scratch_bytes: u32,
+        needs: Needs,
+    ) -> Self {
+        Self {
+            text,
+            second_entry,
+            callees: Vec::new(),
+            uses_stack: false,
+            is_stack_bounded: true,
+            simd: geometry.simd,
+            register_count: geometry.target.register_count,
+            inline_bytes: payload.inline_size,
+            local_id_bytes: (geometry.inline_register - 1) * geometry.target.register_bytes,
+            payload: payload.slots,
+            bindings: payload.bindings,
+            local_bytes: payload.local_start,
+            scratch_bytes,
+            spill_bytes: scratch_bytes - payload.frame.in_scratch * u32::from(geometry.simd),
+            private_buffer_bytes: payload.frame.in_buffer,
+            needs,
+        }
+    }
+}
+
+/// The contents of one section of code.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    /// The instructions, with their padding.
+    pub bytes: Vec<u8>,
+    /// Immediates that the loader fills in.
+    pub relocations: Vec<Relocation>,
+    /// The byte offset at which each run of one source position starts.
+    pub positions: Vec<(u32, Position)>,
+}
+
+/// A function's copy in a kernel's code.
+#[derive(Clone, Copy, Debug)]
+pub struct Callee {
+    /// Which function.
+    pub function: FunctionId,
+    /// `Subroutine` or `Stack`.
+    pub calling: Calling,
+    /// Bytes from the start of the code.
+    pub offset: u32,
+    /// In bytes.
+    pub size: u32,
+}
+
+/// The code of the functions that are reached by their addresses. It starts with a kernel that does nothing.
+#[derive(Clone, Debug)]
+pub struct Indirect {
+    /// The code.
+    pub text: Text,
+    /// The widths that each function is built for.
+    pub widths: Vec<u8>,
+    /// The size of the register file that they need.
+    pub register_count: u32,
+    /// Where each is.
+    pub variants: Vec<Variant>,
+    /// What any of them does.
+    pub needs: Needs,
+}
+
+/// One entry to a function of the indirect group.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    /// Which function.
+    pub function: FunctionId,
+    /// `None` for the table of jumps that is the function's address if there are several widths.
+    pub simd: Option<u8>,
+    /// Bytes from the start of the code.
+    pub offset: u32,
+    /// In bytes.
+    pub size: u32,
+}
+
+bitflags::bitflags! {
+    /// What a function does that its kernel must provide for.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Needs: u8 {
+        /// It uses the work-group's barrier.
+        const BARRIER = 1 << 0;
+        /// It has atomics on global memory.
+        const GLOBAL_ATOMICS = 1 << 1;
+        /// It writes global memory other than through the binding table.
+        const FLAT_WRITES = 1 << 2;
+        /// It has writes that must be fenced before the thread ends.
+        const FENCE_BEFORE_END = 1 << 3;
+        /// It calls through a pointer.
+        const POINTER_CALLS = 1 << 4;
+        /// It allocates on the stack as it runs.
+        const ALLOCATES = 1 << 5;
+        /// It reads the driver's record for stack functions.
+        const IMPLICIT_ARGUMENTS = 1 << 6;
+    }
+}
+
+impl Needs {
+    /// Those that show in the IR.
+    pub(crate) fn of(function: &ir::Function, module: &Module) -> Self {
+        let need = |value: ir::Value| match function[value].op {
+            ir::Op::Call(id) if module.functions[id].attributes.calling == Calling::Prototype => Self::POINTER_CALLS,
+            ir::Op::Allocate { .. } => Self::ALLOCATES,
+            ir::Op::Query(query) if function.kernel.is_none() && !crate::payload::is_in_header(query) => {
+                Self::IMPLICIT_ARGUMENTS
+            }
+            _ => Self::empty(),
+        };
+        function.instructions().map(need).collect()
+    }
+
+    /// Those that show in the selected code.
+    pub(crate) fn of_code(function: &Function) -> Self {
+        let mut needs = Self::empty();
+        for instruction in function.instructions() {
+            match instruction.op {
+                Op::Barrier => needs |= Self::BARRIER,
+                Op::Access(access) if access.operation != Operation::Load => {
+                    let is_global = matches!(access.space, Space::Flat | Space::Binding(_));
+                    if is_global && access.operation != Operation::Store {
+                        needs |= Self::GLOBAL_ATOMICS;
+                    }
+                    if access.space == Space::Flat {
+                        needs |= Self::FLAT_WRITES;
+                    }
+                }
+                _ => {}
+            }
+        }
+        needs
+    }
 }
 
 /// A part of the cross-thread payload.
@@ -96,13 +238,24 @@ pub enum Contents {
     Query(Query),
 }
 
-/// A 32-bit immediate that is half of a segment's address.
+/// What the loader knows the address of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbol {
+    /// Program-scope variables.
+    Segment(Segment),
+    /// A function of the indirect group.
+    Function(FunctionId),
+    /// No address, but the size of the driver's record in front of the payload.
+    PayloadOffset,
+}
+
+/// A 32-bit immediate that is half of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Relocation {
     /// Bytes from the start of the code to the immediate.
     pub offset: u32,
     /// Whose address.
-    pub segment: Segment,
+    pub symbol: Symbol,
     /// Whether it is the high half.
     pub high: bool,
 }

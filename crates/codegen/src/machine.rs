@@ -11,9 +11,13 @@
 //! Flags never live past the end of a block.
 
 use smallvec::SmallVec;
-use xebec_ir::{Axis, Id, Position, Segment, Table, define_id};
+use xebec_ir::{Axis, FunctionId, Id, Position, Table, define_id};
 use xebec_isa::message::{self, AddressSize, Cache, DataSize, Fence, Lsc, Operation};
 use xebec_isa::{Condition, Descriptor, MathFunction, Message, Opcode, Type};
+
+use crate::calls::Registers;
+use crate::calls::convention::Pointer;
+use crate::kernel::Symbol;
 
 define_id! {
     /// A virtual register with a dword for each lane.
@@ -30,14 +34,71 @@ define_id! {
     pub struct Block;
 }
 
-/// A kernel.
+/// A kernel, or a function that one calls.
 #[derive(Debug, Default)]
 pub struct Function {
     pub blocks: Table<Block, BlockData>,
     pub varying_count: usize,
     pub uniforms: Table<Uniform, Shape>,
-    /// Bytes of scratch memory that the thread uses so far.
+    /// Bytes of scratch memory that it uses so far. In a group with calls they count from the start of its frame.
     pub scratch_bytes: u32,
+    pub calls: Vec<Call>,
+}
+
+/// A set of slots.
+pub type Slots = u128;
+
+/// What a [`Step::Call`] goes to, and what it must save.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    /// The registers that the callee may change.
+    pub clobbers: Registers,
+    /// Set by assignment: the registers of the uniforms that outlive the call, before the window moves them.
+    pub live_uniforms: Registers,
+    /// Set by assignment: the slots that outlive it, in the lanes that make it.
+    pub live_slots: Slots,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// With the register for its return address.
+    Subroutine(FunctionId, u8),
+    Stack(FunctionId),
+    /// The address is the call's source.
+    Pointer,
+}
+
+/// An operation on the calling convention's fixed registers. These keep their order among themselves and with memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Copies the source to the argument registers, from this byte on and with so many bytes for each lane.
+    Pass {
+        offset: u16,
+        stride: u8,
+    },
+    /// The reverse.
+    Receive {
+        offset: u16,
+        stride: u8,
+    },
+    /// With an index into [`Function::calls`].
+    Call(u32),
+    /// The last read of a subroutine's return address.
+    Return,
+    /// Gives a dword of the frame descriptor, plus the source if there is one.
+    Read(Pointer),
+    Write(Pointer),
+    SetStackLimit,
+    CheckStack,
+    /// Gives every lane's mark, at this offset in the frame, the uniform source.
+    SetMarks(u32),
+    /// The greatest of those marks.
+    HighestMark(u32),
+    /// The greatest source among the active lanes.
+    Highest,
+    /// The source in the first lane whose flag is set.
+    FirstLane,
 }
 
 impl Function {
@@ -76,7 +137,7 @@ pub enum Shape {
     Header,
     /// The local ids along one axis, a word for each lane, where the thread receives them.
     LocalIds(Axis),
-    /// The start of the cross-thread payload, where the thread receives it.
+    /// The start of the cross-thread payload, where the thread receives it; or a subroutine's return address.
     Inline,
 }
 
@@ -102,6 +163,8 @@ pub struct BlockData {
     pub latch: Option<Block>,
     /// What assignment adds on the edge to each of [`Exit::successors`].
     pub edge_moves: [Vec<Instruction>; 2],
+    /// Set by assignment: the slots in use where the block starts, and where it ends.
+    pub occupied: [Slots; 2],
 }
 
 #[derive(Debug)]
@@ -116,7 +179,7 @@ pub struct Phi {
 /// How a block ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Exit {
-    /// The thread ends.
+    /// The thread ends, or the function returns.
     #[default]
     End,
     Jump(Block),
@@ -285,10 +348,12 @@ pub enum Op {
     ThreadState,
     /// Sets the flag for the active lanes and clears it for the others.
     ActiveLanes,
-    SegmentAddress {
-        segment: Segment,
+    /// Half of an address that the loader fills in.
+    Address {
+        symbol: Symbol,
         high: bool,
     },
+    Linkage(Step),
     /// Added by assignment: copies one slot to another.
     Move {
         to: u8,
@@ -477,11 +542,17 @@ impl Instruction {
         self.op == Op::ActiveLanes || self.condition.is_some() && self.op != Op::Alu(Opcode::Sel)
     }
 
+    /// Whether it leaves junk in any flag.
+    pub fn clobbers_flags(&self) -> bool {
+        matches!(self.op, Op::Linkage(Step::Call(_) | Step::CheckStack))
+    }
+
     /// Whether it must run even if nothing reads its results.
     pub fn has_effects(&self) -> bool {
         match self.op {
             Op::Access(access) => access.operation != Operation::Load || access.volatile,
             Op::Fence(_) | Op::Barrier => true,
+            Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
             _ => false,
         }
     }

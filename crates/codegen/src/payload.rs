@@ -20,7 +20,11 @@ pub const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
 /// The byte of r0 that is the thread's index in its work-group: r0.2[7:0] (IGC `visa/PrologEpilog.cpp`).
 pub const THREAD_INDEX_BYTE: u8 = 8;
 
-#[derive(Debug)]
+/// The bits of r0.0 that are the payload's offset.
+pub const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
+
+/// A called function has the default: nothing.
+#[derive(Debug, Default)]
 pub struct Payload {
     pub slots: Vec<Slot>,
     /// The parameter behind each entry of the binding table.
@@ -35,6 +39,8 @@ pub struct Payload {
     /// the code to skip the kernel's own variables (NEO, `Kernel::setArgLocal`).
     pub local_start: u32,
     pub frame: Frame,
+    /// Whether the driver puts its record for stack functions in front of the payload.
+    pub follows_implicit_arguments: bool,
 }
 
 impl Payload {
@@ -105,6 +111,7 @@ impl Payload {
             local_id_axes,
             local_start,
             frame,
+            follows_implicit_arguments: false,
         })
     }
 
@@ -131,6 +138,11 @@ fn want(wanted: &mut Vec<(Slot, bool)>, contents: Contents, size: u32) {
         Some((slot, _)) => slot.size = slot.size.max(size),
         None => wanted.push((Slot { contents, offset: 0, size }, true)),
     }
+}
+
+/// Whether a thread can answer a query with no payload.
+pub fn is_in_header(query: Query) -> bool {
+    matches!(query, Query::GroupId(_) | Query::SubGroupId | Query::MaxSubGroupSize | Query::SubGroupLocalId)
 }
 
 /// The slot that answers a query, and the offset in it, unless the answer is not in the cross-thread payload.

@@ -10,11 +10,16 @@
 //!
 //! A slot holds one varying. SIMD32 runs as two halves of 16 lanes, each with a bank of its own, so that adjacent slots
 //! are a message's payload for either half.
+//!
+//! In a group with calls, the function's [`Window`] moves the uniforms and the varyings, and keeps the convention's
+//! registers free.
 
 use xebec_isa::Target;
 use xebec_opt::RegisterFile;
 
-use crate::machine::{Function, Lanes, Op, Shape, Space};
+use crate::calls::convention::ARGUMENTS;
+use crate::calls::{Registers, Window};
+use crate::machine::{Function, Lanes, Op, Shape, Slots, Space};
 use crate::payload::Payload;
 
 /// The fewest slots with which every instruction can be assigned: four adjacent ones beside a 64-bit address.
@@ -43,10 +48,20 @@ pub struct Geometry {
     pub inline_register: u32,
     /// One 64-bit address for each lane of an instruction; 0 if the kernel has no use for that.
     pub staging_registers: u32,
+    /// Present in a group with calls.
+    pub window: Option<Window>,
 }
 
 impl Geometry {
-    pub fn new(function: &Function, payload: &Payload, target: &'static Target, simd: u8, file: RegisterFile) -> Self {
+    pub fn new(
+        function: &Function,
+        payload: &Payload,
+        target: &'static Target,
+        simd: u8,
+        mut file: RegisterFile,
+        window: Option<Window>,
+    ) -> Self {
+        file.count = window.map_or(file.count, |window| file.count.min(Window::end(window.uses_stack) + 1));
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
         let stages = function.instructions().any(|instruction| {
@@ -61,7 +76,18 @@ impl Geometry {
             id_registers,
             inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
             staging_registers: if stages { target.registers_for(8 * u32::from(lanes)) } else { 0 },
+            window,
         }
+    }
+
+    /// With a stack, the argument registers stand between the uniforms and the varyings.
+    fn is_split(&self) -> bool {
+        self.window.is_some_and(|window| window.uses_stack)
+    }
+
+    /// The registers that so many of uniforms keep from the varyings.
+    fn taken_by(&self, uniform_registers: u32) -> u32 {
+        self.staging_registers + if self.is_split() { ARGUMENTS.end } else { uniform_registers }
     }
 
     /// Instructions for one operation on every lane.
@@ -86,17 +112,21 @@ impl Geometry {
 
     /// The registers for uniforms, r0 included, that are left by so many slots.
     pub fn room_for_uniforms(&self, slots: u32) -> u32 {
-        self.file.left(self.staging_registers + slots * self.slot_registers())
+        if self.is_split() {
+            ARGUMENTS.start
+        } else {
+            self.file.left(self.staging_registers + slots * self.slot_registers())
+        }
     }
 
     /// How many varyings can be live at once beside so many registers of uniforms.
     pub fn budget(&self, uniform_registers: u32) -> u32 {
-        self.file.budget(self.simd, self.staging_registers + uniform_registers).min(MAX_SLOTS - RESERVED_SLOTS)
+        self.file.budget(self.simd, self.taken_by(uniform_registers)).min(MAX_SLOTS - RESERVED_SLOTS)
     }
 
     /// The slots, reserved ones included, that are left by so many registers of uniforms.
     pub fn room_for_slots(&self, uniform_registers: u32) -> u32 {
-        (self.room_for_uniforms(0).saturating_sub(uniform_registers) / self.slot_registers()).min(MAX_SLOTS)
+        (self.file.left(self.taken_by(uniform_registers)) / self.slot_registers()).min(MAX_SLOTS)
     }
 }
 
@@ -104,11 +134,15 @@ impl Geometry {
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
     pub geometry: Geometry,
+    /// How many registers the uniforms, apart from r0, are moved up.
+    pub uniform_shift: u32,
     /// The first register after the uniforms.
     pub staging_start: u32,
     pub staging_areas: u32,
     /// The slots that values are assigned to. The reserved ones follow.
     pub slots: u32,
+    /// How many of them values take in turn. The others are used only when those are not free.
+    pub turn: u32,
     pub spills: bool,
 }
 
@@ -118,11 +152,35 @@ impl Partition {
         let needed = demand.max(MIN_SLOTS) + RESERVED_SLOTS;
         let spare = geometry.room_for_uniforms(needed).saturating_sub(uniform_registers);
         let more_areas = (spare / 2).checked_div(geometry.staging_registers).unwrap_or(0).min(MAX_STAGING_AREAS - 1);
+        let more_areas = if geometry.window.is_some() { 0 } else { more_areas };
         let room = geometry.room_for_slots(uniform_registers + more_areas * geometry.staging_registers);
         let spills = demand + RESERVED_SLOTS > room && demand > MIN_SLOTS;
         let reserved = if spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS };
         let slots = room.saturating_sub(reserved).max(MIN_SLOTS);
-        Self { geometry, staging_start: uniform_registers, staging_areas: 1 + more_areas, slots, spills }
+        let (staging_start, staging_areas) = (uniform_registers, 1 + more_areas);
+        let whole = Self { geometry, uniform_shift: 0, staging_start, staging_areas, slots, turn: slots, spills };
+        let Some(window) = geometry.window else { return whole };
+        // What a function leaves alone, its callers and callees need not save.
+        let turn = slots.min(demand + Window::SPARE_SLOTS);
+        let compact = Self { slots: turn.max(MIN_SLOTS), turn, ..whole };
+        let size = geometry.staging_registers + compact.all_slots() * geometry.slot_registers();
+        let (uniform_shift, staging_start) = window.place(uniform_registers, size);
+        Self { uniform_shift, staging_start, ..compact }
+    }
+
+    /// Where a subroutine's return address is.
+    pub fn link_register(&self) -> u8 {
+        (self.geometry.inline_register + self.uniform_shift) as u8
+    }
+
+    /// The registers of some slots, in all banks.
+    pub fn registers_of(&self, slots: Slots) -> Registers {
+        let halves = self.geometry.halves();
+        let one: Registers = (1 << (self.geometry.slot_registers() / u32::from(halves))) - 1;
+        let slots = (0..self.all_slots() as u8).filter(|slot| slots >> slot & 1 != 0);
+        slots
+            .flat_map(|slot| (0..halves).map(move |half| one << self.register(slot, half)))
+            .fold(0, |all, each| all | each)
     }
 
     /// The slot that breaks cycles of moves.

@@ -11,6 +11,7 @@
 use xebec_ir::{Id, Table};
 use xebec_isa::message::Operation;
 
+use crate::calls::Window;
 use crate::liveness::{Demand, Liveness};
 use crate::machine::{Block, Flag, Function, Instruction, Lanes, Op, Operand, Shape, Space, Uniform, Varying};
 use crate::registers::{Geometry, MIN_SLOTS, RESERVED_SLOTS};
@@ -42,6 +43,7 @@ impl Budget {
         let early = (spare / 4).min(MAX_EARLY_REGISTERS);
         // As much again is left for gaps between uniforms, and for staging addresses.
         let slots = geometry.budget(uniform_registers + 2 * early);
+        let slots = if geometry.window.is_some() { slots.min(demand + Window::SPARE_SLOTS) } else { slots };
         Self { slots, early_dwords: early * geometry.target.register_bytes / 4 }
     }
 }
@@ -220,6 +222,9 @@ impl Scheduler<'_> {
             if instruction.writes_flag() {
                 self.write(self.flag(instruction), &mut node, bit);
             }
+            for flag in (0..Flag::COUNT.into()).filter(|_| instruction.clobbers_flags()) {
+                self.write(Resource::FIRST_FLAG + flag, &mut node, bit);
+            }
             for memory in memory_of(instruction) {
                 if instruction.has_effects() {
                     self.write(memory, &mut node, bit);
@@ -366,6 +371,9 @@ fn memory_of(instruction: &Instruction) -> std::ops::Range<usize> {
             Space::Scratch => only(Resource::SCRATCH),
         },
         Op::Fence(_) | Op::Barrier => Resource::GLOBAL..Resource::SCRATCH,
+        Op::Linkage(_) => Resource::GLOBAL..Resource::FIRST_FLAG,
+        // Its header may be in the argument registers.
+        Op::LoadPayload { .. } => only(Resource::SCRATCH),
         _ => 0..0,
     }
 }

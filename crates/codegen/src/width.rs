@@ -9,6 +9,7 @@ use xebec_opt::LoweredKernel;
 
 use crate::Options;
 use crate::allocate::uniform_demand;
+use crate::calls::Window;
 use crate::machine::Function;
 use crate::payload::Payload;
 use crate::registers::Geometry;
@@ -27,12 +28,13 @@ pub fn choose_width(
     function: &Function,
     payload: &Payload,
     demand: u32,
+    window: Option<Window>,
     target: &'static Target,
     options: &Options,
 ) -> (Geometry, u32) {
     let file = options.register_file(target);
     let measure = |geometry: Geometry| (geometry, uniform_demand(function, &geometry));
-    let at = |simd: u8| Geometry::new(function, payload, target, simd, file);
+    let at = |simd: u8| Geometry::new(function, payload, target, simd, file, window);
     let fits = |geometry: &Geometry, uniforms: u32| demand <= geometry.budget(uniforms);
     let wider = widths[1..].iter().rev().filter(|&&simd| payload.frame.suits(simd, target)).map(|&simd| at(simd));
     // Uniforms are measured only at widths where the varyings alone would fit.

@@ -20,6 +20,7 @@ mod pipeline;
 mod steps;
 
 pub use analysis::known_bits::{KnownBits, known_bits};
+pub use analysis::pressure::fits;
 pub use analysis::register_file::RegisterFile;
 pub use analysis::remat_chains::Chains;
 pub use analysis::uniformity::Uniformity;

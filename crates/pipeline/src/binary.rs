@@ -1,6 +1,6 @@
 //! From the code generator's description of a kernel to the container's.
 
-use xebec_codegen::{Contents, Slot};
+use xebec_codegen::{Contents, Indirect, Needs, Slot, Text};
 use xebec_ir::{AddressSpace, FunctionId, Module, Parameter, Query, Scalar, Segment, Type};
 use xebec_isa::Target;
 use xebec_opt::{SegmentData, Segments};
@@ -12,14 +12,17 @@ use xebec_zebin::{
 
 use crate::Options;
 
+/// The driver gives this the size of its record for stack functions, and puts that in front of the payload.
+const PAYLOAD_OFFSET_SYMBOL: &str = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
+
 /// A program with its data and no kernels yet.
-pub fn program(target: &Target, segments: &Segments) -> Program {
+pub fn program(target: &Target, module: &Module, segments: &Segments) -> Program {
     // Without the exact product, a binary loads on every GPU of the family.
     let notes =
         TargetNotes { product_family: target.product_family, core_family: target.core_family, ..Default::default() };
     let mut program = Program { target: notes, ..Program::default() };
-    program.constants = data(&segments.constant);
-    program.globals = data(&segments.global);
+    program.constants = data(&segments.constant, module);
+    program.globals = data(&segments.global, module);
     for relocation in segments.constant.relocations.iter().chain(&segments.global.relocations) {
         define_symbol(&mut program, relocation.target);
     }
@@ -27,11 +30,15 @@ pub fn program(target: &Target, segments: &Segments) -> Program {
 }
 
 /// The driver adds a symbol's address to the bytes that are there, so they hold the offset.
-fn data(segment: &SegmentData) -> Data {
+fn data(segment: &SegmentData, module: &Module) -> Data {
     let mut data = Data { bytes: segment.bytes.clone(), relocations: Vec::new() };
     for pointer in &segment.relocations {
         data.bytes[pointer.offset as usize..][..8].copy_from_slice(&pointer.addend.to_le_bytes());
         data.relocations.push(relocation(pointer.offset, RelocationKind::Address, pointer.target));
+    }
+    for pointer in &segment.function_pointers {
+        let symbol = module.functions[pointer.target].name.clone();
+        data.relocations.push(Relocation { offset: pointer.offset, kind: RelocationKind::Address, symbol, addend: 0 });
     }
     data
 }
@@ -61,6 +68,47 @@ fn define_symbol(program: &mut Program, segment: Segment) {
     program.symbols.push(Symbol { name: symbol_name(segment).into(), section, offset: 0, size, global: true });
 }
 
+fn relocations(program: &mut Program, module: &Module, text: &Text) -> Vec<Relocation> {
+    let convert = |half: &xebec_codegen::Relocation| {
+        let symbol = match half.symbol {
+            xebec_codegen::Symbol::Segment(segment) => {
+                define_symbol(program, segment);
+                symbol_name(segment)
+            }
+            xebec_codegen::Symbol::Function(id) => &module.functions[id].name,
+            xebec_codegen::Symbol::PayloadOffset => PAYLOAD_OFFSET_SYMBOL,
+        };
+        let kind = if half.high { RelocationKind::AddressHigh } else { RelocationKind::AddressLow };
+        Relocation { offset: half.offset.into(), kind, symbol: symbol.into(), addend: 0 }
+    };
+    text.relocations.iter().map(convert).collect()
+}
+
+/// Adds the functions that are reached by their addresses, under the kernel that the driver expects for them.
+pub fn add_indirect(program: &mut Program, module: &Module, indirect: Indirect) {
+    let environment = |simd: u8| ExecutionEnvironment {
+        simd_size: simd.into(),
+        grf_count: indirect.register_count,
+        barrier_count: indirect.needs.contains(Needs::BARRIER).into(),
+        ..ExecutionEnvironment::default()
+    };
+    for variant in &indirect.variants {
+        let name = &module.functions[variant.function].name;
+        let name = match variant.simd.filter(|_| indirect.widths.len() > 1) {
+            Some(simd) => format!("_ZGVxN{simd}_{name}"),
+            None => name.clone(),
+        };
+        let execution_env = environment(variant.simd.unwrap_or(indirect.widths[0]));
+        program.functions.push(xebec_zebin::Function { name: name.clone(), execution_env });
+        let (section, offset, size) =
+            (Section::Text(program.kernels.len()), variant.offset.into(), variant.size.into());
+        program.symbols.push(Symbol { name, section, offset, size, global: true });
+    }
+    let (relocations, execution_env) = (relocations(program, module, &indirect.text), environment(indirect.widths[0]));
+    let name = xebec_zebin::SHARED_FUNCTIONS_KERNEL.into();
+    program.kernels.push(Kernel { name, code: indirect.text.bytes, relocations, execution_env, ..Kernel::default() });
+}
+
 pub fn add_kernel(
     program: &mut Program,
     module: &Module,
@@ -70,12 +118,7 @@ pub fn add_kernel(
 ) {
     let function = &module.functions[id];
     let attributes = function.kernel.clone().unwrap_or_default();
-    let mut relocations = Vec::new();
-    for half in &compiled.relocations {
-        define_symbol(program, half.segment);
-        let kind = if half.high { RelocationKind::AddressHigh } else { RelocationKind::AddressLow };
-        relocations.push(relocation(half.offset.into(), kind, half.segment));
-    }
+    let relocations = relocations(program, module, &compiled.text);
     let mut payload: Vec<_> =
         compiled.payload.iter().map(|&slot| payload_argument(slot, &function.parameters)).collect();
     let mut bindings = Vec::new();
@@ -99,7 +142,7 @@ pub fn add_kernel(
     let execution_env = ExecutionEnvironment {
         simd_size: compiled.simd.into(),
         grf_count: compiled.register_count,
-        barrier_count: compiled.has_barrier.into(),
+        barrier_count: compiled.needs.contains(Needs::BARRIER).into(),
         slm_size: compiled.local_bytes,
         inline_data_payload_size: compiled.inline_bytes,
         offset_to_skip_per_thread_data_load: compiled.second_entry.unwrap_or(0),
@@ -108,13 +151,14 @@ pub fn add_kernel(
         // The code reads r0 in place, and a preemption may not preserve it.
         disable_mid_thread_preemption: true,
         has_4gb_buffers: options.optimizer.large_buffers,
-        has_global_atomics: compiled.has_global_atomics,
-        has_no_stateless_write: !compiled.has_flat_writes,
+        has_global_atomics: compiled.needs.contains(Needs::GLOBAL_ATOMICS),
+        has_stack_calls: compiled.uses_stack,
+        has_no_stateless_write: !compiled.needs.contains(Needs::FLAT_WRITES),
         ..ExecutionEnvironment::default()
     };
     program.kernels.push(Kernel {
         name: function.name.clone(),
-        code: compiled.code,
+        code: compiled.text.bytes,
         relocations,
         user_attributes: UserAttributes {
             reqd_work_group_size: attributes.required_group_size,

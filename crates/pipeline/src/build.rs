@@ -48,7 +48,7 @@ pub fn optimizer_settings(options: &Options) -> Settings {
     let capabilities = Capabilities {
         local_memory: options.target.local_memory_bytes,
         buffer_surfaces: BUFFER_SURFACES,
-        fused_calls: true,
+        fused_calls: options.target.has_fused_eus,
     };
     Settings {
         registers: options.codegen.register_file(options.target),
@@ -81,9 +81,12 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
         let refused = |refusal| Error::refused(&refusal, &sources);
         let optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
 
+        let mut compiler = xebec_codegen::Compiler::new(optimizer.module(), options.target, &options.codegen);
+        let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
+        let indirect = indirect.map_err(refused)?;
         let compile = |&id: &FunctionId| {
             let lowered = optimizer.lower(id).map_err(refused)?;
-            xebec_codegen::compile(&lowered, options.target, &options.codegen).map_err(refused)
+            compiler.compile(&lowered).map_err(refused)
         };
         let compiled: Vec<_> = if kernels.len() > 1 && size >= PARALLEL_INSTRUCTIONS {
             kernels
@@ -97,12 +100,16 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
         };
 
         times.extend(optimizer.times());
-        let mut program = binary::program(options.target, optimizer.segments());
+        times.extend(compiler.times());
+        let mut program = binary::program(options.target, optimizer.module(), optimizer.segments());
         let mut positions = Vec::new();
         for (&id, mut kernel) in kernels.iter().zip(compiled) {
-            times.append(&mut kernel.times);
-            positions.push(std::mem::take(&mut kernel.positions));
+            positions.push(std::mem::take(&mut kernel.text.positions));
             binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
+        }
+        if let Some(mut indirect) = indirect {
+            positions.push(std::mem::take(&mut indirect.text.positions));
+            binary::add_indirect(&mut program, optimizer.module(), indirect);
         }
         let changes = optimizer.changes();
         for (function, passes) in &changes {

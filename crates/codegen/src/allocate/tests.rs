@@ -7,13 +7,15 @@ use xebec_isa::DG2;
 use xebec_opt::LoweredKernel;
 
 use super::{Assignment, check_assignment};
+use crate::Options;
 use crate::machine::{Block, Function, Op, Shape};
-use crate::{Options, Stages};
+use crate::stages::Stages;
 
 /// Carries `count` values around a divergent loop, in which each takes the place of its neighbour.
 fn rotating_loop(count: usize) -> LoweredKernel {
     let parameters = vec![Parameter::new(Type::pointer(AddressSpace::Global)), Parameter::new(Type::I32)];
     let mut function = ir::Function::new("rotate", parameters, Type::Void);
+    function.kernel = Some(Default::default());
     let [entry, body, exit] = [(); 3].map(|()| function.add_block());
     let buffer = Access { surface: Surface::Buffer(0), align_log2: 2 };
     let mut builder = Builder::new(&mut function, entry);
@@ -48,7 +50,8 @@ fn rotating_loop(count: usize) -> LoweredKernel {
 fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {
     let kernel = rotating_loop(count);
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
-    let (_, function, assignment) = Stages::default().up_to_assignment(&kernel, &DG2, &options).unwrap();
+    let (_, function, assignment) =
+        Stages { target: &DG2, options: &options, times: &Default::default() }.assign_alone(&kernel).unwrap();
     assert_eq!(check_assignment(&function, &assignment), Ok(()));
     (function, assignment)
 }

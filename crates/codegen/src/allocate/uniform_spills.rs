@@ -4,7 +4,8 @@ use xebec_ir::Table;
 use xebec_isa::Opcode;
 use xebec_isa::message::Operation;
 
-use crate::machine::{Access, Function, Instruction, Lanes, Op, Operand, Shape, Uniform};
+use crate::calls::convention::Pointer;
+use crate::machine::{Access, Function, Instruction, Lanes, Op, Operand, Shape, Step, Uniform};
 use crate::registers::Geometry;
 
 pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: impl Iterator<Item = Uniform>) {
@@ -33,7 +34,8 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
                 } else {
                     let register = function.new_uniform(Shape::Registers(1));
                     let count = if instruction.lanes == Lanes::Two { 2 } else { 1 };
-                    let address = address(function, &mut code, home + u32::from(operand.offset & !3), &instruction);
+                    let address =
+                        address(function, geometry, &mut code, home + u32::from(operand.offset & !3), &instruction);
                     let load = Op::Access(Access::scratch(Operation::Load, count));
                     code.push(Instruction::new(load, Lanes::One, &[register], &[address], instruction.position));
                     instruction.operands[index] =
@@ -41,7 +43,7 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
                 }
             }
             let store = store.map(|(home, register, dwords)| {
-                let address = address(function, &mut code, home, &instruction);
+                let address = address(function, geometry, &mut code, home, &instruction);
                 let op = Op::Access(Access::scratch(Operation::Store, dwords as u8));
                 let mut store = Instruction::new(op, Lanes::One, &[], &[address, register], instruction.position);
                 // A copy that may not happen must leave the old value.
@@ -57,9 +59,17 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
     }
 }
 
-fn address(function: &mut Function, code: &mut Vec<Instruction>, offset: u32, user: &Instruction) -> Operand {
+fn address(
+    function: &mut Function,
+    geometry: &Geometry,
+    code: &mut Vec<Instruction>,
+    offset: u32,
+    user: &Instruction,
+) -> Operand {
     let register = function.new_uniform(Shape::Registers(1));
     let source = Operand::immediate(offset);
-    code.push(Instruction::new(Op::Alu(Opcode::Mov), Lanes::One, &[register], &[source], user.position));
+    let op =
+        if geometry.window.is_some() { Op::Linkage(Step::Read(Pointer::ScratchFrame)) } else { Op::Alu(Opcode::Mov) };
+    code.push(Instruction::new(op, Lanes::One, &[register], &[source], user.position));
     register
 }

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use xebec_ir::{Id, Table};
 
 use super::uniform_spills::spill_uniforms;
-use crate::machine::{Function, Shape, Uniform};
+use crate::machine::{Function, Instruction, Op, Shape, Step, Uniform};
 use crate::registers::Geometry;
 use crate::timeline::Timeline;
 
@@ -46,7 +46,9 @@ pub fn place_uniforms(function: &mut Function, geometry: &Geometry, limit: u32, 
             let rotated = (has_messages && roomy > tight.placement.registers)
                 .then(|| Scan::run(function, geometry, &intervals, roomy, true))
                 .filter(|scan| scan.evicted.is_empty());
-            return rotated.unwrap_or(tight).placement;
+            let placement = rotated.unwrap_or(tight).placement;
+            mark_live_at_calls(function, geometry, &intervals, &placement);
+            return placement;
         }
         // Each round spills more, and what spill code brings is never spilled, so this ends.
         let mut evicted = Scan::run(function, geometry, &intervals, limit.saturating_sub(reserve), false).evicted;
@@ -54,6 +56,28 @@ pub fn place_uniforms(function: &mut Function, geometry: &Geometry, limit: u32, 
         assert!(!evicted.is_empty() || reserve < limit, "the uniforms of one instruction fit in {limit} registers");
         spill_uniforms(function, geometry, evicted.iter().map(|interval| interval.uniform));
         reserve *= 2;
+    }
+}
+
+/// Tells each call which registers hold uniforms that outlive it.
+fn mark_live_at_calls(function: &mut Function, geometry: &Geometry, intervals: &[Interval], placement: &Placement) {
+    if function.calls.is_empty() {
+        return;
+    }
+    let timeline = Timeline::new(function);
+    let timed = function.blocks.iter().flat_map(|(block, data)| (timeline.start(block)..).zip(&data.instructions));
+    let call = |(time, instruction): (u32, &Instruction)| match instruction.op {
+        Op::Linkage(Step::Call(index)) => Some((2 * time, index)),
+        _ => None,
+    };
+    let calls: Vec<(u32, u32)> = timed.filter_map(call).collect();
+    for interval in intervals.iter().filter(|interval| function.uniforms[interval.uniform] != Shape::Header) {
+        let first = u32::from(placement.bytes[interval.uniform]) / geometry.target.register_bytes;
+        let count = geometry.registers_of(function.uniforms[interval.uniform]).unwrap_or(1);
+        let later = &calls[calls.partition_point(|call| call.0 < interval.start)..];
+        for &(_, index) in later.iter().take_while(|call| call.0 < interval.end) {
+            function.calls[index as usize].live_uniforms |= ((1 << count) - 1) << first;
+        }
     }
 }
 

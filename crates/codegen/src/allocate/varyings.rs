@@ -16,12 +16,9 @@ use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::spill_memory::place_spills;
 use crate::liveness::{Demand, Liveness, VaryingSet};
-use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Varying};
+use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Slots, Step, Varying};
 use crate::registers::{MAX_SLOTS, Partition};
 use crate::timeline::Timeline;
-
-/// A set of slots.
-type Slots = u128;
 
 fn members(mut slots: Slots) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
@@ -60,6 +57,7 @@ pub fn assign_varyings(
         rotation: 0,
         boundaries: Table::default(),
         code: Vec::new(),
+        calls: Vec::new(),
         block: function.blocks.ids().next().expect("a kernel has a block"),
         now: 0,
         position: Position::default(),
@@ -67,7 +65,8 @@ pub fn assign_varyings(
     for block in function.blocks.ids() {
         walk.visit(block, &mut function.blocks[block]);
     }
-    let Walk { boundaries, spilled, .. } = walk;
+    let Walk { boundaries, spilled, calls, .. } = walk;
+    calls.into_iter().for_each(|(index, slots)| function.calls[index as usize].live_slots = slots);
     connect_blocks(function, &boundaries, partition);
     place_spills(function, liveness, &timeline, &spilled, partition)
 }
@@ -93,6 +92,8 @@ struct Walk<'a> {
     rotation: u8,
     boundaries: Table<Block, Boundary>,
     code: Vec<Instruction>,
+    /// The slots in use at each call.
+    calls: Vec<(u32, Slots)>,
     block: Block,
     now: u32,
     position: Position,
@@ -105,14 +106,19 @@ impl Walk<'_> {
         for phi in data.phis.iter().filter(|phi| phi.result.dies) {
             self.release(phi.result.varying().expect("only varying phis are left"));
         }
+        data.occupied[0] = self.all & !self.free;
         self.code.reserve(data.instructions.len());
         for mut instruction in std::mem::take(&mut data.instructions) {
             self.position = instruction.position;
             self.assign(&mut instruction);
+            if let Op::Linkage(Step::Call(index)) = instruction.op {
+                self.calls.push((index, self.all & !self.free));
+            }
             self.code.push(instruction);
             self.now += 1;
         }
         data.instructions = std::mem::take(&mut self.code);
+        data.occupied[1] = self.all & !self.free;
         let mut exit = self.residents().collect::<Vec<_>>();
         exit.iter().for_each(|&(varying, _)| self.release(varying));
         exit.sort_unstable();
@@ -320,7 +326,7 @@ impl Walk<'_> {
         let is_unwished =
             |&first: &u8| (first..first + length as u8).all(|slot| !self.hints.is_wished_for(slot, self.now));
         let first = in_turn().find(is_unwished).or_else(|| in_turn().next())?;
-        self.rotation = first + length as u8;
+        self.rotation = Some(first + length as u8).filter(|&next| u32::from(next) < self.partition.turn).unwrap_or(0);
         Some(first)
     }
 

@@ -12,7 +12,10 @@ use xebec_isa::{self as isa, Opcode};
 
 use super::Emitter;
 use crate::finish::{Label, Line};
-use crate::machine::{Block, BlockData, Exit, Function, Instruction, Test};
+use crate::machine::{Block, BlockData, Exit, Function, Instruction, Slots, Test};
+
+/// With lanes parked at more points than this, every slot is taken to be in use.
+const MAX_PENDING_POINTS: usize = 64;
 
 /// A place that control can go to. They are in the order of the code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,8 +60,21 @@ struct Flow {
     pending: BTreeSet<Point>,
 }
 
+impl Flow {
+    /// The slots that the lanes at the pending points need.
+    fn parked_slots(&self, function: &Function) -> Slots {
+        if self.pending.len() > MAX_PENDING_POINTS {
+            return Slots::MAX;
+        }
+        let slots =
+            |&Point(block, stage): &Point| function.blocks[block].occupied[usize::from(stage == Stage::AfterLoop)];
+        self.pending.iter().map(slots).fold(0, |all, each| all | each)
+    }
+}
+
 impl Emitter<'_> {
-    pub(super) fn blocks(&mut self, function: &Function) {
+    pub(super) fn blocks(&mut self) {
+        let function = self.function;
         let mut flow = Flow { first_label: self.listing.labels.len() as u32, pending: BTreeSet::new() };
         let end = Point(Block::new(function.blocks.len()), Stage::Join);
         self.listing.labels.resize(end.label(flow.first_label).0 as usize + 1, 0);
@@ -73,6 +89,9 @@ impl Emitter<'_> {
                 // From the second iteration on, lanes may be parked at any of the loop's exits.
                 let points = parking.values().take(latch.index() + 1).skip(block.index()).flatten().flatten();
                 flow.pending.extend(points.filter(|&&point| point >= Point(latch, Stage::AfterLoop)));
+            }
+            if !function.calls.is_empty() {
+                self.parked_slots = flow.parked_slots(function);
             }
             data.instructions.iter().for_each(|instruction| self.instruction(instruction));
 
@@ -98,7 +117,6 @@ impl Emitter<'_> {
             }
         }
         self.arrive(end, &mut flow);
-        self.end_thread();
     }
 
     fn edge_moves(&mut self, moves: &[Instruction], test: Option<Test>) {
@@ -110,7 +128,7 @@ impl Emitter<'_> {
 
     /// Places a point's label, and a `join` if lanes may be parked there.
     fn arrive(&mut self, point: Point, flow: &mut Flow) {
-        self.listing.labels[point.label(flow.first_label).0 as usize] = self.listing.lines.len() as u32;
+        self.place(point.label(flow.first_label));
         if flow.pending.remove(&point) {
             let join = isa::Instruction::branch(Opcode::Join, self.geometry.simd);
             let at = self.listing.lines.len();
@@ -124,6 +142,11 @@ impl Emitter<'_> {
         let goto = isa::Instruction::branch(Opcode::Goto, self.geometry.simd);
         let goto = test.map_or(goto, |test| goto.predicated(self.flag(test.flag), test.inverted));
         self.listing.lines.push(Line { jip: Some(jip), uip: Some(uip), ..Line::new(goto, self.position.0) });
+    }
+
+    /// Puts a label before the next instruction.
+    pub(super) fn place(&mut self, label: Label) {
+        self.listing.labels[label.0 as usize] = self.listing.lines.len() as u32;
     }
 
     pub(super) fn label_here(&mut self) -> Label {

@@ -1,49 +1,80 @@
 //! Writes out the machine IR as hardware instructions on physical registers, for one SIMD width.
 
+mod calls;
 mod flow;
+mod frames;
 mod messages;
 mod pack;
 mod prologue;
 
-use xebec_ir::{Position, Segment};
+use xebec_ir::Position;
 use xebec_isa::{self as isa, Condition, Destination, Opcode, PredicateMode, Region, Register, Source, Type};
 
 use crate::allocate::Assignment;
+use crate::calls::{Linkage, Patch, Registers};
 use crate::finish::{Line, Listing};
-use crate::machine::{Flag, Function, Instruction, Lanes, Op, Operand, Place, Predicate};
+use crate::machine::{Flag, Function, Instruction, Lanes, Op, Operand, Place, Predicate, Slots, Uniform};
 use crate::payload::Payload;
 use crate::registers::{Geometry, Partition};
 
 /// `mach` works on as many lanes as one accumulator register holds dwords.
 const ACCUMULATOR_BYTES_PER_LANE: u32 = 4;
 
-/// The listing, and what each of its relocation tags stands for: a segment, and whether it is the high half.
-pub fn emit(function: &Function, assignment: &Assignment, payload: &Payload) -> (Listing, Vec<(Segment, bool)>) {
+/// A function's instructions.
+pub struct Emitted {
+    pub listing: Listing,
+    /// What each of the listing's relocation tags stands for.
+    pub patches: Vec<Patch>,
+    /// The registers that a call of the function may change.
+    pub clobbers: Registers,
+    /// Bytes of scratch memory, with those in which registers are saved.
+    pub scratch_end: u32,
+}
+
+pub fn emit(function: &Function, assignment: &Assignment, payload: &Payload, linkage: Option<&Linkage>) -> Emitted {
     let mut emitter = Emitter {
+        function,
         assignment,
         partition: &assignment.partition,
         geometry: &assignment.partition.geometry,
         listing: Listing::default(),
-        relocations: Vec::new(),
+        patches: Vec::new(),
+        clobbers: 0,
+        scratch_end: function.scratch_bytes,
+        parked_slots: 0,
         position: Position::default(),
         next_staging_area: 0,
+        follows_implicit_arguments: payload.follows_implicit_arguments,
         payload_header: None,
     };
     let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
     emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) + 32);
-    emitter.prologue(function, payload);
-    emitter.blocks(function);
-    (emitter.listing, emitter.relocations)
+    if let Some(linkage) = linkage {
+        emitter.linked_function(linkage, payload);
+    } else {
+        emitter.prologue(payload);
+        emitter.set_up_spills();
+        emitter.blocks();
+        emitter.end_thread();
+    }
+    let Emitter { listing, patches, clobbers, scratch_end, .. } = emitter;
+    Emitted { listing, patches, clobbers, scratch_end }
 }
 
 struct Emitter<'a> {
+    function: &'a Function,
     assignment: &'a Assignment,
     partition: &'a Partition,
     geometry: &'a Geometry,
     listing: Listing,
-    relocations: Vec<(Segment, bool)>,
+    patches: Vec<Patch>,
+    clobbers: Registers,
+    scratch_end: u32,
+    /// The slots in which lanes that are off during the current block may hold something.
+    parked_slots: Slots,
     position: Position,
     next_staging_area: u32,
+    follows_implicit_arguments: bool,
     /// If the last register holds the header of a payload load, the offset that it reads.
     payload_header: Option<u32>,
 }
@@ -63,6 +94,23 @@ impl Group {
 impl Emitter<'_> {
     fn push(&mut self, instruction: isa::Instruction) {
         self.listing.lines.push(Line::new(instruction, self.position.0));
+    }
+
+    /// Adds an instruction whose immediate is filled in later.
+    fn push_patched(&mut self, instruction: isa::Instruction, patch: Patch) {
+        let relocation = Some(self.patches.len() as u32);
+        self.listing.lines.push(Line { relocation, ..Line::new(instruction, self.position.0) });
+        self.patches.push(patch);
+    }
+
+    /// Computes one dword, whatever the mask.
+    fn scalar(&mut self, opcode: Opcode, result: Register, x: Source, y: Source) {
+        self.push(isa::Instruction::binary(opcode, 1, result.destination(Type::UD), x, y).no_mask());
+    }
+
+    /// Sets one dword, whatever the mask.
+    fn set(&mut self, result: Register, value: Source) {
+        self.push(isa::Instruction::mov(1, result.destination(Type::UD), value).no_mask());
     }
 
     /// Adds an instruction for a group of lanes, under the predicate of `model`.
@@ -118,13 +166,12 @@ impl Emitter<'_> {
                 let anything = Register::general(0).scalar(Type::UW);
                 self.push(isa::Instruction::compare(simd, Condition::Equal, flag, anything, anything));
             }
-            Op::SegmentAddress { segment, high } => {
+            Op::Address { symbol, high } => {
                 let destination = self.destination(instruction.results()[0], Group::ONE);
-                self.push(isa::Instruction::mov(1, destination, Source::ud(0)).no_mask());
-                self.listing.lines.last_mut().expect("a line was just added").relocation =
-                    Some(self.relocations.len() as u32);
-                self.relocations.push((segment, high));
+                let copy = isa::Instruction::mov(1, destination, Source::ud(0)).no_mask();
+                self.push_patched(copy, Patch::Address { symbol, high });
             }
+            Op::Linkage(step) => self.step(instruction, step),
             Op::Move { to, from } => {
                 for group in self.groups(Lanes::Active, self.geometry.lanes) {
                     let (to, from) =
@@ -205,12 +252,17 @@ impl Emitter<'_> {
         self.partition.register(slot, half) * self.geometry.target.register_bytes + 4 * u32::from(lane)
     }
 
+    fn uniform_byte(&self, uniform: Uniform) -> u32 {
+        let (byte, size) = (u32::from(self.assignment.uniforms[uniform]), self.geometry.target.register_bytes);
+        if byte < size { byte } else { byte + self.partition.uniform_shift * size }
+    }
+
     /// Where a group's first lane has its element of an operand.
     fn register(&self, operand: Operand, group: Group) -> Register {
         let start = match operand.place {
             Place::Varying(_) => self.slot_byte(operand.slot, group),
-            Place::Uniform(uniform) => self.assignment.uniforms[uniform].into(),
-            Place::Words(uniform) => u32::from(self.assignment.uniforms[uniform]) + 2 * u32::from(group.first),
+            Place::Uniform(uniform) => self.uniform_byte(uniform),
+            Place::Words(uniform) => self.uniform_byte(uniform) + 2 * u32::from(group.first),
             Place::Immediate(_) | Place::TimesWidth(_) => unreachable!("an immediate has no register"),
         };
         self.register_at(start + u32::from(operand.offset))
@@ -234,9 +286,10 @@ impl Emitter<'_> {
         Source { negate: operand.negate, absolute: operand.absolute, ..source }
     }
 
-    /// The register for the headers of messages, which is also where the end of the thread must be sent from.
+    /// The register for the headers of messages: the last, or the first for arguments if there are such.
     fn header_register(&self) -> Register {
-        Register::general((self.geometry.target.register_count - 1) as u8)
+        let last = self.geometry.target.register_count - 1;
+        Register::general(self.geometry.window.map_or(last, |window| window.arguments().start) as u8)
     }
 
     /// Writes each lane's number as a word.

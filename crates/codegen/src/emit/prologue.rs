@@ -7,24 +7,31 @@
 use xebec_isa::message::{Block, Surface};
 use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 
-use super::Emitter;
-use crate::machine::{Access, Function, Lanes};
-use crate::payload::{Payload, THREAD_INDEX_BYTE, block_reads};
+use super::{Emitter, Group};
+use crate::calls::Patch;
+use crate::calls::convention::{Pointer, SAVE_ADDRESS, SCRATCH_STATE_BYTE};
+use crate::kernel::Symbol;
+use crate::machine::Lanes;
+use crate::payload::{PAYLOAD_OFFSET_MASK, Payload, THREAD_INDEX_BYTE, block_reads};
 
 /// The bits of cr0.0 that keep half, single and double denormals.
 const KEEP_DENORMALS: u16 = 0x4c0;
-/// The bits of r0.0 that are the payload's offset.
-const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
 /// The bits of r0.5 that locate the scratch surface's state.
 const SCRATCH_STATE_MASK: u32 = !0x3ff;
 
 impl Emitter<'_> {
-    pub(super) fn prologue(&mut self, function: &Function, payload: &Payload) {
+    pub(super) fn prologue(&mut self, payload: &Payload) {
+        let (function, has_calls) = (self.function, self.geometry.window.is_some());
         if payload.local_id_axes > 0 {
             self.load_local_ids(payload);
             self.listing.second_entry = Some(self.label_here());
         }
-        if function.instructions().flat_map(|instruction| &instruction.operands).any(|operand| operand.ty.is_float()) {
+        if has_calls
+            || function
+                .instructions()
+                .flat_map(|instruction| &instruction.operands)
+                .any(|operand| operand.ty.is_float())
+        {
             self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(KEEP_DENORMALS));
         }
         if function.scratch_bytes > 0 {
@@ -32,14 +39,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn scalar(&mut self, opcode: Opcode, result: Register, x: Source, y: Source) {
-        self.push(isa::Instruction::binary(opcode, 1, result.destination(Type::UD), x, y).no_mask());
-    }
-
     /// Makes a header that addresses the start of the payload, and gives its address dword.
     fn start_payload_header(&mut self) -> Register {
         let address = self.cleared_header().at(8);
         self.scalar(Opcode::And, address, Register::general(0).scalar(Type::UD), Source::ud(PAYLOAD_OFFSET_MASK));
+        if self.follows_implicit_arguments {
+            let (sum, start) = (address.destination(Type::UD), address.scalar(Type::UD));
+            let skip = isa::Instruction::binary(Opcode::Add, 1, sum, start, Source::ud(0)).no_mask();
+            self.push_patched(skip, Patch::Address { symbol: Symbol::PayloadOffset, high: false });
+        }
         address
     }
 
@@ -89,25 +97,26 @@ impl Emitter<'_> {
 
     /// Scratch messages name their surface through a0, in units of 16 bytes (Mesa `brw_lower_fill_spill.cpp`).
     fn set_up_scratch(&mut self) {
-        let work = self.header_register();
-        self.scalar(Opcode::And, work, Register::general(0).at(20).scalar(Type::UD), Source::ud(SCRATCH_STATE_MASK));
-        self.scalar(
-            Opcode::Shr,
-            Register::ADDRESS.at(4 * Access::SCRATCH_DESCRIPTOR),
-            work.scalar(Type::UD),
-            Source::ud(4),
-        );
+        let state = Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE);
+        self.scalar(Opcode::And, state, Register::general(0).at(20).scalar(Type::UD), Source::ud(SCRATCH_STATE_MASK));
+        self.find_scratch();
+    }
+
+    /// Fills the slot with each lane's offset in scratch memory, if the function spills.
+    pub(super) fn set_up_spills(&mut self) {
         if !self.partition.spills {
             return;
         }
+        let work = self.slot(self.partition.address_slot(), Group::ONE);
         self.lane_numbers(work, self.geometry.lanes);
         for group in self.groups(Lanes::All, self.geometry.lanes) {
             let offsets = self.slot(self.partition.offsets_slot(), group).destination(Type::UD);
             let (first, numbers) = (Source::uw(4 * u16::from(group.first)), work.vector(Type::UW));
             self.push(isa::Instruction::binary(Opcode::Shl, group.count, offsets, numbers, Source::ud(2)).no_mask());
-            if group.first > 0 {
+            let frame = self.geometry.window.map(|_| Self::pointer(Pointer::ScratchFrame).scalar(Type::UD));
+            for start in (group.first > 0).then_some(first).into_iter().chain(frame) {
                 let shifted = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
-                self.push(isa::Instruction::binary(Opcode::Add, group.count, offsets, shifted, first).no_mask());
+                self.push(isa::Instruction::binary(Opcode::Add, group.count, offsets, shifted, start).no_mask());
             }
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn blocks(listing: &Listing) -> Vec<Block> {
     let block = |(index, bounds): (usize, &[usize])| {
         let last = &listing.lines[bounds[1] - 1];
         let always_jumps = last.instruction.opcode == Opcode::Jmpi && last.instruction.predicate.is_none();
-        let falls_through = !always_jumps && !last.instruction.ends_thread();
+        let falls_through = !always_jumps && bounds[1] < listing.lines.len();
         let targets = last.jip.into_iter().chain(last.uip).map(|label| block_at(line_of(label)));
         let mut successors: SmallVec<_> =
             falls_through.then_some(index as u32 + 1).into_iter().chain(targets).collect();

@@ -12,7 +12,12 @@ const ENTRY_ALIGNMENT: usize = 64;
 /// The hardware fetches ahead of the last instruction. IGC leaves this many zeros for that.
 const PREFETCH_PADDING: usize = 128;
 /// Where a 32-bit immediate lies in a full encoding.
-const IMMEDIATE_OFFSET: u32 = 12;
+pub const IMMEDIATE_OFFSET: u32 = 12;
+
+/// The size of a section with so many bytes of instructions.
+pub fn padded(length: usize) -> usize {
+    (length + PREFETCH_PADDING).next_multiple_of(ENTRY_ALIGNMENT)
+}
 
 /// The line's instruction, with a branch's offsets taken from `distance_to`.
 pub(super) fn with_offsets(line: &Line, distance_to: impl Fn(Label) -> i32) -> Instruction {
@@ -45,7 +50,7 @@ impl Writer<'_> {
 
     fn write(&mut self, instruction: &Instruction, line: &Line) -> Result<(), InvalidInstruction> {
         let full = self.encode(instruction, line)?;
-        let mut chosen = if line.relocation.is_some() && instruction.opcode == Opcode::Mov {
+        let mut chosen = if line.relocation.is_some() && instruction.opcode != Opcode::Sync {
             full
         } else {
             full.shortest(self.target)
@@ -131,10 +136,10 @@ pub(super) fn lay_out(listing: &Listing, syncs: &[Sync], target: &Target) -> Res
     }
 
     // Workaround 16013338947.
-    if let Some(last) = lines.last().filter(|_| target.workarounds.instruction_after_end) {
+    if let Some(last) = lines.last().filter(|_| target.workarounds.instruction_after_end && listing.ends_thread()) {
         writer.encode(&Instruction::nop(), last)?.append_to(&mut writer.code.bytes);
     }
-    let size = (writer.code.bytes.len() + PREFETCH_PADDING).next_multiple_of(ENTRY_ALIGNMENT);
-    writer.code.bytes.resize(size, 0);
+    writer.code.length = writer.code.bytes.len();
+    writer.code.bytes.resize(padded(writer.code.length), 0);
     Ok(writer.code)
 }

@@ -15,7 +15,7 @@ pub struct Line {
     pub jip: Option<Label>,
     /// The UIP of a `goto`.
     pub uip: Option<Label>,
-    /// A tag, only passed on, that marks a `mov` whose 32-bit immediate the loader fills in.
+    /// A tag, only passed on, that marks an instruction whose 32-bit immediate is filled in later.
     pub relocation: Option<u32>,
     /// A source position, which is only passed on.
     pub position: u32,
@@ -28,7 +28,7 @@ impl Line {
     }
 }
 
-/// A kernel whose last line, and no other, ends the thread.
+/// A kernel or a function. Its last line, and no other, ends the thread or returns.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     /// The instructions, in order.
@@ -39,11 +39,22 @@ pub struct Listing {
     pub second_entry: Option<Label>,
 }
 
-/// A kernel's machine code.
+impl Listing {
+    /// Whether it is a kernel, and not a function.
+    pub(super) fn ends_thread(&self) -> bool {
+        self.lines.last().is_some_and(|line| line.instruction.ends_thread())
+    }
+}
+
+/// A kernel's or a function's machine code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
     /// The instructions and the padding after them.
     pub bytes: Vec<u8>,
+    /// The bytes before the padding.
+    pub length: usize,
+    /// Whether it has writes that must be fenced before the thread ends.
+    pub passes_by_l1: bool,
     /// The byte offset of [`Listing::second_entry`].
     pub second_entry_offset: Option<u32>,
     /// The byte offset at which each run of one source position starts, and that position.

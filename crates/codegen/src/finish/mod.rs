@@ -9,8 +9,9 @@ mod listing;
 mod scoreboard;
 mod workarounds;
 
+pub(crate) use layout::{IMMEDIATE_OFFSET, padded};
 pub use listing::{Code, Label, Line, Listing};
-use xebec_isa::{Format, Opcode, Target, Violation};
+use xebec_isa::{Format, Instruction, Opcode, Target, Violation};
 
 /// How to finish a kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Options {
     pub validate: bool,
     /// Makes each instruction wait for all before it: slow, but plainly safe, to tell whether a fault is the scoreboard's.
     pub wait_for_everything: bool,
+    /// Whether a function that the kernel calls may have writes that must be fenced before the thread ends.
+    pub callees_pass_by_l1: bool,
 }
 
 /// An instruction that the hardware would not run as meant, which is a fault of the stage that made it.
@@ -42,12 +45,12 @@ impl InvalidInstruction {
     }
 }
 
-/// Turns a kernel into machine code.
+/// Turns a kernel or a function into machine code.
 ///
 /// # Panics
 /// If the listing is empty, or a label is not before one of its lines.
 pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result<Code, InvalidInstruction> {
-    workarounds::apply(&mut listing, target, options);
+    let passes_by_l1 = workarounds::apply(&mut listing, target, options);
     let validate = options.validate || cfg!(debug_assertions);
     for (index, line) in listing.lines.iter().enumerate() {
         let mut result = check_control_flow(line, index + 1 == listing.lines.len());
@@ -62,19 +65,24 @@ pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result
         true => scoreboard::wait_for_everything(&mut listing),
         false => scoreboard::annotate(&mut listing, target),
     };
-    layout::lay_out(&listing, &syncs, target)
+    Ok(Code { passes_by_l1, ..layout::lay_out(&listing, &syncs, target)? })
+}
+
+/// Nothing is left running across these, so each function's scoreboard is worked out alone.
+fn leaves_function(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode, Opcode::Call | Opcode::Calla | Opcode::Ret)
 }
 
 /// The scoreboard is right only if it knows every way that control can go.
 fn check_control_flow(line: &Line, is_last: bool) -> Result<(), Violation> {
     let opcode = line.instruction.opcode;
     let is_known = matches!(opcode, Opcode::Goto | Opcode::Join | Opcode::Jmpi);
-    if opcode.format() == Format::Branch && !is_known {
-        Err(Violation("control flow must be `goto`, `join` or `jmpi`"))
+    if opcode.format() == Format::Branch && !is_known && !leaves_function(&line.instruction) {
+        Err(Violation("control flow must be `goto`, `join` or `jmpi`, a call or a return"))
     } else if line.jip.is_some() != is_known || line.uip.is_some() != opcode.has_uip() {
         Err(Violation("a line has a label for each of its instruction's targets, and no other"))
-    } else if line.instruction.ends_thread() != is_last {
-        Err(Violation("the last instruction, and no other, must end the thread"))
+    } else if (line.instruction.ends_thread() || opcode == Opcode::Ret) != is_last {
+        Err(Violation("the last instruction, and no other, must end the thread or return"))
     } else {
         Ok(())
     }

@@ -11,13 +11,17 @@ use xebec_isa::{
 
 use super::{Line, Listing, Options};
 
-/// Changes and adds the instructions that the target's faults call for.
-pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) {
+/// Changes and adds the instructions that the target's faults call for. Says whether the code has writes that pass by L1.
+pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) -> bool {
     let faults = &target.workarounds;
     if faults.wide_fence_invalidates {
         listing.lines.iter_mut().for_each(|line| invalidate_in_wide_fence(&mut line.instruction, target));
     }
-    if faults.fence_before_end && listing.lines.iter().any(|line| passes_by_l1(&line.instruction)) {
+    let needs_fence = faults.fence_before_end && listing.lines.iter().any(|line| passes_by_l1(&line.instruction));
+    if !listing.ends_thread() {
+        return needs_fence;
+    }
+    if needs_fence || faults.fence_before_end && options.callees_pass_by_l1 {
         insert(listing, listing.lines.len() - 1, &awaited_fence(target));
     }
     if faults.select_before_end && options.large_register_file {
@@ -29,6 +33,7 @@ pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) {
             unmask_entry(listing, listing.labels[entry.0 as usize] as usize);
         }
     }
+    needs_fence
 }
 
 /// Puts `instructions` before line `index`, after any label there.

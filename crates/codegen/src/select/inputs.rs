@@ -9,7 +9,7 @@ use super::Selector;
 use super::operands::integer_type;
 use crate::Contents;
 use crate::machine::{Function, Lanes, Op, Operand, Place, Shape, Uniform};
-use crate::payload::{GROUP_ID_OFFSETS, THREAD_INDEX_BYTE, block_reads, place_of_query};
+use crate::payload::{GROUP_ID_OFFSETS, THREAD_INDEX_BYTE, block_reads, is_in_header, place_of_query};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -30,8 +30,12 @@ impl Inputs {
         Some(uniform) > self.last && matches!(function.uniforms[uniform], Shape::Registers(_))
     }
 
-    fn header(&self) -> Operand {
+    pub fn header(&self) -> Operand {
         self.header.expect("inputs are received first")
+    }
+
+    pub fn lane_numbers(&self) -> Operand {
+        self.lane_numbers.expect("inputs are received first")
     }
 
     pub fn lane_offsets(&self) -> Operand {
@@ -60,20 +64,26 @@ impl Selector<'_> {
         self.inputs.last = numbers.uniform();
     }
 
-    /// The words that hold the local ids, unless `value` is the same in every lane.
+    /// The words that hold the local ids in a kernel, unless `value` is the same in every lane.
     pub(super) fn local_ids(&self, value: Value, axis: Axis) -> Option<Operand> {
-        (!self.uniformity.is_uniform(value)).then(|| self.inputs.local_ids[axis as usize])
+        (self.source.kernel.is_some() && !self.uniformity.is_uniform(value))
+            .then(|| self.inputs.local_ids[axis as usize])
     }
 
     pub(super) fn query(&mut self, query: Query) -> Operand {
         match query {
             // Only a work-group that is one work-item wide makes a local id uniform.
             Query::LocalId(_) if self.lanes == Lanes::One => Operand::immediate(0),
+            Query::LocalId(_) if self.source.kernel.is_none() => {
+                let word = self.implicit_argument(query);
+                self.copy(word.typed(Type::UW))
+            }
+            _ if self.source.kernel.is_none() && !is_in_header(query) => self.implicit_argument(query),
             Query::LocalId(axis) => self.copy(self.inputs.local_ids[axis as usize]),
             Query::GroupId(axis) => self.inputs.header().part(GROUP_ID_OFFSETS[axis as usize], Type::UD),
             Query::SubGroupId => self.copy(self.inputs.header().part(THREAD_INDEX_BYTE, Type::UB)),
             Query::MaxSubGroupSize => self.copy(Operand::at(Place::TimesWidth(1))),
-            Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers.expect("inputs are received first")),
+            Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers()),
             _ => {
                 let (contents, offset) = place_of_query(query).expect("lowering computes the other queries");
                 self.payload_at(self.payload.offset(contents) + offset, Type::UD)

@@ -38,6 +38,7 @@ impl Selector<'_> {
         match self.source[vector].op {
             ir::Op::Build => self.plain(self.source[vector].operands[index]),
             ir::Op::Load(_) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
+            ir::Op::Call(_) => self.results[&vector][index],
             _ => self.plain(vector),
         }
     }
@@ -190,7 +191,13 @@ impl Selector<'_> {
     }
 
     /// Sends data from the active lanes. Each element needs a register of its own, apart from the address too.
-    fn send_with_data(&mut self, access: Access, results: &[Operand], mut sources: Operands, data: &[Operand]) {
+    pub(super) fn send_with_data(
+        &mut self,
+        access: Access,
+        results: &[Operand],
+        mut sources: Operands,
+        data: &[Operand],
+    ) {
         for &element in data {
             let is_own = element.varying().is_some() && !sources.contains(&element);
             sources.push(if is_own { element } else { self.copy(element) });

@@ -4,8 +4,10 @@
 //! and reads *their* operands, and whatever that leaves unread is removed afterwards. So a pattern never has to tell
 //! another that it has been absorbed, and the last instruction of a tree decides how the tree is covered.
 
+mod calls;
 mod conditions;
 mod float;
+mod implicit;
 mod inputs;
 mod integer;
 mod logic;
@@ -13,6 +15,7 @@ mod memory;
 mod operands;
 mod pack;
 mod private;
+mod stack;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
@@ -21,18 +24,21 @@ use xebec_opt::{Chains, KnownBits, Uniformity};
 
 use self::conditions::Flags;
 use self::inputs::Inputs;
+use crate::calls::{Linkage, Role};
+use crate::kernel::Symbol;
 use crate::machine::{Block, BlockData, Exit, Function, Instruction, Lanes, Op, Operand, Phi, Shape};
 use crate::payload::Payload;
 
 /// How many instructions back a pattern looks. Absorbing a definition keeps its operands alive for that long.
 const REACH: u32 = 64;
 
-pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Function {
+pub fn select(source: &ir::Function, payload: &Payload, linkage: Option<&Linkage>, target: &Target) -> Function {
     let dominators = Dominators::new(source);
     let uniformity = Uniformity::new(source, &dominators, &Loops::new(source, &dominators));
     let mut selector = Selector {
         source,
         payload,
+        linkage,
         target,
         uniformity: &uniformity,
         usage: survey(source),
@@ -42,7 +48,10 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         blocks: Table::filled(source.blocks.len(), Block::new(0)),
         operands: Table::filled(source.values.len(), Operand::immediate(0)),
         vectors: FxHashMap::default(),
+        results: FxHashMap::default(),
         inputs: Inputs::default(),
+        return_address: None,
+        marks: None,
         private_buffer: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
@@ -54,10 +63,9 @@ pub fn select(source: &ir::Function, payload: &Payload, target: &Target) -> Func
         now: 1,
     };
     selector.declare_blocks();
-    selector.receive_inputs();
-    selector.private_buffer = selector.find_private_buffer();
-    // The blocks before this one are under the control flow that has been met so far.
-    let mut reconverged = 0;
+    selector.start();
+    // The blocks before this one are under the control flow that has been met so far. A callee may be under any.
+    let mut reconverged = if source.kernel.is_none() && linkage.is_some() { usize::MAX } else { 0 };
     for (index, &block) in source.layout.iter().enumerate() {
         let data = &selector.function.blocks[Block::new(index)];
         reconverged = data.latch.map_or(reconverged, |latch| reconverged.max(latch.index() + 1));
@@ -109,6 +117,7 @@ fn survey(source: &ir::Function) -> Table<Value, Usage> {
 struct Selector<'a> {
     source: &'a ir::Function,
     payload: &'a Payload,
+    linkage: Option<&'a Linkage<'a>>,
     target: &'a Target,
     uniformity: &'a Uniformity,
     usage: Table<Value, Usage>,
@@ -121,7 +130,12 @@ struct Selector<'a> {
     operands: Table<Value, Operand>,
     /// The elements of each vector that was loaded.
     vectors: FxHashMap<Value, [Operand; 4]>,
+    /// The dwords of each call's result.
+    results: FxHashMap<Value, Vec<Operand>>,
     inputs: Inputs,
+    /// A subroutine's.
+    return_address: Option<Operand>,
+    marks: Option<stack::Marks>,
     /// Where the thread's private variables start, if they are not in scratch memory.
     private_buffer: Option<[Operand; 2]>,
     flags: Flags,
@@ -141,6 +155,20 @@ struct Selector<'a> {
 }
 
 impl<'a> Selector<'a> {
+    /// What comes before the function's own first instruction.
+    fn start(&mut self) {
+        self.receive_inputs();
+        self.private_buffer = self.find_private_buffer();
+        let Some(linkage) = self.linkage else { return };
+        self.function.scratch_bytes = linkage.below.scratch_end;
+        match linkage.role {
+            Role::Kernel if linkage.uses_stack => self.start_stack(),
+            Role::Kernel => {}
+            Role::Subroutine | Role::StackFunction => self.receive_parameters(),
+        }
+        self.start_marks();
+    }
+
     fn declare_blocks(&mut self) {
         let source = self.source;
         for (index, &block) in source.layout.iter().enumerate() {
@@ -232,8 +260,17 @@ impl<'a> Selector<'a> {
             ir::Op::Argument { parameter, offset } => self.argument(parameter, offset, ty),
             ir::Op::BufferOffset(parameter) => self.buffer_offset(parameter),
             ir::Op::SegmentAddress { segment, high } => {
-                self.compute(Op::SegmentAddress { segment, high }, Type::UD, &[])
+                self.compute(Op::Address { symbol: Symbol::Segment(segment), high }, Type::UD, &[])
             }
+            ir::Op::FunctionAddress { function, high } => {
+                self.compute(Op::Address { symbol: Symbol::Function(function), high }, Type::UD, &[])
+            }
+            ir::Op::Call(callee) => self.call(value, callee),
+            ir::Op::FirstLane => self.first_lane(operands[0]),
+            ir::Op::StackFrame { high } => self.stack_frame(high),
+            ir::Op::Allocate { .. } => self.allocate(operands[0]),
+            ir::Op::SaveStack => self.save_stack(),
+            ir::Op::RestoreStack => return self.restore_stack(operands[0]),
             op => unreachable!("lowering leaves no {op:?}"),
         };
         self.operands[value] = if ty.is_vector() { result } else { self.settle(value, result) };
@@ -265,7 +302,10 @@ impl<'a> Selector<'a> {
 
     fn select_exit(&mut self, block: ir::Block) -> Exit {
         match self.source[block].terminator {
-            Terminator::Return(_) => Exit::End,
+            Terminator::Return(result) => {
+                self.leave(result);
+                Exit::End
+            }
             Terminator::Jump(target) => Exit::Jump(self.blocks[target]),
             Terminator::Branch { condition, if_true, if_false } => {
                 self.lanes = Lanes::Active;

@@ -43,7 +43,7 @@ impl Selector<'_> {
         }
     }
 
-    fn add_to_wide(&mut self, [low, high]: [Operand; 2], offset: Operand) -> [Operand; 2] {
+    pub(super) fn add_to_wide(&mut self, [low, high]: [Operand; 2], offset: Operand) -> [Operand; 2] {
         let sum = self.binary(Opcode::Add, Type::UD, offset, low);
         let carry = self.compare_registers(Condition::Less, sum, offset);
         [sum, self.binary(Opcode::Add, Type::D, high.typed(Type::D), carry.typed(Type::D).negated())]

@@ -282,6 +282,14 @@ impl Sums {
     }
 }
 
+/// Whether a function is expected to need no spill at a width.
+pub fn fits(function: &Function, module: &Module, file: &RegisterFile, simd: u8) -> bool {
+    let dominators = Dominators::new(function);
+    let loops = Loops::new(function, &dominators);
+    let uniformity = Uniformity::new(function, &dominators, &loops);
+    Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity).fits(file, simd)
+}
+
 /// Whether one look, with no analysis of control flow, shows that a kernel fits a width.
 ///
 /// It takes a value that leaves its block as live everywhere, and as varying unless only the thread's inputs go into it.

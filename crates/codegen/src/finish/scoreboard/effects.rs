@@ -18,8 +18,11 @@ pub(super) struct Effects {
     /// The hardware writes a byte by reading its word and writing that back.
     pub writes_bytes: bool,
     pub ends_thread: bool,
+    /// A call or a return, which waits for everything.
+    pub leaves_function: bool,
     pub waits_for_all_pipes: bool,
     /// The hardware cannot order the uses of registers such as cr0 and sr0, so the pipes drain before and after one.
+    /// So they do around a call.
     pub touches_thread_state: bool,
     pub local: LocalAccess,
 }
@@ -38,7 +41,9 @@ impl Effects {
         let footprint = instruction.footprint(target);
         let is_thread_state =
             |span: &Span| !matches!(span.file, File::General | File::Accumulator | File::Flag | File::Address);
-        let touches_thread_state = footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
+        let leaves_function = crate::finish::leaves_function(instruction);
+        let touches_thread_state =
+            leaves_function || footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
         Effects {
             footprint,
             read: digest(footprint.reads(), target),
@@ -46,6 +51,7 @@ impl Effects {
             pipe: instruction.pipe(),
             writes_bytes: instruction.destination.ty.bytes() == 1,
             ends_thread: instruction.ends_thread(),
+            leaves_function,
             waits_for_all_pipes: touches_thread_state || workarounds::waits_for_all_pipes(instruction, target),
             touches_thread_state,
             local: workarounds::local_access(instruction, target),

@@ -102,6 +102,8 @@ pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
     // What runs into a block only grows, so this ends. Each sweep after the first visits only the blocks that a back
     // edge has brought something new, and a block's last visit has seen all of it.
     let mut entering = vec![Running::default(); blocks.len()];
+    // The call that enters a function may still be writing its return address.
+    entering[0].drain = !listing.ends_thread();
     let mut is_stale = vec![true; blocks.len()];
     let mut syncs = vec![Vec::new(); blocks.len()];
     let mut running = Running::default();

@@ -70,7 +70,7 @@ impl Tokens {
     /// The tokens whose sources, and those whose results, an instruction must wait for.
     pub(super) fn conflicts(&self, effects: &Effects, target: &Target) -> (TokenSet, TokenSet) {
         let may_conflict = (effects.read | effects.written) & self.written | effects.written & self.read != 0;
-        if !may_conflict && !effects.ends_thread && !effects.local.waits_for_loads {
+        if !may_conflict && !effects.ends_thread && !effects.leaves_function && !effects.local.waits_for_loads {
             return (0, 0);
         }
         let (reads, writes) = (effects.footprint.reads(), effects.footprint.writes());
@@ -81,10 +81,10 @@ impl Tokens {
             if holder.writes.meets(touched)
                 || holder.loads_local_memory && effects.local.waits_for_loads
                 // A late result would land in the registers of the next thread.
-                || effects.ends_thread && holder.writes != Registers::default()
+                || (effects.ends_thread || effects.leaves_function) && holder.writes != Registers::default()
             {
                 results |= 1 << holder.token;
-            } else if holder.reads.meets(written) {
+            } else if holder.reads.meets(written) || effects.leaves_function && holder.reads != Registers::default() {
                 sources |= 1 << holder.token;
             }
         }

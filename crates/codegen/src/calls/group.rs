@@ -1,0 +1,341 @@
+//! Compiles a kernel with all that it calls, at one width, and sizes its stacks.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Refusal, Type};
+use xebec_isa::Target;
+use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
+
+use super::cache::Cache;
+use super::convention::{Layout, STACK_ALIGNMENT};
+use super::link::{JUMP_BYTES, Linker};
+use super::{Extent, Linkage, Patch, Role, Routine, Start, Window};
+use crate::frame::Frame;
+use crate::kernel::{Callee, Indirect, Needs, Variant};
+use crate::payload::Payload;
+use crate::stages::{Compiled, Stages, Times};
+use crate::{Kernel, Options, width};
+
+/// The bytes of stack for each work-item, where the compiler cannot tell how many are needed. IGC gives as many.
+const DEFAULT_STACK_SIZE: u32 = 4096;
+/// The width of functions that are reached by their addresses, unless a kernel requires another.
+const INDIRECT_WIDTH: u8 = 16;
+/// The workaround for calls through a register on fused EUs needs lanes 16 and up to be unused (IGC, `SWWA.cpp`).
+const MAX_FUSED_INDIRECT_WIDTH: u8 = 16;
+
+/// Compiles the kernels of one module, in any order or at once.
+pub struct Compiler<'a> {
+    module: &'a Module,
+    target: &'static Target,
+    options: &'a Options,
+    routines: Cache<Result<Arc<Routine>, Refusal>>,
+    fits: Cache<bool>,
+    /// The widths of the indirect group's variants.
+    indirect_widths: Vec<u8>,
+    /// What a call through a pointer may need of its kernel.
+    indirect_needs: Needs,
+    times: Times,
+}
+
+type Routines = FxHashMap<FunctionId, Arc<Routine>>;
+
+/// How far the stack functions below some function take each stack, in bytes for the thread.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    scratch: u32,
+    stack: u32,
+}
+
+impl<'a> Compiler<'a> {
+    /// A compiler for the kernels of the optimiser's module.
+    pub fn new(module: &'a Module, target: &'static Target, options: &'a Options) -> Self {
+        let usual = options.simd.unwrap_or(INDIRECT_WIDTH);
+        let width = |(_, kernel): (_, &ir::Function)| {
+            kernel.kernel.as_ref()?.required_sub_group_size.map_or(Some(usual), |size| u8::try_from(size).ok())
+        };
+        let mut widths: Vec<u8> = module.kernels().filter_map(width).collect();
+        widths.retain(|simd| target.simd_widths.contains(simd) && can_call_indirectly(*simd, target));
+        widths.sort_unstable_by_key(|&simd| (simd != usual, simd));
+        widths.dedup();
+        if widths.is_empty() {
+            widths.push(if can_call_indirectly(usual, target) { usual } else { INDIRECT_WIDTH });
+        }
+        let (routines, fits, indirect_needs, times) = Default::default();
+        Self { module, target, options, routines, fits, indirect_widths: widths, indirect_needs, times }
+    }
+
+    /// How long each stage has taken so far.
+    pub fn times(&self) -> Vec<(&'static str, std::time::Duration)> {
+        self.times.all()
+    }
+
+    /// Compiles the functions that are reached by their addresses, if there are any. This comes before any kernel.
+    pub fn compile_indirect(&mut self, lowered: &LoweredIndirect) -> Result<Option<Indirect>, Refusal> {
+        let is_entry = |function: &&Arc<LoweredFunction>| function.function.attributes.calling == Calling::Indirect;
+        if lowered.functions.is_empty() {
+            return Ok(None);
+        }
+        // The driver wants a kernel here, although it never starts it.
+        let mut placeholder = ir::Function::new("", Vec::new(), Type::Void);
+        let entry = placeholder.add_block();
+        placeholder.set_terminator(entry, ir::Terminator::Return(None));
+        let placeholder = LoweredKernel {
+            function: placeholder,
+            local_size: 0,
+            private_size: 0,
+            uses_stack: false,
+            callees: Vec::new(),
+        };
+        let compiled = self.stages().compile_alone(&placeholder)?;
+        let mut linker = Linker::new(compiled.routine);
+
+        let (mut variants, mut needs) = (Vec::new(), Needs::default());
+        for &simd in &self.indirect_widths {
+            let routines = self.routines(&lowered.functions, simd)?;
+            for function in &lowered.functions {
+                let routine = &routines[&function.id];
+                let (offset, size) = (linker.add(function.id, routine), routine.code.length as u32);
+                needs |= routine.needs;
+                if is_entry(&function) {
+                    variants.push(Variant { function: function.id, simd: Some(simd), offset, size });
+                }
+            }
+            linker.resolve();
+        }
+        // With several widths, a function's address is that of a table with a jump to each variant.
+        let count = variants.len() / self.indirect_widths.len();
+        for index in (0..count).filter(|_| self.indirect_widths.len() > 1) {
+            let (function, offset) = (variants[index].function, linker.end());
+            let targets = (0..self.indirect_widths.len()).map(|width| variants[width * count + index].offset);
+            targets.for_each(|to| linker.add_jump(to, self.target));
+            variants.push(Variant { function, simd: None, offset, size: linker.end() - offset });
+        }
+        self.indirect_needs = needs;
+        let (text, register_count) = (linker.finish(), self.target.register_count);
+        Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, needs }))
+    }
+
+    /// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
+    pub fn compile(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
+        if lowered.callees.is_empty() && !lowered.uses_stack {
+            let Compiled { routine, payload, geometry } = self.stages().compile_alone(lowered)?;
+            let (needs, scratch_bytes) = (routine.needs, routine.extent.scratch_end);
+            let second_entry = routine.code.second_entry_offset;
+            return Ok(Kernel::new(
+                Linker::new(routine).finish(),
+                second_entry,
+                payload,
+                &geometry,
+                scratch_bytes,
+                needs,
+            ));
+        }
+        let simd = self.choose_width(lowered)?;
+        let routines = self.routines(&lowered.callees, simd)?;
+        let mut linkage =
+            self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, simd, &routines);
+        let mut needs = routines.values().fold(Needs::of(&lowered.function, self.module), |all, each| all | each.needs);
+        if needs.contains(Needs::POINTER_CALLS) {
+            needs |= self.indirect_needs;
+        }
+        let (depth, is_bounded) = depth(lowered, &routines, needs);
+        let frame = self.size_stacks(lowered, &mut linkage, depth, is_bounded)?;
+        let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
+        payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS);
+
+        let Compiled { routine, payload, geometry } =
+            self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;
+        let Start { scratch_frame, scratch_stack, .. } = linkage.start;
+        let least = scratch_frame + routine.extent.scratch_end + depth.scratch;
+        self.stages().check_scratch(&lowered.function, least)?;
+        let scratch_bytes = (scratch_frame + routine.extent.scratch_end + scratch_stack).min(self.target.scratch_bytes);
+
+        let (needs, second_entry) = (needs | routine.needs, routine.code.second_entry_offset);
+        let mut linker = Linker::new(routine);
+        linker.reserve(routines.values().map(|routine| routine.code.length).sum());
+        let place = |function: &Arc<LoweredFunction>| {
+            let routine = &routines[&function.id];
+            let (calling, size) = (function.function.attributes.calling, routine.code.length as u32);
+            let calling = if calling == Calling::Subroutine { calling } else { Calling::Stack };
+            Callee { function: function.id, calling, offset: linker.add(function.id, routine), size }
+        };
+        let callees = lowered.callees.iter().rev().map(place).collect();
+        let kernel = Kernel::new(linker.finish(), second_entry, payload, &geometry, scratch_bytes, needs);
+        Ok(Kernel { callees, uses_stack: lowered.uses_stack, is_stack_bounded: is_bounded, ..kernel })
+    }
+
+    fn stages(&self) -> Stages<'_> {
+        Stages { target: self.target, options: self.options, times: &self.times }
+    }
+
+    /// The widest of SIMD16 and SIMD8 at which no function is expected to spill, unless the width is set.
+    ///
+    /// Arguments are laid out by the width, so it is chosen before selection, from the pressure of the IR.
+    fn choose_width(&self, lowered: &LoweredKernel) -> Result<u8, Refusal> {
+        let widths = width::allowed_widths(lowered, self.target, self.options)?;
+        let calls_by_pointer = |function| Needs::of(function, self.module).contains(Needs::POINTER_CALLS);
+        let has_prototypes = self.module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
+        let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
+        if has_prototypes && functions.any(calls_by_pointer) {
+            let required = lowered.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
+            let simd = if required.is_some() || self.options.simd.is_some() { widths[0] } else { INDIRECT_WIDTH };
+            let name = self.target.name;
+            let reason = format!("{name} cannot call through a pointer at SIMD{simd}: choose SIMD8 or SIMD16");
+            return match can_call_indirectly(simd, self.target) {
+                true => Ok(simd),
+                false => Err(Refusal::new(&lowered.function, Position::default(), reason)),
+            };
+        }
+        let mut file = self.options.register_file(self.target);
+        file.count = file.count.min(Window::end(false));
+        let fits = |function: &ir::Function, simd: u8| xebec_opt::fits(function, self.module, &file, simd);
+        let all_fit = |&simd: &u8| {
+            let callee_fits =
+                |callee: &Arc<LoweredFunction>| self.fits.get(callee, simd, || fits(&callee.function, simd));
+            let is_static_frame_small =
+                || Frame { in_scratch: lowered.private_size, in_buffer: 0 }.suits(simd, self.target);
+            (lowered.uses_stack || is_static_frame_small())
+                && fits(&lowered.function, simd)
+                && lowered.callees.iter().all(callee_fits)
+        };
+        Ok(widths[1..]
+            .iter()
+            .rev()
+            .copied()
+            .filter(|&simd| simd <= self.target.message_lanes)
+            .find(all_fit)
+            .unwrap_or(widths[0]))
+    }
+
+    /// The code of functions that are given after those that they call.
+    fn routines(&self, functions: &[Arc<LoweredFunction>], simd: u8) -> Result<Routines, Refusal> {
+        let mut routines = Routines::default();
+        for lowered in functions {
+            let LoweredFunction { id, ref function, private_size, uses_stack } = **lowered;
+            let compile = || {
+                let role = if function.attributes.calling == Calling::Subroutine {
+                    Role::Subroutine
+                } else {
+                    Role::StackFunction
+                };
+                let linkage = self.linkage(function, role, private_size, uses_stack, simd, &routines);
+                let needs = Needs::of(function, self.module);
+                Ok(Arc::new(self.stages().compile_linked(function, Payload::default(), &linkage, needs)?.routine))
+            };
+            let routine = self.routines.get(lowered, simd, compile)?;
+            routines.insert(id, routine);
+        }
+        Ok(routines)
+    }
+
+    fn linkage(
+        &self,
+        function: &ir::Function,
+        role: Role,
+        private_size: u32,
+        uses_stack: bool,
+        simd: u8,
+        routines: &Routines,
+    ) -> Linkage<'a> {
+        let (mut subroutines, mut below) = (Routines::default(), Extent::NOTHING);
+        let (mut outgoing, mut calls_by_stack) = (0, false);
+        for id in callees(function) {
+            let attributes = &self.module.functions[id].attributes;
+            if attributes.calling == Calling::Subroutine {
+                below = below.beside(routines[&id].extent);
+                subroutines.insert(id, Arc::clone(&routines[&id]));
+            } else {
+                let convention = attributes.convention.as_ref().expect("a callee's signature is lowered");
+                outgoing = outgoing.max(Layout::of_stack_call(convention, simd, self.target).memory_bytes);
+                calls_by_stack = true;
+            }
+        }
+        let private_size = if uses_stack { private_size.next_multiple_of(STACK_ALIGNMENT) } else { 0 };
+        Linkage {
+            module: self.module,
+            role,
+            simd,
+            uses_stack,
+            checks_stack: self.options.check_stack && uses_stack,
+            subroutines,
+            below,
+            frame_end: below.frame_end.saturating_add(private_size.saturating_mul(simd.into())),
+            outgoing: outgoing.max(below.outgoing),
+            private_size,
+            calls_by_stack: calls_by_stack || below.calls_by_stack,
+            variant_offset: JUMP_BYTES
+                * self.indirect_widths.iter().position(|&width| width == simd).unwrap_or(0) as u32,
+            start: Start::default(),
+        }
+    }
+
+    /// Where the depth cannot be known, each work-item gets the user's stack size on top of what can be. Saved
+    /// registers and spills, in scratch memory, then get twice as much.
+    fn size_stacks(
+        &self,
+        lowered: &LoweredKernel,
+        linkage: &mut Linkage,
+        depth: Depth,
+        is_bounded: bool,
+    ) -> Result<Frame, Refusal> {
+        let simd = u32::from(linkage.simd);
+        if !lowered.uses_stack {
+            let frame = Frame::new(lowered, linkage.simd, self.target)?;
+            if frame.in_buffer > 0 {
+                let reason = format!("private variables take {} bytes, too many for subroutines", frame.in_buffer);
+                return Err(Refusal::new(&lowered.function, Position::default(), reason));
+            }
+            linkage.start.scratch_frame = (frame.in_scratch * simd).next_multiple_of(64);
+            return Ok(frame);
+        }
+        let extra = if is_bounded { 0 } else { self.options.stack_size.unwrap_or(DEFAULT_STACK_SIZE) };
+        let known = [linkage.frame_end, linkage.outgoing, depth.stack].map(u64::from).iter().sum::<u64>();
+        let size = (known.div_ceil(simd.into()) + u64::from(extra)).next_multiple_of(STACK_ALIGNMENT.into());
+        let frame = Frame::on_stack(&lowered.function, size, linkage.simd)?;
+        linkage.start = Start {
+            scratch_frame: 0,
+            scratch_stack: depth.scratch.saturating_add(2 * extra * simd).min(self.target.scratch_bytes),
+            stack: frame.in_buffer * simd,
+        };
+        Ok(frame)
+    }
+}
+
+fn can_call_indirectly(simd: u8, target: &Target) -> bool {
+    !target.has_fused_eus || simd <= MAX_FUSED_INDIRECT_WIDTH
+}
+
+/// The functions and prototypes that a function calls, as often as it does.
+pub fn callees(function: &ir::Function) -> impl Iterator<Item = FunctionId> {
+    function.instructions().filter_map(|value| if let ir::Op::Call(id) = function[value].op { Some(id) } else { None })
+}
+
+/// The deepest that calls take the stacks beyond the kernel's frame without going round a cycle, and whether that is
+/// all that they can take.
+fn depth(lowered: &LoweredKernel, routines: &Routines, needs: Needs) -> (Depth, bool) {
+    let mut is_bounded = !needs.intersects(Needs::POINTER_CALLS | Needs::ALLOCATES);
+    let mut depths: FxHashMap<FunctionId, Depth> = FxHashMap::default();
+    let mut deepest = |depths: &FxHashMap<FunctionId, Depth>, callees: &mut dyn Iterator<Item = FunctionId>| {
+        let known = callees.filter_map(|id| {
+            is_bounded &= depths.contains_key(&id);
+            depths.get(&id)
+        });
+        known.fold(Depth::default(), |most, each| Depth {
+            scratch: most.scratch.max(each.scratch),
+            stack: most.stack.max(each.stack),
+        })
+    };
+    for function in &lowered.callees {
+        let Routine { role, extent, patches, .. } = &*routines[&function.id];
+        let mut calls = patches.iter().filter_map(|patch| if let Patch::Call(id) = *patch { Some(id) } else { None });
+        let mut depth = deepest(&depths, &mut calls);
+        if *role == Role::StackFunction {
+            depth.scratch = depth.scratch.saturating_add(extent.scratch_end);
+            depth.stack = depth.stack.saturating_add(extent.frame_end).saturating_add(extent.outgoing);
+        }
+        depths.insert(function.id, depth);
+    }
+    let depth = deepest(&depths, &mut callees(&lowered.function));
+    (depth, is_bounded)
+}

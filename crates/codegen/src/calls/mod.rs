@@ -1,0 +1,128 @@
+//! Real calls. `docs/calls.md` describes the convention and the frames.
+//!
+//! Each function is compiled alone, after those that it calls, and a kernel's code is its own followed by a copy of
+//! theirs. Register assignment ignores calls: a function takes a window of the registers, away from its callees' where
+//! there is room, and each call saves the live registers that its callee really writes. That also protects the values
+//! of lanes that are off, which no assignment along the lanes' paths could.
+
+mod cache;
+pub mod convention;
+mod group;
+mod link;
+mod window;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use xebec_ir::{FunctionId, Module};
+
+pub use self::group::Compiler;
+pub use self::window::Window;
+use crate::finish::Code;
+use crate::kernel::{Needs, Symbol};
+
+/// A set of general registers.
+pub type Registers = u128;
+
+/// How a function is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Kernel,
+    Subroutine,
+    StackFunction,
+}
+
+/// What a function of a group with calls is compiled against.
+pub struct Linkage<'a> {
+    pub module: &'a Module,
+    pub role: Role,
+    pub simd: u8,
+    pub uses_stack: bool,
+    pub checks_stack: bool,
+    /// The subroutines that it calls itself.
+    pub subroutines: FxHashMap<FunctionId, Arc<Routine>>,
+    /// What those take. The function's own parts of the frames lie above.
+    pub below: Extent,
+    /// The end of the thread's variables on the stack, with this function's.
+    pub frame_end: u32,
+    /// The most bytes of arguments that it, or a subroutine of it, passes on the stack.
+    pub outgoing: u32,
+    /// Bytes of each work-item's variables on the stack.
+    pub private_size: u32,
+    /// Whether it, or a subroutine of it, makes a stack call.
+    pub calls_by_stack: bool,
+    /// What a call through a pointer adds to the address, to reach the variant for this width.
+    pub variant_offset: u32,
+    /// For a kernel.
+    pub start: Start,
+}
+
+/// What a kernel sets up for its callees.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start {
+    /// Where the frames start in scratch memory: after the private variables, if those are there.
+    pub scratch_frame: u32,
+    /// The bytes of scratch memory that stack functions get, beyond the kernel's own frame.
+    pub scratch_stack: u32,
+    /// The size of the thread's stack for variables.
+    pub stack: u32,
+}
+
+/// What a subroutine takes of the frames and registers that it shares, together with the subroutines below it.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// Bytes from the start of the frame in scratch memory.
+    pub scratch_end: u32,
+    /// Bytes from the start of the frame on the stack.
+    pub frame_end: u32,
+    pub outgoing: u32,
+    pub calls_by_stack: bool,
+    /// The first register of their uniforms, and that of their varyings.
+    pub floor: [u32; 2],
+}
+
+impl Extent {
+    pub const NOTHING: Self = Self {
+        scratch_end: convention::RESERVED_SCRATCH,
+        frame_end: 0,
+        outgoing: 0,
+        calls_by_stack: false,
+        floor: [u32::MAX; 2],
+    };
+
+    fn beside(self, other: Self) -> Self {
+        Self {
+            scratch_end: self.scratch_end.max(other.scratch_end),
+            frame_end: self.frame_end.max(other.frame_end),
+            outgoing: self.outgoing.max(other.outgoing),
+            calls_by_stack: self.calls_by_stack || other.calls_by_stack,
+            floor: [0, 1].map(|kind| self.floor[kind].min(other.floor[kind])),
+        }
+    }
+}
+
+/// An immediate that is filled in later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patch {
+    /// By the loader, with this half of an address.
+    Address { symbol: Symbol, high: bool },
+    /// When the kernel's code is put together, with the distance to a callee.
+    Call(FunctionId),
+}
+
+/// One compiled function.
+#[derive(Debug)]
+pub struct Routine {
+    pub role: Role,
+    pub code: Code,
+    /// What each of the code's relocation tags stands for.
+    pub patches: Vec<Patch>,
+    /// The registers that a call of it may change.
+    pub clobbers: Registers,
+    /// The register in which a subroutine expects its return address.
+    pub link: u8,
+    /// Where in the frame a subroutine's arguments and results are, if they do not fit in registers.
+    pub overflow: u32,
+    pub extent: Extent,
+    pub needs: Needs,
+}

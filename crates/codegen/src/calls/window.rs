@@ -1,0 +1,59 @@
+//! Which registers a function of a group with calls takes.
+//!
+//! A kernel or a stack function starts at the bottom of the file. A subroutine starts right below the subroutines that
+//! it calls, or at the top again when there is no room left. No choice here affects correctness: it only decides how
+//! much a call must save.
+
+use std::ops::Range;
+
+use super::convention::{ARGUMENTS, ARGUMENTS_WITHOUT_STACK, FIRST_CALLEE_SAVED, FUSED_TARGET};
+use super::{Linkage, Role};
+
+/// What placing a function's registers depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub role: Role,
+    pub uses_stack: bool,
+    calls_by_stack: bool,
+    floor: [u32; 2],
+}
+
+impl Window {
+    /// Slots beyond the demand that a function may use, to hide latency.
+    pub const SPARE_SLOTS: u32 = 4;
+
+    pub fn new(linkage: &Linkage) -> Self {
+        let Linkage { role, uses_stack, calls_by_stack, below, .. } = *linkage;
+        Self { role, uses_stack, calls_by_stack, floor: below.floor }
+    }
+
+    pub fn arguments(&self) -> Range<u32> {
+        if self.uses_stack { ARGUMENTS } else { ARGUMENTS_WITHOUT_STACK }
+    }
+
+    /// The first register that is not for values.
+    pub fn end(uses_stack: bool) -> u32 {
+        if uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start }
+    }
+
+    /// How far the uniforms move up from r1, and where the varyings start. `uniforms` counts r0.
+    pub fn place(&self, uniforms: u32, varyings: u32) -> (u32, u32) {
+        let below = |floor: u32, end: u32, lowest: u32, size: u32| {
+            floor.min(end).checked_sub(size).filter(|&start| start >= lowest).unwrap_or(end - size)
+        };
+        let end = Self::end(self.uses_stack);
+        match (self.role, self.uses_stack) {
+            (Role::Subroutine, false) => {
+                let start = below(self.floor[0], end, uniforms, varyings);
+                (start - uniforms, start)
+            }
+            (Role::Subroutine, true) => {
+                (below(self.floor[0], ARGUMENTS.start, 0, uniforms), below(self.floor[1], end, ARGUMENTS.end, varyings))
+            }
+            (_, false) => (0, uniforms),
+            // What lives across stack calls is best kept where they leave it alone.
+            (_, true) if self.calls_by_stack && FIRST_CALLEE_SAVED + varyings <= end => (0, FIRST_CALLEE_SAVED),
+            (_, true) => (0, ARGUMENTS.end),
+        }
+    }
+}

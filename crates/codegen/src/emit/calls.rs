@@ -1,0 +1,203 @@
+//! Calls, and the other steps that use the convention's fixed registers.
+
+use xebec_isa::message::Operation;
+use xebec_isa::{self as isa, Condition, Destination, Indirect, Opcode, Region, Register, Source, Type};
+
+use super::{Emitter, Group};
+use crate::calls::convention::{DESCRIPTOR, FUSED_TARGET};
+use crate::calls::{Patch, Registers};
+use crate::finish::{Label, Line};
+use crate::machine::{Call, Callee, Instruction, Lanes, Operand, Step};
+
+/// The bit of sr0.0 that tells the second of two fused EUs from the first.
+const SECOND_EU: u16 = 0x80;
+
+impl Emitter<'_> {
+    pub(super) fn step(&mut self, instruction: &Instruction, step: Step) {
+        let (result, source) = (instruction.results().first().copied(), instruction.sources().first().copied());
+        let (result, source) = (|| result.expect("the step has a result"), || source.expect("the step has a source"));
+        match step {
+            Step::Pass { offset, stride } => self.pass(source(), offset.into(), stride, Lanes::Active),
+            Step::Receive { offset, stride } => {
+                let ty = [Type::UB, Type::UW].get(usize::from(stride) - 1).copied().unwrap_or(Type::UD);
+                for (group, place) in self.rows(offset.into(), stride, Lanes::Active) {
+                    let from = place.source(Region::strided(stride / ty.bytes() as u8), ty);
+                    self.push(
+                        isa::Instruction::mov(group.count, self.destination(result(), group), from)
+                            .at_lane(group.first),
+                    );
+                }
+            }
+            Step::Call(index) => self.call(&self.function.calls[index as usize], instruction.sources()),
+            // The end of the function returns. This step only keeps its address alive.
+            Step::Return => {}
+            Step::Read(pointer) => {
+                let (to, from) = (self.destination(result(), Group::ONE), Self::pointer(pointer).scalar(Type::UD));
+                self.push(
+                    match instruction.sources() {
+                        &[offset] => {
+                            isa::Instruction::binary(Opcode::Add, 1, to, from, self.source(offset, Group::ONE))
+                        }
+                        _ => isa::Instruction::mov(1, to, from),
+                    }
+                    .no_mask(),
+                );
+            }
+            Step::Write(pointer) => self.set(Self::pointer(pointer), self.source(source(), Group::ONE)),
+            Step::SetStackLimit => self.set_stack_limit(self.source(source(), Group::ONE)),
+            Step::CheckStack => self.check_stack(self.header_register(), 0, 0),
+            Step::SetMarks(at) => {
+                self.pass(source(), 0, 4, Lanes::All);
+                self.move_block(Operation::Store, self.header_register(), self.geometry.simd, at);
+            }
+            Step::HighestMark(at) => {
+                self.move_block(Operation::Load, self.header_register(), self.geometry.simd, at);
+                self.highest(result());
+            }
+            Step::Highest => {
+                self.pass(Operand::immediate(0), 0, 4, Lanes::All);
+                self.pass(source(), 0, 4, Lanes::Active);
+                self.highest(result());
+            }
+            Step::FirstLane => self.first_lane(instruction, result(), source()),
+        }
+    }
+
+    /// Each group of lanes, with where its part of a row in the argument registers starts.
+    fn rows(&self, offset: u32, stride: u8, lanes: Lanes) -> Vec<(Group, Register)> {
+        let bytes = self.geometry.target.register_bytes;
+        let start = u32::from(self.header_register().number) * bytes + offset;
+        // An operand spans at most two registers.
+        let groups = self.groups(lanes, self.geometry.lanes.min((2 * bytes / u32::from(stride)) as u8));
+        groups.map(|group| (group, self.register_at(start + u32::from(stride) * u32::from(group.first)))).collect()
+    }
+
+    fn pass(&mut self, source: Operand, offset: u32, stride: u8, lanes: Lanes) {
+        for (group, place) in self.rows(offset, stride, lanes) {
+            let to = place.destination(source.ty).strided(stride / source.ty.bytes() as u8);
+            let copy = isa::Instruction::mov(group.count, to, self.source(source, group)).at_lane(group.first);
+            self.push(if group.no_mask { copy.no_mask() } else { copy });
+        }
+    }
+
+    /// The greatest of the first row in the argument registers, by halves.
+    fn highest(&mut self, result: Operand) {
+        let row = self.header_register();
+        let start = u32::from(row.number) * self.geometry.target.register_bytes;
+        for count in (0..self.geometry.simd.ilog2()).rev().map(|power| 1_u8 << power) {
+            let to = if count == 1 { self.destination(result, Group::ONE) } else { row.destination(Type::UD) };
+            let read = |half: Register| if count == 1 { half.scalar(Type::UD) } else { half.vector(Type::UD) };
+            let upper = self.register_at(start + 4 * u32::from(count));
+            let select = isa::Instruction::binary(Opcode::Sel, count, to, read(row), read(upper));
+            self.push(select.with_condition(Condition::GreaterOrEqual, isa::Flag(0)).no_mask());
+        }
+    }
+
+    fn first_lane(&mut self, instruction: &Instruction, result: Operand, source: Operand) {
+        assert!(self.geometry.halves() == 1, "the lanes of a call through a pointer are in one bank");
+        let (index, flag) = (self.header_register(), self.flag(instruction.flag).register());
+        self.set(index, flag.scalar(if self.geometry.simd > 16 { Type::UD } else { Type::UW }));
+        self.push(
+            isa::Instruction::unary(Opcode::Fbl, 1, index.destination(Type::UD), index.scalar(Type::UD)).no_mask(),
+        );
+        // The address must be in range even if no lane is on (IGC's workaround `resetA0`).
+        self.scalar(Opcode::And, index, index.scalar(Type::UD), Source::uw(u16::from(self.geometry.simd) - 1));
+        self.scalar(Opcode::Shl, index, index.scalar(Type::UD), Source::uw(2));
+        let start = Source::uw(self.slot_byte(source.slot, Group::ONE) as u16);
+        let address = Register::ADDRESS.destination(Type::UW);
+        self.push(isa::Instruction::binary(Opcode::Add, 1, address, index.scalar(Type::UW), start).no_mask());
+        let element = Source::indirect(Indirect { address: 0, offset: 0 }, Region::SCALAR, Type::UD);
+        self.set(self.register(result, Group::ONE), element);
+    }
+
+    fn call(&mut self, call: &Call, address: &[Operand]) {
+        let mut slots = call.live_slots | self.parked_slots;
+        if self.partition.spills {
+            slots |= 1 << self.partition.offsets_slot();
+        }
+        let saved =
+            (call.live_uniforms << self.partition.uniform_shift | self.partition.registers_of(slots)) & call.clobbers;
+        let start = self.function.scratch_bytes.next_multiple_of(self.geometry.target.register_bytes);
+        self.move_registers(Operation::Store, saved, start);
+        match call.callee {
+            Callee::Subroutine(id, link) => self.call_directly(Patch::Call(id), link),
+            Callee::Stack(id) => self.call_directly(Patch::Call(id), DESCRIPTOR),
+            Callee::Pointer if self.geometry.target.has_fused_eus => self.call_on_fused_eus(address[0]),
+            Callee::Pointer => self.call_address(self.source(address[0], Group::ONE)),
+        }
+        if !matches!(call.callee, Callee::Subroutine(..)) {
+            self.find_scratch();
+        }
+        self.move_registers(Operation::Load, saved, start);
+        self.clobbers |= call.clobbers;
+    }
+
+    fn call_directly(&mut self, callee: Patch, link: u8) {
+        let destination = Register::general(link).destination(Type::D);
+        self.push_patched(
+            isa::Instruction { destination, ..isa::Instruction::branch(Opcode::Call, self.geometry.simd) },
+            callee,
+        );
+    }
+
+    /// The target must start a register (workaround 1608127078).
+    fn call_address(&mut self, address: Source) {
+        let descriptor = Register::general(DESCRIPTOR);
+        self.set(descriptor, address);
+        let mut call = isa::Instruction::branch(Opcode::Calla, self.geometry.simd);
+        (call.destination, call.sources[0]) = (descriptor.destination(Type::D), descriptor.scalar(Type::D));
+        self.push(call);
+    }
+
+    /// Two fused EUs always go to the first one's target. So each makes its own call, and the second hands its target
+    /// to the first through cr0.2, which they share. Lane 16 makes that read run on an EU with no lane on. (IGC's
+    /// `applyFusedCallWA`, in `visa/SWWA.cpp`.)
+    fn call_on_fused_eus(&mut self, address: Operand) {
+        let (address, flag) = (self.source(address, Group::ONE), isa::Flag(0));
+        let (kept, shared) = (Register::general(FUSED_TARGET), Register::CONTROL.at(8));
+        self.set(kept, Register::STATE.scalar(Type::UD));
+        let test = isa::Instruction::binary(
+            Opcode::And,
+            16,
+            Destination::null(Type::UW),
+            kept.scalar(Type::UW),
+            Source::uw(SECOND_EU),
+        );
+        self.push(test.with_condition(Condition::Equal, flag).no_mask());
+        self.push(isa::Instruction::mov(1, shared.destination(Type::UD), address).predicated(flag, true).no_mask());
+        self.push(isa::Instruction::mov(1, kept.destination(Type::UD), shared.scalar(Type::UD)).at_lane(16).no_mask());
+
+        let [second, end, after] = [(); 3].map(|()| self.label_here());
+        let [goto, join] =
+            [Opcode::Goto, Opcode::Join].map(|opcode| isa::Instruction::branch(opcode, self.geometry.simd));
+        self.branch(goto.predicated(flag, true), second, Some(second));
+        self.call_address(address);
+        self.branch(goto, second, Some(end));
+        self.place(second);
+        self.branch(join, end, None);
+        self.call_address(kept.scalar(Type::UD));
+        self.place(end);
+        self.branch(join, after, None);
+        self.place(after);
+    }
+
+    fn branch(&mut self, instruction: isa::Instruction, jip: Label, uip: Option<Label>) {
+        self.listing.lines.push(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
+    }
+
+    /// Saves or restores whole registers, at an offset in the frame in scratch memory.
+    pub(super) fn move_registers(&mut self, operation: Operation, mut registers: Registers, mut offset: u32) {
+        let bytes = self.geometry.target.register_bytes;
+        while registers != 0 {
+            let first = registers.trailing_zeros();
+            let count = 1 << (registers >> first).trailing_ones().min(MAX_BLOCK_BYTES / bytes).ilog2();
+            self.move_block(operation, Register::general(first as u8), (count * bytes / 4) as u8, offset);
+            registers &= !(((1 << count) - 1) << first);
+            offset += count * bytes;
+        }
+        self.scratch_end = self.scratch_end.max(offset);
+    }
+}
+
+/// The most that IGC saves with one message.
+const MAX_BLOCK_BYTES: u32 = 128;

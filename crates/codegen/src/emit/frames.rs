@@ -1,0 +1,193 @@
+//! How each function of a group with calls starts and ends.
+//!
+//! A stack function's start depends on which registers its body writes, so the body is written first.
+
+use xebec_isa::message::Operation;
+use xebec_isa::{self as isa, Condition, Destination, File, Opcode, Register, Source, Type};
+
+use super::Emitter;
+use crate::calls::convention::{
+    CALLEE_SAVED, CALLER_SAVED, DESCRIPTOR, HEADER_COPY, LIMITS_OFFSET, Pointer, RESERVED_SCRATCH, SAVE_ADDRESS,
+    SCRATCH_STATE_BYTE,
+};
+use crate::calls::{Linkage, Registers, Role};
+use crate::machine::{Access, Lanes, Op, Step};
+use crate::payload::Payload;
+
+/// Frames in scratch memory are whole cache lines.
+const FRAME_ALIGNMENT: u32 = 64;
+/// The bit of cr0.1 that raises a software exception (IGC's `__builtin_IB_software_exception`).
+const SOFTWARE_EXCEPTION: u32 = 1 << 29;
+
+impl Emitter<'_> {
+    pub(super) fn linked_function(&mut self, linkage: &Linkage, payload: &Payload) {
+        self.set_up_spills();
+        self.blocks();
+        self.clobbers |= self.written_registers();
+        match linkage.role {
+            Role::Kernel => {
+                self.end_thread();
+                self.scratch_end = self.scratch_end.next_multiple_of(FRAME_ALIGNMENT);
+                self.at_start(|emitter| emitter.start_kernel(linkage, payload));
+            }
+            Role::Subroutine => {
+                self.clobbers |= 1 << self.partition.link_register();
+                self.ret(self.partition.link_register());
+            }
+            Role::StackFunction => self.wrap_in_frame(linkage),
+        }
+    }
+
+    pub(super) fn pointer(pointer: Pointer) -> Register {
+        Register::general(DESCRIPTOR).at(4 * pointer as u8)
+    }
+
+    fn start_kernel(&mut self, linkage: &Linkage, payload: &Payload) {
+        self.prologue(payload);
+        let start = linkage.start;
+        self.set(Self::pointer(Pointer::ScratchFrame), Source::ud(start.scratch_frame));
+        if linkage.uses_stack {
+            self.set(Self::pointer(Pointer::ScratchTop), Source::ud(self.scratch_end));
+            self.copy_register(Register::general(HEADER_COPY), Register::general(0).vector(Type::UD));
+        }
+        if linkage.checks_stack {
+            let limit = (self.scratch_end + start.scratch_stack).min(self.geometry.target.scratch_bytes);
+            self.set(self.header_register(), Source::ud(limit));
+            self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET);
+        }
+    }
+
+    fn wrap_in_frame(&mut self, linkage: &Linkage) {
+        let saved = self.clobbers & CALLEE_SAVED;
+        self.clobbers = CALLER_SAVED;
+        let is_framed = |op| matches!(op, Op::Linkage(Step::Read(_) | Step::Call(_)));
+        if saved == 0
+            && self.scratch_end == RESERVED_SCRATCH
+            && !self.function.instructions().any(|each| is_framed(each.op))
+        {
+            self.scratch_end = 0;
+            return self.ret(DESCRIPTOR);
+        }
+        let (descriptor, start) = (Register::general(DESCRIPTOR), self.scratch_end.next_multiple_of(FRAME_ALIGNMENT));
+        let descriptor_dwords = Pointer::TopHigh as u8 + 1;
+        self.move_registers(Operation::Load, saved, start);
+        self.move_block(Operation::Load, descriptor, descriptor_dwords, 0);
+        self.ret(DESCRIPTOR);
+        self.scratch_end = self.scratch_end.next_multiple_of(FRAME_ALIGNMENT);
+
+        let (scratch_size, size) = (self.scratch_end, linkage.frame_end + linkage.outgoing);
+        let [top, frame, low, high] =
+            [Pointer::ScratchTop, Pointer::ScratchFrame, Pointer::TopLow, Pointer::TopHigh].map(Self::pointer);
+        self.at_start(|emitter| {
+            // r1 is the caller's to save, and holds no argument.
+            let work = Register::general(1);
+            emitter.find_scratch();
+            if linkage.checks_stack {
+                emitter.check_stack(work, scratch_size, size);
+            }
+            emitter.set(Register::general(SAVE_ADDRESS), top.scalar(Type::UD));
+            emitter.send_block(Operation::Store, descriptor, descriptor_dwords);
+            emitter.set(frame, top.scalar(Type::UD));
+            emitter.scalar(Opcode::Add, top, top.scalar(Type::UD), Source::ud(scratch_size));
+            emitter.move_registers(Operation::Store, saved, start);
+            let to = Self::pointer(Pointer::FrameLow).destination(Type::UD);
+            emitter.push(isa::Instruction::mov(2, to, low.vector(Type::UD)).no_mask());
+            if size > 0 {
+                emitter.scalar(Opcode::Add, low, low.scalar(Type::UD), Source::ud(size));
+                emitter.compare(Condition::Less, low.scalar(Type::UD), Source::ud(size));
+                let carry = isa::Instruction::binary(
+                    Opcode::Add,
+                    1,
+                    high.destination(Type::UD),
+                    high.scalar(Type::UD),
+                    Source::uw(1),
+                );
+                emitter.push(carry.predicated(isa::Flag(0), false).no_mask());
+            }
+        });
+    }
+
+    fn ret(&mut self, link: u8) {
+        let mut ret = isa::Instruction::branch(Opcode::Ret, self.geometry.simd);
+        ret.sources[0] = Register::general(link).scalar(Type::D);
+        self.push(ret);
+    }
+
+    /// Points a0 at the scratch surface again, since a stack function need not leave it alone.
+    pub(super) fn find_scratch(&mut self) {
+        let state = Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE).scalar(Type::UD);
+        self.scalar(Opcode::Shr, Register::ADDRESS.at(4 * Access::SCRATCH_DESCRIPTOR), state, Source::ud(4));
+    }
+
+    /// Records the low half of the address at which the thread's stack ends. This is in a kernel.
+    pub(super) fn set_stack_limit(&mut self, end: Source) {
+        self.set(self.header_register(), end);
+        self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET + 4);
+    }
+
+    /// Raises an exception unless each stack has room for so many more bytes.
+    pub(super) fn check_stack(&mut self, work: Register, scratch_size: u32, size: u32) {
+        self.set(Register::general(SAVE_ADDRESS), Source::ud(LIMITS_OFFSET));
+        self.send_block(Operation::Load, work, 2);
+        for (limit, top, size) in [(work, Pointer::ScratchTop, scratch_size), (work.at(4), Pointer::TopLow, size)] {
+            let top = Self::pointer(top).scalar(Type::D).negated();
+            self.push(
+                isa::Instruction::binary(Opcode::Add, 1, limit.destination(Type::D), limit.scalar(Type::D), top)
+                    .no_mask(),
+            );
+            self.compare(Condition::Less, limit.scalar(Type::D), Source::d(size as i32));
+            let state = Register::CONTROL.at(4);
+            let raise = isa::Instruction::binary(
+                Opcode::Or,
+                1,
+                state.destination(Type::UD),
+                state.scalar(Type::UD),
+                Source::ud(SOFTWARE_EXCEPTION),
+            );
+            self.push(raise.predicated(isa::Flag(0), false).no_mask());
+        }
+    }
+
+    fn compare(&mut self, condition: Condition, x: Source, y: Source) {
+        let compare = isa::Instruction::compare(1, condition, isa::Flag(0), x, y);
+        self.push(isa::Instruction { destination: Destination::null(x.ty), ..compare }.no_mask());
+    }
+
+    /// Stores or loads adjacent dwords at an offset in the frame in scratch memory.
+    pub(super) fn move_block(&mut self, operation: Operation, first: Register, dwords: u8, offset: u32) {
+        let frame = Self::pointer(Pointer::ScratchFrame).scalar(Type::UD);
+        self.scalar(Opcode::Add, Register::general(SAVE_ADDRESS), frame, Source::ud(offset));
+        self.send_block(operation, first, dwords);
+    }
+
+    fn send_block(&mut self, operation: Operation, first: Register, dwords: u8) {
+        let address = Register::general(SAVE_ADDRESS);
+        let registers = if operation == Operation::Store {
+            [Register::NULL, address, first]
+        } else {
+            [first, address, Register::NULL]
+        };
+        self.push(self.message(Access::scratch(operation, dwords).message(Lanes::One), 1, registers).no_mask());
+    }
+
+    fn written_registers(&self) -> Registers {
+        let target = self.geometry.target;
+        let mut written = 0;
+        for footprint in self.listing.lines.iter().map(|line| line.instruction.footprint(target)) {
+            let spans = footprint.writes().iter().filter(|span| span.file == File::General);
+            spans.flat_map(|span| span.registers(target)).for_each(|register| written |= 1 << register);
+        }
+        written
+    }
+
+    /// Puts what `write` emits in front of everything so far.
+    fn at_start(&mut self, write: impl FnOnce(&mut Self)) {
+        let (mut body, labels) = (std::mem::take(&mut self.listing.lines), self.listing.labels.len());
+        self.position.0 = body[0].position;
+        self.payload_header = None;
+        write(self);
+        let length = self.listing.lines.len() as u32;
+        self.listing.labels[..labels].iter_mut().for_each(|line| *line += length);
+        self.listing.lines.append(&mut body);
+    }
+}

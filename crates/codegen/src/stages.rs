@@ -1,0 +1,156 @@
+//! The stages that take one function from lowered IR to machine code, in order.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use xebec_ir::{self as ir, Position, Refusal};
+use xebec_isa::Target;
+use xebec_opt::LoweredKernel;
+
+use crate::allocate::{self, Assignment};
+use crate::calls::{Extent, Linkage, Role, Routine, Window};
+use crate::frame::Frame;
+use crate::kernel::Needs;
+use crate::liveness::Liveness;
+use crate::machine::Function;
+use crate::payload::Payload;
+use crate::registers::Geometry;
+use crate::schedule::{self, Budget};
+use crate::{Options, clean, emit, finish, select, uniform_phis, width};
+
+/// How long each run of each stage took.
+#[derive(Default)]
+pub struct Times(Mutex<Vec<(&'static str, Duration)>>);
+
+impl Times {
+    pub fn all(&self) -> Vec<(&'static str, Duration)> {
+        self.0.lock().expect("no thread panics while it records a time").clone()
+    }
+}
+
+pub struct Stages<'a> {
+    pub target: &'static Target,
+    pub options: &'a Options,
+    pub times: &'a Times,
+}
+
+pub struct Compiled {
+    pub routine: Routine,
+    pub payload: Payload,
+    pub geometry: Geometry,
+}
+
+impl Stages<'_> {
+    /// Compiles a kernel that calls nothing and has no stack.
+    pub fn compile_alone(&self, lowered: &LoweredKernel) -> Result<Compiled, Refusal> {
+        let (payload, function, assignment) = self.assign_alone(lowered)?;
+        self.encode(&lowered.function, &function, &assignment, payload, None, Needs::empty())
+    }
+
+    /// Compiles one function of a group with calls. A kernel is told what its callees need.
+    pub fn compile_linked(
+        &self,
+        source: &ir::Function,
+        payload: Payload,
+        linkage: &Linkage,
+        needs: Needs,
+    ) -> Result<Compiled, Refusal> {
+        let (function, assignment) = self.assign(source, &payload, &[linkage.simd], Some(linkage));
+        self.encode(source, &function, &assignment, payload, Some(linkage), needs)
+    }
+
+    pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
+        let widths = width::allowed_widths(lowered, self.target, self.options)?;
+        let frame = Frame::new(lowered, widths[0], self.target)?;
+        let payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
+        let (function, assignment) = self.assign(&lowered.function, &payload, widths, None);
+        Ok((payload, function, assignment))
+    }
+
+    fn assign(
+        &self,
+        source: &ir::Function,
+        payload: &Payload,
+        widths: &[u8],
+        linkage: Option<&Linkage>,
+    ) -> (Function, Assignment) {
+        let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
+        let mut function = self.run("select", || select::select(source, payload, linkage, target));
+        self.run("clean", || clean::clean(&mut function));
+        self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
+        let liveness = self.run("liveness", || Liveness::new(&function));
+        let demand = self.run("demand", || liveness.mark_deaths(&mut function));
+        let (geometry, uniform_registers) = self
+            .run("width", || width::choose_width(widths, &function, payload, demand.peak(), window, target, options));
+        if linkage.is_none() {
+            function.scratch_bytes = payload.frame.in_scratch * u32::from(geometry.simd);
+        }
+        let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
+        self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
+        let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
+        (function, assignment)
+    }
+
+    fn encode(
+        &self,
+        source: &ir::Function,
+        function: &Function,
+        assignment: &Assignment,
+        payload: Payload,
+        linkage: Option<&Linkage>,
+        needs: Needs,
+    ) -> Result<Compiled, Refusal> {
+        // A failed check is our bug and no reason to refuse the program, so it is reported as every other such bug is.
+        let name = &source.name;
+        let check = self.options.check || cfg!(debug_assertions);
+        if check {
+            self.run("check-assignment", || allocate::check_assignment(function, assignment))
+                .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
+        }
+        let emitted = self.run("emit", || emit::emit(function, assignment, &payload, linkage));
+        self.check_scratch(source, emitted.scratch_end)?;
+        let finishing = finish::Options {
+            large_register_file: false,
+            validate: check,
+            wait_for_everything: self.options.plain_scoreboard,
+            callees_pass_by_l1: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),
+        };
+        let code = self
+            .run("finish", || finish::finish(emitted.listing, self.target, finishing))
+            .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
+
+        let partition = &assignment.partition;
+        let mut needs = needs | Needs::of_code(function);
+        needs.set(Needs::FENCE_BEFORE_END, code.passes_by_l1);
+        let mut extent = Extent { scratch_end: emitted.scratch_end, ..Extent::NOTHING };
+        if let Some(&Linkage { frame_end, outgoing, calls_by_stack, .. }) = linkage {
+            let floor = [partition.uniform_shift + 1, partition.staging_start];
+            extent = Extent { frame_end, outgoing, calls_by_stack, floor, ..extent };
+        }
+        let routine = Routine {
+            role: linkage.map_or(Role::Kernel, |linkage| linkage.role),
+            code,
+            patches: emitted.patches,
+            clobbers: emitted.clobbers,
+            link: partition.link_register(),
+            overflow: linkage.map_or(0, |linkage| linkage.below.scratch_end),
+            extent,
+            needs,
+        };
+        Ok(Compiled { routine, payload, geometry: partition.geometry })
+    }
+
+    pub fn check_scratch(&self, source: &ir::Function, needed: u32) -> Result<(), Refusal> {
+        let limit = self.target.scratch_bytes;
+        let reason =
+            || format!("with its spills and calls a thread needs {needed} bytes of scratch memory, and has {limit}");
+        if needed <= limit { Ok(()) } else { Err(Refusal::new(source, Position::default(), reason())) }
+    }
+
+    fn run<T>(&self, name: &'static str, stage: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = stage();
+        self.times.0.lock().expect("no thread panics while it records a time").push((name, start.elapsed()));
+        result
+    }
+}
