@@ -30,6 +30,6 @@ pub use message::Message;
 pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
 pub use target::{DG2, TARGETS, Target, Workarounds};
-pub use text::disassemble;
+pub use text::{disassemble, disassemble_with_headings};
 pub use validate::validate;
 pub use violation::Violation;

@@ -3,7 +3,7 @@
 //! An instruction that cannot be executed becomes a refusal, which faults only if a thread reaches it: code ends in
 //! padding, and a kernel may have paths that a launch does not take.
 
-use xebec_isa::{Detail, Format, Instruction, Opcode, SyncFunction};
+use xebec_isa::{Detail, File, Format, Instruction, Opcode, SyncFunction};
 
 use crate::alu::fast::Fast;
 use crate::fault::{Executed, FaultKind, Trap, trap};
@@ -13,7 +13,7 @@ use crate::registers::{Gate, Layout, is_indirect};
 use crate::scoreboard::Footprint;
 
 /// The address of the shared functions. That of a kernel's own code is 0.
-pub(crate) const SHARED_CODE: u32 = 0x4000_0000;
+pub const SHARED_CODE: u32 = 0x4000_0000;
 
 /// Four tables, each with an entry for every instruction.
 pub(crate) struct Code {
@@ -34,6 +34,8 @@ pub(crate) struct Step {
 pub(crate) enum Action {
     Fast(Fast),
     General,
+    /// Arithmetic that writes cr0, and so may raise an exception.
+    Control,
     /// Arithmetic with an operand that a0 leads to. It is a run by itself.
     Indirect,
     Send(Box<Send>),
@@ -114,6 +116,7 @@ impl Code {
 
                 let action = match Fast::new(instruction, layout) {
                     _ if is_indirect(instruction) => Action::Indirect,
+                    _ if instruction.destination.operand.is_in(File::Control) => Action::Control,
                     Some(fast) => Action::Fast(fast),
                     None => Action::General,
                 };
@@ -126,7 +129,7 @@ impl Code {
         let mut starts_run = vec![false; self.steps.len() + 1];
         for (index, step) in self.steps.iter().enumerate() {
             match &step.action {
-                Action::Fast(_) | Action::General | Action::Nothing => continue,
+                Action::Fast(_) | Action::General | Action::Control | Action::Nothing => continue,
                 Action::Send(_) if !self.instructions[index].ends_thread() => continue,
                 Action::Indirect => starts_run[index] = true,
                 Action::Branch(_, branch) => branch.resume().into_iter().for_each(|resume| starts_run[resume] = true),

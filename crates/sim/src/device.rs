@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::code::Code;
-use crate::driver::{Dispatch, PRINTF_ADDRESS, PRINTF_BYTES};
+use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES};
 use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
 use crate::flow::index_at;
 use crate::junk::{Junk, scramble};
@@ -30,6 +30,7 @@ pub(crate) struct Launched<'a> {
     pub entry: usize,
     pub surfaces: Vec<Option<(Buffer, &'a Allocation)>>,
     pub payload: Allocation,
+    pub local_id_table: Allocation,
     pub printf: Allocation,
     pub junk: Junk,
     next_group: AtomicU64,
@@ -86,6 +87,9 @@ impl<'a> Launched<'a> {
         junk.fill_words(0, &payload.words);
         payload.write(0, &data);
         payload.read_only = true;
+        let mut local_id_table = Allocation::new(LOCAL_ID_TABLE_ADDRESS, dispatch.local_id_table.len())?;
+        local_id_table.write(0, &dispatch.local_id_table);
+        local_id_table.read_only = true;
 
         // The printf buffer's first dword is the offset of its first free byte.
         let printf = Allocation::new(PRINTF_ADDRESS, if dispatch.has_printf { PRINTF_BYTES } else { 0 })?;
@@ -100,6 +104,7 @@ impl<'a> Launched<'a> {
             entry,
             surfaces,
             payload,
+            local_id_table,
             printf,
             junk,
             next_group,

@@ -19,6 +19,8 @@ pub enum FaultKind {
     Hazard,
     /// An access lies outside its buffer, or outside local, private, scratch or register memory.
     OutOfBounds,
+    /// An access lies past the end of a stack, or the code's own check has found that one would.
+    StackOverflow,
     /// An address is not aligned as its message demands.
     Misaligned,
     /// Not every thread of a work-group reaches a barrier, or the barrier is misused.
@@ -39,6 +41,7 @@ impl fmt::Display for FaultKind {
             FaultKind::InvalidInstruction => "invalid instruction",
             FaultKind::Hazard => "scoreboard hazard",
             FaultKind::OutOfBounds => "access out of bounds",
+            FaultKind::StackOverflow => "stack overflow",
             FaultKind::Misaligned => "misaligned access",
             FaultKind::Barrier => "barrier error",
             FaultKind::ControlFlow => "invalid control flow",
@@ -69,7 +72,8 @@ pub struct Site {
     pub local_id: [u32; 3],
     /// The work-item's global id.
     pub global_id: [u64; 3],
-    /// Bytes from the start of the kernel's code, or 0x4000_0000 more than those from the start of the shared functions.
+    /// Bytes from the start of the kernel's code, or [`SHARED_CODE`](crate::SHARED_CODE) more than those from the start
+    /// of the shared functions.
     pub offset: u32,
     /// The instruction in assembly text.
     pub instruction: String,

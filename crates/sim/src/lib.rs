@@ -24,6 +24,7 @@ mod registers;
 mod scoreboard;
 mod thread;
 
+pub use code::SHARED_CODE;
 pub use driver::{Dispatch, Program};
 pub use fault::{Fault, FaultKind, Site};
 pub use launch::{Argument, Entry, Launch, Options, Outcome, Statistics};

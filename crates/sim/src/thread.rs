@@ -19,6 +19,9 @@ use crate::scoreboard::{Checked, Checker, Scoreboard};
 /// The threads of the largest DG2, for all of which the driver allocates private memory.
 const HARDWARE_THREADS: u64 = 4096;
 
+/// The bit of cr0.1 by which code raises an exception.
+const SOFTWARE_EXCEPTION: u32 = 1 << 29;
+
 /// Whether a thread can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -103,7 +106,8 @@ impl Thread {
         for (dword, value) in [(0, state), (2, channels), (3, channels)] {
             self.registers.set_dword(STATE + 4 * dword, value);
         }
-        self.registers.set_dword(CONTROL, 0);
+        // Nothing sets cr0.2, in which fused EUs pass each other the target of a call.
+        self.registers.set_dword(CONTROL + 8, high);
 
         self.flow.start(*entry, channels);
         shared.checker.reset(&mut self.scoreboard);
@@ -145,6 +149,14 @@ impl Thread {
             Action::Nothing => Ok(()),
             Action::Fast(_) | Action::General => {
                 general::execute(instruction, &code.layout, &mut self.registers, active)
+            }
+            Action::Control => {
+                general::execute(instruction, &code.layout, &mut self.registers, active)?;
+                if self.registers.dword(CONTROL + 4) & SOFTWARE_EXCEPTION == 0 {
+                    return Ok(());
+                }
+                let sizes = shared.launched.dispatch.stack_sizes();
+                trap(FaultKind::StackOverflow, format!("the code's check has raised the software exception; {sizes}"))
             }
             Action::Indirect => {
                 let gate = Gate::new(instruction);

@@ -20,6 +20,11 @@ pub fn source_to_spirv(source: &str, flags: &[&str]) -> Result<Vec<u8>> {
         flags.iter().partition(|flag| flag.starts_with("--spirv-"));
     let workspace = Workspace::with("kernel.cl", source)?;
     let text = workspace.run(clang(&clang_flags)?.args(["-S", "-o", "-"]))?;
+    text_to_spirv(&text, &translator_flags)
+}
+
+/// LLVM text to SPIR-V, with the translator's flags. Needs [`Tool::Opt`] and [`Tool::LlvmSpirv`].
+pub fn text_to_spirv(text: &str, translator_flags: &[&str]) -> Result<Vec<u8>> {
     let workspace = Workspace::with("kernel.ll", text.lines().map(without_freeze).collect::<String>())?;
     workspace.run(Tool::Opt.command()?.args(["kernel.ll", "-o", "kernel.bc"]))?;
     workspace.run(Tool::LlvmSpirv.command()?.args(translator_flags).args(["kernel.bc", "-o", "kernel.spv"]))?;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::keywords::*;
-use crate::program::Relocation;
+use crate::program::{IMPLICIT_ARGUMENTS_SYMBOL, Relocation};
 
 /// A kernel's machine code and metadata.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -48,6 +48,12 @@ impl Kernel {
         let in_payload = self.payload_arguments.iter().filter_map(|argument| argument.arg_index);
         let declared = self.argument_info.iter().map(|info| info.index);
         in_payload.chain(declared).max().map_or(0, |last| last as usize + 1)
+    }
+
+    /// Whether the driver puts implicit arguments ahead of the payload (NEO, `Linker::resolveImplicitArgs`).
+    pub fn has_implicit_arguments(&self) -> bool {
+        self.execution_env.has_stack_calls
+            && self.relocations.iter().any(|relocation| relocation.symbol == IMPLICIT_ARGUMENTS_SYMBOL)
     }
 
     /// The bytes of scratch memory that each thread asks for.

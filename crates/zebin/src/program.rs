@@ -1,5 +1,7 @@
 //! A whole binary: kernels, data, and the symbols and relocations that tie them together.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
 use crate::Error;
@@ -7,6 +9,9 @@ use crate::kernel::{ExecutionEnvironment, Kernel};
 
 /// The pseudo-kernel whose code holds a program's shared functions. The host cannot launch it.
 pub const SHARED_FUNCTIONS_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
+
+/// The undefined symbol whose value is how far the implicit arguments move the payload from where r0.0 points.
+pub const IMPLICIT_ARGUMENTS_SYMBOL: &str = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
 
 /// The contents of a zebin.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +58,23 @@ impl Program {
     /// The symbol of that name.
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         self.symbols.iter().find(|symbol| symbol.name == name)
+    }
+
+    /// For each relocation by which one shared function names another, the names of the two.
+    pub fn function_references(&self) -> Vec<(&str, &str)> {
+        let Some(index) = self.kernels.iter().position(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL) else {
+            return Vec::new();
+        };
+        let mut functions: Vec<&Symbol> =
+            self.symbols.iter().filter(|symbol| symbol.global && symbol.section == Section::Text(index)).collect();
+        functions.sort_by_key(|function| function.offset);
+        let names: HashSet<&str> = functions.iter().map(|function| function.name.as_str()).collect();
+        let references = self.kernels[index].relocations.iter().filter_map(|relocation| {
+            let user = functions[..functions.partition_point(|each| each.offset <= relocation.offset)].last()?;
+            let used = names.get(relocation.symbol.as_str())?;
+            (relocation.offset - user.offset < user.size).then_some((user.name.as_str(), *used))
+        });
+        references.collect()
     }
 }
 

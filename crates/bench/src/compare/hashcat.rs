@@ -182,7 +182,7 @@ impl<'a> Input<'a> {
         self.buffer(bitmap)?.resize(4 * BITMAP_WORDS, 0xff);
         match run {
             Ok(_) => Ok(false),
-            Err(fault) if fault.kind == FaultKind::OutOfBounds => Ok(true),
+            Err(fault) if matches!(fault.kind, FaultKind::OutOfBounds | FaultKind::StackOverflow) => Ok(true),
             Err(fault) => Err(fault).context("in IGC's binary"),
         }
     }

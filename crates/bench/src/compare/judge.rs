@@ -213,7 +213,11 @@ fn generous_limit(expected: &Run) -> u64 {
 /// Whether a correct binary can fault like this, given an input that the kernel was not written for.
 fn blames_the_input(fault: &Fault, binary: &xebec_zebin::Program) -> bool {
     match fault.kind {
-        FaultKind::OutOfBounds | FaultKind::Misaligned | FaultKind::Barrier | FaultKind::StepLimit => true,
+        FaultKind::OutOfBounds
+        | FaultKind::StackOverflow
+        | FaultKind::Misaligned
+        | FaultKind::Barrier
+        | FaultKind::StepLimit => true,
         // A private array may live in registers. An index beyond its end then reaches any other register, unguarded.
         FaultKind::Hazard | FaultKind::InvalidInstruction => {
             fault.kernel.as_ref().and_then(|name| binary.kernel(name)).is_some_and(indexes_registers)

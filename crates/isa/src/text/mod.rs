@@ -3,7 +3,7 @@
 mod instruction;
 mod message;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use crate::{Detail, Instruction, Message, Target, decode_all};
@@ -24,6 +24,11 @@ fn branch_targets(instruction: &Instruction, offset: u32) -> impl Iterator<Item 
 ///
 /// Bytes that are not an instruction end the listing with a comment that says why.
 pub fn disassemble(code: &[u8], target: &Target) -> String {
+    disassemble_with_headings(code, target, &BTreeMap::new())
+}
+
+/// The same listing, with a line of the caller's before the instructions at some offsets.
+pub fn disassemble_with_headings(code: &[u8], target: &Target, headings: &BTreeMap<u32, String>) -> String {
     let used = code.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let instructions = || decode_all(code, target).take_while(|&(offset, _)| (offset as usize) < used);
     let mut labels = BTreeSet::new();
@@ -32,6 +37,9 @@ pub fn disassemble(code: &[u8], target: &Target) -> String {
     }
     let mut listing = String::new();
     for (offset, instruction) in instructions() {
+        if let Some(heading) = headings.get(&offset) {
+            _ = writeln!(listing, "{heading}");
+        }
         if labels.contains(&offset.into()) {
             _ = writeln!(listing, "L{offset}:");
         }

@@ -3,7 +3,7 @@
 use xebec_isa::Target;
 use xebec_zebin::{BufferType, Kernel, PerThreadType};
 
-use super::arguments;
+use super::{arguments, implicit};
 use crate::fault::{Fault, FaultKind};
 use crate::launch::{Entry, Launch};
 use crate::memory::Buffer;
@@ -14,7 +14,6 @@ const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]
 const DEFAULT_GROUP_SIZE: u32 = 256;
 /// Limits that keep a damaged binary from exhausting the host. Each is at or above what the driver accepts.
 const MOST_PAYLOAD_BYTES: u32 = 64 << 10;
-const MOST_SCRATCH_BYTES: u32 = 2 << 20;
 const MOST_PRIVATE_BYTES: u64 = 4 << 20;
 
 /// What the driver gives the hardware for one launch.
@@ -42,6 +41,10 @@ pub struct Dispatch {
     pub inline_size: usize,
     /// Each thread's local ids: for each dimension that it uses, 16 bits a channel, padded to whole registers.
     pub local_ids: Vec<Vec<u8>>,
+    /// The record of implicit arguments, or nothing if the kernel does not ask for it.
+    pub implicit_arguments: Vec<u8>,
+    /// The table that the record leads to: like `local_ids`, but always of three dimensions.
+    pub local_id_table: Vec<u8>,
     /// The binding table: each index, and its buffer unless the argument is null.
     pub bindings: Vec<(u32, Option<Buffer>)>,
     /// Bytes of shared local memory for each group.
@@ -50,6 +53,8 @@ pub struct Dispatch {
     pub private_size: u32,
     /// Bytes of scratch memory for each thread.
     pub scratch_size: u32,
+    /// Whether private and scratch memory are stacks.
+    pub has_stack: bool,
     /// Whether each group is given a barrier.
     pub has_barrier: bool,
     /// Whether the kernel is given a `printf` buffer.
@@ -72,17 +77,22 @@ impl Dispatch {
             inline_size: environment.inline_data_payload_size.min(kernel.cross_thread_size()) as usize,
             private_size: private_size(kernel) as u32,
             scratch_size: kernel.scratch_size(),
+            has_stack: environment.has_stack_calls,
             has_barrier: environment.barrier_count > 0,
             ..Dispatch::default()
         };
         dispatch.make_local_ids(target, kernel, launch)?;
         arguments::bind(&mut dispatch, target, kernel, launch)?;
+        if kernel.has_implicit_arguments() {
+            dispatch.implicit_arguments = implicit::record(&dispatch, launch);
+        }
         Ok(dispatch)
     }
 
-    /// The payload in memory: the cross-thread data that is not inline, and then any local ids that the driver makes.
+    /// The payload in memory: any implicit arguments, the cross-thread data that is not inline, and then any local ids
+    /// that the driver makes.
     pub fn indirect_data(&self) -> Vec<u8> {
-        let mut bytes = self.cross_thread[self.inline_size..].to_vec();
+        let mut bytes = [&self.implicit_arguments, &self.cross_thread[self.inline_size..]].concat();
         if self.entry == Some(Entry::DriverIds) {
             bytes.extend(self.local_ids.iter().flatten());
         }
@@ -91,8 +101,16 @@ impl Dispatch {
 
     /// The local id of one channel of a thread. Channels beyond the group's end count on in the slowest dimension.
     pub fn local_id(&self, thread: u32, channel: u32) -> [u32; 3] {
-        let position = thread * self.simd_size + channel;
-        let [fastest, middle, slowest] = self.walk_order;
+        self.id_in_order(self.walk_order, thread * self.simd_size + channel)
+    }
+
+    /// The sizes that a stack overflow is reported with.
+    pub(crate) fn stack_sizes(&self) -> String {
+        let (private, scratch) = (self.private_size / self.simd_size, self.scratch_size);
+        format!("the stack size is {private} bytes for each work-item, with {scratch} bytes of scratch for each thread")
+    }
+
+    fn id_in_order(&self, [fastest, middle, slowest]: [usize; 3], position: u32) -> [u32; 3] {
         let mut id = [0; 3];
         id[fastest] = position % self.local_size[fastest];
         id[middle] = position / self.local_size[fastest] % self.local_size[middle];
@@ -113,11 +131,13 @@ impl Dispatch {
         // Hardware can only count through sizes that are powers of two, except in its last dimension
         // (NEO, `isRuntimeLocalIdsGenerationRequired`). The driver takes the first order that it can count in, whatever
         // the binary asks for: that applies only to the ids that the driver makes itself.
-        let countable = |order: &[usize; 3]| {
-            let counted = &order[..dimensions.saturating_sub(1)];
-            counted.iter().all(|&dimension| self.local_size[dimension].is_power_of_two())
+        let countable_order = |dimensions: usize| {
+            WALK_ORDERS.into_iter().find(|order| {
+                let counted = &order[..dimensions.saturating_sub(1)];
+                counted.iter().all(|&dimension| self.local_size[dimension].is_power_of_two())
+            })
         };
-        let hardware_order = WALK_ORDERS.into_iter().find(countable);
+        let (hardware_order, order_of_three) = (countable_order(dimensions), countable_order(3));
         let chosen = if hardware_order.is_some() { Entry::HardwareIds } else { Entry::DriverIds };
         self.entry = (dimensions > 0).then_some(launch.options.entry.unwrap_or(chosen));
         self.walk_order = required.unwrap_or(WALK_ORDERS[0]);
@@ -125,16 +145,29 @@ impl Dispatch {
             self.walk_order = hardware_order.unwrap_or(self.walk_order);
             self.entry_offset = kernel.execution_env.offset_to_skip_per_thread_data_load;
         }
-        let ids_of = |thread| {
+        let ids_of = |thread, dimensions, order| {
             let mut rows = vec![0; dimensions * row_bytes as usize];
             for channel in 0..self.simd_size {
-                for (row, id) in rows.chunks_mut(row_bytes as usize).zip(self.local_id(thread, channel)) {
+                for (row, id) in
+                    rows.chunks_mut(row_bytes as usize).zip(self.id_in_order(order, thread * self.simd_size + channel))
+                {
                     row[2 * channel as usize..][..2].copy_from_slice(&(id as u16).to_le_bytes());
                 }
             }
             rows
         };
-        self.local_ids = (0..self.thread_count).map(ids_of).collect();
+        let threads = 0..self.thread_count;
+        let local_ids = threads.clone().map(|thread| ids_of(thread, dimensions, self.walk_order)).collect();
+        if kernel.has_implicit_arguments() {
+            // The driver chooses the table's order anew, as if the kernel used three dimensions. For a kernel that uses
+            // fewer, the table may then disagree with the ids in its registers.
+            let order = match launch.options.entry {
+                Some(Entry::DriverIds) => required.unwrap_or(WALK_ORDERS[0]),
+                _ => order_of_three.or(required).unwrap_or(WALK_ORDERS[0]),
+            };
+            self.local_id_table = threads.flat_map(|thread| ids_of(thread, 3, order)).collect();
+        }
+        self.local_ids = local_ids;
         Ok(())
     }
 }
@@ -159,7 +192,7 @@ fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {
         format!("{inline} bytes of inline data")
     } else if kernel.cross_thread_size() > MOST_PAYLOAD_BYTES {
         format!("{} bytes of payload", kernel.cross_thread_size())
-    } else if kernel.scratch_size() > MOST_SCRATCH_BYTES {
+    } else if kernel.scratch_size() > target.scratch_bytes {
         format!("{} bytes of scratch memory for a thread", kernel.scratch_size())
     } else if private_size(kernel) > MOST_PRIVATE_BYTES {
         format!("{} bytes of private memory for a thread", private_size(kernel))

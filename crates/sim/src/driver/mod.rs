@@ -4,6 +4,8 @@
 
 mod arguments;
 mod dispatch;
+mod implicit;
+mod linker;
 mod program;
 
 pub use dispatch::Dispatch;
@@ -13,5 +15,7 @@ pub use program::Program;
 pub(crate) const PRIVATE_ADDRESS: u64 = (1 << 39) - 4096;
 /// Where a launch's `printf` buffer is.
 pub(crate) const PRINTF_ADDRESS: u64 = (1 << 36) - 4096;
+/// Where the table of local ids is that the implicit arguments lead to.
+pub(crate) const LOCAL_ID_TABLE_ADDRESS: u64 = (1 << 37) - 64;
 /// The size of the `printf` buffer, which IGC's code takes for granted.
 pub(crate) const PRINTF_BYTES: usize = 4 << 20;

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use xebec_isa::Target;
-use xebec_zebin::{Kernel, Relocation, RelocationKind, SHARED_FUNCTIONS_KERNEL, Section};
+use xebec_zebin::Kernel;
 
 use super::Dispatch;
-use crate::code::{Code, SHARED_CODE};
+use super::linker::Linker;
+use crate::code::Code;
 use crate::fault::{Fault, FaultKind};
 use crate::launch::{Launch, Outcome};
 use crate::memory::{Buffer, Memory};
@@ -44,30 +45,21 @@ impl Program {
             strings: memory.create(binary.strings.bytes.len())?,
         };
         let [constants, globals, strings] = program.data();
+        let linker = Linker::new(binary, program.data())?;
         for (data, buffer) in [(&binary.constants, constants), (&binary.globals, globals), (&binary.strings, strings)] {
             let mut bytes = data.bytes.clone();
-            program.relocate(binary, &mut bytes, &data.relocations, true)?;
+            linker.link_data(&mut bytes, &data.relocations)?;
             memory.write(buffer, &bytes);
         }
         memory.protect(constants);
         memory.protect(strings);
-        if let Some(functions) = binary.kernels.iter().find(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL) {
-            let mut code = functions.code.clone();
-            program.relocate(binary, &mut code, &functions.relocations, false)?;
-            program.shared = code;
+        if let Some(functions) = linker.exporter {
+            program.shared = linker.link_code(functions)?;
         }
-        for kernel in binary.entry_points() {
-            let mut kernel = kernel.clone();
-            let unlinked = program.relocate(binary, &mut kernel.code, &kernel.relocations, false).err();
-            // A kernel is given the barriers of the functions that it may call (NEO, `resolveBarrierCount`).
-            if kernel
-                .relocations
-                .iter()
-                .any(|relocation| binary.functions.iter().any(|function| function.name == relocation.symbol))
-            {
-                let counts = binary.functions.iter().map(|function| function.execution_env.barrier_count);
-                kernel.execution_env.barrier_count = counts.fold(kernel.execution_env.barrier_count, u32::max);
-            }
+        for original in binary.entry_points() {
+            let mut kernel = original.clone();
+            let unlinked = linker.link_code(original).map(|code| kernel.code = code).err();
+            kernel.execution_env.barrier_count = linker.barrier_count(original);
             program.kernels.push(LoadedKernel { kernel, unlinked, code: OnceLock::new() });
         }
         Ok(program)
@@ -114,60 +106,6 @@ impl Program {
             let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             Fault::new(FaultKind::InvalidLaunch, format!("there is no kernel `{name}`; the program has {known}"))
         })
-    }
-
-    /// Patches `bytes`. In data the driver adds to what is there, and in code it overwrites it (NEO, `linker.cpp`).
-    fn relocate(
-        &self,
-        binary: &xebec_zebin::Program,
-        bytes: &mut [u8],
-        relocations: &[Relocation],
-        adds: bool,
-    ) -> Result<(), Fault> {
-        for relocation in relocations {
-            let address = self.address_of(binary, &relocation.symbol)?.wrapping_add_signed(relocation.addend);
-            let value = match relocation.kind {
-                RelocationKind::Address | RelocationKind::AddressLow => address,
-                RelocationKind::AddressHigh => address >> 32,
-                RelocationKind::PerThreadPayloadOffset => {
-                    return Err(Fault::new(FaultKind::Unsupported, "a relocation for the per-thread payload's offset"));
-                }
-            };
-            let size = relocation.kind.size() as usize;
-            let Some(field) = bytes.get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..size)) else {
-                let detail = format!("a relocation for `{}` lies outside its section", relocation.symbol);
-                return Err(Fault::new(FaultKind::InvalidBinary, detail));
-            };
-            let mut old = [0; 8];
-            if adds {
-                old[..size].copy_from_slice(field);
-            }
-            field.copy_from_slice(&u64::from_le_bytes(old).wrapping_add(value).to_le_bytes()[..size]);
-        }
-        Ok(())
-    }
-
-    fn address_of(&self, binary: &xebec_zebin::Program, name: &str) -> Result<u64, Fault> {
-        let Some(symbol) = binary.symbol(name) else {
-            return Err(Fault::new(FaultKind::InvalidBinary, format!("the symbol `{name}` is not defined")));
-        };
-        let buffer = match symbol.section {
-            Section::Constants => self.constants,
-            Section::Globals => self.globals,
-            Section::Strings => self.strings,
-            Section::Text(index)
-                if binary.kernels.get(index).is_some_and(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL) =>
-            {
-                return Ok(symbol.offset.wrapping_add(SHARED_CODE.into()));
-            }
-            Section::Text(_) => {
-                return Err(Fault::new(
-                    FaultKind::Unsupported,
-                    format!("the address of `{name}`, which is inside a kernel"),
-                ));
-            }
-        };
-        Ok(buffer.address().wrapping_add(symbol.offset))
     }
 }
 

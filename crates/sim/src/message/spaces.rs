@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU32;
 use xebec_isa::message::Operation;
 
 use crate::device::Launched;
-use crate::driver::{PRINTF_ADDRESS, PRIVATE_ADDRESS};
+use crate::driver::{LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRIVATE_ADDRESS};
 use crate::fault::{Executed, FaultKind, trap};
 use crate::launch::Argument;
 use crate::memory::{Allocation, Buffer, Memory};
@@ -95,13 +95,24 @@ impl Spaces<'_> {
             Operation::Store => "a store of",
             Operation::Atomic { .. } => "an atomic on",
         };
-        trap(FaultKind::OutOfBounds, format!("{verb} {bytes} bytes at {}{problem}", self.describe(space, address)))
+        let detail = format!("{verb} {bytes} bytes at {}{problem}", self.describe(space, address));
+        let dispatch = self.launched.dispatch;
+        // Both stacks grow upwards.
+        let is_past_a_stack = match space {
+            Space::Scratch => address as i32 >= 0,
+            Space::Flat => is_near(address, PRIVATE_ADDRESS) && address >= self.private_address,
+            _ => false,
+        };
+        if dispatch.has_stack && is_past_a_stack {
+            return trap(FaultKind::StackOverflow, format!("{detail}; {}", dispatch.stack_sizes()));
+        }
+        trap(FaultKind::OutOfBounds, detail)
     }
 
     /// The window that the address is in, if it is in any.
     #[inline]
     pub(super) fn window_near(&self, space: Space, address: u64) -> Window<'_> {
-        let Launched { dispatch, payload, printf, .. } = self.launched;
+        let Launched { dispatch, payload, local_id_table, printf, .. } = self.launched;
         match space {
             Space::Local => Window::new(self.local, 0, dispatch.local_memory_size),
             Space::Scratch => Window::new(self.scratch, 0, dispatch.scratch_size),
@@ -114,6 +125,7 @@ impl Spaces<'_> {
                 Window::new(self.private, self.private_address, dispatch.private_size)
             }
             Space::Flat if is_near(address, PRINTF_ADDRESS) => Window::of(printf),
+            Space::Flat if is_near(address, LOCAL_ID_TABLE_ADDRESS) => Window::of(local_id_table),
             Space::Flat => self.memory.at_or_below(address).map_or(Window::EMPTY, Window::of),
         }
     }
@@ -140,6 +152,7 @@ impl Spaces<'_> {
             },
             Space::Flat if is_near(address, PRIVATE_ADDRESS) => "the thread's private memory".to_owned(),
             Space::Flat if is_near(address, PRINTF_ADDRESS) => "the printf buffer".to_owned(),
+            Space::Flat if is_near(address, LOCAL_ID_TABLE_ADDRESS) => "the table of local ids".to_owned(),
             Space::Flat => match self.memory.nearest(address).filter(|nearest| is_near(address, nearest.address)) {
                 Some(allocation) => {
                     window = Window::of(allocation);

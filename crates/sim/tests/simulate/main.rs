@@ -1,6 +1,7 @@
 //! The simulator against code from Intel's compiler and assembler, whose right answers are known.
 
 mod assembly;
+mod calls;
 mod damage;
 mod faults;
 mod hazards;
