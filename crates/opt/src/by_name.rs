@@ -93,11 +93,8 @@ pub fn run_passes(module: Module, names: &[impl AsRef<str>], settings: Settings)
 
 fn run_default(optimizer: &mut Optimizer) -> Result<(), Refusal> {
     optimizer.prepare_callees()?;
-    let lower = |(id, _)| Ok((id, optimizer.lower(id)?.function));
-    for (id, function) in optimizer.module.kernels().map(lower).collect::<Result<Vec<_>, Refusal>>()? {
-        optimizer.module.functions[id] = function;
-    }
-    Ok(())
+    optimizer.lower_signatures()?;
+    optimizer.lower_in_place()
 }
 
 /// What the named analysis says of every function that has a body.

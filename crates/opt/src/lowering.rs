@@ -1,12 +1,69 @@
-//! Takes a kernel, or the functions that are reached by their addresses, to the code generator's subset.
+//! Takes a group to the code generator's subset: a kernel and what it calls, or the functions that have addresses.
+//!
+//! A callee's code depends on its group in two ways only: whether there is a stack, and where the local variables lie
+//! that it reaches. It is lowered once for each such *variant*, by the first thread that asks.
 
-use xebec_ir::{Calling, Function, FunctionId, Position, Refusal};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::pass::Unit;
-use crate::{LoweredIndirect, LoweredKernel, Optimizer, pipeline};
+use rustc_hash::{FxHashMap, FxHashSet};
+use xebec_ir::{Calling, Function, FunctionId, GlobalId, Module, Op, Position, Refusal};
+
+use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_calling};
+use crate::lower::calls::{callees, signatures};
+use crate::lower::frames::LocalLayout;
+use crate::lower::{has, private_constants, segments};
+use crate::pass::{Pass, Unit};
+use crate::{LoweredFunction, LoweredIndirect, LoweredKernel, Optimizer, pipeline};
+
+/// With more bytes of variables than this along a path of calls, a group keeps them on the stack.
+const MAX_STATIC_FRAMES: u64 = 4096;
+
+/// What the groups of a module share.
+#[derive(Debug, Default)]
+pub(crate) struct Shared {
+    pub(crate) summaries: Summaries,
+    /// Whether a private pointer may hold the address of a function or of a constant, and so needs 64 bits.
+    always_stack: bool,
+    /// The local variables of the indirect group. They come first in each kernel that calls through a pointer.
+    indirect_locals: LocalLayout,
+    variants: Mutex<FxHashMap<VariantKey, Arc<Slot>>>,
+}
+
+/// A function, whether there is a stack, and the offset of each local variable in its summary.
+type VariantKey = (FunctionId, bool, Vec<u64>);
+
+/// Where a variant is put. Other threads that want it meanwhile wait here, and not on the whole table.
+type Slot = OnceLock<Result<Variant, Refusal>>;
+
+#[derive(Clone, Debug)]
+struct Variant {
+    lowered: Arc<LoweredFunction>,
+    /// What it still calls.
+    calls: Arc<[FunctionId]>,
+}
+
+/// The lowered callees of one group.
+#[derive(Default)]
+pub(crate) struct Group {
+    variants: FxHashMap<FunctionId, Variant>,
+    /// Without a stack, where the variables of each function and of all that it calls end.
+    frame_ends: FxHashMap<FunctionId, u32>,
+}
+
+impl Group {
+    fn end_of_frames(&self, calls: &[FunctionId]) -> u32 {
+        calls.iter().filter_map(|callee| self.frame_ends.get(callee).copied()).max().unwrap_or(0)
+    }
+
+    /// Those that optimisation has left within reach of the roots.
+    pub(crate) fn reached(&self, roots: impl Iterator<Item = FunctionId>) -> Vec<Arc<LoweredFunction>> {
+        let order = postorder(roots, |id| self.variants.get(&id).map_or(&[], |variant| &variant.calls));
+        order.iter().filter_map(|id| Some(self.variants.get(id)?.lowered.clone())).collect()
+    }
+}
 
 impl Optimizer {
-    /// Optimises and lowers one of the module's kernels.
+    /// Optimises and lowers one of the module's kernels, and what it calls.
     pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
         self.lower_watched(kernel, |_, _| ())
     }
@@ -18,20 +75,182 @@ impl Optimizer {
         mut watch: impl FnMut(&'static str, &Function),
     ) -> Result<LoweredKernel, Refusal> {
         let mut unit = Unit::new(self.module.functions[kernel].clone());
+        let mut group = Group::default();
         for pass in pipeline::KERNEL.iter().copied().flatten() {
+            if needs_group(pass) {
+                group = self.form_group(&mut unit)?;
+            }
             self.run([pass], &mut unit)?;
             watch(pass.name, &unit.function);
         }
         unit.finish();
-        let Unit { function, local_size, private_size, .. } = unit;
-        Ok(LoweredKernel { function, local_size, private_size, uses_stack: false, callees: Vec::new() })
+        let callees = group.reached(callees(&unit.function));
+        let Unit { function, local_size, private_size, uses_stack, .. } = unit;
+        Ok(LoweredKernel { function, local_size, private_size, uses_stack, callees })
     }
 
     /// Optimises and lowers the functions that are reached by their addresses.
     pub fn lower_indirect(&self) -> Result<LoweredIndirect, Refusal> {
-        match self.module.functions.values().find(|function| function.attributes.calling == Calling::Indirect) {
-            Some(function) => Err(Refusal::new(function, Position::default(), "function pointers are not supported")),
-            None => Ok(LoweredIndirect::default()),
+        let roots = || with_calling(&self.module, Calling::Indirect);
+        let group = self.lower_callees(&self.shared.summaries.reached(roots()), true, &self.shared.indirect_locals)?;
+        Ok(LoweredIndirect { functions: group.reached(roots()) })
+    }
+
+    /// The last step for the module: lowers the signature of each function that stays, and each call of one.
+    pub(crate) fn lower_signatures(&mut self) -> Result<(), Refusal> {
+        let stays = |function: &Function| function.attributes.calling != Calling::Unspecified;
+        if !self.module.functions.values().any(stays) {
+            return Ok(());
+        }
+        let (module, summaries) = (&self.module, Summaries::new(&self.module));
+        let in_callees = summaries.reached(module.functions.ids().filter(|&id| stays(&module.functions[id])));
+        let constants = private_constants::of_callees(module, &in_callees)?;
+        if !constants.is_empty() {
+            (self.segments, self.places) = segments::lay_out_with(module, &constants)?;
+        }
+        let has_pointers = with_calling(module, Calling::Indirect).next().is_some()
+            || module.kernels().any(|(id, _)| summaries.needs(id).contains(Needs::CALLS_POINTER));
+        let mut indirect_locals = LocalLayout::default();
+        indirect_locals.add(locals_of(&summaries, with_calling(module, Calling::Indirect)), &module.globals);
+        signatures::lower(&mut self.module, &summaries);
+        let always_stack = has_pointers || !constants.is_empty();
+        self.shared = Shared { summaries, always_stack, indirect_locals, variants: Mutex::default() };
+        Ok(())
+    }
+
+    /// Settles the memory of a kernel's group, and lowers its callees.
+    pub(crate) fn form_group(&self, kernel: &mut Unit) -> Result<Group, Refusal> {
+        let (module, Shared { summaries, always_stack, indirect_locals, .. }) = (&self.module, &self.shared);
+        let Summary { calls, needs, private_bytes, .. } = Summary::of(&kernel.function, module);
+        let needs = calls.iter().fold(needs, |needs, &callee| needs | summaries.of_callers(module, callee));
+        let deepest = calls.iter().filter_map(|&callee| Some(summaries.get(callee)?.private_bytes)).max();
+        let is_deep = deepest.is_some_and(|bytes| bytes.saturating_add(private_bytes) > MAX_STATIC_FRAMES);
+        kernel.uses_stack = *always_stack || needs.contains(Needs::STACK) || is_deep;
+        if needs.contains(Needs::CALLS_POINTER) {
+            kernel.locals = indirect_locals.clone();
+        }
+        kernel.locals.reserve(kernel.local_size);
+        kernel.locals.add(locals_of(summaries, calls.iter().copied()), &module.globals);
+        kernel.local_size = kernel.locals.size(&kernel.function, self.settings.capabilities)?;
+        let group = self.lower_callees(&summaries.reached(calls.iter().copied()), kernel.uses_stack, &kernel.locals)?;
+        kernel.private_size = kernel.private_size.max(group.end_of_frames(&calls));
+        Ok(group)
+    }
+
+    /// Each of `members` comes after those that it calls. Some may be inlined yet, and have no code of their own.
+    fn lower_callees(&self, members: &[FunctionId], uses_stack: bool, locals: &LocalLayout) -> Result<Group, Refusal> {
+        let mut group = Group::default();
+        for &id in members {
+            let (function, Some(summary)) = (&self.module.functions[id], self.shared.summaries.get(id)) else {
+                continue;
+            };
+            let mut end = group.end_of_frames(&summary.calls);
+            if function.attributes.convention.is_some() && !function.layout.is_empty() {
+                let key = (id, uses_stack, summary.locals.iter().filter_map(|&local| locals.offset(local)).collect());
+                let variants = self.shared.variants.lock();
+                let slot =
+                    variants.expect("no thread panics while it looks up a variant").entry(key).or_default().clone();
+                let lower = || self.lower_callee(id, uses_stack, locals.only(&summary.locals), end);
+                let variant = slot.get_or_init(lower).clone()?;
+                end = variant.lowered.private_size;
+                group.variants.insert(id, variant);
+            }
+            group.frame_ends.insert(id, if uses_stack { 0 } else { end });
+        }
+        Ok(group)
+    }
+
+    fn lower_callee(
+        &self,
+        id: FunctionId,
+        uses_stack: bool,
+        locals: LocalLayout,
+        start: u32,
+    ) -> Result<Variant, Refusal> {
+        let function = self.module.functions[id].clone();
+        if has(&function, |instruction| matches!(instruction.op, Op::StackFrame { .. })) {
+            let reason = "it is lowered already, and the text does not give the size of its stack frame";
+            return Err(Refusal::new(&function, Position::default(), reason));
+        }
+        let passed_queries = self.shared.summaries.passed_queries(&self.module, id);
+        let mut unit = Unit { uses_stack, locals, private_size: start, passed_queries, ..Unit::new(function) };
+        self.run(pipeline::KERNEL.iter().copied().flatten(), &mut unit)?;
+        unit.finish();
+        let Unit { function, private_size, .. } = unit;
+        let mut seen = FxHashSet::default();
+        let calls = callees(&function).filter(|&callee| seen.insert(callee)).collect();
+        Ok(Variant { lowered: Arc::new(LoweredFunction { id, function, private_size, uses_stack }), calls })
+    }
+
+    /// Lowers every group, and puts the results in the module. A callee's further variants become functions of their own.
+    pub(crate) fn lower_in_place(&mut self) -> Result<(), Refusal> {
+        let kernels = self.module.kernels().map(|(id, _)| Ok((id, self.lower(id)?)));
+        let kernels = kernels.collect::<Result<Vec<_>, Refusal>>()?;
+        let indirect = self.lower_indirect()?;
+        let mut homes = Homes::default();
+        homes.store(&mut self.module, &indirect.functions);
+        for (id, kernel) in &kernels {
+            let renamed = homes.store(&mut self.module, &kernel.callees);
+            self.module.functions[*id] = redirected(&kernel.function, &renamed);
+        }
+        Ok(())
+    }
+}
+
+/// Whether a kernel's group is formed just before this pass, by when no more calls are inlined.
+pub(crate) fn needs_group(pass: &Pass) -> bool {
+    pass.name == private_constants::PASS.name
+}
+
+/// The local variables that some functions reach, each once, in rising order.
+fn locals_of(summaries: &Summaries, functions: impl Iterator<Item = FunctionId>) -> Vec<GlobalId> {
+    let mut locals: Vec<GlobalId> =
+        functions.filter_map(|id| summaries.get(id)).flat_map(|it| &it.locals).copied().collect();
+    locals.sort_unstable();
+    locals.dedup();
+    locals
+}
+
+/// Which function of the module holds each variant.
+#[derive(Default)]
+struct Homes {
+    of_variants: FxHashMap<*const LoweredFunction, FunctionId>,
+    /// How many variants each function has so far.
+    counts: FxHashMap<FunctionId, u32>,
+}
+
+impl Homes {
+    /// Gives the home of each of a group's functions.
+    fn store(&mut self, module: &mut Module, group: &[Arc<LoweredFunction>]) -> FxHashMap<FunctionId, FunctionId> {
+        let (mut renamed, mut new) = (FxHashMap::default(), Vec::new());
+        for variant in group {
+            let home = self.of_variants.entry(Arc::as_ptr(variant)).or_insert_with(|| {
+                let number = *self.counts.entry(variant.id).and_modify(|count| *count += 1).or_default();
+                new.push((variant, number));
+                if number == 0 { variant.id } else { module.functions.push(variant.function.declaration()) }
+            });
+            renamed.insert(variant.id, *home);
+        }
+        for (variant, number) in new {
+            let mut function = redirected(&variant.function, &renamed);
+            if number > 0 {
+                function.name += &format!(".variant{number}");
+                if function.attributes.calling == Calling::Indirect {
+                    function.attributes.calling = Calling::Stack;
+                }
+            }
+            module.functions[renamed[&variant.id]] = function;
+        }
+        renamed
+    }
+}
+
+fn redirected(function: &Function, renamed: &FxHashMap<FunctionId, FunctionId>) -> Function {
+    let mut function = function.clone();
+    for instruction in function.values.values_mut() {
+        if let Op::Call(callee) = &mut instruction.op {
+            *callee = renamed.get(callee).copied().unwrap_or(*callee);
         }
     }
+    function
 }

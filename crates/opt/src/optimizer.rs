@@ -8,6 +8,7 @@ use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 
 use crate::analysis::calls::callees_first;
 use crate::lower::segments;
+use crate::lowering::Shared;
 use crate::pass::{Pass, Unit};
 use crate::{Capabilities, Options, RegisterFile, Segments, pipeline};
 
@@ -46,6 +47,7 @@ pub struct Optimizer {
     pub(crate) settings: Settings,
     pub(crate) segments: Segments,
     pub(crate) places: segments::Places,
+    pub(crate) shared: Shared,
     times: Mutex<Vec<(&'static str, Duration)>>,
     changes: Mutex<BTreeMap<String, Vec<&'static str>>>,
 }
@@ -55,6 +57,7 @@ impl Optimizer {
     pub fn new(module: Module, settings: Settings) -> Result<Self, Refusal> {
         let mut optimizer = Self::unprepared(module, settings)?;
         optimizer.prepare_callees()?;
+        optimizer.lower_signatures()?;
         Ok(optimizer)
     }
 
@@ -81,7 +84,15 @@ impl Optimizer {
     /// Lays out the data, and changes no function.
     pub(crate) fn unprepared(module: Module, settings: Settings) -> Result<Self, Refusal> {
         let (segments, places) = segments::lay_out(&module)?;
-        Ok(Self { module, settings, segments, places, times: Mutex::default(), changes: Mutex::default() })
+        Ok(Self {
+            module,
+            settings,
+            segments,
+            places,
+            shared: Shared::default(),
+            times: Mutex::default(),
+            changes: Mutex::default(),
+        })
     }
 
     pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use xebec_ir::{Function, Module, Position, Refusal};
+use xebec_ir::{Function, Module, Position, Query, Refusal};
 
 use crate::changes::fingerprint;
+use crate::lower::frames::LocalLayout;
 use crate::{Optimizer, Settings, pipeline};
 
 /// A named transformation of one function. Each pass's file defines one, called `PASS`.
@@ -26,8 +27,14 @@ pub struct Unit {
     pub local_size: u32,
     /// Bytes of private memory given out so far.
     pub private_size: u32,
-    /// Whether `lower-parameters` has run, so that this is a kernel on its way to the code generator.
-    pub reads_payload: bool,
+    /// Whether `lower-parameters` has run, so that this is a kernel or a callee on its way to the code generator.
+    pub is_compiled: bool,
+    /// Whether its group keeps private memory on the stack.
+    pub uses_stack: bool,
+    /// The local variables that its group has placed.
+    pub locals: LocalLayout,
+    /// The queries whose answers are its last parameters.
+    pub passed_queries: Vec<Query>,
 }
 
 impl Unit {
@@ -35,7 +42,8 @@ impl Unit {
     pub fn new(function: Function) -> Self {
         let sizes = function.kernel.as_ref().map(|kernel| (kernel.local_size, kernel.private_size));
         let (local_size, private_size) = sizes.unwrap_or_default();
-        Self { function, local_size, private_size, reads_payload: false }
+        let (locals, passed_queries) = Default::default();
+        Self { function, local_size, private_size, is_compiled: false, uses_stack: false, locals, passed_queries }
     }
 
     /// Tidies the function on its way out, and records in it the memory that it was given.

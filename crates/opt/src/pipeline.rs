@@ -6,6 +6,7 @@ use crate::improve::{
     reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
     thread_jumps, unroll,
 };
+use crate::lower::calls::{queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
     frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, private_constants, reducible,
@@ -64,6 +65,7 @@ const LOWER: &[Pass] = &[
     promote::PASS,
     local_constants::PASS,
     builtins::PASS,
+    frames::STACK,
     rebase::PASS,
     buffers::PASS,
     merge_accesses::PASS,
@@ -91,9 +93,11 @@ const CLEAN_UP: &[Pass] = &[
 
 /// Takes control flow to the code generator's subset.
 const CONTROL_FLOW: &[Pass] = &[
+    queries::PASS,
     localize_vectors::PASS,
     reducible::PASS,
     layout::SHAPE,
+    targets::PASS,
     close_loops::PASS,
     rematerialize::PASS,
     layout::PASS,

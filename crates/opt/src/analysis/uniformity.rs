@@ -105,6 +105,9 @@ impl<'a> Solver<'a> {
         for &block in dominators.reverse_postorder() {
             for &value in &function[block].instructions {
                 let instruction = &function[value];
+                if reducible && instruction.op == Op::FirstLane {
+                    continue;
+                }
                 // In a cycle that is not a loop, only what never changes is safe.
                 let varies = !reducible && !instruction.op.is_pure()
                     || instruction.operands.iter().any(|&operand| self.result.varying[operand])
@@ -224,7 +227,7 @@ pub(super) fn names_the_lane(function: &Function, instruction: &Instruction) -> 
             surface => surface == Surface::Private,
         },
         Op::Builtin(_) => !instruction.op.is_pure(),
-        Op::Atomic(_) | Op::Call(_) => true,
+        Op::Atomic(_) | Op::Call(_) | Op::StackFrame { .. } | Op::Allocate { .. } | Op::SaveStack => true,
         _ => false,
     }
 }

@@ -32,7 +32,8 @@ pub const PASS: Pass = Pass {
     name: "rebase-addresses",
     summary: "Computes an address from an earlier one, where the difference is cheap",
     run: |unit, optimizer| {
-        let gets_surfaces = unit.reads_payload && !optimizer.settings.options.large_buffers;
+        let gets_surfaces =
+            unit.is_compiled && unit.function.kernel.is_some() && !optimizer.settings.options.large_buffers;
         rebase(&mut unit.function, gets_surfaces);
         Ok(())
     },

@@ -28,8 +28,12 @@ fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<
         let reason = "a struct or array parameter of a kernel is supported only as a `byval` pointer";
         return Err(Refusal::new(function, Position::default(), reason));
     }
-    // Aggregates that are passed or returned wait until the call is inlined.
-    if in_signature || function.instructions().any(|value| matches!(function[value].op, Op::Call(_))) {
+    // Aggregates that are passed or returned wait until the call is inlined or lowered.
+    let passes_one = |call: &Instruction| {
+        matches!(call.op, Op::Call(_))
+            && (is_aggregate(call.ty) || call.operands.iter().any(|&x| is_aggregate(function.ty(x))))
+    };
+    if in_signature || function.instructions().any(|value| passes_one(&function[value])) {
         return Ok(());
     }
     let mut splitter = Splitter {

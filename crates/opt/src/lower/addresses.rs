@@ -1,7 +1,7 @@
 //! Turns address computations into integer arithmetic: 32 bits for local and private memory, 64 for the rest.
 //! [`indices`](super::indices) says in which order.
 //!
-//! In a kernel that `lower-parameters` has started on, no pointer is left: accesses take the integers themselves, and
+//! In a kernel or callee that `lower-parameters` has started on, no pointer is left: accesses take the integers themselves, and
 //! [`pointer_bits`](super::pointer_bits) says what they look like from outside. In any other function each computation
 //! starts from a `ptrtoint` and ends in an `inttoptr`.
 
@@ -23,7 +23,7 @@ pub const PASS: Pass = Pass {
     name: NAME,
     summary: "Turns address computations into integer arithmetic, with invariant terms first and constants last",
     run: |unit, optimizer| {
-        if unit.reads_payload {
+        if unit.is_compiled {
             return remove_pointers(&mut unit.function, optimizer);
         }
         lower_offsets(&mut unit.function, optimizer);
@@ -124,6 +124,7 @@ fn remove_pointers(function: &mut Function, optimizer: &Optimizer) -> Result<(),
         let (op, ty, operands) = (instruction.op, instruction.ty, &instruction.operands[..]);
         let is_ready = |&operand: &Value| match builder.function[operand].op {
             Op::Global(id) => places[id].is_some(),
+            Op::Function(_) => false,
             _ => !is_pointer(builder.function, operand) || !builder.ty(operand).is_vector(),
         };
         let unexpected = |builder: &Builder| {

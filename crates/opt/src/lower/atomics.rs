@@ -17,7 +17,11 @@ pub const PASS: Pass = Pass {
             return Ok(());
         }
         let is_local = |&pointer: &Value| function.ty(pointer).address_space() == Some(AddressSpace::Local);
-        let has_local = super::has(function, |instruction| instruction.address().iter().any(is_local));
+        // A caller or a callee may use local memory too.
+        let has_local = function.attributes.convention.is_some()
+            || super::has(function, |instruction| {
+                matches!(instruction.op, Op::Call(_)) || instruction.address().iter().any(is_local)
+            });
         function.rewrite(|builder, value| match builder.function[value].op {
             Op::Atomic(atomic) => lower(builder, value, atomic, has_local),
             _ => Ok(Rewrite::Keep),

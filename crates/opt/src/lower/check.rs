@@ -1,24 +1,30 @@
-//! Checks that a kernel is as [`LoweredKernel`](crate::LoweredKernel) says. It always runs: a fault in a pass must
+//! Checks that a kernel or a callee is as [`LoweredKernel`](crate::LoweredKernel) says. It always runs: a fault in a pass must
 //! end in a message, not in wrong code.
 
 use xebec_ir::{
-    Binary, Block, Cast, Dominators, Function, Instruction, Loops, Op, Ordering, Position, Query, Refusal, Scalar,
-    Surface, Table, Terminator, Type, Unary,
+    Binary, Block, Calling, Cast, Dominators, Function, Instruction, Loops, Module, Op, Ordering, Position, Query,
+    Refusal, Scalar, Surface, Table, Terminator, Type, Unary,
 };
 
-use crate::pass::Pass;
+use super::calls::{is_compiled, queries, targets};
+use crate::Uniformity;
+use crate::pass::{Pass, Unit};
 
 pub const PASS: Pass = Pass {
     name: "check-lowered",
-    summary: "Refuses a kernel that is not in the code generator's subset",
-    run: |unit, _| if unit.function.kernel.is_some() { check_lowered(&unit.function) } else { Ok(()) },
+    summary: "Refuses a kernel or callee that is not in the code generator's subset",
+    run: |unit, optimizer| {
+        if !is_compiled(&unit.function) {
+            return Ok(());
+        }
+        check_lowered(&unit.function)?;
+        check_in_group(unit, &optimizer.module)
+    },
 };
 
 /// Says what, if anything, keeps a valid function out of the code generator's subset.
 pub fn check_lowered(function: &Function) -> Result<(), Refusal> {
-    let refuse = |position: Position, what: String| {
-        Err(Refusal::new(function, position, format!("lowering left {what}, which is a fault in the compiler")))
-    };
+    let refuse = |position: Position, what: String| Err(left(function, position, &what));
     for value in function.instructions() {
         let instruction = &function[value];
         if !has_allowed_operands(function, instruction) || !is_allowed(function, instruction) {
@@ -35,12 +41,40 @@ pub fn check_lowered(function: &Function) -> Result<(), Refusal> {
     }
 }
 
+fn left(function: &Function, position: Position, what: &str) -> Refusal {
+    Refusal::new(function, position, format!("lowering left {what}, which is a fault in the compiler"))
+}
+
+/// The rules that depend on more than the function itself.
+fn check_in_group(unit: &Unit, module: &Module) -> Result<(), Refusal> {
+    let function = &unit.function;
+    for instruction in function.instructions().map(|value| &function[value]) {
+        let what = match instruction.op {
+            Op::Call(callee) if module.functions[callee].attributes.convention.is_none() => "a call with no convention",
+            Op::Load(access) | Op::Store(access) if unit.uses_stack && access.surface == Surface::Private => {
+                "private memory beside the stack"
+            }
+            _ => continue,
+        };
+        return Err(left(function, instruction.position, what));
+    }
+    match targets::with_varying_target(function, module, Uniformity::new).first() {
+        Some(&call) => Err(left(function, function[call].position, "a call whose target varies")),
+        None => Ok(()),
+    }
+}
+
 fn is_scalar(ty: Type) -> bool {
     matches!(ty, Type::BOOL | Type::I8 | Type::I16 | Type::I32 | Type::F16 | Type::F32)
 }
 
 fn is_dwords(ty: Type) -> bool {
     matches!(ty, Type::Vector(Scalar::Int(32), 2..=4))
+}
+
+/// What a function can return in several dwords.
+fn is_result(ty: Type) -> bool {
+    matches!(ty, Type::Vector(Scalar::Int(32), 2..))
 }
 
 /// Four bytes or two halves.
@@ -55,8 +89,13 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
         let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
             && is_packed(operand.ty)
             && instruction.ty == Type::I32;
-        !matches!(operand.op, Op::Parameter(_))
-            && (is_scalar(operand.ty) || is_packing || takes_vector && index == 0 && is_dwords(operand.ty))
+        let is_of_call =
+            matches!((operand.op, instruction.op), (Op::Call(_), Op::ExtractElement)) && is_result(operand.ty);
+        !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)))
+            && (is_scalar(operand.ty)
+                || is_of_call
+                || is_packing
+                || takes_vector && index == 0 && is_dwords(operand.ty))
     })
 }
 
@@ -65,6 +104,13 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
     let operand = || function.ty(instruction.operands[0]);
     let is_number = is_scalar(ty) && ty != Type::BOOL;
     match instruction.op {
+        Op::Argument { .. } | Op::BufferOffset(_) if function.kernel.is_none() => false,
+        Op::Query(query)
+            if function.attributes.calling == Calling::Subroutine
+                && queries::passable().any(|passed| passed == query) =>
+        {
+            false
+        }
         Op::Phi | Op::Select => is_scalar(ty),
         Op::Unary(Unary::Abs | Unary::FNeg | Unary::FAbs | Unary::Saturate) | Op::Fma | Op::Argument { .. } => {
             is_number
@@ -78,7 +124,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
         Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned) => (operand(), ty) == (Type::F32, Type::I32),
         Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat) => operand() != Type::BOOL && ty == Type::F32,
         Op::Cast(_) => is_scalar(ty),
-        Op::Build => is_dwords(ty) || is_packed(ty),
+        Op::Build => is_dwords(ty) || is_packed(ty) || is_result(ty) && ty == function.result,
         Op::ExtractElement => {
             function.constant_bits(instruction.operands[1]).is_some_and(|index| index < operand().lanes() as u64)
         }
@@ -103,6 +149,8 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
                 | Query::EnqueuedSubGroupCount
         ),
         Op::Fence(_) | Op::Barrier(..) | Op::BufferOffset(_) | Op::SegmentAddress { .. } => true,
+        Op::Call(_) | Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane | Op::RestoreStack => true,
+        Op::Allocate { .. } | Op::SaveStack => ty == Type::I32,
         _ => false,
     }
 }

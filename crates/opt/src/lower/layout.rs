@@ -3,19 +3,27 @@
 //! Lanes that jump ahead wait at their target until the thread gets there. With one return, one latch for each loop
 //! and each loop contiguous, they all meet again at the first block that their paths have in common.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Terminator};
+use xebec_ir::{Block, Builder, Dominators, Function, Loops, Op, Table, Terminator, Type};
 
+use super::calls::summaries::Needs;
 use super::edges::merge_edges;
+use super::parts::{Pieces, Scheme};
+use super::scalarize::Elements;
 use crate::analysis::block_order::nest_loops;
+use crate::improve::dead_code::remove_dead_code;
 use crate::pass::Pass;
 
 pub const SHAPE: Pass = Pass {
     name: "unify-exits",
     summary: "Leaves one return, and one latch for each loop",
-    run: |unit, _| {
+    run: |unit, optimizer| {
+        let is_barrier = |op: Op| match op {
+            Op::Call(callee) => optimizer.shared.summaries.needs(callee).contains(Needs::BARRIER),
+            op => matches!(op, Op::Barrier(..)),
+        };
         fold_trivial_branches(&mut unit.function);
         unify_returns(&mut unit.function);
-        while nest_around_barriers(&mut unit.function) {}
+        while nest_around_barriers(&mut unit.function, is_barrier) {}
         unify_latches(&mut unit.function);
         Ok(())
     },
@@ -45,12 +53,12 @@ fn fold_trivial_branches(function: &mut Function) {
 
 /// A lane that reaches `unreachable` may do anything, so it returns.
 fn unify_returns(function: &mut Function) {
-    if function.result != xebec_ir::Type::Void {
-        return;
-    }
     let ends: Vec<Block> =
         function.layout.iter().copied().filter(|&block| function.successors(block).is_empty()).collect();
     let Some(&last) = ends.last() else { return };
+    if function.result != Type::Void {
+        return unify_results(function, &ends);
+    }
     let empty = ends.iter().copied().rfind(|&block| function[block].instructions.is_empty());
     let exit = if ends.len() == 1 { last } else { empty.unwrap_or_else(|| function.add_block()) };
     function[exit].position = function[last].position;
@@ -58,12 +66,37 @@ fn unify_returns(function: &mut Function) {
     ends.into_iter().filter(|&end| end != exit).for_each(|end| function.set_terminator(end, Terminator::Jump(exit)));
 }
 
+/// A vector is chosen element by element, since the code generator has no vector phi.
+fn unify_results(function: &mut Function, ends: &[Block]) {
+    if matches!(*ends, [only] if function[only].terminator != Terminator::Unreachable) {
+        return;
+    }
+    let (ty, exit) = (function.result, function.add_block());
+    let mut incoming = vec![Vec::new(); ty.lanes()];
+    for &end in ends {
+        let builder = &mut Builder { position: function[end].position, function, block: end };
+        let result = builder.function[end].terminator.operand().unwrap_or_else(|| builder.function.undefined(ty));
+        let elements = match builder.function[result].op {
+            Op::Build if ty.is_vector() => builder.function[result].operands.clone(),
+            Op::Undefined => Pieces::from_elem(builder.function.undefined(ty.element()), ty.lanes()),
+            _ => Elements::take_apart(builder, result),
+        };
+        incoming.iter_mut().zip(elements).for_each(|(operands, element)| operands.push(element));
+        builder.jump(exit);
+    }
+    let builder = &mut Builder { position: function[ends[ends.len() - 1]].position, function, block: exit };
+    let phis: Pieces = incoming.iter().map(|operands| builder.push(Op::Phi, ty.element(), operands)).collect();
+    let result = Elements::put_together(builder, &phis, ty);
+    builder.terminate(Terminator::Return(Some(result)));
+    remove_dead_code(function);
+}
+
 /// Splits each loop that goes round both with and without a barrier into two, one inside the other.
 ///
 /// `for (;;) { do … while (varying); barrier(); }` can arrive with a single header. With a single latch too, the lanes
 /// that are done would run the barrier while the others wait to go round. Says whether anything changed.
-fn nest_around_barriers(function: &mut Function) -> bool {
-    if !super::has(function, |instruction| matches!(instruction.op, Op::Barrier(..))) {
+fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool) -> bool {
+    if !super::has(function, |instruction| is_barrier(instruction.op)) {
         return false;
     }
     let loops = Loops::new(function, &Dominators::new(function));
@@ -71,9 +104,8 @@ fn nest_around_barriers(function: &mut Function) -> bool {
     let mut changed = false;
     for (id, data) in loops.loops.iter().filter(|(_, data)| data.latches.len() > 1) {
         data.blocks.iter().for_each(|&block| after_barrier[block] = false);
-        let is_barrier = |&value: &xebec_ir::Value| matches!(function[value].op, Op::Barrier(..));
         let mut pending = data.blocks.clone();
-        pending.retain(|&block| function[block].instructions.iter().any(is_barrier));
+        pending.retain(|&block| function[block].instructions.iter().any(|&value| is_barrier(function[value].op)));
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut after_barrier[block], true) {
                 let is_onward = |next: &Block| *next != data.header && loops.contains(id, *next);

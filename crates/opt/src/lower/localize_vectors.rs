@@ -1,11 +1,12 @@
 //! Keeps each vector within one block.
 //!
 //! The passes that reshape control flow add phis for values that cross blocks, and the code generator has no vector
-//! phi. Taking a loaded vector apart and building one for a store cost nothing, so they can stand anywhere.
+//! phi. Taking a loaded vector apart and building one for a store or a return cost nothing, so they can stand anywhere.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Function, Op, Value};
+use xebec_ir::{Function, Op, Terminator, Value};
 
+use crate::improve::dead_code::remove_dead_code;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -19,9 +20,10 @@ pub const PASS: Pass = Pass {
     },
 };
 
-fn localize(function: &mut Function) {
+pub fn localize(function: &mut Function) {
     let homes = function.defining_blocks();
     let mut extracts: FxHashMap<_, Vec<Value>> = FxHashMap::default();
+    let mut has_moved_result = false;
     for block in function.layout.clone() {
         for user in std::mem::take(&mut function[block].instructions) {
             let operands = &function[user].operands;
@@ -41,8 +43,20 @@ fn localize(function: &mut Function) {
             }
             function[block].instructions.push(user);
         }
+        if let Terminator::Return(Some(vector)) = function[block].terminator
+            && function[vector].op == Op::Build
+            && homes[vector] != Some(block)
+        {
+            let again = function.values.push(function[vector].clone());
+            function[block].instructions.push(again);
+            function[block].terminator = Terminator::Return(Some(again));
+            has_moved_result = true;
+        }
     }
     for (home, moved) in extracts {
         function[home].instructions.extend(moved);
+    }
+    if has_moved_result {
+        remove_dead_code(function);
     }
 }

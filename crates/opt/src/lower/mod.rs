@@ -10,6 +10,7 @@ pub mod bits;
 pub mod block_copies;
 pub mod buffers;
 pub mod builtins;
+pub mod calls;
 pub mod check;
 pub mod close_loops;
 mod edges;
@@ -30,6 +31,7 @@ pub mod reducible;
 pub mod scalarize;
 pub mod segments;
 pub mod shared_locals;
+mod stack;
 pub mod switches;
 pub mod tables;
 pub mod trim_loads;
@@ -38,7 +40,7 @@ pub mod wide_integers;
 use xebec_ir::{Builder, Function, Instruction, Position, Table, Value};
 
 /// Whether any instruction is so.
-fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
+pub fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
     function.instructions().any(|value| is_so(&function[value]))
 }
 

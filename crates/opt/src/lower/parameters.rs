@@ -12,7 +12,7 @@ pub const PASS: Pass = Pass {
     name: "lower-parameters",
     summary: "Reads a kernel's value parameters and by-value structs from its payload",
     run: |unit, _| {
-        unit.reads_payload = unit.function.kernel.is_some();
+        unit.is_compiled = super::calls::is_compiled(&unit.function);
         lower_parameters(&mut unit.function)
     },
 };

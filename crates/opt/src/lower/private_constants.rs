@@ -1,21 +1,51 @@
 //! Gives each work-item its own copy of the module's constants in the private address space, which LLVM makes for
 //! the initial values of arrays. No segment can hold them, since a private pointer is an offset into the frame.
+//!
+//! A callee's copy would not outlast its call. So the constants that callees name do go in a segment, and the module
+//! then uses the stack, where a private pointer is an address.
 
-use xebec_ir::{Access, AddressSpace, Builder, Flags, Function, GlobalId, Module, Op, Position, Refusal, Type, Value};
+use xebec_ir::{
+    Access, AddressSpace, Builder, Flags, Function, FunctionId, GlobalId, Module, Op, Position, Refusal, Type, Value,
+};
 
+use super::segments::Places;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
     name: "copy-private-constants",
     summary: "Turns module-level data in the private address space into initialised variables",
-    run: |unit, optimizer| copy_constants(&mut unit.function, &optimizer.module),
+    run: |unit, optimizer| copy_constants(&mut unit.function, &optimizer.module, &optimizer.places),
 };
 
 /// The copy is one store for each dword, so this bounds the code.
 const MAX_BYTES: u64 = 1 << 18;
 
-fn copy_constants(function: &mut Function, module: &Module) -> Result<(), Refusal> {
-    let is_private = |id: GlobalId| module.globals[id].space == AddressSpace::Private;
+/// The private data that these functions can reach, in rising order.
+pub fn of_callees(module: &Module, callees: &[FunctionId]) -> Result<Vec<GlobalId>, Refusal> {
+    let mut constants: Vec<GlobalId> =
+        module.globals.ids().filter(|&id| module.globals[id].space == AddressSpace::Private).collect();
+    if constants.is_empty() {
+        return Ok(constants);
+    }
+    let reached_by = |callees: &[FunctionId]| {
+        let named = callees.iter().flat_map(|&id| super::used_globals(&module.functions[id]));
+        super::segments::with_pointees(module, named.map(|(_, id)| id))
+    };
+    let reached = reached_by(callees);
+    constants.retain(|&id| reached[id]);
+    if let Some(&variable) = constants.iter().find(|&&id| !module.globals[id].constant)
+        && let Some(&user) = callees.iter().find(|&&id| reached_by(&[id])[variable])
+    {
+        let name = &module.globals[variable].name;
+        let reason =
+            format!("the private variable `{name}` is not constant, so a function that uses it must be inlined");
+        return Err(Refusal::new(&module.functions[user], Position::default(), reason));
+    }
+    Ok(constants)
+}
+
+fn copy_constants(function: &mut Function, module: &Module, places: &Places) -> Result<(), Refusal> {
+    let is_private = |id: GlobalId| module.globals[id].space == AddressSpace::Private && places[id].is_none();
     if function.kernel.is_none() || !module.globals.ids().any(is_private) {
         return Ok(());
     }
@@ -57,5 +87,9 @@ fn initialise(builder: &mut Builder, module: &Module, id: GlobalId, variable: Va
         let addend = builder.constant(Type::I64, relocation.addend as u64);
         let pointer = builder.push_with(Op::Offset(1), builder.ty(target), &[target, addend], Flags::empty());
         store(builder, pointer, relocation.offset);
+    }
+    for pointer in &global.function_pointers {
+        let target = builder.function.address_of(pointer.target);
+        store(builder, target, pointer.offset);
     }
 }

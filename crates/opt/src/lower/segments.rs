@@ -1,6 +1,9 @@
 //! Lays out the program-scope variables that some function uses, once for all kernels.
 
-use xebec_ir::{AddressSpace, Function, Global, GlobalId, Module, Op, Position, Refusal, Relocation, Segment, Table};
+use xebec_ir::{
+    AddressSpace, Function, FunctionPointer, Global, GlobalId, Module, Op, Position, Refusal, Relocation, Segment,
+    Table,
+};
 
 use crate::{SegmentData, SegmentRelocation, Segments};
 
@@ -28,6 +31,11 @@ fn named_globals(function: &Function) -> impl Iterator<Item = GlobalId> {
 
 /// Both segments' contents, and each variable's place.
 pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
+    lay_out_with(module, &[])
+}
+
+/// The same, with these private constants, which are in rising order, among the constant data.
+pub fn lay_out_with(module: &Module, private: &[GlobalId]) -> Result<(Segments, Places), Refusal> {
     let mut segments = Segments::default();
     let mut places = Places::filled(module.globals.len(), None);
     if module.globals.is_empty() {
@@ -46,6 +54,7 @@ pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
     for id in kept.into_iter().chain(others).filter(|&id| used[id]) {
         let global = &module.globals[id];
         let segment = match global.space {
+            AddressSpace::Private if private.binary_search(&id).is_ok() => Segment::Constant,
             AddressSpace::Local | AddressSpace::Private => continue,
             AddressSpace::Constant => Segment::Constant,
             _ if global.constant => Segment::Constant,
@@ -65,6 +74,8 @@ pub fn lay_out(module: &Module) -> Result<(Segments, Places), Refusal> {
     }
     for (id, global) in module.globals.iter() {
         let Some((segment, start)) = places[id] else { continue };
+        let moved = |pointer: &FunctionPointer| FunctionPointer { offset: start + pointer.offset, ..*pointer };
+        data(&mut segments, segment).function_pointers.extend(global.function_pointers.iter().map(moved));
         for relocation in &global.relocations {
             let (target, target_start) = places[relocation.target].ok_or_else(|| {
                 refuse(id, "starts as a pointer to local or private memory, which has no fixed address")
@@ -99,7 +110,7 @@ pub fn keep_in_module(module: &mut Module, segments: &Segments) {
             constant,
             bytes,
             relocations: Vec::new(),
-            function_pointers: Vec::new(),
+            function_pointers: data.function_pointers.clone(),
             linkage: Default::default(),
         };
         let id = earlier.unwrap_or_else(|| module.globals.push(variable.clone()));

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use xebec_ir::{FunctionId, Id, Module, Op, Refusal, Table, Value};
 
-use super::frames::{local_variables, place_local};
+use super::frames::{LocalLayout, local_variables, place_local};
 use crate::Capabilities;
 
 /// Places the variables of each kernel that reaches some through a call, in the kernel and in those callees.
@@ -18,8 +18,9 @@ pub fn place_across_calls(module: &mut Module, capabilities: Capabilities) -> Re
     let groups: Vec<_> = kernels.iter().map(|&id| claim_callees(module, id, &mut uses_locals, &mut is_taken)).collect();
     for group in groups.into_iter().filter(|group| group.len() > 1) {
         let mut functions: Vec<_> = group.iter().map(|&id| module.functions[id].clone()).collect();
-        let start = functions[0].kernel.as_ref().map_or(0, |kernel| kernel.local_size);
-        let end = place_local(&mut functions, &module.globals, start, capabilities)?;
+        let mut layout = LocalLayout::default();
+        layout.reserve(functions[0].kernel.as_ref().map_or(0, |kernel| kernel.local_size));
+        let end = place_local(&mut functions, &module.globals, &mut layout, capabilities)?;
         functions[0].kernel.iter_mut().for_each(|kernel| kernel.local_size = end);
         group.into_iter().zip(functions).for_each(|(id, function)| module.functions[id] = function);
     }

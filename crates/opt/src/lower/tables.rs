@@ -23,7 +23,7 @@ pub const PASS: Pass = Pass {
 fn narrow_addresses(function: &mut Function, optimizer: &Optimizer) {
     let is_flat =
         |value: Value| accessed_pointer(function, value).is_some_and(|pointer| is_flat_pointer(function.ty(pointer)));
-    if function.kernel.is_none() || !function.instructions().any(is_flat) {
+    if !super::calls::is_compiled(function) || !function.instructions().any(is_flat) {
         return;
     }
     let used = super::used_globals(function).into_iter().filter(|&(value, _)| is_flat_pointer(function.ty(value)));

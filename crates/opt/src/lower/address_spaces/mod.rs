@@ -49,7 +49,7 @@ pub const RESOLVE: Pass = Pass {
     name: "resolve-generic-accesses",
     summary: "Branches on the tag of each generic pointer whose space is not known",
     run: |unit, _| {
-        resolve::resolve(&mut unit.function);
+        resolve::resolve(&mut unit.function, unit.uses_stack);
         Ok(())
     },
 };

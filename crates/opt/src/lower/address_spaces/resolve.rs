@@ -11,7 +11,7 @@ use super::infer::infer;
 use super::trace::{Spaces, Trace};
 use crate::lower::{bits, has, pointer_bits};
 
-pub fn resolve(function: &mut Function) {
+pub fn resolve(function: &mut Function, uses_stack: bool) {
     let is_generic_access = |function: &Function, instruction: &Instruction| {
         instruction.address().first().is_some_and(|&pointer| function.ty(pointer) == GENERIC)
     };
@@ -32,12 +32,12 @@ pub fn resolve(function: &mut Function) {
         }
         let instruction = builder.function[value].clone();
         let spaces = trace.spaces(instruction.address()[0]);
-        dispatch(builder, &instruction, if spaces.contains(Spaces::UNKNOWN) { unknown } else { spaces })
+        dispatch(builder, &instruction, if spaces.contains(Spaces::UNKNOWN) { unknown } else { spaces }, uses_stack)
     });
 }
 
 /// Repeats an access for each space, each copy under a test of the tag.
-fn dispatch(builder: &mut Builder, access: &Instruction, spaces: Spaces) -> Rewrite {
+fn dispatch(builder: &mut Builder, access: &Instruction, spaces: Spaces, uses_stack: bool) -> Rewrite {
     let pointer = access.address()[0];
     let in_space = |builder: &mut Builder, space: AddressSpace| {
         let mut operands = access.operands.clone();
@@ -56,7 +56,10 @@ fn dispatch(builder: &mut Builder, access: &Instruction, spaces: Spaces) -> Rewr
         if let Some(tag) = pointer_bits::tag(space).filter(|_| members.peek().is_some()) {
             let here = builder.function.add_block();
             next = builder.function.add_block();
-            let is_here = builder.compare_constant(IntPredicate::Eq, high, tag.into());
+            let is_here = match uses_stack {
+                true => builder.push(Op::InSpace(space), Type::BOOL, &[pointer]),
+                false => builder.compare_constant(IntPredicate::Eq, high, tag.into()),
+            };
             builder.branch(is_here, here, next);
             builder.block = here;
         }
