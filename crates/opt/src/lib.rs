@@ -10,6 +10,7 @@ pub mod analysis;
 mod by_name;
 mod changes;
 pub mod drop_blocks;
+mod functions;
 mod improve;
 mod lower;
 mod lowered;

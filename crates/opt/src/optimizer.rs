@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 
-use crate::analysis::calls::callees_first;
+use crate::functions::by_value;
+use crate::improve::inline::Inliner;
 use crate::lower::segments;
 use crate::lowering::Shared;
 use crate::pass::{Pass, Unit};
-use crate::{Capabilities, Options, RegisterFile, Segments, pipeline};
+use crate::{Capabilities, Options, RegisterFile, Segments};
 
 /// All that the optimiser is told besides the program.
 #[derive(Clone, Copy, Debug)]
@@ -47,16 +48,17 @@ pub struct Optimizer {
     pub(crate) settings: Settings,
     pub(crate) segments: Segments,
     pub(crate) places: segments::Places,
+    pub(crate) inliner: Inliner,
     pub(crate) shared: Shared,
     times: Mutex<Vec<(&'static str, Duration)>>,
     changes: Mutex<BTreeMap<String, Vec<&'static str>>>,
 }
 
 impl Optimizer {
-    /// Optimises once each function that a kernel calls, callees first, and lays out the program-scope data.
+    /// Optimises once each function that a kernel calls, settles which calls stay, and lays out the program-scope data.
     pub fn new(module: Module, settings: Settings) -> Result<Self, Refusal> {
         let mut optimizer = Self::unprepared(module, settings)?;
-        optimizer.prepare_callees()?;
+        optimizer.prepare(&mut None)?;
         optimizer.lower_signatures()?;
         Ok(optimizer)
     }
@@ -81,25 +83,20 @@ impl Optimizer {
         self.changes.lock().expect("no thread panics while it records a change").clone()
     }
 
-    /// Lays out the data, and changes no function.
-    pub(crate) fn unprepared(module: Module, settings: Settings) -> Result<Self, Refusal> {
+    /// Lays out the data, and changes no function but for making each `byval` parameter private.
+    pub(crate) fn unprepared(mut module: Module, settings: Settings) -> Result<Self, Refusal> {
+        by_value::make_private(&mut module)?;
         let (segments, places) = segments::lay_out(&module)?;
         Ok(Self {
             module,
             settings,
             segments,
             places,
+            inliner: Inliner::default(),
             shared: Shared::default(),
             times: Mutex::default(),
             changes: Mutex::default(),
         })
-    }
-
-    pub(crate) fn prepare_callees(&mut self) -> Result<(), Refusal> {
-        for id in callees_first(&self.module)? {
-            self.run_in_place(id, pipeline::CALLEE.iter().copied().flatten())?;
-        }
-        Ok(())
     }
 
     /// Runs passes on one of the module's own functions. Its declaration stands in for it meanwhile.

@@ -1,6 +1,7 @@
 //! The order of the passes. `docs/passes.md` describes each.
 
 use crate::analysis::{known_bits, pressure, remat_chains, symbolic, uniformity};
+use crate::functions::stage::{self, ModulePass};
 use crate::improve::{
     dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, promote, reassociate, rebase,
     reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
@@ -17,11 +18,17 @@ use crate::pass::{Pass, Printer};
 /// For each function that a kernel calls, once, after all that it calls itself.
 pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::EARLY, promote::PASS, unroll::PASS]];
 
+/// For the whole module, between the two lists around this one. `functions::stage` says how they interleave.
+pub const MODULE: &[ModulePass] = &[stage::INLINE, stage::PRUNE, stage::GROUP];
+
+/// For each function that is not inlined everywhere, once.
+pub const CALLED: &[&[Pass]] = &[&[simplify::PASS], IMPROVE];
+
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];
 
 /// Puts a function's own code in order while it is small, before inlining multiplies the work.
-const TIDY: &[Pass] = &[
+pub const TIDY: &[Pass] = &[
     // First, because `simplify` believes a cast from private.
     address_spaces::FIX,
     builtins::THIN,
@@ -31,7 +38,7 @@ const TIDY: &[Pass] = &[
     rotate_loops::PASS,
 ];
 
-/// Makes the kernel one function, and improves it while it still has the source's types.
+/// Inlines what is still to be inlined, and improves the function while it still has the source's types.
 const IMPROVE: &[Pass] = &[
     inline::PASS,
     address_spaces::INFER,

@@ -4,9 +4,8 @@ use std::fmt;
 
 use xebec_builtins::LateExpander;
 use xebec_ir::interpreter::{self, Argument, Fault, Launch, Lowered, SegmentImage};
-use xebec_ir::{Function, FunctionId, Module, Op, Refusal, Rewrite};
+use xebec_ir::{Function, FunctionId, Module, Op, Refusal, Rewrite, Table};
 
-use crate::analysis::calls::callees_first;
 use crate::changes::fingerprint;
 use crate::pass::Unit;
 use crate::{Optimizer, SegmentData, Settings, pipeline};
@@ -58,19 +57,12 @@ pub fn check_passes(
     if watch.steps.original.is_err() {
         return Ok(watch.steps);
     }
-    for id in callees_first(&optimizer.module)? {
-        for pass in pipeline::CALLEE.iter().copied().flatten() {
-            let before = optimizer.module.functions[id].clone();
-            optimizer.run_in_place(id, [pass].into_iter())?;
-            watch.step(pass.name, id, before, &optimizer.module.functions[id])?;
-        }
-    }
+    optimizer.prepare(&mut Some(&mut |pass, module, id| watch.follow(pass, module, id)))?;
     let mut unit = Unit::new(optimizer.module.functions[kernel].clone());
     for pass in pipeline::KERNEL.iter().copied().flatten() {
-        let before = unit.function.clone();
         optimizer.run([pass], &mut unit)?;
         (watch.launch.lowered.local_size, watch.launch.lowered.private_size) = (unit.local_size, unit.private_size);
-        watch.step(pass.name, kernel, before, &unit.function)?;
+        watch.step(pass.name, [(kernel, &unit.function)])?;
     }
     Ok(watch.steps)
 }
@@ -93,7 +85,9 @@ fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
 }
 
 struct Watch<'a> {
-    /// The program as it stands, with its builtins written out.
+    /// The functions as they stand.
+    functions: Table<FunctionId, Function>,
+    /// The program with those, and their builtins written out.
     module: Module,
     kernel: FunctionId,
     launch: Launch,
@@ -124,15 +118,40 @@ impl<'a> Watch<'a> {
         };
         let latest = run(&module, kernel, &launch, arguments);
         let steps = Steps { original: latest.clone(), runs: 0, changes: Vec::new() };
-        Ok(Self { module, kernel, launch, arguments, latest, steps })
+        Ok(Self { functions: optimizer.module.functions.clone(), module, kernel, launch, arguments, latest, steps })
     }
 
-    fn step(&mut self, pass: &'static str, id: FunctionId, before: Function, after: &Function) -> Result<(), Refusal> {
-        if fingerprint(&before) == fingerprint(after) {
-            return Ok(());
+    /// Takes over what a pass has done to one function, or to the whole module.
+    fn follow(&mut self, pass: &'static str, module: &Module, only: Option<FunctionId>) -> Result<(), Refusal> {
+        if let Some(id) = only {
+            return self.step(pass, [(id, &module.functions[id])]);
         }
-        self.module.functions[id] = after.clone();
-        expand_builtins(&mut self.module.functions[id])?;
+        for function in module.functions.values().skip(self.functions.len()) {
+            self.functions.push(function.declaration());
+            self.module.functions.push(function.declaration());
+        }
+        self.module.globals.clone_from(&module.globals);
+        self.step(pass, module.functions.iter())
+    }
+
+    fn step<'f>(
+        &mut self,
+        pass: &'static str,
+        functions: impl IntoIterator<Item = (FunctionId, &'f Function)>,
+    ) -> Result<(), Refusal> {
+        let mut changed = None;
+        for (id, after) in functions {
+            let before = &self.functions[id];
+            if fingerprint(before) != fingerprint(after) || before.attributes != after.attributes {
+                let before = std::mem::replace(&mut self.functions[id], after.clone());
+                self.module.functions[id] = after.clone();
+                expand_builtins(&mut self.module.functions[id])?;
+                if changed.is_none() && !after.layout.is_empty() {
+                    changed = Some((before, after));
+                }
+            }
+        }
+        let Some((before, after)) = changed else { return Ok(()) };
         let outcome = run(&self.module, self.kernel, &self.launch, self.arguments);
         self.steps.runs += 1;
         let difference = match (&self.latest, &outcome) {

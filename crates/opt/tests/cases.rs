@@ -2,7 +2,7 @@
 //!
 //! A case's first line is `; passes: NAME,NAME` or `; print: ANALYSIS`. The comment at its end, after [`MARKER`], is
 //! the expected text. `XEBEC_BLESS=1 cargo test -p xebec-opt --test cases` writes that comment afresh. Lines
-//! `; registers: N` and `; simd: N` do what the command's options of those names do.
+//! `; registers: N`, `; simd: N` and `; calls: POLICY` do what the command's options of those names do.
 //!
 //! Unless the case is in `cases/lower`, its kernels are also run on the interpreter, before and after.
 
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use libtest_mimic::{Arguments, Failed, Trial};
 use xebec_ir::interpreter::{self, Argument, Launch};
 use xebec_ir::{AddressSpace, Function, Module};
-use xebec_opt::{Capabilities, Settings};
+use xebec_opt::{CallPolicy, Capabilities, Settings};
 
 const MARKER: &str = "; ---- expected ----\n";
 
@@ -62,6 +62,9 @@ fn settings(source: &str) -> Result<Settings, Failed> {
         match line.split_once(": ") {
             Some(("; registers", count)) => settings.registers.count = count.parse()?,
             Some(("; simd", width)) => settings.registers.simd = Some(width.parse()?),
+            Some(("; calls", "inline")) => settings.options.calls = CallPolicy::Inline,
+            Some(("; calls", "subroutine")) => settings.options.calls = CallPolicy::Subroutine,
+            Some(("; calls", "stack")) => settings.options.calls = CallPolicy::Stack,
             _ => {}
         }
     }
@@ -87,10 +90,11 @@ fn run(before: &Module, names: &str, settings: Settings, interpret: bool) -> Res
 
 /// Gives each kernel buffers of random bytes, and each small number in turn for its other parameters.
 fn compare_runs(before: &Module, after: &Module) -> Result<(), Failed> {
-    for (id, kernel) in before.kernels() {
+    for (_, kernel) in before.kernels() {
+        let same = after.functions.values().find(|function| function.name == kernel.name).ok_or("a kernel is gone")?;
         for number in 0..8 {
             let expected = interpret(before, kernel, number)?;
-            if interpret(after, &after.functions[id], number)? != expected {
+            if interpret(after, same, number)? != expected {
                 return Err(format!("`{}` computes something else for {number}", kernel.name).into());
             }
         }

@@ -1,54 +1,104 @@
-//! The call graph, in the order that bottom-up inlining needs.
+//! The call graph: who calls whom, its cycles, and the order that bottom-up work needs.
 
-use xebec_ir::{Function, FunctionId, Module, Op, Position, Refusal, Table};
+use xebec_ir::{Function, FunctionId, Module, Op, Table, Value};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Visit {
-    NotYet,
-    Open,
-    Done,
+/// The direct calls of a module. Calls of declarations and of prototypes count too.
+#[derive(Debug)]
+pub struct CallGraph {
+    /// What each function calls, once for each call.
+    pub callees: Table<FunctionId, Vec<FunctionId>>,
+    /// Every function, after all that it calls outside its own cycle. The members of a cycle are neighbours.
+    pub order: Vec<FunctionId>,
+    /// Whether each function can reach itself. One that calls only itself does.
+    pub in_cycle: Table<FunctionId, bool>,
 }
 
-/// Each function with a body that a kernel calls, directly or not, after all that it calls. Refuses recursion.
-pub fn callees_first(module: &Module) -> Result<Vec<FunctionId>, Refusal> {
-    let mut visits = Table::filled(module.functions.len(), Visit::NotYet);
-    let mut is_called = Table::filled(module.functions.len(), false);
-    let mut order = Vec::new();
-    for (root, kernel) in module.kernels() {
-        if visits[root] == Visit::Done {
-            continue;
-        }
-        visits[root] = Visit::Open;
-        let mut stack = vec![(root, calls(kernel))];
-        while let Some((caller, pending)) = stack.last_mut() {
-            let Some((callee, position)) = pending.next() else {
-                visits[*caller] = Visit::Done;
-                order.push(*caller);
-                stack.pop();
-                continue;
-            };
-            is_called[callee] = true;
-            match visits[callee] {
-                Visit::Done => {}
-                Visit::Open => {
-                    let name = &module.functions[callee].name;
-                    let reason = format!("the call of `{name}` is recursive, and recursion is not supported");
-                    return Err(Refusal::new(&module.functions[*caller], position, reason));
+impl CallGraph {
+    /// Finds the strongly connected parts as Tarjan does, with a stack of its own.
+    pub fn new(module: &Module) -> Self {
+        const UNSEEN: usize = usize::MAX;
+        const DONE: usize = usize::MAX - 1;
+        let count = module.functions.len();
+        let callees: Table<FunctionId, Vec<FunctionId>> =
+            module.functions.values().map(|function| calls(function).map(|call| call.1).collect()).collect();
+        let (mut order, mut in_cycle) = (Vec::with_capacity(count), Table::filled(count, false));
+        // For an open function, the lowest place in `open` that it is known to reach.
+        let mut lowest = Table::filled(count, UNSEEN);
+        let (mut open, mut path) = (Vec::new(), Vec::new());
+        for root in module.functions.ids() {
+            let mut next = Some(root).filter(|&root| lowest[root] == UNSEEN);
+            loop {
+                if let Some(id) = next.take() {
+                    lowest[id] = open.len();
+                    path.push((id, open.len(), 0));
+                    open.push(id);
                 }
-                Visit::NotYet => {
-                    visits[callee] = Visit::Open;
-                    stack.push((callee, calls(&module.functions[callee])));
+                let Some(&mut (id, place, ref mut done)) = path.last_mut() else { break };
+                match callees[id].get(*done) {
+                    Some(&callee) if lowest[callee] == UNSEEN => next = Some(callee),
+                    Some(&callee) => {
+                        lowest[id] = lowest[id].min(lowest[callee]);
+                        *done += 1;
+                    }
+                    None => {
+                        path.pop();
+                        if lowest[id] == place {
+                            let is_cycle = open.len() > place + 1 || callees[id].contains(&id);
+                            for member in open.drain(place..).rev() {
+                                (lowest[member], in_cycle[member]) = (DONE, is_cycle);
+                                order.push(member);
+                            }
+                        }
+                    }
                 }
             }
         }
+        Self { callees, order, in_cycle }
     }
-    order.retain(|&id| is_called[id] && !module.functions[id].layout.is_empty());
-    Ok(order)
+
+    /// Who calls each function, once for each call.
+    pub fn callers(&self) -> Table<FunctionId, Vec<FunctionId>> {
+        let mut callers = Table::filled(self.callees.len(), Vec::new());
+        for (caller, callees) in self.callees.iter() {
+            callees.iter().for_each(|&callee| callers[callee].push(caller));
+        }
+        callers
+    }
 }
 
-fn calls(function: &Function) -> impl Iterator<Item = (FunctionId, Position)> {
+/// Whether each function is one of `roots`, or is reached from one along `edges`.
+pub fn reached(
+    edges: &Table<FunctionId, Vec<FunctionId>>,
+    roots: impl IntoIterator<Item = FunctionId>,
+) -> Table<FunctionId, bool> {
+    let mut is_reached = Table::filled(edges.len(), false);
+    let mut pending: Vec<FunctionId> = roots.into_iter().collect();
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[id], true) {
+            pending.extend(&edges[id]);
+        }
+    }
+    is_reached
+}
+
+/// Each call in a function, with its callee.
+pub fn calls(function: &Function) -> impl Iterator<Item = (Value, FunctionId)> {
     function.instructions().filter_map(|value| match function[value].op {
-        Op::Call(callee) => Some((callee, function[value].position)),
+        Op::Call(callee) => Some((value, callee)),
         _ => None,
     })
+}
+
+/// The functions whose addresses a function uses.
+pub fn addresses(function: &Function) -> Vec<FunctionId> {
+    let address = |op: Op| match op {
+        Op::Function(id) | Op::FunctionAddress { function: id, .. } => Some(id),
+        _ => None,
+    };
+    if function.values.values().all(|instruction| address(instruction.op).is_none()) {
+        return Vec::new();
+    }
+    let uses = function.use_counts();
+    let used = function.values.iter().filter(|&(value, _)| uses[value] > 0);
+    used.filter_map(|(_, instruction)| address(instruction.op)).collect()
 }

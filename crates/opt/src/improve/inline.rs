@@ -1,31 +1,47 @@
 //! Replaces calls with copies of their callees, simplified for each call's arguments as they are made.
 //!
-//! Small callees are inlined bottom-up, so that the work on them is done once. Large ones wait for the kernel: copying
-//! them into every wrapper on the way would multiply the work, and gain nothing unless an argument is constant.
+//! Small callees are inlined bottom-up, so that the work on them is done once. Large ones wait for the function that
+//! stays: copying them into every wrapper on the way would multiply the work, and gain nothing unless an argument is
+//! constant. Which of them are inlined then follows IGC's `SubroutineInliner`, by *expanded sizes*: how many
+//! instructions a function would have with everything inlined that may be.
 
-use xebec_ir::{Function, Module, Op, Position, Refusal, Value};
+use std::cell::Cell;
 
-use super::copy::{InliningRule, Plan, rebuild};
+use xebec_ir::{Calling, Function, FunctionId, Inlining, Module, Refusal, Table, Value};
+
+use super::copy::{Plan, Site, rebuild};
+use crate::analysis::calls::{CallGraph, calls};
 use crate::pass::Pass;
+use crate::{CallPolicy, Optimizer};
 
+/// A callee of one block with so many instructions, its return included, is always inlined.
+const MAX_TRIVIAL_SIZE: usize = 5;
+/// A caller of this expanded size inlines all its calls: IGC's `SubroutineInlinerThreshold`.
+const MAX_SMALL_CALLER_SIZE: usize = 3_000;
+/// So does a kernel of this expanded size: IGC's `SubroutineThreshold`.
+const MAX_WHOLE_SIZE: usize = 110_000;
 /// The most values that inlining may give one function.
 const MAX_INLINED_SIZE: usize = 4_000_000;
-/// How many walks a kernel may need. Each follows calls to some depth.
-const MAX_ROUNDS: usize = 64;
+/// The most values that it may read for one function, since calls that leave nothing behind take time too.
+const MAX_WORK: usize = 16 * MAX_INLINED_SIZE;
 /// The largest callee that is inlined early.
 const MAX_EARLY_SIZE: usize = 256;
 /// The same, if an argument is constant.
 const MAX_EARLY_SIZE_WITH_CONSTANT: usize = 16_384;
 /// A function with this many values inlines nothing more until it is itself inlined.
 const MAX_EARLY_GROWTH: usize = 65_536;
+/// A callee with a longer chain of calls below it is not inlined early: each link would copy all that follow.
+const MAX_EARLY_HEIGHT: usize = 32;
 
 pub const EARLY: Pass = Pass {
     name: "inline-early",
     summary: "Inlines the calls of small functions, and those with a constant argument",
-    run: |unit, optimizer| {
-        let (function, module) = (&mut unit.function, &optimizer.module);
-        if calls(function, module).any(|(callee, arguments, _)| is_early(function, callee, arguments)) {
-            rebuild(function, module, &Plan { inlines: Some(is_early), ..Plan::default() });
+    run: |unit, Optimizer { module, inliner, .. }| {
+        let function = &mut unit.function;
+        let is_early = |caller: &Function, id, arguments: &[Value]| inliner.is_early(module, caller, id, arguments);
+        if calls(function).any(|(call, id)| is_early(function, id, &function[call].operands)) {
+            let rule = |site: &Site| is_early(site.built, site.callee, site.arguments);
+            rebuild(function, module, &Plan { inlines: Some(&rule), ..Plan::default() });
         }
         Ok(())
     },
@@ -33,48 +49,147 @@ pub const EARLY: Pass = Pass {
 
 pub const PASS: Pass = Pass {
     name: "inline",
-    summary: "Replaces every call with its callee's body, and simplifies",
-    run: |unit, optimizer| inline(&mut unit.function, &optimizer.module),
+    summary: "Inlines calls as the attributes and the sizes say, and removes dead functions",
+    run: |unit, optimizer| optimizer.inliner.inline(&mut unit.function, &optimizer.module),
 };
 
-/// Each call's callee, arguments and position.
-fn calls<'a>(
-    function: &'a Function,
-    module: &'a Module,
-) -> impl Iterator<Item = (&'a Function, &'a [Value], Position)> {
-    function.instructions().filter_map(|value| match function[value].op {
-        Op::Call(callee) => Some((&module.functions[callee], &function[value].operands[..], function[value].position)),
-        _ => None,
-    })
+/// What is known of each function as a callee.
+#[derive(Debug, Default)]
+pub struct Inliner {
+    /// `None` for a function that is never inlined.
+    callees: Table<FunctionId, Option<Callee>>,
+    /// Whether every call that may be inlined is, whatever the sizes.
+    ignores_sizes: bool,
 }
 
-fn is_early(caller: &Function, callee: &Function, arguments: &[Value]) -> bool {
-    let has_constant = arguments.iter().any(|&argument| caller.constant_bits(argument).is_some());
-    let limit = if has_constant { MAX_EARLY_SIZE_WITH_CONSTANT } else { MAX_EARLY_SIZE };
-    callee.values.len() <= limit && caller.values.len() < MAX_EARLY_GROWTH
+#[derive(Clone, Copy, Debug, Default)]
+struct Callee {
+    /// How many calls it has.
+    calls: usize,
+    /// The longest chain of calls that may be inlined into it.
+    height: usize,
+    expanded_size: usize,
+    /// Its size with the calls inlined that a large kernel would inline too.
+    least_size: usize,
+    /// Whether it is inlined into callers of any size.
+    is_always_inlined: bool,
 }
 
-fn inline(function: &mut Function, module: &Module) -> Result<(), Refusal> {
-    let has_room: InliningRule = |caller, _, _| caller.values.len() < MAX_INLINED_SIZE;
-    if calls(function, module).next().is_none() {
-        return Ok(());
-    }
-    for round in 1.. {
-        rebuild(function, module, &Plan { inlines: Some(has_room), ..Plan::default() });
-        let Some((callee, _, position)) = calls(function, module).next() else { break };
-        let name = &callee.name;
-        let reason = if *name == function.name {
-            format!("the call of `{name}` is recursive, and recursion is not supported")
-        } else if callee.layout.is_empty() {
-            format!("`{name}` is called but not defined")
-        } else if function.values.len() >= MAX_INLINED_SIZE {
-            format!("inlining `{name}` passes the limit of {MAX_INLINED_SIZE} instructions in one function")
-        } else if round == MAX_ROUNDS {
-            format!("the call of `{name}` is recursive, or nested too deeply to be inlined")
-        } else {
-            continue;
+impl Inliner {
+    /// Finds what may be inlined, and measures it. With no policy, nothing may.
+    pub fn new(module: &Module, graph: &CallGraph, policy: Option<CallPolicy>) -> Self {
+        let callee = |(id, function)| (!graph.in_cycle[id] && may_inline(function, policy?)).then(Callee::default);
+        let mut inliner = Self {
+            callees: module.functions.iter().map(callee).collect(),
+            ignores_sizes: policy != Some(CallPolicy::Automatic),
         };
-        return Err(Refusal::new(function, position, reason));
+        for &id in graph.callees.values().flatten() {
+            inliner.callees[id].iter_mut().for_each(|callee| callee.calls += 1);
+        }
+        for &id in &graph.order {
+            let below = graph.callees[id].iter().filter_map(|&callee| inliner.callees[callee]);
+            let height = below.map(|callee| callee.height + 1).max().unwrap_or(0);
+            inliner.callees[id].iter_mut().for_each(|callee| callee.height = height);
+            inliner.measure(module, id);
+        }
+        inliner
     }
-    Ok(())
+
+    /// Measures a function as it is now. Its callees have been measured.
+    pub fn measure(&mut self, module: &Module, id: FunctionId) {
+        let (Some(callee), function) = (self.callees[id], &module.functions[id]) else { return };
+        let expanded_size = self.size_with(function, |inner| inner.expanded_size);
+        let least_size = match expanded_size {
+            ..=MAX_SMALL_CALLER_SIZE => expanded_size,
+            _ => self.size_with(function, |inner| if inner.is_always_inlined { inner.least_size } else { 0 }),
+        };
+        let is_always_inlined = function.inlining == Inlining::Always
+            || callee.calls == 1
+            || function.layout.len() == 1 && least_size <= MAX_TRIVIAL_SIZE;
+        self.callees[id] = Some(Callee { expanded_size, least_size, is_always_inlined, ..callee });
+    }
+
+    /// Ends the choosing: the functions that stay are inlined no more.
+    pub fn settle(&mut self, module: &Module) {
+        for id in self.callees.ids() {
+            self.callees[id].take_if(|_| module.functions[id].attributes.calling != Calling::Unspecified);
+        }
+    }
+
+    /// From now on inlines every call that may be.
+    pub fn ignore_sizes(&mut self) {
+        self.ignores_sizes = true;
+    }
+
+    /// Whether a function may be inlined.
+    pub fn may_inline(&self, id: FunctionId) -> bool {
+        self.callee(id).is_some()
+    }
+
+    /// Whether a function that stays is small enough to inline all that may be. One that stays because its source says
+    /// so counts as a kernel.
+    pub fn inlines_all(&self, function: &Function) -> bool {
+        let counts_as_kernel = function.kernel.is_some()
+            || function.inlining == Inlining::Never
+            || matches!(function.attributes.calling, Calling::Stack | Calling::Indirect);
+        let limit = if counts_as_kernel { MAX_WHOLE_SIZE } else { MAX_SMALL_CALLER_SIZE };
+        self.ignores_sizes || self.size_with(function, |inner| inner.expanded_size) <= limit
+    }
+
+    fn callee(&self, id: FunctionId) -> Option<&Callee> {
+        self.callees.get(id)?.as_ref()
+    }
+
+    /// A function's instructions and terminators, and what `added` gives for each call that may be inlined.
+    fn size_with(&self, function: &Function, added: impl Fn(&Callee) -> usize) -> usize {
+        let own = function.instruction_count() + function.layout.len();
+        calls(function).filter_map(|(_, id)| self.callee(id)).map(added).fold(own, usize::saturating_add)
+    }
+
+    fn is_early(&self, module: &Module, caller: &Function, id: FunctionId, arguments: &[Value]) -> bool {
+        let has_constant = arguments.iter().any(|&argument| caller.constant_bits(argument).is_some());
+        let limit = if has_constant { MAX_EARLY_SIZE_WITH_CONSTANT } else { MAX_EARLY_SIZE };
+        self.callee(id)
+            .is_some_and(|callee| callee.height < MAX_EARLY_HEIGHT && callee.expanded_size <= MAX_INLINED_SIZE)
+            && module.functions[id].values.len() <= limit
+            && caller.values.len() < MAX_EARLY_GROWTH
+    }
+
+    fn inline(&self, function: &mut Function, module: &Module) -> Result<(), Refusal> {
+        if !calls(function).any(|(_, id)| self.may_inline(id)) {
+            return Ok(());
+        }
+        let inlines_all = self.inlines_all(function);
+        let is_small = |id| self.callee(id).is_some_and(|caller| caller.expanded_size <= MAX_SMALL_CALLER_SIZE);
+        let (work, left_out) = (Cell::new(0), Cell::new(None));
+        let rule = |site: &Site| {
+            let Some(callee) = self.callee(site.callee) else { return false };
+            if !(inlines_all || callee.is_always_inlined || site.within.is_some_and(is_small)) {
+                return false;
+            }
+            work.set(work.get() + module.functions[site.callee].values.len());
+            if site.built.values.len() >= MAX_INLINED_SIZE || work.get() >= MAX_WORK {
+                left_out.set(left_out.get().or(Some((site.callee, site.position))));
+            }
+            left_out.get().is_none()
+        };
+        rebuild(function, module, &Plan { inlines: Some(&rule), ..Plan::default() });
+        let Some((callee, position)) = left_out.get() else { return Ok(()) };
+        let name = &module.functions[callee].name;
+        let reason = format!("inlining `{name}` passes the limit of {MAX_INLINED_SIZE} instructions in one function");
+        Err(Refusal::new(function, position, reason))
+    }
+}
+
+/// Whether a function's attributes let it be inlined.
+fn may_inline(function: &Function, policy: CallPolicy) -> bool {
+    let is_allowed = match policy {
+        CallPolicy::Automatic => function.inlining != Inlining::Never,
+        CallPolicy::Inline => true,
+        CallPolicy::Subroutine | CallPolicy::Stack => function.inlining == Inlining::Always,
+    };
+    is_allowed
+        && !function.layout.is_empty()
+        && function.attributes.convention.is_none()
+        && matches!(function.attributes.calling, Calling::Unspecified | Calling::Indirect)
 }

@@ -45,7 +45,7 @@ pub fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
 }
 
 /// Builds instructions at the start of the entry block, on the function's first line.
-fn at_entry<T>(function: &mut Function, build: impl FnOnce(&mut Builder) -> T) -> T {
+pub fn at_entry<T>(function: &mut Function, build: impl FnOnce(&mut Builder) -> T) -> T {
     let entry = function.entry();
     let mut positions = function[entry].instructions.iter().map(|&value| function[value].position);
     let position = positions.find(|&position| position != Position::default());
@@ -57,7 +57,7 @@ fn at_entry<T>(function: &mut Function, build: impl FnOnce(&mut Builder) -> T) -
 }
 
 /// Gives the users of each pair's first value the second. The first may be one that stands in no block.
-fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
+pub fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
     if pairs.is_empty() {
         return;
     }

@@ -3,16 +3,19 @@
 //! A block is copied only once an edge reaches it, so the side of a branch that folds away costs nothing. An edge
 //! carries the values for its target's phis, which lets a block be copied many times.
 
+mod calls;
 mod shape;
 mod trivial_phis;
+
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::{
-    Access, Block, BlockData, Flags, Function, FunctionId, Module, Op, Operands, Position, Table, Terminator, Type,
-    Value,
+    Block, BlockData, Flags, Function, FunctionId, Module, Op, Operands, Position, Table, Terminator, Value,
 };
 
+use self::calls::Call;
 use self::shape::Shape;
 use self::trivial_phis::remove_trivial_phis;
 use super::dead_code::remove_dead_code;
@@ -20,17 +23,22 @@ use super::fold::Folder;
 use crate::analysis::alias::Spaces;
 use crate::analysis::known_bits::{KnownBits, loop_phi};
 
-/// How deep calls are followed in one walk. Deeper ones stay calls.
-const MAX_NESTED_CALLS: usize = 16;
-
-/// Takes the caller, the callee and the arguments.
-pub type InliningRule = fn(&Function, &Function, &[Value]) -> bool;
+/// A call that the walk has reached.
+pub struct Site<'a> {
+    /// The function as built so far.
+    pub built: &'a Function,
+    /// The inlined function in which the call stands, if it is not one of the function's own.
+    pub within: Option<FunctionId>,
+    pub callee: FunctionId,
+    pub arguments: &'a [Value],
+    pub position: Position,
+}
 
 /// What to do besides simplifying.
 #[derive(Default)]
-pub struct Plan {
-    /// Whether a call with these arguments, in the function as built so far, becomes a copy of its callee.
-    pub inlines: Option<InliningRule>,
+pub struct Plan<'a> {
+    /// Whether a call becomes a copy of its callee, which then has a body and is in no cycle.
+    pub inlines: Option<&'a dyn Fn(&Site) -> bool>,
     /// For a loop's header, how many iterations come before the loop, which goes if nothing then reaches it. No such
     /// loop is inside another, and their values are used outside them only by the phis of the blocks that they exit to.
     pub peeled: FxHashMap<Block, u32>,
@@ -39,10 +47,8 @@ pub struct Plan {
 /// Replaces a function with its simplified copy.
 pub fn rebuild(function: &mut Function, module: &Module, plan: &Plan) {
     let folder = Folder::new(function, module);
-    let mut copier =
-        Copier { folder, module, plan, arguments: Table::default(), shapes: FxHashMap::default(), nested_calls: 0 };
-    let shape = Shape::new(function);
-    copier.copy_body(&mut Frame::new(function, &shape, None));
+    let mut copier = Copier { folder, module, plan, arguments: Table::default(), callees: FxHashMap::default() };
+    copier.copy_body(&mut Frame::new(function, Rc::new(Shape::new(function)), None));
     *function = copier.folder.function;
     remove_trivial_phis(function);
     remove_dead_code(function);
@@ -51,13 +57,21 @@ pub fn rebuild(function: &mut Function, module: &Module, plan: &Plan) {
 /// One copy of one function.
 struct Frame<'a> {
     source: &'a Function,
-    shape: &'a Shape,
+    shape: Rc<Shape>,
     values: Table<Value, Option<Value>>,
     targets: Table<Block, Target>,
-    /// For a callee, the block that follows the call, and the call's position.
-    call: Option<(Block, Position)>,
+    call: Option<Origin>,
     /// For a callee, what its parameters stand for.
     arguments: Operands,
+}
+
+/// The call that a frame stands for.
+#[derive(Clone, Copy)]
+struct Origin {
+    callee: FunctionId,
+    /// The block that follows it.
+    next: Block,
+    position: Position,
 }
 
 /// Where an edge to a source block leads.
@@ -72,7 +86,7 @@ enum Target {
 }
 
 impl<'a> Frame<'a> {
-    fn new(source: &'a Function, shape: &'a Shape, call: Option<(Block, Position)>) -> Self {
+    fn new(source: &'a Function, shape: Rc<Shape>, call: Option<Origin>) -> Self {
         let values = Table::filled(source.values.len(), None);
         Self {
             source,
@@ -85,27 +99,27 @@ impl<'a> Frame<'a> {
     }
 
     fn position(&self, own: Position) -> Position {
-        self.call.filter(|_| own == Position::default()).map_or(own, |call| call.1)
+        self.call.filter(|_| own == Position::default()).map_or(own, |call| call.position)
     }
 }
 
 struct Copier<'a> {
     folder: Folder<'a>,
     module: &'a Module,
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
     /// For a waiting block, the operands of its phis, edge by edge.
     arguments: Table<Block, Vec<Value>>,
-    shapes: FxHashMap<FunctionId, Shape>,
-    nested_calls: usize,
+    /// Each inlined function's shape, and whether it allocates on the stack.
+    callees: FxHashMap<FunctionId, (Rc<Shape>, bool)>,
 }
 
 impl Copier<'_> {
     fn copy_body(&mut self, frame: &mut Frame) {
-        let shape = frame.shape;
+        let shape = Rc::clone(&frame.shape);
         self.name_block(frame, shape.order[0]);
         self.copy_contents(frame, shape.order[0]);
         for &block in &shape.order[1..] {
-            if let (None, Some(loops), Some(&count)) = (frame.call, &shape.loops, self.plan.peeled.get(&block)) {
+            if let (Some(loops), Some(&count)) = (&shape.loops, self.plan.peeled.get(&block)) {
                 let body = &loops[loops.innermost(block).expect("a header is in its loop")].blocks;
                 for _ in 0..count {
                     self.copy_block(frame, block, None);
@@ -119,7 +133,14 @@ impl Copier<'_> {
 
     /// Copies a block if an edge waits for it. With `cycle`, later edges come back to this copy.
     fn copy_block(&mut self, frame: &mut Frame, block: Block, cycle: Option<Spaces>) {
-        let Target::Waiting(copy) = frame.targets[block] else { return };
+        if self.open_block(frame, block, cycle) {
+            self.copy_contents(frame, block);
+        }
+    }
+
+    /// Starts that copy with its phis. Tells whether an edge waited.
+    fn open_block(&mut self, frame: &mut Frame, block: Block, cycle: Option<Spaces>) -> bool {
+        let Target::Waiting(copy) = frame.targets[block] else { return false };
         let source = frame.source;
         let edge_count = self.folder.function[copy].predecessors.len();
         let arguments = std::mem::take(&mut self.arguments[copy]);
@@ -141,7 +162,7 @@ impl Copier<'_> {
             };
             self.define(frame, phi, value);
         }
-        self.copy_contents(frame, block);
+        true
     }
 
     /// Goes on in the current block if it is the only way to `block`, and leads nowhere else.
@@ -177,9 +198,20 @@ impl Copier<'_> {
 
     /// Copies what follows a block's phis to the current block.
     fn copy_contents(&mut self, frame: &mut Frame, block: Block) {
+        let mut start = 0;
+        while let Some(call) = self.copy_until_call(frame, block, start) {
+            let index = call.index;
+            let Some(result) = self.inline(call) else { return };
+            self.define(frame, frame.source[block].instructions[index], result);
+            start = index + 1;
+        }
+    }
+
+    /// Copies a block from one of its instructions on, up to a call that is inlined or else to its end.
+    fn copy_until_call(&mut self, frame: &mut Frame, block: Block, start: usize) -> Option<Call> {
         let source = frame.source;
         let mut operands = Operands::new();
-        for &value in &source[block].instructions {
+        for (index, &value) in source[block].instructions.iter().enumerate().skip(start) {
             let instruction = &source[value];
             if instruction.op == Op::Phi {
                 continue;
@@ -188,9 +220,8 @@ impl Copier<'_> {
             instruction.operands.iter().for_each(|&operand| operands.push(self.value(frame, operand)));
             self.folder.position = frame.position(instruction.position);
             let copy = match instruction.op {
-                Op::Call(callee) if self.can_inline(callee, &operands) => {
-                    let Some(result) = self.inline(callee, &operands) else { return };
-                    result
+                Op::Call(callee) if self.inlines(frame, callee, &operands) => {
+                    return Some(Call { index, callee, arguments: operands });
                 }
                 Op::Alloca { size, align } if frame.call.is_some() => self.fresh_variable(size, align),
                 op => self.folder.emit(op, instruction.ty, &operands, instruction.flags),
@@ -198,6 +229,7 @@ impl Copier<'_> {
             self.define(frame, value, copy);
         }
         self.copy_terminator(frame, block);
+        None
     }
 
     #[inline]
@@ -233,7 +265,7 @@ impl Copier<'_> {
         if frame.shape.loops.is_some() {
             terminator = self.simplify_terminator(terminator);
         }
-        if let (Terminator::Return(result), Some((next, _))) = (&terminator, frame.call) {
+        if let (Terminator::Return(result), Some(Origin { next, .. })) = (&terminator, frame.call) {
             self.folder.function[next].predecessors.push(self.folder.block);
             self.arguments[next].extend(*result);
             terminator = Terminator::Jump(next);
@@ -304,55 +336,9 @@ impl Copier<'_> {
         self.folder.function[copy].predecessors.push(self.folder.block);
     }
 
-    fn can_inline(&self, callee: FunctionId, arguments: &[Value]) -> bool {
-        let callee = &self.module.functions[callee];
-        self.nested_calls < MAX_NESTED_CALLS
-            && !callee.layout.is_empty()
-            && self.plan.inlines.is_some_and(|rule| rule(&self.folder.function, callee, arguments))
-    }
-
-    /// Copies a callee to the current block. Gives its result, or `None` if it never returns.
-    fn inline(&mut self, id: FunctionId, arguments: &[Value]) -> Option<Value> {
-        let callee = &self.module.functions[id];
-        let shape = self.shapes.remove(&id).unwrap_or_else(|| Shape::new(callee));
-        let (next, position) = (self.waiting_block(), self.folder.position);
-        let mut frame = Frame::new(callee, &shape, Some((next, position)));
-        let passed = callee.parameters.iter().zip(arguments);
-        frame.arguments = passed.map(|(parameter, &argument)| self.pass(parameter, argument)).collect();
-        self.nested_calls += 1;
-        self.copy_body(&mut frame);
-        self.nested_calls -= 1;
-        self.shapes.insert(id, shape);
-        if self.folder.function[next].predecessors.is_empty() {
-            return None;
-        }
-        self.enter_or_continue(next);
-        self.folder.position = position;
-        let results = std::mem::take(&mut self.arguments[next]);
-        Some(if results.is_empty() {
-            self.folder.function.undefined(Type::Void)
-        } else {
-            self.folder.phi(callee.result, &results)
-        })
-    }
-
-    /// A callee's variable. Its contents are discarded at each call, or a loop around the call would carry them along.
-    fn fresh_variable(&mut self, size: u32, align: u32) -> Value {
-        let private = Type::pointer(xebec_ir::AddressSpace::Private);
-        let variable = self.folder.emit(Op::Alloca { size, align }, private, &[], Flags::empty());
-        let function = &mut self.folder.function;
-        let operands = [variable, function.undefined(Type::I8), function.constant(Type::I64, size.into())];
-        self.folder.emit(Op::SetMemory(Access::aligned(align)), Type::Void, &operands, Flags::empty());
-        variable
-    }
-
-    /// What the callee sees of an argument: for a struct by value, its own copy.
-    fn pass(&mut self, parameter: &xebec_ir::Parameter, argument: Value) -> Value {
-        let Some(xebec_ir::ByValue { size, align, .. }) = parameter.by_value else { return argument };
-        let copy = self.fresh_variable(size, align);
-        let count = self.folder.function.constant(Type::I64, size.into());
-        let op = Op::CopyMemory { target: Access::aligned(align), source: Access::aligned(align), overlapping: false };
-        self.folder.emit(op, Type::Void, &[copy, argument, count], Flags::empty());
-        copy
+    fn inlines(&self, frame: &Frame, callee: FunctionId, arguments: &[Value]) -> bool {
+        let (built, position, within) =
+            (&self.folder.function, self.folder.position, frame.call.map(|call| call.callee));
+        self.plan.inlines.is_some_and(|rule| rule(&Site { built, within, callee, arguments, position }))
     }
 }

@@ -14,6 +14,11 @@ impl Folder<'_> {
         if self.comes_second(x, y) {
             return Some(self.compare(predicate.swapped(), y, x));
         }
+        if let (Op::Parameter(index), Op::Constant(0), Eq | Ne) = (self.function[x].op, self.function[y].op, predicate)
+            && self.function.parameters[index as usize].non_null
+        {
+            return Some(self.constant(Type::BOOL, (predicate == Ne).into()));
+        }
         if !ty.is_int() {
             return None;
         }

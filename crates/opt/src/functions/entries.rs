@@ -1,0 +1,30 @@
+//! A kernel that is also called stays a kernel, and its calls go to a copy that is not one.
+
+use xebec_ir::{Calling, FunctionId, Linkage, Module, Table};
+
+use super::{Symbols, retarget, retarget_variables};
+use crate::analysis::calls::{addresses, calls};
+
+/// Copies each kernel that is called or whose address is taken.
+pub fn copy_called_kernels(module: &mut Module) {
+    let in_code =
+        module.functions.values().flat_map(|function| calls(function).map(|call| call.1).chain(addresses(function)));
+    let in_data = module.globals.values().flat_map(|global| &global.function_pointers).map(|pointer| pointer.target);
+    let called: Vec<FunctionId> = in_code.chain(in_data).filter(|&id| module.functions[id].kernel.is_some()).collect();
+    if called.is_empty() {
+        return;
+    }
+    let mut symbols = Symbols::new(module);
+    let mut targets: Table<FunctionId, FunctionId> = module.functions.ids().collect();
+    for kernel in called {
+        if targets[kernel] == kernel {
+            let mut copy = module.functions[kernel].clone();
+            module.functions[kernel].attributes.calling = Calling::Unspecified;
+            (copy.name, copy.kernel) = (symbols.fresh(format!("{}.called", copy.name)), None);
+            copy.attributes.linkage = Linkage::Internal;
+            targets[kernel] = module.functions.push(copy);
+        }
+    }
+    module.functions.values_mut().for_each(|function| retarget(function, |id| targets[id]));
+    retarget_variables(module, |id| targets[id]);
+}
