@@ -19,6 +19,7 @@ pub mod interpreter;
 mod loops;
 mod memory;
 mod module;
+mod prototypes;
 mod types;
 mod verify;
 
@@ -36,5 +37,6 @@ pub use instruction::{
 pub use loops::{Loop, LoopData, Loops};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
 pub use module::{FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
+pub use prototypes::Prototypes;
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
 pub use verify::{Invalid, verify, verify_function};

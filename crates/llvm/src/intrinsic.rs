@@ -1,13 +1,13 @@
 //! The names of the `@xebec.*` functions, which stand for the opcodes that LLVM lacks.
 //!
-//! All that an opcode says is in the name, so a call's arguments are exactly the instruction's operands. Types follow,
-//! as in LLVM's intrinsics, only to give each signature its own declaration. Users store this text: a name keeps its
-//! meaning for good. `docs/ir.md` lists them.
+//! All that an opcode says is in the name, so a call's arguments are exactly the instruction's operands; only
+//! `function_address` takes the function that it names. Types follow, as in LLVM's intrinsics, only to give each
+//! signature its own declaration. Users store this text: a name keeps its meaning for good. `docs/ir.md` lists them.
 
 use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
-use xebec_ir::{Access, Atomic, Axis, Builtin, Conversion, Fence, Flags, Op, Query, Surface};
+use xebec_ir::{Access, Atomic, Axis, Builtin, Conversion, Fence, Flags, FunctionId, Op, Query, Surface};
 
 use crate::spelling::{
     ATOMIC_OPS, AXES, AXIS_QUERIES, ORDERINGS, OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCOPES, SEGMENTS,
@@ -35,12 +35,20 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
         Op::BufferOffset(parameter) => format!("buffer_offset.{parameter}"),
         Op::InSpace(space) => format!("in_space.{}", SPACES.spell(space)),
-        Op::SegmentAddress { segment, high } => {
-            format!("segment_address.{}.{}", SEGMENTS.spell(segment), if high { "high" } else { "low" })
-        }
+        Op::SegmentAddress { segment, high } => format!("segment_address.{}.{}", SEGMENTS.spell(segment), half(high)),
+        Op::FunctionAddress { high, .. } => format!("function_address.{}", half(high)),
+        Op::StackFrame { high } => format!("stack_frame.{}", half(high)),
+        Op::Allocate { align } => format!("allocate.align{align}"),
+        Op::SaveStack => "save_stack".into(),
+        Op::RestoreStack => "restore_stack".into(),
+        Op::FirstLane => "first_lane".into(),
         _ => return None,
     };
     Some(format!("{PREFIX}{words}{}", if flags.contains(Flags::VOLATILE) { ".volatile" } else { "" }))
+}
+
+fn half(high: bool) -> &'static str {
+    if high { "high" } else { "low" }
 }
 
 fn surface_word(surface: Surface) -> String {
@@ -78,10 +86,10 @@ fn builtin_modes(builtin: Builtin) -> String {
     }
 }
 
-/// The opcode for a name, given without its prefix.
-pub fn read(name: &str) -> Option<(Op, Flags)> {
+/// The opcode for a name, given without its prefix. `function` is the call's only argument, if that is a function.
+pub fn read(name: &str, function: Option<FunctionId>) -> Option<(Op, Flags)> {
     let mut words = Reader(name.split('.').peekable());
-    let op = words.op()?;
+    let op = words.op(function)?;
     let flags = if words.take("volatile") { Flags::VOLATILE } else { Flags::empty() };
     // A word from a later release must not be mistaken for a type.
     let is_type = |word: &str| {
@@ -94,7 +102,7 @@ pub fn read(name: &str) -> Option<(Op, Flags)> {
 struct Reader<'a>(Peekable<Split<'a, char>>);
 
 impl Reader<'_> {
-    fn op(&mut self) -> Option<Op> {
+    fn op(&mut self, function: Option<FunctionId>) -> Option<Op> {
         Some(match self.0.next()? {
             "build" => Op::Build,
             "load" => Op::Load(self.access()?),
@@ -118,6 +126,12 @@ impl Reader<'_> {
             "segment_address" => {
                 Op::SegmentAddress { segment: SEGMENTS.read(self.0.next()?)?, high: self.either("high", "low")? }
             }
+            "function_address" => Op::FunctionAddress { function: function?, high: self.either("high", "low")? },
+            "stack_frame" => Op::StackFrame { high: self.either("high", "low")? },
+            "allocate" => Op::Allocate { align: self.number("align").filter(|align: &u32| align.is_power_of_two())? },
+            "save_stack" => Op::SaveStack,
+            "restore_stack" => Op::RestoreStack,
+            "first_lane" => Op::FirstLane,
             word => match axis_query(word) {
                 Some(make) => Op::Query(make(AXES.read(self.0.next()?)?)),
                 None => (PLAIN_QUERIES.read(word).map(Op::Query))

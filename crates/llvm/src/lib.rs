@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+mod calling;
 mod float;
 mod intrinsic;
 mod loop_hints;

@@ -32,14 +32,13 @@ fn mistakes_in_a_body_are_named_on_their_line() {
         ("%x = load i32, ptr null, !dbg !9", "`!9` is not defined"),
         ("%x = add i128 1, 1", "the type `i128` is not supported"),
         ("%x = load i32, ptr addrspace(7) null", "address space 7 is not supported"),
-        ("%x = alloca i8, i32 %i", "an `alloca` of a variable size is not supported"),
-        ("br label %loop loop: %x = alloca i8 br label %loop\nnext:", "an `alloca` inside a loop is not supported"),
+        ("%x = alloca i8, float 1.0", "the count of an `alloca` must be an integer"),
         ("%x = atomicrmw nand ptr null, i32 1 monotonic", "`atomicrmw nand` is not supported"),
         ("call void asm \"nop\", \"\"()", "inline assembly is not supported"),
         ("call void @llvm.trap()", "the intrinsic `llvm.trap` is not supported"),
         ("%x = call i32 @xebec.local_id.x.later()", "the intrinsic `xebec.local_id.x.later` is not supported"),
         ("%x = load <2 x i32>, ptr @__spirv_BuiltInWorkgroupId", "this use of `__spirv_BuiltInWorkgroupId` is not"),
-        ("store ptr @k, ptr null", "a pointer to the function `k` is not supported"),
+        ("store ptr @_Z12write_imagefv, ptr null", "the function `write_imagef` has no definition"),
         ("call void @_Z12write_imagefv()", "the function `write_imagef` has no definition"),
     ];
     for (line, expected) in cases {

@@ -351,7 +351,7 @@ fn attributes_and_metadata_of_no_use_change_nothing() {
         }";
     let adorned = r#"source_filename = "k.cl"
         $k = comdat any
-        define weak_odr protected spir_kernel void @k(ptr addrspace(1) dead_on_return future(1, [2]) "key"="value" %p,
+        define protected spir_kernel void @k(ptr addrspace(1) dead_on_return future(1, [2]) "key"="value" %p,
             float noundef nofpclass(nan inf) %f) #0 section "code" comdat align 16 !future !0 {
           %x = load i32, ptr addrspace(1) %p, align 4, !range !{i32 0, i32 9}, !noundef !{}, !a.b-c !0, !DIAssignID !1
             #dbg_assign(i32 %x, !0, !DIExpression(), !1, ptr addrspace(1) %p, !DIExpression(), !0)
@@ -367,4 +367,60 @@ fn attributes_and_metadata_of_no_use_change_nothing() {
         !0 = !{!"a ; \22 }", null, i128 1, ptr @k, !{!0}, [2 x i8] c"})"}
         !1 = distinct !DIAssignID()"#;
     assert_eq!(print(&read(adorned)), print(&read(plain)));
+}
+
+#[test]
+fn an_alloca_that_can_run_twice_or_has_no_fixed_size_allocates() {
+    let text = "define void @f(i32 %n) {
+          %array = alloca i16, i32 %n
+          br label %once
+        once:
+          %fixed = alloca i32
+          br label %again
+        again:
+          %each = alloca i64
+          br label %again
+        }";
+    let expected = [
+        "%fixed = alloca [4 x i8], align 4",
+        "%1 = zext i32 %n to i64",
+        "%2 = mul i64 %1, 2",
+        "%array = alloca i8, i64 %2, align 2",
+        "br label %once",
+        "br label %again",
+        "%each = call ptr @xebec.allocate.align8.p0.i64(i64 8)",
+        "br label %again",
+    ];
+    assert_eq!(instructions(text), expected);
+}
+
+#[test]
+fn typed_function_pointers_are_private_pointers() {
+    let text = "define void @f(void (i8*) addrspace(9)* %code, void (i8*) addrspace(4)* %generic) {
+          %plain = addrspacecast void (i8*) addrspace(9)* %code to void (i8*)*
+          call void %plain(i8* null)
+          call addrspace(4) void %generic(i8* null)
+          call void bitcast (void (i32*)* @g to void (i8*)*)(i8* null)
+          ret void
+        }
+        declare void @g(i32*)";
+    let expected = [
+        "call spir_func void %code(ptr null)",
+        "%1 = addrspacecast ptr addrspace(4) %generic to ptr",
+        "call spir_func void %1(ptr null)",
+        "call spir_func void @g(ptr null)",
+        "ret void",
+    ];
+    assert_eq!(instructions(text), expected);
+}
+
+#[test]
+fn a_build_reads_the_functions_that_have_symbols() {
+    let text = r#"define void @unused() { ret void }
+        define void @forced() "igc-force-stackcall" { ret void }
+        define void @wanted() #0 { call void @forced() ret void }
+        attributes #0 = { "referenced-indirectly" "visaStackCall" }"#;
+    let module = parse_kernels(text).unwrap();
+    let found: Vec<_> = module.functions.values().map(|each| (each.name.as_str(), each.attributes.calling)).collect();
+    assert_eq!(found, [("wanted", xebec_ir::Calling::Indirect), ("forced", xebec_ir::Calling::Stack)]);
 }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use xebec_ir::Flags;
 use xebec_isa::{TARGETS, Target};
+use xebec_opt::CallPolicy;
 
 use crate::Error;
 
@@ -98,6 +99,22 @@ impl Options {
         Ok(())
     }
 
+    /// Chooses what becomes of calls, by the word that `--calls` takes.
+    pub fn set_calls(&mut self, word: &str) -> Result<(), Error> {
+        self.optimizer.calls = match word {
+            "auto" => CallPolicy::Automatic,
+            "inline" => CallPolicy::Inline,
+            "subroutine" => CallPolicy::Subroutine,
+            "stack" => CallPolicy::Stack,
+            _ => {
+                return Err(Error::options(format!(
+                    "`{word}` is no way to call: choose auto, inline, subroutine or stack"
+                )));
+            }
+        };
+        Ok(())
+    }
+
     /// Applies OpenCL build options, which are split and quoted as in a shell.
     pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
         let words = shlex::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
@@ -150,6 +167,9 @@ impl Options {
             ("simd", Some(width)) if let Ok(width) = width.parse() => self.set_simd(width)?,
             ("registers", Some(count)) if let Ok(count) = count.parse() => self.codegen.register_limit = Some(count),
             ("skip", Some(passes)) => passes.split(',').try_for_each(|pass| self.skip_pass(pass))?,
+            ("calls", Some(policy)) => self.set_calls(policy)?,
+            ("stack-size", Some(bytes)) if let Ok(bytes @ 1..) = bytes.parse() => self.codegen.stack_size = Some(bytes),
+            ("check-stack", None) => self.codegen.check_stack = true,
             ("check", None) => self.codegen.check = true,
             ("plain-scoreboard", None) => self.codegen.plain_scoreboard = true,
             ("time-passes", None) => self.time_passes = true,

@@ -1,13 +1,13 @@
 //! Attributes and flags. Each release of LLVM adds some, so any word in their place is skipped unless it is known.
 
-use xebec_ir::{Flags, Type};
+use xebec_ir::{AddressSpace, ByValue, Flags, Parameter, Type};
 
 use super::Reader;
 use super::constants::starts_constant;
 use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
-use super::types::starts_type;
+use super::types::{address_space, starts_type};
 use crate::spelling::FLAGS;
 
 /// Those of a parameter or an argument that matter.
@@ -17,6 +17,10 @@ pub(super) struct Attributes {
     pub read_only: bool,
     pub align: Option<u32>,
     pub by_value: Option<Type>,
+    pub returned: Option<Type>,
+    pub non_null: bool,
+    /// Of a call: that of the pointer called.
+    pub space: Option<AddressSpace>,
 }
 
 /// The number after `align`.
@@ -47,6 +51,20 @@ pub(super) fn flags(cursor: &mut Cursor) -> Flags {
 }
 
 impl<'a> Reader<'a> {
+    /// The type and attributes of a parameter or an argument.
+    pub(super) fn parameter(&mut self, cursor: &mut Cursor<'a>) -> Result<Parameter> {
+        let (offset, ty) = (cursor.offset(), self.value_type(cursor)?);
+        let Attributes { no_alias, read_only, align, by_value, returned, non_null, .. } = self.attributes(cursor)?;
+        let mut parameter =
+            Parameter { no_alias, read_only, returned, non_null, align: align.unwrap_or(1), ..Parameter::new(ty) };
+        if let Some(ty) = by_value {
+            let layout = self.module.aggregates.layout(ty);
+            let size = layout.size.try_into().map_err(|_| unsupported(offset, "a parameter of 4 GB or more"))?;
+            parameter.by_value = Some(ByValue { size, align: align.unwrap_or(layout.align), ty: Some(ty) });
+        }
+        Ok(parameter)
+    }
+
     /// Reads up to a type or a value. Linkage and calling conventions pass for attributes.
     pub(super) fn attributes(&mut self, cursor: &mut Cursor<'a>) -> Result<Attributes> {
         let mut attributes = Attributes::default();
@@ -61,6 +79,10 @@ impl<'a> Reader<'a> {
             if cursor.kind != Kind::Word || starts_type(cursor) || starts_constant(cursor.text) {
                 return Ok(attributes);
             }
+            if cursor.text == "addrspace" {
+                attributes.space = Some(address_space(cursor)?);
+                continue;
+            }
             let word = cursor.bump();
             match word.text {
                 "noalias" => attributes.no_alias = true,
@@ -71,6 +93,11 @@ impl<'a> Reader<'a> {
                     attributes.by_value = Some(self.stored_type(cursor, Needs::Size)?);
                     cursor.expect(b')')?;
                 }
+                "sret" if cursor.eat(b'(') => {
+                    attributes.returned = Some(self.stored_type(cursor, Needs::Size)?);
+                    cursor.expect(b')')?;
+                }
+                "nonnull" => attributes.non_null = true,
                 "inalloca" | "preallocated" | "byref" => {
                     return Err(unsupported(word.offset(), format!("the attribute `{}`", word.text)));
                 }

@@ -4,17 +4,17 @@
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{
-    Block, BlockData, Builder, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type, Unrolling,
-    Value,
+    Block, BlockData, Builder, Cast, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type,
+    Unrolling, Value,
 };
 
-use super::Reader;
 use super::constants::Constant;
 use super::edges::Incoming;
 use super::error::{Fault, Result, mistake};
 use super::lexer::{Cursor, Kind, Name};
 use super::library::Inputs;
 use super::metadata::skip_node;
+use super::{Reader, Symbol};
 use crate::spelling::EXTRA_FLAGS;
 
 pub(super) struct Body<'r, 'a> {
@@ -26,7 +26,7 @@ pub(super) struct Body<'r, 'a> {
     pub prelude: Block,
     pub phis: FxHashMap<Value, Vec<Incoming<'a>>>,
     pub loop_hints: Vec<(Block, Unrolling)>,
-    /// The allocas that were not in the entry block, with their blocks.
+    /// The allocas of a fixed size that are not in the entry block, with their blocks.
     pub late_allocas: Vec<(Value, Block)>,
     pub frozen: Vec<Value>,
     pub inputs: Inputs<'a>,
@@ -280,7 +280,8 @@ impl<'a> Body<'_, 'a> {
         match constant {
             Constant::Bits(bits) => self.function.constant(ty, *bits),
             Constant::Undefined => self.function.undefined(ty),
-            Constant::Variable(id) => self.function.unplaced(Op::Global(*id), ty),
+            Constant::Address(Symbol::Variable(id)) => self.function.unplaced(Op::Global(*id), ty),
+            Constant::Address(Symbol::Function(id)) => self.function.address_of(*id),
             Constant::Input(name) => self.inputs.add(&mut self.function, ty, *name, 0),
             Constant::Operation(op, flags, operands) => {
                 let operands: Vec<Value> =
@@ -295,6 +296,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Value {
+        // Functions' own address space is read as the private one.
+        if let (Op::Cast(Cast::AddressSpace), &[pointer]) = (op, operands)
+            && self.function.ty(pointer) == ty
+        {
+            return pointer;
+        }
         let mut builder = Builder::new(&mut self.function, self.block);
         self.inputs.follow(&mut builder, op, ty, operands).unwrap_or_else(|| builder.push_with(op, ty, operands, flags))
     }

@@ -1,7 +1,7 @@
 //! Constants and constant expressions, as trees that become either instructions or a variable's bytes.
 
 use xebec_ir::evaluate::{self, sign_extend};
-use xebec_ir::{Aggregate, Binary, Cast, Flags, GlobalId, Op, Scalar, Type};
+use xebec_ir::{AddressSpace, Aggregate, Binary, Cast, Flags, Op, Scalar, Type};
 
 use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
@@ -15,7 +15,7 @@ pub(super) enum Constant<'a> {
     /// As in [`Op::Constant`].
     Bits(u64),
     Undefined,
-    Variable(GlobalId),
+    Address(Symbol),
     /// One of the `__spirv_BuiltIn` variables.
     Input(Cursor<'a>),
     /// A vector or an aggregate is an [`Op::Build`].
@@ -64,12 +64,14 @@ impl<'a> Reader<'a> {
                 (self.intern(first.offset(), array)?, Constant::Operation(Op::Build, Flags::empty(), members))
             }
             (Kind::Global, _) if library::is_input(first.text) => (ty, Constant::Input(first)),
-            (Kind::Global, _) => match self.declare(self.entity(first)?)? {
-                Symbol::Variable(id) => (Type::pointer(self.module.globals[id].space), Constant::Variable(id)),
-                Symbol::Function(_) => {
-                    return Err(unsupported(first.offset(), format!("a pointer to the function `{}`", first.text)));
-                }
-            },
+            (Kind::Global, _) => {
+                let symbol = self.refer(first)?;
+                let space = match symbol {
+                    Symbol::Variable(id) => self.module.globals[id].space,
+                    Symbol::Function(_) => AddressSpace::Private,
+                };
+                (Type::pointer(space), Constant::Address(symbol))
+            }
             (Kind::Mark(b'[' | b'<' | b'{'), _) => {
                 (ty, self.nested(first.offset(), |reader| reader.members(first, cursor, ty))?)
             }
@@ -160,7 +162,7 @@ impl<'a> Reader<'a> {
         Ok((
             result,
             match (op, &operands[..]) {
-                (Op::Cast(Cast::Bits), [_]) if from == result => operands.swap_remove(0).1,
+                (Op::Cast(Cast::Bits | Cast::AddressSpace), [_]) if from == result => operands.swap_remove(0).1,
                 (Op::Cast(Cast::IntToPointer), &[(Type::Scalar(Scalar::Int(_)), Constant::Bits(bits))]) => {
                     Constant::Bits(bits & result.mask())
                 }
@@ -220,12 +222,12 @@ fn number(token: Cursor, ty: Type) -> Result<u64> {
 }
 
 impl Constant<'_> {
-    /// A scalar as a number, or as an offset from a variable's address.
-    pub fn resolve(&self, ty: Type) -> Option<(Option<GlobalId>, u64)> {
+    /// A scalar as a number, or as an offset from an address.
+    pub fn resolve(&self, ty: Type) -> Option<(Option<Symbol>, u64)> {
         let (op, operands) = match self {
             Self::Bits(bits) => return Some((None, *bits)),
             Self::Undefined => return Some((None, 0)),
-            Self::Variable(id) => return Some((Some(*id), 0)),
+            Self::Address(symbol) => return Some((Some(*symbol), 0)),
             Self::Input(_) => return None,
             Self::Operation(op, _, operands) => (*op, operands),
         };

@@ -5,7 +5,7 @@ use xebec_ir::{Block, Flags, Op, Table, Terminator, Type, Unrolling, Value};
 
 use super::body::Body;
 use super::constants::Constant;
-use super::error::{Result, mistake, unsupported};
+use super::error::{Result, mistake};
 use crate::loop_hints;
 
 /// One entry of a phi.
@@ -94,7 +94,8 @@ impl Body<'_, '_> {
                 self.function[header].unrolling = hint;
             }
         }
-        self.check_late_allocas(&ranks)
+        self.place_late_allocas(&ranks);
+        Ok(())
     }
 
     /// `places` is scratch, all `None` between calls.
@@ -131,9 +132,9 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// An alloca may move to the entry block if it runs at most once. Any cycle through a block has an edge that
-    /// retreats over it in reverse postorder.
-    fn check_late_allocas(&self, ranks: &Table<Block, Option<usize>>) -> Result<()> {
+    /// An alloca moves to the entry block if it runs at most once, and otherwise allocates each time. Any cycle through a
+    /// block has an edge that retreats over it in reverse postorder.
+    fn place_late_allocas(&mut self, ranks: &Table<Block, Option<usize>>) {
         let mut lowest_target = vec![usize::MAX; ranks.len() + 1];
         for (block, rank) in ranks.iter().filter_map(|(block, rank)| Some((block, (*rank)?))) {
             lowest_target[rank] =
@@ -142,9 +143,19 @@ impl Body<'_, '_> {
         for rank in (0..ranks.len()).rev() {
             lowest_target[rank] = lowest_target[rank].min(lowest_target[rank + 1]);
         }
-        match self.late_allocas.iter().find(|entry| ranks[entry.1].is_some_and(|rank| lowest_target[rank] <= rank)) {
-            Some(&(alloca, _)) => Err(unsupported(self.offsets[alloca], "an `alloca` inside a loop")),
-            None => Ok(()),
+        for &(alloca, block) in &self.late_allocas {
+            let Op::Alloca { size, align } = self.function[alloca].op else { continue };
+            if ranks[block].is_some_and(|rank| lowest_target[rank] <= rank) {
+                let bytes = self.function.constant(Type::I64, size.into());
+                self.function[alloca].op = Op::Allocate { align };
+                self.function[alloca].operands.push(bytes);
+            } else {
+                self.function[self.prelude].instructions.push(alloca);
+            }
+        }
+        for &block in &self.function.layout[1..] {
+            let values = &self.function.values;
+            self.function.blocks[block].instructions.retain(|&value| !matches!(values[value].op, Op::Alloca { .. }));
         }
     }
 }

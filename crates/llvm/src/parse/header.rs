@@ -1,16 +1,22 @@
 //! All of a function that comes before its body.
 
-use xebec_ir::{ByValue, Flags, Function, FunctionId, Inlining, Kernel, Parameter};
+use xebec_ir::{Calling, Flags, Function, FunctionId, Inlining, Kernel, Linkage};
 
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::{EntityKind, at_boundary};
 use super::{Pending, Reader, metadata};
+use crate::calling;
 use crate::spelling::PLACED_MEMORY;
 
 impl<'a> Reader<'a> {
     pub(super) fn declare_function(&mut self, mut cursor: Cursor<'a>, kind: EntityKind) -> Result<FunctionId> {
         let start = cursor.bump().offset();
+        let linkage = match calling::linkage(cursor.word()) {
+            Linkage::Imported => Linkage::External,
+            Linkage::Internal if kind == EntityKind::Kernel => Linkage::External,
+            linkage => linkage,
+        };
         while cursor.kind == Kind::Metadata {
             cursor.advance();
             metadata::skip_node(&mut cursor)?;
@@ -20,6 +26,7 @@ impl<'a> Reader<'a> {
         let name = cursor.take(Kind::Global, "the function's name")?.name();
         let mut function = Function::new(name.text(), Vec::new(), result);
         function.kernel = (kind == EntityKind::Kernel).then(Kernel::default);
+        function.attributes.linkage = linkage;
         cursor.expect(b'(')?;
         let (mut names, mut more) = (Vec::new(), !cursor.eat(b')'));
         while more {
@@ -42,45 +49,20 @@ impl<'a> Reader<'a> {
         Ok(id)
     }
 
-    fn parameter(&mut self, cursor: &mut Cursor<'a>) -> Result<Parameter> {
-        let offset = cursor.offset();
-        let mut parameter = Parameter::new(self.value_type(cursor)?);
-        let attributes = self.attributes(cursor)?;
-        (parameter.no_alias, parameter.read_only) = (attributes.no_alias, attributes.read_only);
-        parameter.align = attributes.align.unwrap_or(1);
-        if let Some(ty) = attributes.by_value {
-            let layout = self.module.aggregates.layout(ty);
-            let size = layout.size.try_into().map_err(|_| unsupported(offset, "a parameter of 4 GB or more"))?;
-            parameter.by_value = Some(ByValue { size, align: attributes.align.unwrap_or(layout.align), ty: None });
-        }
-        Ok(parameter)
-    }
-
     /// Gives the flags that the attributes promise of all the function's floating-point arithmetic.
     fn function_options(&mut self, cursor: &mut Cursor<'a>, function: &mut Function) -> Result<Flags> {
-        let (mut words, mut promises) = (Vec::new(), Flags::empty());
-        while !cursor.at(b'{') && !at_boundary(cursor) {
-            let token = *cursor;
-            cursor.skip()?;
-            match token.kind {
-                Kind::Word => words.push(token.text),
-                Kind::String => promises |= promise(token),
-                Kind::Group => {
-                    // LLVM takes a group that is not defined for an empty one.
-                    let Some(&offset) = self.outline.attribute_groups.get(&token.name()) else { continue };
-                    let mut group = self.cursor(offset).peek();
-                    while !group.at(b'}') {
-                        words.push(group.word());
-                        promises |= promise(group);
-                        group.skip()?;
-                    }
-                }
-                Kind::Metadata => {
-                    self.kernel_metadata(token.text, *cursor, function)?;
-                    metadata::skip_node(cursor)?;
-                }
-                _ => {}
-            }
+        let attributes =
+            self.function_attributes(cursor, |reader, name, node| reader.kernel_metadata(name, node, function))?;
+        let words: Vec<&str> = attributes.iter().map(Cursor::word).collect();
+        // IGC also says "visaStackCall" of a kernel that makes such calls.
+        if function.kernel.is_none() {
+            function.attributes.calling = asked_calling(&attributes);
+        }
+        if let Some(key) = attributes.iter().find(|key| key.kind == Kind::String && key.text == calling::CONVENTION) {
+            let value = key.peek().peek();
+            let convention =
+                calling::convention(value.text).ok_or_else(|| value.expected("sizes, such as `(4)(8 8)->(2)`"));
+            function.attributes.convention = Some(convention?);
         }
         // At -O0 clang marks every function `noinline optnone`, which is no wish of the source's.
         if words.contains(&"alwaysinline") {
@@ -88,10 +70,49 @@ impl<'a> Reader<'a> {
         } else if words.contains(&"noinline") && !words.contains(&"optnone") {
             function.inlining = Inlining::Never;
         }
-        Ok(promises)
+        Ok(attributes.into_iter().map(promise).collect())
     }
 
-    fn kernel_metadata(&mut self, name: &str, node: Cursor<'a>, function: &mut Function) -> Result<()> {
+    /// The words and strings between the parameters and the body, with those of the groups named there.
+    fn function_attributes(
+        &self,
+        cursor: &mut Cursor<'a>,
+        mut on_metadata: impl FnMut(&Self, &str, Cursor<'a>) -> Result<()>,
+    ) -> Result<Vec<Cursor<'a>>> {
+        let mut attributes = Vec::new();
+        while !cursor.at(b'{') && !at_boundary(cursor) {
+            let token = *cursor;
+            cursor.skip()?;
+            match token.kind {
+                Kind::Word | Kind::String => attributes.push(token),
+                Kind::Group => {
+                    // LLVM takes a group that is not defined for an empty one.
+                    let Some(&offset) = self.outline.attribute_groups.get(&token.name()) else { continue };
+                    let mut group = self.cursor(offset).peek();
+                    while !group.at(b'}') {
+                        attributes.push(group);
+                        group.skip()?;
+                    }
+                }
+                Kind::Metadata => {
+                    on_metadata(self, token.text, *cursor)?;
+                    metadata::skip_node(cursor)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(attributes)
+    }
+
+    /// Whether the function that is defined here is "referenced-indirectly", so that the host may ask for its address.
+    pub(super) fn has_symbol(&self, mut cursor: Cursor<'a>) -> Result<bool> {
+        while cursor.kind != Kind::Global {
+            cursor.skip()?;
+        }
+        Ok(asked_calling(&self.function_attributes(&mut cursor, |_, _, _| Ok(()))?) == Calling::Indirect)
+    }
+
+    fn kernel_metadata(&self, name: &str, node: Cursor<'a>, function: &mut Function) -> Result<()> {
         let Some(kernel) = &mut function.kernel else { return Ok(()) };
         match name {
             "reqd_work_group_size" => kernel.required_group_size = Some(self.sizes(node)?),
@@ -131,6 +152,10 @@ impl<'a> Reader<'a> {
         }
         Ok(sizes)
     }
+}
+
+fn asked_calling(attributes: &[Cursor]) -> Calling {
+    calling::calling(|name| attributes.iter().any(|key| key.kind == Kind::String && key.text == name))
 }
 
 /// Before LLVM 17 these look like any other pointer.

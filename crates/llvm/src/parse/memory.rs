@@ -1,8 +1,8 @@
 //! The instructions that address and access memory.
 
 use xebec_ir::{
-    Access, AddressSpace, Aggregate, Aggregates, Atomic, AtomicOp, Fence, Flags, IntPredicate, Op, Ordering, Scope,
-    Surface, Type, Unary, Value,
+    Access, AddressSpace, Aggregate, Aggregates, Atomic, AtomicOp, Binary, Fence, Flags, IntPredicate, Op, Ordering,
+    Scalar, Scope, Surface, Type, Unary, Value,
 };
 
 use super::attributes::{self, alignment};
@@ -51,7 +51,7 @@ impl Body<'_, '_> {
     pub fn alloca(&mut self, offset: usize) -> Result<Value> {
         let ty = self.reader.stored_type(&mut self.cursor, Needs::Size)?;
         let layout = self.reader.module.aggregates.layout(ty);
-        let (mut count, mut align) = (1, layout.align);
+        let (mut count, mut align) = (self.function.constant(Type::I64, 1), layout.align);
         while self.another() {
             if self.cursor.eat_word("align") {
                 align = alignment(&mut self.cursor)?;
@@ -60,24 +60,26 @@ impl Body<'_, '_> {
                     return Err(unsupported(offset, "an `alloca` outside private memory"));
                 }
             } else {
-                let value = self.typed()?;
-                count = self
-                    .function
-                    .constant_bits(value)
-                    .ok_or_else(|| unsupported(offset, "an `alloca` of a variable size"))?;
+                count = self.typed()?;
             }
         }
+        let pointer = Type::pointer(AddressSpace::Private);
+        if !matches!(self.function.ty(count), Type::Scalar(Scalar::Int(_))) {
+            return Err(mistake(offset, "the count of an `alloca` must be an integer"));
+        }
+        let Some(count) = self.function.constant_bits(count) else {
+            let mut builder = self.builder();
+            let count = builder.resize(count, Type::I64, false);
+            let bytes = if layout.size == 1 { count } else { builder.binary_constant(Binary::Mul, count, layout.size) };
+            return Ok(builder.push(Op::Allocate { align }, pointer, &[bytes]));
+        };
         let size = layout
             .size
             .saturating_mul(count)
             .try_into()
             .map_err(|_| unsupported(offset, "an `alloca` of 4 GB or more"))?;
-        let block = self.block;
-        let is_late = block != self.function.entry();
-        self.block = if is_late { self.prelude } else { block };
-        let value = self.emit(Op::Alloca { size, align }, Type::pointer(AddressSpace::Private), &[], Flags::empty());
-        self.block = block;
-        self.late_allocas.extend(is_late.then_some((value, block)));
+        let value = self.emit(Op::Alloca { size, align }, pointer, &[], Flags::empty());
+        self.late_allocas.extend((self.block != self.function.entry()).then_some((value, self.block)));
         Ok(value)
     }
 

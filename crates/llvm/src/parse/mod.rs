@@ -23,7 +23,7 @@ mod variables;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xebec_ir::{Flags, FunctionId, GlobalId, Module, Position, Segment, Type};
+use xebec_ir::{Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, Prototypes, Segment, Type};
 
 pub use self::error::Error;
 use self::error::{Result, mistake};
@@ -38,7 +38,8 @@ pub fn parse(text: &str) -> std::result::Result<Module, Error> {
     read(text, Extent::Everything)
 }
 
-/// Reads only the kernels and what they reach, all of which must be defined.
+/// Reads only the kernels, the functions that are "referenced-indirectly", and what they reach, all of which
+/// must be defined.
 pub fn parse_kernels(text: &str) -> std::result::Result<Module, Error> {
     read(text, Extent::Kernels)
 }
@@ -56,7 +57,7 @@ fn read(text: &str, extent: Extent) -> std::result::Result<Module, Error> {
 }
 
 /// What `@name` stands for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Symbol {
     Variable(GlobalId),
     Function(FunctionId),
@@ -79,6 +80,7 @@ struct Reader<'a> {
     positions: FxHashMap<usize, Position>,
     /// By the offset of the scope.
     files: FxHashMap<usize, u32>,
+    prototypes: Prototypes,
     depth: u32,
 }
 
@@ -101,6 +103,7 @@ impl<'a> Reader<'a> {
             named_types: FxHashMap::default(),
             positions: FxHashMap::default(),
             files: FxHashMap::default(),
+            prototypes: Prototypes::default(),
             depth: 0,
         }
     }
@@ -111,6 +114,7 @@ impl<'a> Reader<'a> {
             let name = entity.name.text();
             match self.kind(index) {
                 EntityKind::Kernel => drop(self.declare(index)?),
+                EntityKind::Function if self.has_symbol(self.cursor(entity.offset))? => drop(self.declare(index)?),
                 // Lowered code refers to these by opcode and not by name.
                 EntityKind::Variable if Segment::is_variable_name(name) => drop(self.declare(index)?),
                 _ if self.extent == Extent::Kernels
@@ -162,6 +166,27 @@ impl<'a> Reader<'a> {
         };
         self.symbols[index] = Some(symbol);
         Ok(symbol)
+    }
+
+    /// Declares what code or an initial value names. In a build it must have a definition.
+    fn refer(&mut self, name: Cursor<'a>) -> Result<Symbol> {
+        let index = self.entity(name)?;
+        let symbol = self.declare(index);
+        let plain = library::plain_name(name.text);
+        let message = match symbol {
+            _ if self.extent == Extent::Everything => return symbol,
+            Ok(Symbol::Function(id)) if self.module.functions[id].attributes.calling == Calling::Prototype => {
+                return symbol;
+            }
+            _ if self.kind(index) == EntityKind::Declaration => {
+                format!("the function `{plain}` has no definition, and is not a builtin that is supported")
+            }
+            Ok(Symbol::Variable(id)) if self.module.globals[id].linkage == Linkage::Imported => {
+                format!("the variable `{plain}` has no definition")
+            }
+            _ => return symbol,
+        };
+        Err(mistake(name.offset(), message))
     }
 
     fn nested<T>(&mut self, offset: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -11,6 +11,9 @@ use super::outline::at_boundary;
 const FOREIGN_TYPES: [&str; 10] =
     ["bfloat", "fp128", "x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "label", "target"];
 
+/// Where functions live, for SPIR-V's translator. In the IR their addresses are private pointers.
+const CODE_SPACE: usize = 9;
+
 pub(super) fn starts_type(cursor: &Cursor) -> bool {
     match cursor.word() {
         "void" | "half" | "float" | "double" | "ptr" => true,
@@ -33,7 +36,7 @@ pub(super) fn address_space(cursor: &mut Cursor) -> Result<AddressSpace> {
     cursor.expect(b'(')?;
     let number: usize = cursor.number()?;
     cursor.expect(b')')?;
-    let space = [Private, Global, Constant, Local, Generic].get(number);
+    let space = [Private, Global, Constant, Local, Generic].get(if number == CODE_SPACE { 0 } else { number });
     space.copied().ok_or_else(|| unsupported(offset, format!("address space {number}")))
 }
 

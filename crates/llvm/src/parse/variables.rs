@@ -1,6 +1,6 @@
 //! Variables outside functions, and their initial values as bytes.
 
-use xebec_ir::{AddressSpace, Global, GlobalId, Op, Relocation, Type};
+use xebec_ir::{AddressSpace, FunctionPointer, Global, GlobalId, Linkage, Op, Relocation, Type};
 
 use super::attributes::alignment;
 use super::constants::Constant;
@@ -8,7 +8,8 @@ use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::at_boundary;
-use super::{Pending, Reader, types};
+use super::{Pending, Reader, Symbol, types};
+use crate::calling;
 
 /// How far into a variable something other than zero may lie. A short text could otherwise ask for any amount of memory.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
@@ -18,32 +19,30 @@ impl<'a> Reader<'a> {
         let name = cursor.bump();
         let refuse = |subject: &str| Err(unsupported(name.offset(), format!("{subject}, such as `{}`,", name.text)));
         cursor.expect(b'=')?;
-        let (mut space, mut external) = (AddressSpace::Private, false);
+        let (mut space, mut linkage) = (AddressSpace::Private, calling::linkage(cursor.word()));
+        let external = linkage == Linkage::Imported;
         while !matches!(cursor.word(), "global" | "constant") {
             match cursor.word() {
                 "addrspace" => space = types::address_space(&mut cursor)?,
                 "alias" | "ifunc" => return refuse("an alias"),
                 "thread_local" => return refuse("a thread-local variable"),
                 "" => return Err(cursor.expected("`global` or `constant`")),
-                word => {
-                    external |= word.starts_with("extern") && word != "externally_initialized";
-                    cursor.advance();
-                }
+                _ => cursor.advance(),
             }
         }
         let constant = cursor.bump().text == "constant";
         let ty = self.stored_type(&mut cursor, Needs::Size)?;
         match space {
             AddressSpace::Generic => return refuse("a variable in the generic address space"),
-            AddressSpace::Local => {}
-            _ if external => return refuse("a variable that is defined elsewhere"),
+            // It has no initial value, so its declaration is as good as a definition.
+            AddressSpace::Local if external => linkage = Linkage::External,
             _ => {}
         }
         let layout = self.module.aggregates.layout(ty);
         let (name, bytes, relocations) = (name.name().text().into(), Vec::new(), Vec::new());
         let id = self.module.globals.push(Global {
             function_pointers: Vec::new(),
-            linkage: Default::default(),
+            linkage,
             name,
             space,
             size: layout.size,
@@ -65,7 +64,8 @@ impl<'a> Reader<'a> {
         let constant = self.constant(&mut cursor, ty)?;
         self.write(id, 0, ty, &constant).ok_or_else(|| unsupported(offset, "this initial value"))?;
         let global = &self.module.globals[id];
-        if global.space == AddressSpace::Local && !(global.bytes.is_empty() && global.relocations.is_empty()) {
+        let is_zero = global.bytes.is_empty() && global.relocations.is_empty() && global.function_pointers.is_empty();
+        if global.space == AddressSpace::Local && !is_zero {
             return Err(mistake(offset, "a local variable cannot have an initial value"));
         }
         self.variable_options(cursor, id)
@@ -111,7 +111,11 @@ impl<'a> Reader<'a> {
                 (0..ty.lanes()).for_each(|_| global.bytes.extend(&bits.to_le_bytes()[..element_size as usize]));
             }
             (Some(_), _) if ty.is_vector() => return None,
-            (Some(target), addend) => global.relocations.push(Relocation { offset, target, addend: addend as i64 }),
+            (Some(Symbol::Variable(target)), addend) => {
+                global.relocations.push(Relocation { offset, target, addend: addend as i64 })
+            }
+            (Some(Symbol::Function(target)), 0) => global.function_pointers.push(FunctionPointer { offset, target }),
+            (Some(Symbol::Function(_)), _) => return None,
         }
         Some(())
     }

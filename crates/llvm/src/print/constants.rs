@@ -1,10 +1,10 @@
 //! Constants, and variables with their initial values.
 
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{AddressSpace, Global, GlobalId, Module, Scalar, Type};
+use xebec_ir::{AddressSpace, Global, GlobalId, Linkage, Module, Scalar, Segment, Type};
 
 use super::names::{Symbols, quote};
-use crate::float;
+use crate::{calling, float};
 
 /// A number with more digits than this is easier to read in hexadecimal.
 const MAX_DECIMAL_LENGTH: usize = 12;
@@ -33,11 +33,15 @@ pub(super) fn constant(ty: Type, bits: u64) -> String {
 pub(super) fn variable(module: &Module, symbols: &Symbols, id: GlobalId) -> String {
     let global = &module.globals[id];
     let mut text = format!("{} = ", symbols.globals[id]);
+    if !Segment::is_variable_name(&global.name) {
+        text += calling::linkage_word(global.linkage);
+    }
     if global.space != AddressSpace::Private {
         put!(text, "addrspace({}) ", global.space as u8);
     }
     text += if global.constant { "constant " } else { "global " };
     match &pieces(module, symbols, global)[..] {
+        _ if global.linkage == Linkage::Imported => put!(text, "[{} x i8]", global.size),
         _ if global.space == AddressSpace::Local => put!(text, "[{} x i8] undef", global.size),
         [] => text += "[0 x i8] zeroinitializer",
         [(ty, value)] => put!(text, "{ty} {value}"),
@@ -53,19 +57,24 @@ pub(super) fn variable(module: &Module, symbols: &Symbols, id: GlobalId) -> Stri
 
 /// The types and values of the runs of bytes and of the pointers between them.
 fn pieces(module: &Module, symbols: &Symbols, global: &Global) -> Vec<(String, String)> {
-    let mut relocations = global.relocations.clone();
-    relocations.sort_by_key(|relocation| relocation.offset);
-    let (mut pieces, mut start) = (Vec::new(), 0);
-    for relocation in relocations {
-        push_run(&mut pieces, &global.bytes, start, relocation.offset);
+    let to_variables = global.relocations.iter().map(|relocation| {
         let (ty, symbol) =
             (Type::pointer(module.globals[relocation.target].space), &symbols.globals[relocation.target]);
         let pointer = match relocation.addend {
             0 => symbol.clone(),
             addend => format!("getelementptr (i8, {ty} {symbol}, i64 {addend})"),
         };
-        pieces.push((ty.to_string(), pointer));
-        start = relocation.offset + 8;
+        (relocation.offset, ty.to_string(), pointer)
+    });
+    let to_functions = (global.function_pointers.iter())
+        .map(|pointer| (pointer.offset, "ptr".to_owned(), symbols.functions[pointer.target].clone()));
+    let mut pointers: Vec<_> = to_variables.chain(to_functions).collect();
+    pointers.sort_by_key(|pointer| pointer.0);
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (offset, ty, pointer) in pointers {
+        push_run(&mut pieces, &global.bytes, start, offset);
+        pieces.push((ty, pointer));
+        start = offset + 8;
     }
     push_run(&mut pieces, &global.bytes, start, global.size);
     pieces

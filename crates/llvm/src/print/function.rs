@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{
-    Block, Function, Id, Inlining, Location, Op, Parameter, Position, Table, Terminator, Type, Unrolling, Value,
+    Block, Calling, Function, Id, Inlining, Linkage, Location, Op, Parameter, Position, Table, Terminator, Type,
+    Unrolling, Value,
 };
 
 use super::constants::constant;
 use super::names::{Scope, quote};
 use super::{Printer, types};
-use crate::loop_hints;
 use crate::spelling::PLACED_MEMORY;
+use crate::{calling, loop_hints};
 
 /// A function being written.
 pub(super) struct Writer<'a, 'm> {
@@ -73,10 +74,11 @@ pub(super) fn calling_convention(function: &Function) -> &'static str {
     }
 }
 
-/// The attribute that callee and caller must both state.
-pub(super) fn by_value(parameter: &Parameter) -> String {
-    let attribute = |size: u32, align| format!(" byval({}) align {align}", types::bytes(size.into()));
-    parameter.by_value.map_or_else(String::new, |bytes| attribute(bytes.size, bytes.align))
+/// Whether this is a prototype that needs no declaration, since LLVM's own indirect calls say all of it.
+pub(super) fn is_implied(function: &Function) -> bool {
+    function.attributes.calling == Calling::Prototype
+        && function.attributes.convention.is_none()
+        && function.parameters.last().is_some_and(|target| target.ty.address_space().is_some())
 }
 
 impl<'a, 'm> Writer<'a, 'm> {
@@ -117,7 +119,13 @@ impl<'a, 'm> Writer<'a, 'm> {
             Inlining::Never => " noinline",
         };
         let (convention, parameters) = (calling_convention(function), parameters.join(", "));
-        put!(self.text, "{keyword} {convention}{result} {symbol}({parameters}){inlining}");
+        let linkage = match function.attributes.linkage {
+            _ if function.layout.is_empty() => "",
+            Linkage::Internal if function.kernel.is_some() => "",
+            linkage => calling::linkage_word(linkage),
+        };
+        let strings = calling::spell(&function.attributes);
+        put!(self.text, "{keyword} {linkage}{convention}{result} {symbol}({parameters}){inlining}{strings}");
         if function.layout.is_empty() {
             return;
         }
@@ -132,13 +140,26 @@ impl<'a, 'm> Writer<'a, 'm> {
         }
     }
 
+    /// The attributes that callee and caller must both state.
+    pub fn passing(&mut self, parameter: &Parameter) -> String {
+        match (parameter.by_value, parameter.returned) {
+            (Some(copy), _) => {
+                let ty = copy.ty.map_or_else(|| types::bytes(copy.size.into()), |ty| self.ty(ty));
+                format!(" byval({ty}) align {}", copy.align)
+            }
+            (None, Some(ty)) => format!(" sret({})", self.ty(ty)),
+            (None, None) => String::new(),
+        }
+    }
+
     fn parameter(&mut self, index: usize) -> String {
         let parameter = &self.function.parameters[index];
         let mut text = self.ty(parameter.ty);
         if parameter.ty.address_space().is_some() && !parameter.ty.is_vector() {
             text += if parameter.no_alias { " noalias" } else { "" };
             text += if parameter.read_only { " readonly" } else { "" };
-            text += &by_value(parameter);
+            text += if parameter.non_null { " nonnull" } else { "" };
+            text += &self.passing(parameter);
             if parameter.by_value.is_none() && parameter.align > 1 {
                 put!(text, " align {}", parameter.align);
             }
@@ -231,6 +252,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             Op::Undefined => "undef".into(),
             Op::Parameter(index) => self.parameters[index as usize].clone(),
             Op::Global(id) => self.printer.symbols.globals[id].clone(),
+            Op::Function(id) => self.printer.symbols.functions[id].clone(),
             _ if self.values[value].is_empty() => format!("%<Value{} in no block>", value.index()),
             _ => self.values[value].clone(),
         }

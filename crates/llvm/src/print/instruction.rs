@@ -5,7 +5,7 @@ use xebec_ir::{
     Unary, Value,
 };
 
-use super::function::{Writer, by_value, calling_convention};
+use super::function::{Writer, calling_convention, is_implied};
 use super::types::{bytes, suffix};
 use crate::intrinsic;
 use crate::spelling::{
@@ -65,6 +65,12 @@ impl Writer<'_, '_> {
             (Op::ExtractMember(index), _) => format!("extractvalue {}, {index}", self.list(operands)),
             (Op::InsertMember(index), _) => format!("insertvalue {}, {index}", self.list(operands)),
             (Op::Alloca { size, align }, _) => format!("alloca {}, align {align}", bytes(size.into())),
+            // With a constant count, LLVM's form would be read as a variable of the frame.
+            (Op::Allocate { align }, &[count])
+                if !instruction.ty.is_int() && self.function.constant_bits(count).is_none() =>
+            {
+                format!("alloca i8, {}, align {align}", self.typed(count))
+            }
             (Op::Offset(scale), _) => format!("getelementptr{flags} {}, {}", bytes(scale), self.list(operands)),
             (Op::Load(access @ Access { surface: Surface::Pointer, .. }), _) => {
                 format!("load{volatile} {ty}, {}, align {}", self.list(operands), access.align())
@@ -104,14 +110,21 @@ impl Writer<'_, '_> {
 
     fn call(&mut self, id: FunctionId, operands: &[Value], result: &str, flags: &str) -> String {
         let callee = &self.printer.module.functions[id];
+        let (target, operands) = match operands.split_last().filter(|_| is_implied(callee)) {
+            // The cast keeps it a call through a pointer, whose signature need not be the function's.
+            Some((&pointer, rest)) if matches!(self.function[pointer].op, Op::Function(_)) => {
+                (format!("bitcast ({} to ptr)", self.typed(pointer)), rest)
+            }
+            Some((&pointer, rest)) => (self.value(pointer), rest),
+            None => (self.printer.symbols.functions[id].clone(), operands),
+        };
         let arguments: Vec<String> = (operands.iter().enumerate())
             .map(|(index, &value)| {
-                let attribute = callee.parameters.get(index).map(by_value).unwrap_or_default();
+                let attribute = callee.parameters.get(index).map(|each| self.passing(each)).unwrap_or_default();
                 format!("{}{attribute} {}", self.ty(self.function.ty(value)), self.value(value))
             })
             .collect();
-        let (convention, symbol) = (calling_convention(callee), &self.printer.symbols.functions[id]);
-        format!("call{flags} {convention}{result} {symbol}({})", arguments.join(", "))
+        format!("call{flags} {}{result} {target}({})", calling_convention(callee), arguments.join(", "))
     }
 
     fn llvm_intrinsic(&mut self, instruction: &Instruction, flags: &str) -> Option<String> {
@@ -128,6 +141,8 @@ impl Writer<'_, '_> {
                 }
                 (Op::Binary(Binary::RotateLeft), &[x, amount]) => ("fshl", &result, &[x, x, amount], &[], None),
                 (Op::Binary(op), _) => (BINARY_INTRINSICS.word(op)?, &result, operands, &[], None),
+                (Op::SaveStack, _) if !instruction.ty.is_int() => ("stacksave", &[], operands, &[], None),
+                (Op::RestoreStack, [_]) if !types[0].is_int() => ("stackrestore", &[], operands, &[], None),
                 (Op::Fma, _) => ("fma", &result, operands, &[], None),
                 (Op::CopyMemory { target, source, overlapping }, _) => (
                     if overlapping { "memmove" } else { "memcpy" },
@@ -152,6 +167,7 @@ impl Writer<'_, '_> {
         let operand_types = operands.iter().map(|&value| self.function.ty(value));
         let mut overloads: Vec<Type> = match op {
             Op::Query(_) | Op::SegmentAddress { .. } | Op::BufferOffset(_) | Op::InSpace(_) => Vec::new(),
+            Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane => Vec::new(),
             Op::Build => vec![ty],
             Op::Load(Access { surface, .. })
             | Op::Store(Access { surface, .. })
@@ -164,7 +180,12 @@ impl Writer<'_, '_> {
         };
         overloads.retain(|&ty| ty != Type::Void);
         overloads.dedup();
-        let arguments = self.arguments(operands, &[]);
+        let arguments = match op {
+            Op::FunctionAddress { function, .. } => {
+                vec![("ptr".into(), self.printer.symbols.functions[function].clone())]
+            }
+            _ => self.arguments(operands, &[]),
+        };
         self.intrinsic_call(name, &overloads, ty, &arguments, flags)
     }
 

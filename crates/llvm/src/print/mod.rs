@@ -35,6 +35,7 @@ pub fn print(module: &Module) -> String {
         put!(variables, "{}\n", constants::variable(module, &printer.symbols, id));
     }
     let functions: Vec<String> = (module.functions.iter())
+        .filter(|(_, function)| !function::is_implied(function))
         .map(|(id, function)| {
             let symbol = printer.symbols.functions[id].clone();
             function::print(&mut printer, function, &symbol)

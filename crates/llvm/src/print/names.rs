@@ -75,7 +75,7 @@ impl Symbols {
         }
         let globals = module.globals.values().map(|global| claim(&global.name, true)).collect();
         for (id, function) in module.functions.iter() {
-            if functions[id].is_empty() {
+            if functions[id].is_empty() && !super::function::is_implied(function) {
                 functions[id] = claim(&function.name, !function.layout.is_empty());
             }
         }

@@ -29,6 +29,8 @@ pub fn llvm_intrinsic(builder: &mut Builder, name: &str, call: &Call) -> Option<
         (["fshl"], &[x, y, amount]) if x == y => return Some(builder.binary(Binary::RotateLeft, x, amount)),
         (["fshl"], _) => Op::Builtin(Builtin::FunnelShiftLeft),
         (["fshr"], _) => Op::Builtin(Builtin::FunnelShiftRight),
+        (["stacksave"], _) => Op::SaveStack,
+        (["stackrestore"], _) => Op::RestoreStack,
         (["bswap"], _) => Op::Builtin(Builtin::SwapBytes),
         (["fma" | "fmuladd"], _) => Op::Fma,
         (["rint" | "nearbyint"], _) => Op::Unary(Unary::RoundEven),

@@ -13,7 +13,7 @@ define spir_kernel void @by_value(ptr addrspace(1) %out, ptr byval(%pair) align 
 }
 
 ; ---- expected ----
-; define spir_kernel void @by_value(ptr addrspace(1) %out, ptr byval([16 x i8]) align 8 %pair, <2 x i16> %vector) {
+; define spir_kernel void @by_value(ptr addrspace(1) %out, ptr byval(%struct.0) align 8 %pair, <2 x i16> %vector) {
 ;   %y = call i16 @xebec.argument.2.offset2.i16()
 ;   %1 = call i32 @xebec.argument.1.offset8.i32()
 ;   %2 = call i32 @xebec.argument.1.offset12.i32()

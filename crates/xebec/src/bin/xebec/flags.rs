@@ -22,6 +22,15 @@ pub struct Flags {
     /// The SIMD width of kernels that do not require one [default: chosen for each kernel]
     #[arg(long, value_name = "N", value_parser = PossibleValuesParser::new(["8", "16", "32"]).try_map(|width| width.parse::<u32>()))]
     simd: Option<u32>,
+    /// What becomes of calls [default: auto]
+    #[arg(long, value_name = "HOW", value_parser = ["auto", "inline", "subroutine", "stack"])]
+    calls: Option<String>,
+    /// The stack of each work-item, for recursion, function pointers and variable-length arrays
+    #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(1..))]
+    stack_size: Option<u32>,
+    /// Have the code check for stack overflow
+    #[arg(long)]
+    check_stack: bool,
     /// Define a macro for OpenCL C
     #[arg(short = 'D', value_name = "NAME[=V]")]
     defines: Vec<String>,
@@ -57,6 +66,9 @@ impl Flags {
         let mut options = Options { time_passes: self.time_passes, ..Options::default() };
         self.target.as_deref().map_or(Ok(()), |name| options.set_target(name))?;
         self.simd.map_or(Ok(()), |width| options.set_simd(width))?;
+        self.calls.as_deref().map_or(Ok(()), |word| options.set_calls(word))?;
+        options.codegen.stack_size = self.stack_size;
+        options.codegen.check_stack = self.check_stack;
         options.codegen.register_limit = self.registers;
         options.codegen.check = self.verify;
         options.codegen.plain_scoreboard = self.plain_scoreboard;
