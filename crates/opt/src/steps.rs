@@ -7,8 +7,15 @@ use xebec_ir::interpreter::{self, Argument, Fault, Launch, Lowered, SegmentImage
 use xebec_ir::{Function, FunctionId, Module, Op, Refusal, Rewrite, Table};
 
 use crate::changes::fingerprint;
+use crate::lower::calls::callees;
+use crate::lower::frames;
+use crate::lowering::needs_group;
 use crate::pass::Unit;
 use crate::{Optimizer, SegmentData, Settings, pipeline};
+
+/// The names of two steps that are not passes. The second is all the passes that lower the callees.
+const SIGNATURES: &str = "lower-signatures";
+const CALLEES: &str = "lower-callees";
 
 /// What a run leaves in the kernel's arguments, or why it stopped.
 pub type Outcome = Result<Vec<Argument>, Fault>;
@@ -58,10 +65,28 @@ pub fn check_passes(
         return Ok(watch.steps);
     }
     optimizer.prepare(&mut Some(&mut |pass, module, id| watch.follow(pass, module, id)))?;
+    optimizer.lower_signatures()?;
+    let lowered = &mut watch.launch.lowered;
+    (lowered.constant, lowered.global) = (image(&optimizer.segments.constant), image(&optimizer.segments.global));
+    watch.follow(SIGNATURES, &optimizer.module, None)?;
     let mut unit = Unit::new(optimizer.module.functions[kernel].clone());
+    let mut group = Vec::new();
     for pass in pipeline::KERNEL.iter().copied().flatten() {
+        if needs_group(pass) {
+            group = optimizer.form_group(&mut unit)?.reached(callees(&unit.function));
+            group.extend(optimizer.lower_indirect()?.functions);
+        }
         optimizer.run([pass], &mut unit)?;
-        (watch.launch.lowered.local_size, watch.launch.lowered.private_size) = (unit.local_size, unit.private_size);
+        let lowered = &mut watch.launch.lowered;
+        (lowered.local_size, lowered.private_size) = (unit.local_size, unit.private_size);
+        lowered.uses_stack = unit.uses_stack;
+        if pass.name == frames::LOCAL.name && !group.is_empty() {
+            // Only now do the kernel and its lowered callees agree on where local variables lie.
+            let mut all: Vec<_> = group.iter().map(|callee| (callee.id, &callee.function)).collect();
+            lowered.frame_sizes = group.iter().map(|callee| (callee.id, callee.private_size)).collect();
+            all.push((kernel, &unit.function));
+            watch.step(CALLEES, all)?;
+        }
         watch.step(pass.name, [(kernel, &unit.function)])?;
     }
     Ok(watch.steps)
@@ -103,11 +128,6 @@ impl<'a> Watch<'a> {
         launch: &Launch,
         arguments: &'a [Argument],
     ) -> Result<Self, Refusal> {
-        let image = |data: &SegmentData| SegmentImage {
-            bytes: data.bytes.clone(),
-            pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
-            function_pointers: data.function_pointers.clone(),
-        };
         let mut module = optimizer.module.clone();
         make_interpretable(&mut module)?;
         let Unit { local_size, private_size, .. } = Unit::new(module.functions[kernel].clone());
@@ -164,6 +184,14 @@ impl<'a> Watch<'a> {
         }
         self.latest = outcome;
         Ok(())
+    }
+}
+
+fn image(data: &SegmentData) -> SegmentImage {
+    SegmentImage {
+        bytes: data.bytes.clone(),
+        pointers: data.relocations.iter().map(|pointer| (pointer.offset, pointer.target, pointer.addend)).collect(),
+        function_pointers: data.function_pointers.clone(),
     }
 }
 

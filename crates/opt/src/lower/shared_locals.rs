@@ -4,10 +4,11 @@
 //! one kernel: each further kernel gets a copy of it.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, Id, Module, Op, Refusal, Table, Value};
+use xebec_ir::{FunctionId, Module, Op, Refusal, Table};
 
 use super::frames::{LocalLayout, local_variables, place_local};
 use crate::Capabilities;
+use crate::analysis::calls::{CallGraph, calls, reached};
 
 /// Places the variables of each kernel that reaches some through a call, in the kernel and in those callees.
 pub fn place_across_calls(module: &mut Module, capabilities: Capabilities) -> Result<(), Refusal> {
@@ -27,27 +28,10 @@ pub fn place_across_calls(module: &mut Module, capabilities: Capabilities) -> Re
     Ok(())
 }
 
-fn calls(module: &Module, caller: FunctionId) -> Vec<(Value, FunctionId)> {
-    let function = &module.functions[caller];
-    let call = |value: Value| if let Op::Call(callee) = function[value].op { Some((value, callee)) } else { None };
-    function.instructions().filter_map(call).collect()
-}
-
 /// Whether each function names a local variable, itself or in what it calls.
 fn reach_local_variables(module: &Module) -> Table<FunctionId, bool> {
-    let mut callers = vec![Vec::new(); module.functions.len()];
-    for caller in module.functions.ids() {
-        calls(module, caller).into_iter().for_each(|(_, callee)| callers[callee.index()].push(caller));
-    }
-    let mut reaches = Table::filled(module.functions.len(), false);
     let names_one = |&id: &FunctionId| local_variables(&module.functions[id], &module.globals).next().is_some();
-    let mut pending: Vec<FunctionId> = module.functions.ids().filter(names_one).collect();
-    while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut reaches[id], true) {
-            pending.append(&mut callers[id.index()]);
-        }
-    }
-    reaches
+    reached(&CallGraph::new(module).callers(), module.functions.ids().filter(names_one))
 }
 
 /// The kernel, and then the functions through which it reaches local variables, which are now its own.
@@ -62,7 +46,7 @@ fn claim_callees(
     let mut next = 0;
     while let Some(&caller) = group.get(next) {
         next += 1;
-        for (call, callee) in calls(module, caller) {
+        for (call, callee) in calls(&module.functions[caller]).collect::<Vec<_>>() {
             if !uses_locals[callee] {
                 continue;
             }

@@ -10,11 +10,11 @@ pub mod signatures;
 pub mod summaries;
 pub mod targets;
 
-use xebec_ir::{Function, FunctionId, Op};
+use xebec_ir::{Function, FunctionId};
 
 /// The callee of each call, in order.
 pub fn callees(function: &Function) -> impl Iterator<Item = FunctionId> {
-    function.instructions().filter_map(|value| if let Op::Call(id) = function[value].op { Some(id) } else { None })
+    crate::analysis::calls::calls(function).map(|(_, callee)| callee)
 }
 
 /// Whether a function becomes machine code: a kernel, or a callee whose signature has been lowered.
