@@ -6,12 +6,13 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xebec_ir::{Calling, Function, FunctionId, GlobalId, Module, Op, Position, Refusal};
+use xebec_ir::{AddressSpace, Calling, Function, FunctionId, GlobalId, Module, Op, Position, Refusal, Type};
 
 use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_calling};
 use crate::lower::calls::{callees, signatures};
 use crate::lower::frames::LocalLayout;
-use crate::lower::{has, private_constants, segments};
+use crate::lower::stack::FRAME_ALIGN;
+use crate::lower::{at_entry, has, private_constants, segments};
 use crate::pass::{Pass, Unit};
 use crate::{LoweredFunction, LoweredIndirect, LoweredKernel, Optimizer, pipeline};
 
@@ -26,7 +27,25 @@ pub(crate) struct Shared {
     always_stack: bool,
     /// The local variables of the indirect group. They come first in each kernel that calls through a pointer.
     indirect_locals: LocalLayout,
+    /// By name, the stack frames of the callees that came in lowered. Each was the unused variable that it starts with.
+    given_frames: FxHashMap<String, u32>,
     variants: Mutex<FxHashMap<VariantKey, Arc<Slot>>>,
+}
+
+impl Shared {
+    /// For a module that no pass has changed yet.
+    pub(crate) fn new(module: &Module) -> Self {
+        let frame = |function: &Function| match function[function.instructions().next()?].op {
+            Op::Alloca { size, .. } if has_frame(function) => Some((function.name.clone(), size)),
+            _ => None,
+        };
+        let lowered = module.functions.values().filter(|function| function.attributes.convention.is_some());
+        Self { given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
+    }
+}
+
+fn has_frame(function: &Function) -> bool {
+    has(function, |instruction| matches!(instruction.op, Op::StackFrame { .. }))
 }
 
 /// A function, whether there is a stack, and the offset of each local variable in its summary.
@@ -114,7 +133,8 @@ impl Optimizer {
         indirect_locals.add(locals_of(&summaries, with_calling(module, Calling::Indirect)), &module.globals);
         signatures::lower(&mut self.module, &summaries);
         let always_stack = has_pointers || !constants.is_empty();
-        self.shared = Shared { summaries, always_stack, indirect_locals, variants: Mutex::default() };
+        let given_frames = std::mem::take(&mut self.shared.given_frames);
+        self.shared = Shared { summaries, always_stack, indirect_locals, given_frames, variants: Mutex::default() };
         Ok(())
     }
 
@@ -168,10 +188,13 @@ impl Optimizer {
         start: u32,
     ) -> Result<Variant, Refusal> {
         let function = self.module.functions[id].clone();
-        if has(&function, |instruction| matches!(instruction.op, Op::StackFrame { .. })) {
-            let reason = "it is lowered already, and the text does not give the size of its stack frame";
-            return Err(Refusal::new(&function, Position::default(), reason));
-        }
+        let start = match has_frame(&function) {
+            false => start,
+            true => *self.shared.given_frames.get(&function.name).ok_or_else(|| {
+                let reason = "it is lowered already, but does not start with the `alloca` that gives its frame's size";
+                Refusal::new(&function, Position::default(), reason)
+            })?,
+        };
         let passed_queries = self.shared.summaries.passed_queries(&self.module, id);
         let mut unit = Unit { uses_stack, locals, private_size: start, passed_queries, ..Unit::new(function) };
         self.run(pipeline::KERNEL.iter().copied().flatten(), &mut unit)?;
@@ -233,6 +256,10 @@ impl Homes {
         }
         for (variant, number) in new {
             let mut function = redirected(&variant.function, &renamed);
+            if has_frame(&function) {
+                let frame = Op::Alloca { size: variant.private_size, align: FRAME_ALIGN };
+                at_entry(&mut function, |builder| builder.push(frame, Type::pointer(AddressSpace::Private), &[]));
+            }
             if number > 0 {
                 function.name += &format!(".variant{number}");
                 if function.attributes.calling == Calling::Indirect {

@@ -87,13 +87,14 @@ impl Optimizer {
     pub(crate) fn unprepared(mut module: Module, settings: Settings) -> Result<Self, Refusal> {
         by_value::make_private(&mut module)?;
         let (segments, places) = segments::lay_out(&module)?;
+        let shared = Shared::new(&module);
         Ok(Self {
             module,
             settings,
             segments,
             places,
             inliner: Inliner::default(),
-            shared: Shared::default(),
+            shared,
             times: Mutex::default(),
             changes: Mutex::default(),
         })

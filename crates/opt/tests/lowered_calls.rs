@@ -17,11 +17,13 @@ fn parse(text: &str) -> Module {
     module
 }
 
-fn lower(text: &str, calls: CallPolicy) -> (Optimizer, Vec<LoweredKernel>) {
+fn settings(calls: CallPolicy) -> Settings {
     let capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true };
-    let options = Options { calls, ..Options::default() };
-    let optimizer =
-        Optimizer::new(parse(text), Settings { options, verify: true, ..Settings::new(capabilities) }).unwrap();
+    Settings { options: Options { calls, ..Options::default() }, verify: true, ..Settings::new(capabilities) }
+}
+
+fn lower(text: &str, calls: CallPolicy) -> (Optimizer, Vec<LoweredKernel>) {
+    let optimizer = Optimizer::new(parse(text), settings(calls)).unwrap();
     let kernels = optimizer.module().kernels().map(|(id, _)| optimizer.lower(id).unwrap()).collect();
     (optimizer, kernels)
 }
@@ -38,8 +40,16 @@ fn run(module: &Module, kernel: &Function, lowered: Lowered, items: u32, number:
 fn assert_same_results(text: &str, items: u32) {
     let mut source = parse(text);
     xebec_opt::make_interpretable(&mut source).unwrap();
-    for policy in [CallPolicy::Subroutine, CallPolicy::Stack] {
-        let (optimizer, kernels) = lower(text, policy);
+    let printed =
+        |policy| xebec_llvm::print(&xebec_opt::run_passes(parse(text), &["default"], settings(policy)).unwrap());
+    // Text that is lowered already keeps its calls, whatever the policy.
+    for (text, policy) in [
+        (text.to_owned(), CallPolicy::Subroutine),
+        (text.to_owned(), CallPolicy::Stack),
+        (printed(CallPolicy::Subroutine), CallPolicy::Stack),
+        (printed(CallPolicy::Stack), CallPolicy::Inline),
+    ] {
+        let (optimizer, kernels) = lower(&text, policy);
         let (kernel, indirect) = (&kernels[0], optimizer.lower_indirect().unwrap());
         let callees = || kernel.callees.iter().chain(&indirect.functions);
         assert!(callees().count() > 1);

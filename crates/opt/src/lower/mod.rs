@@ -31,7 +31,7 @@ pub mod reducible;
 pub mod scalarize;
 pub mod segments;
 pub mod shared_locals;
-mod stack;
+pub mod stack;
 pub mod switches;
 pub mod tables;
 pub mod trim_loads;
