@@ -1,6 +1,7 @@
 //! `scale`: how compile time grows with the input, as ratios within one run.
 
 mod addresses;
+mod calls;
 
 use std::path::Path;
 use std::process::Command;
@@ -10,6 +11,7 @@ use clap::Args;
 use xebec_witness::DG2;
 
 use crate::compiler::{Choice, Compiler};
+use crate::versus::cost;
 
 /// Each size is measured so often, and the least time counts.
 const RUNS: usize = 5;
@@ -34,13 +36,23 @@ struct Shape {
     sizes: [usize; 2],
     /// Builds a file in a fresh process, and gives the milliseconds that count.
     time: fn(&Compiler, &Path) -> Result<f64>,
-    /// The most that the larger may take, in multiples of the smaller's time.
-    limit: f64,
+    limit: Limit,
+}
+
+/// The most that the larger program may take.
+#[derive(Clone, Copy)]
+enum Limit {
+    /// In multiples of the smaller's time.
+    Ratio(f64),
+    Milliseconds(f64),
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let shapes: Vec<&Shape> =
-        addresses::SHAPES.iter().filter(|shape| crate::corpus::passes(&arguments.shapes, shape.name)).collect();
+    let shapes: Vec<&Shape> = addresses::SHAPES
+        .iter()
+        .chain(calls::SHAPES)
+        .filter(|shape| crate::corpus::passes(&arguments.shapes, shape.name))
+        .collect();
     ensure!(!shapes.is_empty(), "no shape matches");
     if let Some(size) = arguments.print {
         shapes.iter().for_each(|shape| print!("{}", (shape.text)(size)));
@@ -59,11 +71,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             }
         }
         let ([small, large], [short, long]) = (sizes, least);
-        println!("{name:36}{small:9}{short:11.2}{large:9}{long:11.2}{:8.1}{limit:8.1}", long / short);
-        too_slow.extend((long / short > *limit).then_some(*name));
+        let (limit, is_over) = match *limit {
+            Limit::Ratio(most) => (format!("{most:.1}"), long / short > most),
+            Limit::Milliseconds(most) => (format!("{most} ms"), long > most),
+        };
+        println!("{name:36}{small:9}{short:11.2}{large:9}{long:11.2}{:8.1}{limit:>8}", long / short);
+        too_slow.extend(is_over.then_some(*name));
     }
     ensure!(too_slow.is_empty(), "time grows too fast on: {}", too_slow.join(", "));
     Ok(())
+}
+
+/// The CPU time of the whole compiler, over all its threads.
+fn process_time(compiler: &Compiler, file: &Path) -> Result<f64> {
+    let line = compiler.command_line_for(file, DG2, file.parent().context("the file has no folder")?);
+    Ok(cost::measure(&line)?.cpu_seconds * 1e3)
 }
 
 /// The optimiser's passes alone, without the reader and the back end, as the compiler itself times them.

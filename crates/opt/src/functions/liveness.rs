@@ -55,6 +55,7 @@ pub fn drop_dead_bodies(module: &mut Module, goal: Goal) -> Liveness {
     let liveness = Liveness::new(module, goal);
     for id in module.functions.ids().filter(|&id| !liveness.is_alive[id]) {
         module.functions[id] = module.functions[id].declaration();
+        module.functions[id].attributes.calling = Calling::Unspecified;
     }
     liveness
 }

@@ -76,10 +76,6 @@ impl Optimizer {
     /// A kernel in which no call stays is left to inline for itself, in parallel with the others. So a function whose
     /// `calling` is still unspecified is only there to be inlined, and so are all that it calls.
     pub(crate) fn prepare(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
-        // The code generator makes no calls yet.
-        if self.settings.options.calls == crate::CallPolicy::Automatic {
-            self.settings.options.calls = crate::CallPolicy::Inline;
-        }
         self.change_module(GROUP.name, observer, entries::copy_called_kernels)?;
         self.improve_from_the_bottom(observer)?;
         let stays = self.inline_from_the_top(Goal::Binary, observer)?;
