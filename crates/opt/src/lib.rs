@@ -26,6 +26,7 @@ pub use analysis::register_file::RegisterFile;
 pub use analysis::remat_chains::Chains;
 pub use analysis::uniformity::Uniformity;
 pub use by_name::{Error, PassSet, analyses, passes, print_analysis, run_passes};
+pub use functions::groups::{Groups, SYMBOL_TABLE_KERNEL};
 pub use lower::check::check_lowered;
 pub use lowered::{
     AppendedStep, CallPolicy, Capabilities, LoweredFunction, LoweredIndirect, LoweredKernel, Options, SegmentData,

@@ -72,7 +72,9 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;
         }
-        let kernels: Vec<FunctionId> = module.kernels().map(|(id, _)| id).collect();
+        // Text that has been grouped holds the indirect group's placeholder, which the binary gets anyway.
+        let own = module.kernels().filter(|(_, kernel)| kernel.name != xebec_opt::SYMBOL_TABLE_KERNEL);
+        let kernels: Vec<FunctionId> = own.map(|(id, _)| id).collect();
         if kernels.is_empty() {
             log.push_str("warning: the program has no kernel\n");
         }

@@ -17,6 +17,7 @@ pub const SYMBOL_TABLE_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
 type Group = Vec<Vec<FunctionId>>;
 
 /// The groups of a module.
+#[derive(Debug)]
 pub struct Groups(Vec<Group>);
 
 impl Groups {

@@ -20,6 +20,14 @@ entry:
 }
 
 ; ---- expected ----
+; define spir_func i32 @bump(ptr byval(%struct.0) align 4 %s) {
+; entry:
+;   %old = load i32, ptr %s, align 4
+;   %new = add i32 %old, 1
+;   store i32 %new, ptr %s, align 4
+;   ret i32 %new
+; }
+;
 ; define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 ; entry:
 ;   %bumped = add i32 %n, 1

@@ -21,6 +21,24 @@ entry:
 }
 
 ; ---- expected ----
+; define spir_func i32 @pick(i32 %which, i32 %x) {
+; entry:
+;   switch i32 %which, label %none [
+;     i32 0, label %zero
+;     i32 1, label %one
+;   ]
+;
+; zero:
+;   ret i32 %x
+;
+; one:
+;   %double = shl i32 %x, 1
+;   ret i32 %double
+;
+; none:
+;   ret i32 -1
+; }
+;
 ; define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 ; entry:
 ;   %known = shl i32 %n, 1

@@ -30,6 +30,22 @@ end:
 }
 
 ; ---- expected ----
+; define spir_func void @sometimes(ptr addrspace(1) %p, i32 %i) {
+; entry:
+;   %odd = trunc i32 %i to i1
+;   br i1 %odd, label %set, label %next
+;
+; set:
+;   %x = load volatile i32, ptr addrspace(1) %p, align 4
+;   br label %next
+;
+; next:
+;   %0 = phi i32 [ undef, %entry ], [ %x, %set ]
+;   %z = select i1 %odd, i32 %0, i32 0
+;   store i32 %z, ptr addrspace(1) %p, align 4
+;   ret void
+; }
+;
 ; define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 ; entry:
 ;   br label %loop

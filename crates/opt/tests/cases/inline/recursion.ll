@@ -36,12 +36,12 @@ end:
 }
 
 ; ---- expected ----
-; define spir_func i32 @ping(i32 %n) alwaysinline {
+; define internal spir_func i32 @ping(i32 %n) alwaysinline {
 ;   %r = call spir_func i32 @pong(i32 %n)
 ;   ret i32 %r
 ; }
 ;
-; define spir_func i32 @pong(i32 %n) {
+; define internal spir_func i32 @pong(i32 %n) {
 ; entry:
 ;   %done = icmp eq i32 %n, 0
 ;   br i1 %done, label %end, label %more
@@ -55,7 +55,7 @@ end:
 ;   ret i32 7
 ; }
 ;
-; define spir_func void @forever() {
+; define internal spir_func void @forever() {
 ;   call spir_func void @forever()
 ;   ret void
 ; }
