@@ -74,12 +74,12 @@ pub enum Callee {
 pub enum Step {
     /// Copies the source to the argument registers, from this byte on and with so many bytes for each lane.
     Pass {
-        offset: u16,
+        offset: i16,
         stride: u8,
     },
     /// The reverse.
     Receive {
-        offset: u16,
+        offset: i16,
         stride: u8,
     },
     /// With an index into [`Function::calls`].

@@ -61,7 +61,7 @@ impl Geometry {
         mut file: RegisterFile,
         window: Option<Window>,
     ) -> Self {
-        file.count = window.map_or(file.count, |window| file.count.min(Window::end(window.uses_stack) + 1));
+        file.count = window.map_or(file.count, |window| file.count.min(window.end() + 1));
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
         let stages = function.instructions().any(|instruction| {
@@ -87,7 +87,8 @@ impl Geometry {
 
     /// The registers that so many of uniforms keep from the varyings.
     fn taken_by(&self, uniform_registers: u32) -> u32 {
-        self.staging_registers + if self.is_split() { ARGUMENTS.end } else { uniform_registers }
+        let split = self.window.filter(|_| self.is_split());
+        self.staging_registers + split.map_or(uniform_registers, |window| window.after_arguments())
     }
 
     /// Instructions for one operation on every lane.

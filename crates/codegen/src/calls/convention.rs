@@ -14,6 +14,8 @@ use super::Registers;
 pub const ARGUMENTS: Range<u32> = 26..38;
 /// The same without a stack, where they are out of the way of everything else.
 pub const ARGUMENTS_WITHOUT_STACK: Range<u32> = 113..125;
+/// A subroutine with many arguments takes up to so many more: above the first range, or below the second.
+const EXTRA_ARGUMENT_REGISTERS: u32 = 16;
 /// A stack function's larger result goes on the stack.
 const RESULT_REGISTERS: u32 = 8;
 /// A stack function may change these.
@@ -58,8 +60,8 @@ impl Pointer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     pub in_memory: bool,
-    /// Of the first lane, from the start of the registers or of the memory.
-    pub offset: u32,
+    /// Of the first lane, from the start of the usual registers or of the memory.
+    pub offset: i32,
     /// Bytes from one lane to the next. Of 8, the piece is one half.
     pub stride: u8,
 }
@@ -71,6 +73,8 @@ pub struct Layout {
     pub result: Vec<Piece>,
     /// For a stack call, these bytes end at the top of the stack.
     pub memory_bytes: u32,
+    /// The registers that it takes beyond the usual ones.
+    pub extra_registers: u32,
 }
 
 impl Layout {
@@ -92,18 +96,25 @@ impl Layout {
         layout
     }
 
-    pub fn of_subroutine(convention: &Convention, simd: u8, target: &Target) -> Self {
-        let (row, room) = (4 * u32::from(simd), ARGUMENTS.len() as u32 * target.register_bytes);
+    pub fn of_subroutine(convention: &Convention, simd: u8, uses_stack: bool, target: &Target) -> Self {
+        let (row, usual) = (4 * u32::from(simd), ARGUMENTS.len() as u32 * target.register_bytes);
+        let room = usual + EXTRA_ARGUMENT_REGISTERS * target.register_bytes;
         let piece = |index: usize| {
-            let offset = index as u32 * row;
-            Piece { in_memory: offset >= room, offset: offset.checked_sub(room).unwrap_or(offset), stride: 4 }
+            let (in_memory, offset) = match index as u32 * row {
+                offset if offset >= room => (true, (offset - room) as i32),
+                offset if offset >= usual && !uses_stack => (false, usual as i32 - (offset + row) as i32),
+                offset => (false, offset as i32),
+            };
+            Piece { in_memory, offset, stride: 4 }
         };
         let counts = [
             convention.parameters.iter().map(|scalars| Convention::dwords(scalars)).sum(),
             Convention::dwords(&convention.result),
         ];
         let [parameters, result] = counts.map(|count| (0..count).map(piece).collect());
-        Self { parameters, result, memory_bytes: (counts[0].max(counts[1]) as u32 * row).saturating_sub(room) }
+        let bytes = counts[0].max(counts[1]) as u32 * row;
+        let extra_registers = bytes.min(room).saturating_sub(usual) / target.register_bytes;
+        Self { parameters, result, memory_bytes: bytes.saturating_sub(room), extra_registers }
     }
 
     fn place(&mut self, scalars: &[u8], simd: u8, in_registers: Option<u32>) -> Vec<Piece> {
@@ -115,7 +126,7 @@ impl Layout {
         let halves = |(&stride, offset): (&u8, u32)| {
             (0..u32::from(stride)).step_by(4).map(move |half| Piece {
                 in_memory,
-                offset: start + offset + half,
+                offset: (start + offset + half) as i32,
                 stride,
             })
         };

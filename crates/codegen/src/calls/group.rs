@@ -8,9 +8,9 @@ use xebec_isa::Target;
 use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
 
 use super::cache::Cache;
-use super::convention::{Layout, STACK_ALIGNMENT};
+use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
 use super::link::{JUMP_BYTES, Linker};
-use super::{Extent, Linkage, Patch, Role, Routine, Start, Window};
+use super::{Extent, Linkage, Patch, Role, Routine, Start};
 use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
 use crate::payload::Payload;
@@ -188,7 +188,7 @@ impl<'a> Compiler<'a> {
             };
         }
         let mut file = self.options.register_file(self.target);
-        file.count = file.count.min(Window::end(false));
+        file.count = file.count.min(ARGUMENTS_WITHOUT_STACK.start);
         let fits = |function: &ir::Function, simd: u8| xebec_opt::fits(function, self.module, &file, simd);
         let all_fit = |&simd: &u8| {
             let callee_fits =
@@ -240,9 +240,17 @@ impl<'a> Compiler<'a> {
     ) -> Linkage<'a> {
         let (mut subroutines, mut below) = (Routines::default(), Extent::NOTHING);
         let (mut outgoing, mut calls_by_stack) = (0, false);
+        let extra = |attributes: &ir::Attributes| match &attributes.convention {
+            Some(convention) if attributes.calling == Calling::Subroutine => {
+                Layout::of_subroutine(convention, simd, uses_stack, self.target).extra_registers
+            }
+            _ => 0,
+        };
+        let mut extra_registers = extra(&function.attributes);
         for id in callees(function) {
             let attributes = &self.module.functions[id].attributes;
             if attributes.calling == Calling::Subroutine {
+                extra_registers = extra_registers.max(extra(attributes));
                 below = below.beside(routines[&id].extent);
                 subroutines.insert(id, Arc::clone(&routines[&id]));
             } else {
@@ -263,6 +271,7 @@ impl<'a> Compiler<'a> {
             frame_end: below.frame_end.saturating_add(private_size.saturating_mul(simd.into())),
             outgoing: outgoing.max(below.outgoing),
             private_size,
+            extra_registers,
             calls_by_stack: calls_by_stack || below.calls_by_stack,
             variant_offset: JUMP_BYTES
                 * self.indirect_widths.iter().position(|&width| width == simd).unwrap_or(0) as u32,

@@ -49,6 +49,8 @@ pub struct Linkage<'a> {
     pub outgoing: u32,
     /// Bytes of each work-item's variables on the stack.
     pub private_size: u32,
+    /// The registers for arguments, beyond the usual ones, that its own signature or a callee's takes.
+    pub extra_registers: u32,
     /// Whether it, or a subroutine of it, makes a stack call.
     pub calls_by_stack: bool,
     /// What a call through a pointer adds to the address, to reach the variant for this width.

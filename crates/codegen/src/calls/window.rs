@@ -15,6 +15,7 @@ pub struct Window {
     pub role: Role,
     pub uses_stack: bool,
     calls_by_stack: bool,
+    extra_registers: u32,
     floor: [u32; 2],
 }
 
@@ -23,8 +24,8 @@ impl Window {
     pub const SPARE_SLOTS: u32 = 4;
 
     pub fn new(linkage: &Linkage) -> Self {
-        let Linkage { role, uses_stack, calls_by_stack, below, .. } = *linkage;
-        Self { role, uses_stack, calls_by_stack, floor: below.floor }
+        let Linkage { role, uses_stack, calls_by_stack, extra_registers, below, .. } = *linkage;
+        Self { role, uses_stack, calls_by_stack, extra_registers, floor: below.floor }
     }
 
     pub fn arguments(&self) -> Range<u32> {
@@ -32,8 +33,13 @@ impl Window {
     }
 
     /// The first register that is not for values.
-    pub fn end(uses_stack: bool) -> u32 {
-        if uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start }
+    pub fn end(&self) -> u32 {
+        if self.uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start - self.extra_registers }
+    }
+
+    /// With a stack, the first register after the arguments.
+    pub fn after_arguments(&self) -> u32 {
+        ARGUMENTS.end + self.extra_registers
     }
 
     /// How far the uniforms move up from r1, and where the varyings start. `uniforms` counts r0.
@@ -41,19 +47,20 @@ impl Window {
         let below = |floor: u32, end: u32, lowest: u32, size: u32| {
             floor.min(end).checked_sub(size).filter(|&start| start >= lowest).unwrap_or(end - size)
         };
-        let end = Self::end(self.uses_stack);
+        let end = self.end();
         match (self.role, self.uses_stack) {
             (Role::Subroutine, false) => {
                 let start = below(self.floor[0], end, uniforms, varyings);
                 (start - uniforms, start)
             }
-            (Role::Subroutine, true) => {
-                (below(self.floor[0], ARGUMENTS.start, 0, uniforms), below(self.floor[1], end, ARGUMENTS.end, varyings))
-            }
+            (Role::Subroutine, true) => (
+                below(self.floor[0], ARGUMENTS.start, 0, uniforms),
+                below(self.floor[1], end, self.after_arguments(), varyings),
+            ),
             (_, false) => (0, uniforms),
             // What lives across stack calls is best kept where they leave it alone.
             (_, true) if self.calls_by_stack && FIRST_CALLEE_SAVED + varyings <= end => (0, FIRST_CALLEE_SAVED),
-            (_, true) => (0, ARGUMENTS.end),
+            (_, true) => (0, self.after_arguments()),
         }
     }
 }

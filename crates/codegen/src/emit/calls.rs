@@ -64,15 +64,15 @@ impl Emitter<'_> {
     }
 
     /// Each group of lanes, with where its part of a row in the argument registers starts.
-    fn rows(&self, offset: u32, stride: u8, lanes: Lanes) -> Vec<(Group, Register)> {
+    fn rows(&self, offset: i32, stride: u8, lanes: Lanes) -> Vec<(Group, Register)> {
         let bytes = self.geometry.target.register_bytes;
-        let start = u32::from(self.header_register().number) * bytes + offset;
+        let start = (u32::from(self.header_register().number) * bytes).strict_add_signed(offset);
         // An operand spans at most two registers.
         let groups = self.groups(lanes, self.geometry.lanes.min((2 * bytes / u32::from(stride)) as u8));
         groups.map(|group| (group, self.register_at(start + u32::from(stride) * u32::from(group.first)))).collect()
     }
 
-    fn pass(&mut self, source: Operand, offset: u32, stride: u8, lanes: Lanes) {
+    fn pass(&mut self, source: Operand, offset: i32, stride: u8, lanes: Lanes) {
         for (group, place) in self.rows(offset, stride, lanes) {
             let to = place.destination(source.ty).strided(stride / source.ty.bytes() as u8);
             let copy = isa::Instruction::mov(group.count, to, self.source(source, group)).at_lane(group.first);

@@ -64,7 +64,7 @@ impl<'a> Selector<'a> {
         let mut arguments: Vec<Operand> = self.source[value].operands.iter().map(|&each| self.plain(each)).collect();
         let (callee, clobbers, layout, overflow) = if attributes.calling == Calling::Subroutine {
             let routine = &linkage.subroutines[&id];
-            let layout = Layout::of_subroutine(convention, linkage.simd, self.target);
+            let layout = Layout::of_subroutine(convention, linkage.simd, linkage.uses_stack, self.target);
             (Callee::Subroutine(id, routine.link), routine.clobbers, layout, Overflow::Scratch(routine.overflow))
         } else {
             let layout = Layout::of_stack_call(convention, linkage.simd, self.target);
@@ -105,7 +105,10 @@ impl<'a> Selector<'a> {
         let linkage = self.linkage();
         let convention = self.source.attributes.convention.as_ref().expect("a callee's signature is lowered");
         if linkage.role == Role::Subroutine {
-            (Layout::of_subroutine(convention, linkage.simd, self.target), Overflow::Scratch(linkage.below.scratch_end))
+            (
+                Layout::of_subroutine(convention, linkage.simd, linkage.uses_stack, self.target),
+                Overflow::Scratch(linkage.below.scratch_end),
+            )
         } else {
             let layout = Layout::of_stack_call(convention, linkage.simd, self.target);
             let overflow = Overflow::Stack(Pointer::FRAME, layout.memory_bytes);
@@ -121,7 +124,7 @@ impl<'a> Selector<'a> {
         }
         for (&dword, &piece) in dwords.iter().zip(pieces).filter(|(_, piece)| !piece.in_memory) {
             let source = if piece.stride < 4 { self.in_register(dword) } else { dword };
-            let step = Step::Pass { offset: piece.offset as u16, stride: piece.stride };
+            let step = Step::Pass { offset: piece.offset as i16, stride: piece.stride };
             self.push(Op::Linkage(step), Lanes::Active, &[], &[source.typed(type_of(piece))]);
         }
     }
@@ -129,7 +132,7 @@ impl<'a> Selector<'a> {
     fn receive(&mut self, pieces: &[Piece], overflow: Overflow) -> Vec<Operand> {
         let dwords: Vec<Operand> = pieces.iter().map(|_| self.function.new_varying()).collect();
         for (&dword, &piece) in dwords.iter().zip(pieces).filter(|(_, piece)| !piece.in_memory) {
-            let step = Step::Receive { offset: piece.offset as u16, stride: piece.stride };
+            let step = Step::Receive { offset: piece.offset as i16, stride: piece.stride };
             self.push(Op::Linkage(step), Lanes::Active, &[dword], &[]);
         }
         let mut base = None;
@@ -151,7 +154,7 @@ impl<'a> Selector<'a> {
         let access = Access::scratch(operation, 1);
         let (pointer, bytes) = match overflow {
             Overflow::Scratch(start) => {
-                return (access, Operands::from_slice(&[self.scratch_row(start + piece.offset)]));
+                return (access, Operands::from_slice(&[self.scratch_row(start + piece.offset as u32)]));
             }
             Overflow::Stack(pointer, bytes) => (pointer, bytes),
         };
@@ -162,7 +165,7 @@ impl<'a> Selector<'a> {
             let distance = self.in_register(Operand::immediate(bytes.wrapping_neg()));
             self.add_to_wide([low, high], distance)
         });
-        let offset = self.lane_times(piece.stride.into(), piece.offset);
+        let offset = self.lane_times(piece.stride.into(), piece.offset as u32);
         let size = [DataSize::D8U32, DataSize::D16U32].get(usize::from(piece.stride) - 1).copied();
         let access = Access { space: Space::Flat, size: size.unwrap_or(DataSize::D32), ..access };
         (access, Operands::from_slice(&self.add_to_wide(base, offset)))
