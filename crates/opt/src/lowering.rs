@@ -25,6 +25,8 @@ pub(crate) struct Shared {
     pub(crate) summaries: Summaries,
     /// Whether a private pointer may hold the address of a function or of a constant, and so needs 64 bits.
     always_stack: bool,
+    /// Whether the module tells private pointers from global ones, so that those into the stack need their tag.
+    pub(crate) tags_private: bool,
     /// The local variables of the indirect group. They come first in each kernel that calls through a pointer.
     indirect_locals: LocalLayout,
     /// By name, the stack frames of the callees that came in lowered. Each was the unused variable that it starts with.
@@ -40,7 +42,9 @@ impl Shared {
             _ => None,
         };
         let lowered = module.functions.values().filter(|function| function.attributes.convention.is_some());
-        Self { given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
+        let asks = |function| has(function, |it| matches!(it.op, Op::InSpace(space) if space != AddressSpace::Local));
+        let tags_private = module.functions.values().any(asks);
+        Self { tags_private, given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
     }
 }
 
@@ -133,8 +137,7 @@ impl Optimizer {
         indirect_locals.add(locals_of(&summaries, with_calling(module, Calling::Indirect)), &module.globals);
         signatures::lower(&mut self.module, &summaries);
         let always_stack = has_pointers || !constants.is_empty();
-        let given_frames = std::mem::take(&mut self.shared.given_frames);
-        self.shared = Shared { summaries, always_stack, indirect_locals, given_frames, variants: Mutex::default() };
+        self.shared = Shared { summaries, always_stack, indirect_locals, ..std::mem::take(&mut self.shared) };
         Ok(())
     }
 

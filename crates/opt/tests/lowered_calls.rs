@@ -87,6 +87,12 @@ fn every_kind_of_value_crosses_a_call() {
 #[test]
 fn callees_reach_every_kind_of_memory() {
     assert_same_results(MEMORY, 4);
+    // Asking for the space makes pointers into the stack carry their tag.
+    let asking = "%is.private = call i1 @xebec.in_space.private(ptr addrspace(4) %p)
+                  %mark = select i1 %is.private, i32 4096, i32 0
+                  %marked = xor i32 %x, %mark
+                  ret i32 %marked";
+    assert_same_results(&MEMORY.replace("ret i32 %x", asking), 4);
 }
 
 #[test]

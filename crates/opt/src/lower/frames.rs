@@ -12,11 +12,10 @@ use xebec_ir::{AddressSpace, Function, Global, GlobalId, Op, Position, Refusal, 
 
 use super::calls::is_compiled;
 use super::pointer_bits::BIAS;
-use super::segments::Places;
 use super::stack::{FRAME_ALIGN, flatten};
-use crate::Capabilities;
 use crate::analysis::lifetimes::{THROUGHOUT, lifetimes};
 use crate::pass::{Pass, Unit};
+use crate::{Capabilities, Optimizer};
 
 pub const LOCAL: Pass = Pass {
     name: "place-local-memory",
@@ -35,14 +34,14 @@ pub const LOCAL: Pass = Pass {
 pub const PRIVATE: Pass = Pass {
     name: "place-private-memory",
     summary: "Gives each private variable that stays in memory its offset",
-    run: |unit, optimizer| if unit.uses_stack { Ok(()) } else { place_private(unit, &optimizer.places) },
+    run: |unit, optimizer| if unit.uses_stack { Ok(()) } else { place_private(unit, optimizer) },
 };
 
 /// It comes earlier than the other, so that the passes for global memory serve the stack too.
 pub const STACK: Pass = Pass {
     name: "place-on-stack",
     summary: "Gives each private variable its place in the stack frame, where the group has a stack",
-    run: |unit, optimizer| if unit.uses_stack { place_private(unit, &optimizer.places) } else { Ok(()) },
+    run: |unit, optimizer| if unit.uses_stack { place_private(unit, optimizer) } else { Ok(()) },
 };
 
 /// How many variables are compared with each other. Any further ones get bytes of their own.
@@ -121,7 +120,7 @@ pub fn place_local(
     Ok(size)
 }
 
-fn place_private(unit: &mut Unit, places: &Places) -> Result<(), Refusal> {
+fn place_private(unit: &mut Unit, optimizer: &Optimizer) -> Result<(), Refusal> {
     let function = &mut unit.function;
     let is_variable = |&value: &Value| matches!(function[value].op, Op::Alloca { .. });
     if !is_compiled(function) || !unit.uses_stack && !function[function.entry()].instructions.iter().any(is_variable) {
@@ -143,7 +142,7 @@ fn place_private(unit: &mut Unit, places: &Places) -> Result<(), Refusal> {
         let start = unit.private_size.next_multiple_of(FRAME_ALIGN);
         let align = variables.iter().map(|variable| variable.align).fold(FRAME_ALIGN, u32::max);
         end = end.saturating_add(u64::from(start) + u64::from(align - FRAME_ALIGN));
-        flatten(function, &placed, start, align, places);
+        flatten(function, &placed, start, align, optimizer);
     } else {
         replace_addresses(function, placed.into_iter());
     }

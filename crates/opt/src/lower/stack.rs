@@ -1,6 +1,7 @@
 //! Puts private memory on the stack, which is global memory: each private pointer becomes a global one.
 //!
-//! A generic pointer into it is its address with the private tag in the top three bits, as in IGC. An address is
+//! A generic pointer into it is just its address, unless the module asks which pointers are private or global. Then it
+//! has the private tag in the top three bits (IGC's `mustDistinguishBetweenPrivateAndGlobalPtr`). An address is
 //! canonical, so extending its sign takes the tag off again.
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use super::bits::{halves, join};
 use super::pointer_bits::{BIAS, TAG_SHIFT, tag};
 use super::segments::Places;
 use super::{at_entry, substitute};
+use crate::Optimizer;
 
 /// What a frame's address is a multiple of.
 pub const FRAME_ALIGN: u32 = 16;
@@ -20,12 +22,13 @@ const GENERIC: Type = Type::pointer(AddressSpace::Generic);
 
 /// Does it for a function whose variables, which stand in no block any more, lie at these offsets from `start` bytes
 /// into its frame, rounded up to `align`.
-pub fn flatten(function: &mut Function, variables: &[(Value, u64)], start: u32, align: u32, places: &Places) {
+pub fn flatten(function: &mut Function, variables: &[(Value, u64)], start: u32, align: u32, optimizer: &Optimizer) {
+    let (places, has_tags) = (&optimizer.places, optimizer.shared.tags_private);
     let mut crossings: FxHashMap<Value, fn(&mut Builder, Value) -> Value> = FxHashMap::default();
     for value in function.instructions().filter(|&value| function[value].op == Op::Cast(Cast::AddressSpace)) {
         match (function.ty(function[value].operands[0]), function.ty(value)) {
-            (PRIVATE, GENERIC) => crossings.insert(value, add_tag),
-            (GENERIC, PRIVATE) => crossings.insert(value, strip_tag),
+            (PRIVATE, GENERIC) if has_tags => crossings.insert(value, add_tag),
+            (GENERIC, PRIVATE) if has_tags => crossings.insert(value, strip_tag),
             _ => None,
         };
     }
@@ -46,6 +49,7 @@ pub fn flatten(function: &mut Function, variables: &[(Value, u64)], start: u32, 
         Rewrite::Replace(match (instruction.op, instruction.ty, &instruction.operands[..]) {
             (Op::Cast(_), _, &[source]) if let Some(cross) = crossings.get(&value) => cross(builder, source),
             (Op::Cast(Cast::AddressSpace), ty, &[source]) if builder.ty(source) == ty => source,
+            (Op::InSpace(AddressSpace::Private), ..) if !has_tags => builder.constant(Type::BOOL, 0),
             (Op::InSpace(space), _, &[pointer]) if space != AddressSpace::Local => is_in_space(builder, pointer, space),
             (Op::Allocate { align }, GLOBAL, &[count]) => allocate(builder, count, align),
             (Op::SaveStack, GLOBAL, _) => {

@@ -47,6 +47,8 @@ fn dispatch(builder: &mut Builder, access: &Instruction, spaces: Spaces, uses_st
     if let Some(space) = spaces.only() {
         return Rewrite::Replace(in_space(builder, space));
     }
+    // On the stack, a pointer to private memory may have no tag, and is then a global one.
+    let spaces = if uses_stack && spaces.contains(Spaces::PRIVATE) { spaces | Spaces::GLOBAL } else { spaces };
     let [_, high] = bits::halves(builder, pointer);
     let after = builder.function.add_block();
     let mut results: SmallVec<[Value; 3]> = SmallVec::new();
