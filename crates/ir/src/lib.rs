@@ -16,6 +16,7 @@ mod function;
 mod id;
 mod instruction;
 pub mod interpreter;
+pub mod link;
 mod loops;
 mod memory;
 mod module;

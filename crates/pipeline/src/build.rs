@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use xebec_ir::{Function, FunctionId, Module, Position};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
-use crate::{Error, Input, Options, Reach, binary, guard, read};
+use crate::{Error, Input, Options, binary, guard, read_linked};
 
 /// A program with fewer instructions than this is compiled sooner than threads would repay their start.
 const PARALLEL_INSTRUCTIONS: usize = 1000;
@@ -61,11 +61,16 @@ pub fn optimizer_settings(options: &Options) -> Settings {
 
 /// Compiles every kernel, or none. The result does not depend on the number of threads, and nor does the error.
 pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
+    build_linked(&[input], options)
+}
+
+/// Like [`build`], for a program whose parts import from each other.
+pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error> {
     guard(|| {
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let mut module = read(input, options, Reach::Kernels, &mut log)?;
+        let mut module = read_linked(inputs, options, &mut log)?;
         // Only printed IR shows the names of values, and carrying them through the passes takes a third of their time.
         module.functions.values_mut().for_each(|function| function.names.values = Default::default());
         let mut times = vec![("read", start.elapsed())];

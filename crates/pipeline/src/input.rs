@@ -1,5 +1,6 @@
 //! Tells what a file is from its contents, and reads it into the IR.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use xebec_ir::{Flags, Module, Op};
@@ -63,6 +64,32 @@ impl<'a> Input<'a> {
         Err(Error::input(refusal))
     }
 
+    /// The format, if it is one that can be compiled.
+    pub(crate) fn source_format(self) -> Result<Format, Error> {
+        match self.format()? {
+            Format::Zebin => Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
+            format => Ok(format),
+        }
+    }
+
+    /// LLVM's text: the contents, or what clang makes of them.
+    pub(crate) fn llvm_text(self, format: Format, options: &Options, log: &mut String) -> Result<Cow<'a, str>, Error> {
+        Ok(match format {
+            Format::OpenClC => String::from_utf8_lossy(&clang::to_llvm(self, options, log)?).into_owned().into(),
+            _ => String::from_utf8_lossy(self.text()),
+        })
+    }
+
+    /// A fault in that text.
+    pub(crate) fn llvm_error(self, format: Format, mut error: xebec_llvm::Error) -> Error {
+        if format == Format::OpenClC {
+            // The user never sees clang's text, so a line of it would not help.
+            return Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message);
+        }
+        error.path = self.path.map(|path| path.display().to_string());
+        Error::input(error)
+    }
+
     /// The contents without a byte order mark.
     pub(crate) fn text(self) -> &'a [u8] {
         self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes)
@@ -71,35 +98,25 @@ impl<'a> Input<'a> {
 
 /// Reads a program. Warnings are added to `log`.
 pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> Result<Module, Error> {
-    let parse = |text: &[u8], reach| {
-        let text = String::from_utf8_lossy(text);
-        match reach {
-            Reach::Kernels => xebec_llvm::parse_kernels(&text),
-            Reach::Everything => xebec_llvm::parse(&text),
-        }
-    };
-    let mut module = match input.format()? {
+    let mut module = match input.source_format()? {
         Format::Spirv => xebec_spirv::read(input.bytes, &options.spirv).map_err(Error::input)?,
-        Format::Zebin => return Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
         _ if !options.spirv.specializations.is_empty() => {
             return Err(Error::options("only SPIR-V has specialisation constants"));
         }
-        Format::Llvm => parse(input.text(), reach).map_err(|mut error| {
-            error.path = input.path.map(|path| path.display().to_string());
-            Error::input(error)
-        })?,
-        Format::OpenClC => parse(&clang::to_llvm(input, options, log)?, Reach::Kernels).map_err(|error| {
-            // The user never sees clang's text, so a line of it would not help.
-            Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message)
-        })?,
+        format => {
+            let is_whole = format == Format::Llvm && reach == Reach::Everything;
+            let parse = if is_whole { xebec_llvm::parse } else { xebec_llvm::parse_kernels };
+            parse(&input.llvm_text(format, options, log)?).map_err(|error| input.llvm_error(format, error))?
+        }
     };
-    if !options.fast_math.is_empty() {
-        relax(&mut module, options.fast_math);
-    }
+    relax(&mut module, options.fast_math);
     Ok(module)
 }
 
-fn relax(module: &mut Module, flags: Flags) {
+pub(crate) fn relax(module: &mut Module, flags: Flags) {
+    if flags.is_empty() {
+        return;
+    }
     for instruction in module.functions.values_mut().flat_map(|function| function.values.values_mut()) {
         let computes = matches!(instruction.op, Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::Builtin(_));
         if computes && instruction.ty.is_float() || matches!(instruction.op, Op::FloatCompare(_)) {

@@ -8,11 +8,13 @@ mod build;
 mod clang;
 mod error;
 mod input;
+mod link;
 mod options;
 mod output;
 
-pub use build::{Build, build, optimizer_settings};
+pub use build::{Build, build, build_linked, optimizer_settings};
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use input::{Format, Input, Reach, read};
+pub use link::read_linked;
 pub use options::Options;
 pub use output::{PendingFile, is_same_destination, is_same_file, write_file};

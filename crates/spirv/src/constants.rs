@@ -33,6 +33,8 @@ pub enum Content {
         variable: u32,
         offset: u64,
     },
+    /// The address of a function, likewise.
+    Function(u32),
 }
 
 impl Constant {
@@ -80,7 +82,9 @@ impl Constant {
             Content::Undefined => Ok(0),
             Content::Members(members) if self.ty.is_vector() => members[lane].lane(0),
             Content::Members(_) => bail!("a number is needed, not {}", self.ty),
-            Content::Address { .. } => bail!("this arithmetic on an address is not supported in a constant"),
+            Content::Address { .. } | Content::Function(_) => {
+                bail!("this arithmetic on an address is not supported in a constant")
+            }
         }
     }
 
@@ -102,6 +106,9 @@ impl Constant {
 
     /// A pointer or an integer, that much further on.
     fn moved(&self, ty: Type, bytes: u64) -> Result<Self> {
+        if let (Content::Function(_), 0, 64) = (&self.content, bytes, ty.bits()) {
+            return Ok(Self { ty, content: self.content.clone() });
+        }
         let Content::Address { variable, offset } = self.content else {
             return Ok(Self::bits(ty, self.lane(0)?.wrapping_add(bytes)));
         };
@@ -132,7 +139,7 @@ impl<'a> Declarations<'a> {
                 let content = Content::Address { variable: id, offset: 0 };
                 Ok((Constant { ty: Type::pointer(variable.space), content }, variable.type_id))
             }
-            Some(Entity::Function(_)) => bail!("function pointers are not supported"),
+            Some(Entity::Function(_)) => bail!("%{id} is a function: OpConstantFunctionPointerINTEL gives its address"),
             _ => Err(self.not_a("a value", id)),
         }
     }
@@ -174,6 +181,10 @@ impl<'a> Declarations<'a> {
                 self::Constant::bits(ty, given.unwrap_or(number(operands)))
             }
             ConstantNull => self::Constant::bits(ty, 0),
+            ConstantFunctionPointerINTEL => {
+                ensure!(ty.address_space().is_some(), "a function's address is a pointer, not {}", ty);
+                self::Constant { ty, content: Content::Function(exactly::<1>(operands)?[0]) }
+            }
             Undef => self::Constant { ty, content: Content::Undefined },
             ConstantComposite | SpecConstantComposite => {
                 let members = operands.iter().map(|&id| self.constant(id)).collect::<Result<_>>()?;

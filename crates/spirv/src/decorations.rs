@@ -1,7 +1,7 @@
 //! All that the decorations of one id say.
 
 use spirv::{Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType};
-use xebec_ir::{Flags, Rounding};
+use xebec_ir::{Flags, Linkage, Rounding};
 
 use crate::error::{Result, bail, ensure, enumerant};
 use crate::words::leading;
@@ -18,7 +18,10 @@ pub struct Decorations<'a> {
     pub by_value: bool,
     pub no_alias: bool,
     pub read_only: bool,
-    pub imported: bool,
+    pub returned: bool,
+    pub stack_call: bool,
+    pub referenced_indirectly: bool,
+    pub linkage: Linkage,
     pub built_in: Option<u32>,
     pub specialization_id: Option<u32>,
     pub linkage_name: Option<&'a [u32]>,
@@ -42,11 +45,14 @@ impl<'a> Decorations<'a> {
             Some(Alignment) => self.align = Some(alignment(literal()?)?),
             Some(CPacked) => self.packed = true,
             Some(Constant) => self.constant = true,
+            Some(StackCallINTEL) => self.stack_call = true,
+            Some(ReferencedIndirectlyINTEL) => self.referenced_indirectly = true,
             Some(Restrict) => self.no_alias = true,
             Some(BuiltIn) => self.built_in = Some(literal()?),
             Some(SpecId) => self.specialization_id = Some(literal()?),
             Some(FuncParamAttr) => match FunctionParameterAttribute::from_u32(literal()?) {
                 Some(FunctionParameterAttribute::ByVal) => self.by_value = true,
+                Some(FunctionParameterAttribute::Sret) => self.returned = true,
                 Some(FunctionParameterAttribute::NoAlias) => self.no_alias = true,
                 Some(FunctionParameterAttribute::NoWrite | FunctionParameterAttribute::NoReadWrite) => {
                     self.read_only = true
@@ -55,7 +61,12 @@ impl<'a> Decorations<'a> {
             },
             Some(LinkageAttributes) => {
                 let Some((&linkage, name)) = operands.split_last() else { bail!("the linkage has no name") };
-                self.imported = linkage == LinkageType::Import as u32;
+                self.linkage = match LinkageType::from_u32(linkage) {
+                    Some(LinkageType::Export) => Linkage::External,
+                    Some(LinkageType::Import) => Linkage::Imported,
+                    Some(LinkageType::LinkOnceODR) => Linkage::Once,
+                    None => bail!("the linkage type {linkage} is not supported"),
+                };
                 self.linkage_name = Some(name);
             }
             // Hints and promises that are safe to forget. Each access says for itself whether it is volatile.
@@ -72,7 +83,6 @@ impl<'a> Decorations<'a> {
                 | NoAliasINTEL
                 | NonReadable
                 | NonWritable
-                | ReferencedIndirectlyINTEL
                 | RelaxedPrecision
                 | Uniform
                 | UniformId
@@ -96,7 +106,12 @@ impl<'a> Decorations<'a> {
         self.by_value |= group.by_value;
         self.no_alias |= group.no_alias;
         self.read_only |= group.read_only;
-        self.imported |= group.imported;
+        self.returned |= group.returned;
+        self.stack_call |= group.stack_call;
+        self.referenced_indirectly |= group.referenced_indirectly;
+        if self.linkage_name.is_none() {
+            self.linkage = group.linkage;
+        }
         self.built_in = self.built_in.or(group.built_in);
         self.specialization_id = self.specialization_id.or(group.specialization_id);
         self.linkage_name = self.linkage_name.or(group.linkage_name);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{ExecutionMode, ExecutionModel, Op};
-use xebec_ir::Kernel;
+use xebec_ir::{Kernel, Linkage};
 
 use crate::error::{Error, Result, bail, ensure, enumerant};
 use crate::scan::Declarations;
@@ -14,6 +14,7 @@ pub struct EntryPoint<'a> {
     /// The function that holds the code. LLVM's translator makes each entry point a wrapper that only calls it.
     pub body: Instruction<'a>,
     pub kernel: Kernel,
+    pub linkage: Linkage,
     pub contraction: bool,
     pub type_names: Vec<String>,
     pub type_qualifiers: Vec<String>,
@@ -52,9 +53,16 @@ fn entry_point<'a>(declarations: &Declarations<'a>, instruction: Instruction) ->
     );
     let (name, function) = (string(name), declarations.function(id)?);
     ensure!(!name.is_empty(), "the kernel has no name");
-    let body = wrapped(declarations, function).unwrap_or(function);
+    let is_once = |function: Instruction| declarations.decorations(function.operands[1]).linkage == Linkage::Once;
+    // A function that another module may define is not this kernel's own code.
+    let is_own = |&body: &Instruction<'a>| {
+        declarations.has_body(body) && (!is_once(body) || declarations.name(body.operands[1]) == name)
+    };
+    let body = wrapped(declarations, function).filter(is_own).unwrap_or(function);
+    ensure!(declarations.has_body(body), "the kernel `{name}` has no body");
+    let linkage = if is_once(body) { Linkage::Once } else { Linkage::External };
     let (kernel, type_names, type_qualifiers) = Default::default();
-    Ok(EntryPoint { name, function, body, kernel, contraction: true, type_names, type_qualifiers })
+    Ok(EntryPoint { name, function, body, kernel, linkage, contraction: true, type_names, type_qualifiers })
 }
 
 /// The function of the same type to which this one does nothing but hand its parameters.

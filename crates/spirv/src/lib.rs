@@ -19,9 +19,11 @@ mod program;
 mod scan;
 mod support;
 mod types;
+mod unit;
 mod words;
 
 pub use error::Error;
+pub use unit::{Outlined, Unit, Words};
 pub use words::is_spirv;
 
 /// How to read a module.
@@ -33,7 +35,10 @@ pub struct Options {
 
 /// Reads a module of either byte order. The kernels come first in the result, in the order of their entry points.
 pub fn read(bytes: &[u8], options: &Options) -> Result<xebec_ir::Module, Error> {
-    let words = words::from_bytes(bytes)?;
-    let (declarations, aggregates) = scan::scan(&words, options)?;
-    program::read(&declarations, aggregates)
+    let words = Words::new(bytes)?;
+    let outlined = Outlined::new(&words, options)?;
+    if let Some((id, _)) = options.specializations.iter().find(|(id, _)| !outlined.has_specialization(*id)) {
+        error::bail!("the module has no specialisation constant with the id {id}");
+    }
+    Ok(Unit::new(&outlined, &|_| false)?.finish())
 }

@@ -2,18 +2,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{FunctionControl, Op};
+use xebec_ir::link::Symbol;
 use xebec_ir::{
-    AddressSpace, Aggregates, ByValue, Function, FunctionId, Global, GlobalId, Inlining, Location, Module, Parameter,
-    Position, Relocation, Type,
+    AddressSpace, Aggregates, ByValue, Calling, Function, FunctionId, FunctionPointer, Global, GlobalId, Inlining,
+    Linkage, Location, Module, Parameter, Position, Prototypes, Relocation, Type,
 };
 
 use crate::body::{self, Locals};
 use crate::constants::{Constant, Content};
 use crate::error::{Error, Result, bail, ensure};
-use crate::kernels::{EntryPoint, entry_points};
+use crate::kernels::EntryPoint;
 use crate::scan::{Declarations, Entity, Variable};
 use crate::types::{Shape, member};
-use crate::words::{IdMap, Instruction, exactly, id_bound, string};
+use crate::words::{Instruction, exactly, string};
 
 /// Nested constants can describe far more bytes than the module has.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
@@ -22,6 +23,11 @@ const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
 pub struct Program<'a> {
     pub declarations: &'a Declarations<'a>,
     pub module: Module,
+    pub prototypes: Prototypes,
+    /// Whether the definition that counts for a name is in another module.
+    elsewhere: &'a dyn Fn(&str) -> bool,
+    /// Such names that have been declared, until the linker takes them.
+    pub imports: Vec<(String, Symbol)>,
     functions: FxHashMap<u32, FunctionId>,
     pending_functions: Vec<(FunctionId, Instruction<'a>)>,
     globals: FxHashMap<u32, GlobalId>,
@@ -30,40 +36,70 @@ pub struct Program<'a> {
     symbols: FxHashSet<String>,
 }
 
-pub fn read<'a>(declarations: &'a Declarations<'a>, aggregates: Aggregates) -> Result<Module, Error> {
-    let mut program = Program {
-        declarations,
-        module: Module::default(),
-        functions: FxHashMap::default(),
-        pending_functions: Vec::new(),
-        globals: FxHashMap::default(),
-        pending_globals: Vec::new(),
-        files: FxHashMap::default(),
-        symbols: FxHashSet::default(),
-    };
-    program.module.aggregates = aggregates;
-    let mut kernels = Vec::new();
-    for entry in entry_points(declarations)? {
-        let id = program.declare_kernel(&entry);
-        let id = id.map_err(|problem| Error { function: Some(entry.name), ..problem.at(entry.function) })?;
-        kernels.push((id, entry.body, entry.contraction));
-    }
-    // A function that kernels of both kinds reach is read without contraction, which is never required.
-    kernels.sort_by_key(|&(_, _, contraction)| contraction);
-    let mut locals: Locals = IdMap::new(id_bound(declarations.words));
-    for (id, body, contraction) in kernels {
-        program.pending_functions.push((id, body));
-        while let Some((id, definition)) = program.pending_functions.pop() {
-            program.module.functions[id] = body::read(&mut program, &mut locals, id, definition, contraction)?;
+impl<'a> Program<'a> {
+    pub fn new(
+        declarations: &'a Declarations<'a>,
+        aggregates: Aggregates,
+        elsewhere: &'a dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut module = Module::default();
+        module.aggregates = aggregates;
+        Self {
+            declarations,
+            module,
+            prototypes: Prototypes::default(),
+            elsewhere,
+            imports: Vec::new(),
+            functions: FxHashMap::default(),
+            pending_functions: Vec::new(),
+            globals: FxHashMap::default(),
+            pending_globals: Vec::new(),
+            files: FxHashMap::default(),
+            symbols: FxHashSet::default(),
         }
     }
-    while let Some((id, variable)) = program.pending_globals.pop() {
-        program.initialize(id, variable).map_err(|problem| problem.at(variable.declaration))?;
-    }
-    Ok(program.module)
-}
 
-impl<'a> Program<'a> {
+    pub fn read_roots(&mut self, entry_points: &[EntryPoint<'a>], locals: &mut Locals) -> Result<(), Error> {
+        let (mut kernels, elsewhere) = (Vec::new(), self.elsewhere);
+        for entry in entry_points.iter().filter(|entry| !elsewhere(&entry.name)) {
+            let id = self.declare_kernel(entry);
+            let id =
+                id.map_err(|problem| Error { function: Some(entry.name.clone()), ..problem.at(entry.function) })?;
+            kernels.push((id, entry.body, entry.contraction));
+        }
+        // A function that kernels of both kinds may reach is read without contraction, which is never required.
+        for &id in &self.declarations.indirect {
+            self.function(id)?;
+        }
+        self.read_pending(locals, false)?;
+        kernels.sort_by_key(|&(_, _, contraction)| contraction);
+        for (id, body, contraction) in kernels {
+            self.pending_functions.push((id, body));
+            self.read_pending(locals, contraction)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_pending(&mut self, locals: &mut Locals, contraction: bool) -> Result<(), Error> {
+        loop {
+            if let Some((id, definition)) = self.pending_functions.pop() {
+                self.module.functions[id] = body::read(self, locals, id, definition, contraction)?;
+            } else if let Some((id, variable)) = self.pending_globals.pop() {
+                self.initialize(id, variable).map_err(|problem| problem.at(variable.declaration))?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The name by which another module defines a function or a variable, if one does.
+    fn import(&self, id: u32, kind: &str, is_defined: bool) -> Result<Option<String>> {
+        let name = self.declarations.name(id);
+        let is_import = self.declarations.decorations(id).linkage != Linkage::Internal && (self.elsewhere)(&name);
+        ensure!(is_import || is_defined, "the {kind} `{name}` has no definition");
+        Ok(is_import.then_some(name))
+    }
+
     fn declare_kernel(&mut self, entry: &EntryPoint<'a>) -> Result<FunctionId> {
         ensure!(self.symbols.insert(entry.name.clone()), "two kernels have this name");
         let mut function = self.signature(entry.name.clone(), entry.function, true)?;
@@ -89,6 +125,7 @@ impl<'a> Program<'a> {
         }
         function.kernel = Some(entry.kernel.clone());
         function.inlining = Inlining::Unspecified;
+        function.attributes.linkage = entry.linkage;
         Ok(self.module.functions.push(function))
     }
 
@@ -99,10 +136,22 @@ impl<'a> Program<'a> {
         }
         let definition = self.declarations.function(id)?;
         let name = self.symbol(id, "function");
-        let function = self.signature(name, definition, false)?;
+        let import = self.import(id, "function", self.declarations.has_body(definition))?;
+        let mut function = self.signature(name, definition, false)?;
+        let decorations = self.declarations.decorations(id);
+        function.attributes.linkage =
+            if decorations.linkage == Linkage::Imported { Linkage::External } else { decorations.linkage };
+        if decorations.referenced_indirectly {
+            function.attributes.calling = Calling::Indirect;
+        } else if decorations.stack_call {
+            function.attributes.calling = Calling::Stack;
+        }
         let function = self.module.functions.push(function);
         self.functions.insert(id, function);
-        self.pending_functions.push((function, definition));
+        match import {
+            Some(name) => self.imports.push((name, Symbol::Function(function))),
+            None => self.pending_functions.push((function, definition)),
+        }
         Ok(function)
     }
 
@@ -137,17 +186,15 @@ impl<'a> Program<'a> {
             parameters.push(parameter);
         }
         match following.find(|next| !next.is(Op::Line) && !next.is(Op::NoLine) && !next.is(Op::ExtInst)) {
-            Some(next) if next.is(Op::Label) => {}
-            Some(next) if next.is(Op::FunctionEnd) => bail!(
-                "the function `{}` is declared but not defined, and linking is not supported",
-                declarations.name(id)
-            ),
+            Some(next) if next.is(Op::Label) || next.is(Op::FunctionEnd) => {}
             _ => bail!("the parameters of %{id} are not followed by a block"),
         }
         let mut function = Function::new(name, parameters, result);
-        if control & FunctionControl::INLINE.bits() != 0 {
+        let control = FunctionControl::from_bits_retain(control);
+        // At -O0 clang marks every function `noinline optnone`, which is no wish of the source's.
+        if control.contains(FunctionControl::INLINE) {
             function.inlining = Inlining::Always;
-        } else if control & FunctionControl::DONT_INLINE.bits() != 0 {
+        } else if control.contains(FunctionControl::DONT_INLINE) && !control.contains(FunctionControl::OPT_NONE_EXT) {
             function.inlining = Inlining::Never;
         }
         Ok(function)
@@ -173,19 +220,28 @@ impl<'a> Program<'a> {
         {
             parameter.align = parameter.align.max(self.module.aggregates.layout(pointee.ir).align);
         }
-        if decorations.by_value {
-            ensure!(ty == Type::pointer(AddressSpace::Private), "ByVal needs a private pointer, not {}", ty);
-            let pointee = declarations.value_type(declarations.pointee(type_id)?)?;
-            parameter.by_value = Some(self.by_value(pointee, parameter.align)?);
-        }
+        self.set_passing(&mut parameter, type_id, decorations.by_value, decorations.returned)?;
         Ok(parameter)
+    }
+
+    /// Applies `ByVal` and `Sret` to a parameter or an argument of the type `type_id`.
+    pub fn set_passing(&self, parameter: &mut Parameter, type_id: u32, by_value: bool, returned: bool) -> Result<()> {
+        let pointee = || self.declarations.value_type(self.declarations.pointee(type_id)?);
+        if by_value {
+            let ty = parameter.ty;
+            ensure!(ty == Type::pointer(AddressSpace::Private), "ByVal needs a private pointer, not {}", ty);
+            parameter.by_value = Some(self.by_value(pointee()?, parameter.align)?);
+        } else if returned {
+            parameter.returned = Some(pointee()?);
+        }
+        Ok(())
     }
 
     fn by_value(&self, ty: Type, align: u32) -> Result<ByValue> {
         Ok(ByValue {
             size: self.private_size(ty)?,
             align: self.module.aggregates.layout(ty).align.max(align),
-            ty: None,
+            ty: Some(ty),
         })
     }
 
@@ -210,9 +266,10 @@ impl<'a> Program<'a> {
         let decorations = declarations.decorations(id);
         ensure!(decorations.built_in.is_none(), "the address of a built-in variable is not a constant");
         let layout = self.module.aggregates.layout(declarations.value_type(declarations.pointee(variable.type_id)?)?);
+        let import = self.import(id, "variable", decorations.linkage != Linkage::Imported)?;
         let global = Global {
             function_pointers: Vec::new(),
-            linkage: Default::default(),
+            linkage: if import.is_some() { Linkage::Imported } else { decorations.linkage },
             name: self.symbol(id, "variable"),
             space: variable.space,
             size: layout.size,
@@ -224,7 +281,10 @@ impl<'a> Program<'a> {
         };
         let global = self.module.globals.push(global);
         self.globals.insert(id, global);
-        self.pending_globals.push((global, variable));
+        match import {
+            Some(name) => self.imports.push((name, Symbol::Variable(global))),
+            None => self.pending_globals.push((global, variable)),
+        }
         Ok(global)
     }
 
@@ -259,6 +319,10 @@ impl<'a> Program<'a> {
                 for (index, part) in (0..).zip(members.iter()) {
                     self.write(global, offset + member(constant.ty, index, &self.module.aggregates)?.1, part)?;
                 }
+            }
+            Content::Function(id) => {
+                let target = self.function(id)?;
+                self.module.globals[global].function_pointers.push(FunctionPointer { offset, target });
             }
             Content::Address { variable, offset: addend } => {
                 let target = self.global(variable)?;

@@ -1,7 +1,8 @@
 //! The one pass over the whole module.
 
+use rustc_hash::FxHashMap;
 use spirv::Op;
-use xebec_ir::{AddressSpace, Aggregates, Type};
+use xebec_ir::{AddressSpace, Aggregates, Linkage, Type};
 
 use crate::Options;
 use crate::constants::Constant;
@@ -13,6 +14,9 @@ use crate::words::{HEADER_WORDS, IdMap, Instruction, exactly, id_bound, leading,
 
 /// `DebugSource` in the `NonSemantic.Shader.DebugInfo` sets.
 const DEBUG_SOURCE: u32 = 35;
+
+/// The decoration `ArgumentAttributeINTEL` of SPV_INTEL_function_pointers, which Khronos's grammar lacks.
+const ARGUMENT_ATTRIBUTE: u32 = 6409;
 
 /// What an id that is defined outside all functions stands for.
 #[derive(Clone, Debug)]
@@ -57,6 +61,13 @@ pub struct Declarations<'a> {
     pub execution_modes: Vec<Instruction<'a>>,
     /// The operands of each `OpString`.
     pub strings: Vec<&'a [u32]>,
+    pub specialization_ids: Vec<u32>,
+    /// The functions and variables that other modules can import.
+    pub exported: Vec<u32>,
+    /// The functions that are `ReferencedIndirectlyINTEL`.
+    pub indirect: Vec<u32>,
+    /// For a call through a pointer: an argument's index, and its `FunctionParameterAttribute`.
+    pub argument_attributes: FxHashMap<u32, Vec<[u32; 2]>>,
     /// For each id, where its `OpName` starts, or 0.
     names: Vec<u32>,
     decorations: IdMap<Decorations<'a>>,
@@ -72,6 +83,10 @@ pub fn scan<'a>(words: &'a [u32], options: &'a Options) -> Result<(Declarations<
         entry_points: Vec::new(),
         execution_modes: Vec::new(),
         strings: Vec::new(),
+        specialization_ids: Vec::new(),
+        exported: Vec::new(),
+        indirect: Vec::new(),
+        argument_attributes: FxHashMap::default(),
         names: vec![0; bound],
         decorations: IdMap::new(bound),
         undecorated: Decorations::default(),
@@ -80,7 +95,6 @@ pub fn scan<'a>(words: &'a [u32], options: &'a Options) -> Result<(Declarations<
         declarations,
         aggregates: Aggregates::default(),
         failed_constants: Vec::new(),
-        specialization_ids: Vec::new(),
         has_memory_model: false,
     };
     let mut offset = HEADER_WORDS as u32;
@@ -102,7 +116,6 @@ struct Scanner<'a> {
     aggregates: Aggregates,
     /// These get a second try at the end: a variable that points to itself is named before it is declared.
     failed_constants: Vec<Instruction<'a>>,
-    specialization_ids: Vec<u32>,
     has_memory_model: bool,
 }
 
@@ -152,11 +165,13 @@ impl<'a> Scanner<'a> {
             }
             Op::Variable => {
                 let ([_, id], _) = leading(operands)?;
+                declarations.note_symbol(id);
                 let variable = declarations.declare_variable(instruction);
                 self.define(id, instruction, variable.map(Entity::Variable))?;
             }
             Op::Function => {
                 let [_, id, _, _] = exactly(operands)?;
+                declarations.note_symbol(id);
                 self.define(id, instruction, Ok(Entity::Function(instruction)))?;
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
@@ -175,7 +190,8 @@ impl<'a> Scanner<'a> {
             op if op.is_type() || op == Op::TypeForwardPointer => self.declare_type(op, instruction)?,
             op if op.is_constant() || matches!(op, Op::Undef | Op::ConstantFunctionPointerINTEL) => {
                 let ([_, id], _) = leading(operands)?;
-                self.specialization_ids.extend(declarations.decorations(id).specialization_id);
+                let specialization_id = declarations.decorations(id).specialization_id;
+                declarations.specialization_ids.extend(specialization_id);
                 let constant = declarations.declare_constant(op, operands, &self.aggregates);
                 if constant.is_err() {
                     self.failed_constants.push(instruction);
@@ -188,6 +204,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn decorate(&mut self, id: u32, decoration: &'a [u32]) -> Result<()> {
+        if let [ARGUMENT_ATTRIBUTE, operands @ ..] = decoration {
+            self.declarations.argument_attributes.entry(id).or_default().push(exactly(operands)?);
+            return Ok(());
+        }
         let mut decorations = *self.declarations.decorations(id);
         decorations.add(decoration)?;
         self.declarations.decorations.insert(id, decorations).map(drop)
@@ -219,9 +239,6 @@ impl<'a> Scanner<'a> {
                 self.declarations.declare_constant(instruction.op()?, instruction.operands, &self.aggregates);
             let entity = constant.unwrap_or_else(|problem| Entity::Refused(problem.declared_by(instruction)));
             self.declarations.entities.insert(instruction.operands[1], entity)?;
-        }
-        for (id, _) in &self.declarations.options.specializations {
-            ensure!(self.specialization_ids.contains(id), "the module has no specialisation constant with the id {id}");
         }
         Ok((self.declarations, self.aggregates))
     }
@@ -284,6 +301,17 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    /// Whether an `OpFunction` is followed by blocks.
+    pub fn has_body(&self, function: Instruction<'a>) -> bool {
+        self.following(function).any(|next| next.is(Op::Label))
+    }
+
+    fn note_symbol(&mut self, id: u32) {
+        let Decorations { linkage, referenced_indirectly, .. } = *self.decorations(id);
+        self.exported.extend(matches!(linkage, Linkage::External | Linkage::Once).then_some(id));
+        self.indirect.extend((referenced_indirectly && linkage != Linkage::Imported).then_some(id));
+    }
+
     fn declare_variable(&self, declaration: Instruction<'a>) -> Result<Variable<'a>> {
         let ([type_id, id, class], initializer) = leading(declaration.operands)?;
         let space = crate::types::address_space(class)?;
@@ -291,11 +319,6 @@ impl<'a> Declarations<'a> {
         ensure!(space != AddressSpace::Generic, "a variable cannot have the Generic storage class");
         let decorations = self.decorations(id);
         if decorations.built_in.is_none() {
-            ensure!(
-                !decorations.imported,
-                "the variable `{}` is declared but not defined, and linking is not supported",
-                self.name(id)
-            );
             ensure!(
                 space != AddressSpace::Private || decorations.constant,
                 "private variables at program scope are not supported"

@@ -55,10 +55,7 @@ const FEATURES: &[(&str, &str)] = &[
     ("Subgroup", "sub-group functions"),
     ("GroupNonUniform", "sub-group functions"),
     ("Group", "work-group and sub-group functions"),
-    ("FunctionPointer", "function pointers"),
     ("Asm", "inline assembly statements"),
-    ("VariableLengthArray", "variable-length arrays"),
-    ("SaveMemory", "variable-length arrays"),
     ("Matrix", "matrices"),
 ];
 

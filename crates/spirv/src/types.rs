@@ -176,7 +176,7 @@ pub fn address_space(class: u32) -> Result<AddressSpace> {
         Some(UniformConstant) => Ok(AddressSpace::Constant),
         Some(Workgroup) => Ok(AddressSpace::Local),
         Some(Generic) => Ok(AddressSpace::Generic),
-        Some(CodeSectionINTEL) => bail!("function pointers are not supported"),
+        Some(CodeSectionINTEL) => Ok(AddressSpace::Private),
         other => bail!("the storage class {} is not supported", enumerant(other, class)),
     }
 }

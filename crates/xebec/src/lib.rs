@@ -11,7 +11,7 @@
 //! ```
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// How to compile. Start from the default and set what differs.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,20 @@ pub struct Options {
     /// The file that OpenCL C came from. It is not read: it names the source in messages, and `#include "..."` looks
     /// beside it. By default that looks in the current folder.
     pub source_path: Option<PathBuf>,
+}
+
+/// One part of a program, for [`link`].
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    bytes: &'a [u8],
+    path: Option<&'a Path>,
+}
+
+impl<'a> Input<'a> {
+    /// SPIR-V, LLVM text or OpenCL C. The path is not read: it serves as [`Options::source_path`] does.
+    pub fn new(bytes: &'a [u8], path: Option<&'a Path>) -> Self {
+        Self { bytes, path }
+    }
 }
 
 /// A compiled program.
@@ -80,14 +94,23 @@ impl std::error::Error for Error {}
 /// It can be called from many threads at once. The kernels of a large program are compiled in parallel on rayon's
 /// current pool, and the result is the same for any number of threads. No input makes it panic.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
+    link(&[Input { bytes: input, path: options.source_path.as_deref() }], options)
+}
+
+/// Like [`compile`], for a program in several parts, in any mix of languages, which import from each other.
+///
+/// A symbol that is defined twice, or that is needed and not defined, is an error. A specialisation constant is set in
+/// every part that has it. Each part has its own path, so [`Options::source_path`] is not used.
+pub fn link(inputs: &[Input], options: &Options) -> Result<Output, Error> {
     xebec_pipeline::guard(|| {
         let mut settings = xebec_pipeline::Options::default();
         options.target.as_deref().map_or(Ok(()), |name| settings.set_target(name))?;
         options.simd.map_or(Ok(()), |width| settings.set_simd(width))?;
         settings.add_build_options(&options.build_options)?;
         settings.spirv.specializations.clone_from(&options.specializations);
-        let input = xebec_pipeline::Input { bytes: input, path: options.source_path.as_deref() };
-        let build = xebec_pipeline::build(input, &settings)?;
+        let inputs: Vec<_> =
+            inputs.iter().map(|&Input { bytes, path }| xebec_pipeline::Input { bytes, path }).collect();
+        let build = xebec_pipeline::build_linked(&inputs, &settings)?;
         Ok(Output { binary: build.bytes()?, log: build.log })
     })
     .map_err(Error)

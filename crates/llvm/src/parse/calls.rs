@@ -123,6 +123,7 @@ impl<'a> Body<'_, 'a> {
         }
         let entity = self.reader.entity(callee)?;
         if self.reader.outline.entities[entity].kind == EntityKind::Declaration
+            && !self.reader.is_import(entity)
             && let Some(value) = library::builtin(&mut self.builder(), name, call)
         {
             return Ok(value);

@@ -18,17 +18,20 @@ mod memory;
 mod metadata;
 mod outline;
 mod types;
+mod unit;
 mod variables;
 
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xebec_ir::link::Symbol;
 use xebec_ir::{Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, Prototypes, Segment, Type};
 
 pub use self::error::Error;
 use self::error::{Result, mistake};
 use self::lexer::{Cursor, Name};
 use self::outline::{EntityKind, Outline};
+pub use self::unit::{Outlined, Unit};
 
 /// How deeply types and constants may nest.
 const MAX_NESTING: u32 = 128;
@@ -51,22 +54,18 @@ enum Extent {
 }
 
 fn read(text: &str, extent: Extent) -> std::result::Result<Module, Error> {
-    let source = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let module = Outline::new(source).and_then(|outline| Reader::new(source, &outline, extent).read());
-    module.map_err(|fault| Error::new(source, fault))
-}
-
-/// What `@name` stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Symbol {
-    Variable(GlobalId),
-    Function(FunctionId),
+    let outlined = Outlined::new(text)?;
+    Ok(Unit::start(&outlined, extent, &|_| false)?.finish())
 }
 
 struct Reader<'a> {
     source: &'a str,
     outline: &'a Outline<'a>,
     extent: Extent,
+    /// Whether the definition that counts for a name is in another module.
+    elsewhere: &'a dyn Fn(&str) -> bool,
+    /// Such names that have been declared, until the linker takes them.
+    imports: Vec<(String, Symbol)>,
     module: Module,
     /// For each entity of the outline that has been declared.
     symbols: Vec<Option<Symbol>>,
@@ -91,11 +90,13 @@ enum Pending<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(source: &'a str, outline: &'a Outline<'a>, extent: Extent) -> Self {
+    fn new(source: &'a str, outline: &'a Outline<'a>, extent: Extent, elsewhere: &'a dyn Fn(&str) -> bool) -> Self {
         Self {
             source,
             outline,
             extent,
+            elsewhere,
+            imports: Vec::new(),
             module: Module::default(),
             symbols: vec![None; outline.entities.len()],
             listed_kernels: FxHashSet::default(),
@@ -108,11 +109,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read(mut self) -> Result<Module> {
+    fn declare_roots(&mut self) -> Result<()> {
         self.listed_kernels = self.kernels_in_metadata()?;
         for (index, entity) in self.outline.entities.iter().enumerate() {
             let name = entity.name.text();
             match self.kind(index) {
+                _ if self.is_import(index) => {}
                 EntityKind::Kernel => drop(self.declare(index)?),
                 EntityKind::Function if self.has_symbol(self.cursor(entity.offset))? => drop(self.declare(index)?),
                 // Lowered code refers to these by opcode and not by name.
@@ -127,14 +129,18 @@ impl<'a> Reader<'a> {
                 EntityKind::Function => drop(self.declare(index)?),
             }
         }
+        Ok(())
+    }
+
+    fn read_pending(&mut self) -> Result<()> {
         while let Some((offset, pending)) = self.pending.pop_front() {
             let cursor = self.cursor(offset);
             match pending {
                 Pending::InitialValue(id, ty) => self.initial_value(cursor, id, ty)?,
-                Pending::Body(id, names, promises) => body::read(&mut self, cursor, id, &names, promises)?,
+                Pending::Body(id, names, promises) => body::read(self, cursor, id, &names, promises)?,
             }
         }
-        Ok(self.module)
+        Ok(())
     }
 
     fn cursor(&self, offset: usize) -> Cursor<'a> {
@@ -154,17 +160,25 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn is_import(&self, index: usize) -> bool {
+        let entity = &self.outline.entities[index];
+        (self.elsewhere)(entity.name.text()) && entity.linkage(self.source) != Linkage::Internal
+    }
+
     fn declare(&mut self, index: usize) -> Result<Symbol> {
         if let Some(symbol) = self.symbols[index] {
             return Ok(symbol);
         }
         let entity = &self.outline.entities[index];
         let cursor = self.cursor(entity.offset);
+        let is_import = self.is_import(index);
         let symbol = match self.kind(index) {
-            EntityKind::Variable => Symbol::Variable(self.declare_variable(cursor)?),
+            EntityKind::Variable => Symbol::Variable(self.declare_variable(cursor, is_import)?),
+            _ if is_import => Symbol::Function(self.declare_function(cursor, EntityKind::Declaration)?),
             kind => Symbol::Function(self.declare_function(cursor, kind)?),
         };
         self.symbols[index] = Some(symbol);
+        self.imports.extend(is_import.then(|| (entity.name.text().to_owned(), symbol)));
         Ok(symbol)
     }
 
@@ -174,7 +188,7 @@ impl<'a> Reader<'a> {
         let symbol = self.declare(index);
         let plain = library::plain_name(name.text);
         let message = match symbol {
-            _ if self.extent == Extent::Everything => return symbol,
+            _ if self.extent == Extent::Everything || self.is_import(index) => return symbol,
             Ok(Symbol::Function(id)) if self.module.functions[id].attributes.calling == Calling::Prototype => {
                 return symbol;
             }

@@ -1,10 +1,12 @@
 //! One quick pass that finds where everything is defined, so that the rest can be read in any order, or never.
 
 use rustc_hash::FxHashMap;
+use xebec_ir::Linkage;
 
 use super::data_layout::DataLayout;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind, Name};
+use crate::calling;
 
 /// The offset of each definition.
 #[derive(Default)]
@@ -27,6 +29,19 @@ pub(super) struct Entity<'a> {
     pub kind: EntityKind,
     /// Of a variable's name, or of `define` or `declare`.
     pub offset: usize,
+}
+
+impl Entity<'_> {
+    /// Any declaration is [`Linkage::Imported`].
+    pub fn linkage(&self, source: &str) -> Linkage {
+        let next = Cursor::new(source, self.offset).peek();
+        match (self.kind, calling::linkage(next.word())) {
+            (EntityKind::Variable, _) => calling::linkage(next.peek().word()),
+            (EntityKind::Declaration, _) => Linkage::Imported,
+            (EntityKind::Kernel, Linkage::Internal) | (_, Linkage::Imported) => Linkage::External,
+            (_, linkage) => linkage,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,7 +15,8 @@ use crate::calling;
 const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
 
 impl<'a> Reader<'a> {
-    pub(super) fn declare_variable(&mut self, mut cursor: Cursor<'a>) -> Result<GlobalId> {
+    /// An import's initial value is not read.
+    pub(super) fn declare_variable(&mut self, mut cursor: Cursor<'a>, is_import: bool) -> Result<GlobalId> {
         let name = cursor.bump();
         let refuse = |subject: &str| Err(unsupported(name.offset(), format!("{subject}, such as `{}`,", name.text)));
         cursor.expect(b'=')?;
@@ -34,6 +35,7 @@ impl<'a> Reader<'a> {
         let ty = self.stored_type(&mut cursor, Needs::Size)?;
         match space {
             AddressSpace::Generic => return refuse("a variable in the generic address space"),
+            _ if is_import => linkage = Linkage::Imported,
             // It has no initial value, so its declaration is as good as a definition.
             AddressSpace::Local if external => linkage = Linkage::External,
             _ => {}
@@ -53,7 +55,7 @@ impl<'a> Reader<'a> {
         });
         if external {
             self.variable_options(cursor, id)?;
-        } else {
+        } else if !is_import {
             self.pending.push_back((cursor.offset(), Pending::InitialValue(id, ty)));
         }
         Ok(id)

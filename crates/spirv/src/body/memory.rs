@@ -60,6 +60,29 @@ impl Body<'_, '_> {
         Ok(pointer)
     }
 
+    pub(super) fn variable_length_array(
+        &mut self,
+        Definition { type_id, decorations, operands, .. }: Definition,
+    ) -> Result<Value> {
+        let element = self.declarations.value_type(self.declarations.pointee(type_id)?)?;
+        let layout = self.program.module.aggregates.layout(element);
+        let length = self.integer(exactly::<1>(operands)?[0])?;
+        let mut builder = self.builder();
+        let length = builder.resize(length, Type::I64, false);
+        let bytes = builder.binary_constant(Binary::Mul, length, layout.size);
+        Ok(builder.push(Op::Allocate { align: layout.align.max(decorations.align.unwrap_or(1)) }, PRIVATE, &[bytes]))
+    }
+
+    pub(super) fn save_memory(&mut self, _: Definition) -> Result<Value> {
+        Ok(self.builder().push(Op::SaveStack, PRIVATE, &[]))
+    }
+
+    pub(super) fn restore_memory(&mut self, operands: &[u32]) -> Result<()> {
+        let mark = self.typed(exactly::<1>(operands)?[0], PRIVATE)?;
+        self.builder().push(Op::RestoreStack, Type::Void, &[mark]);
+        Ok(())
+    }
+
     pub(super) fn load(&mut self, Definition { operands, .. }: Definition) -> Result<Value> {
         let ([id], rest) = leading(operands)?;
         if let Some(built_in) = self.declarations.decorations(id).built_in {

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod atomics;
 mod built_ins;
+mod calls;
 mod composites;
 mod flow;
 mod library;
@@ -15,7 +16,7 @@ mod operands;
 
 use rustc_hash::FxHashMap;
 use spirv::Op as Spirv;
-use xebec_ir::{Access, Block, Builder, Flags, Function, FunctionId, Op, Position, Type, Unrolling, Value};
+use xebec_ir::{Access, Block, Builder, Flags, Function, FunctionId, Position, Type, Unrolling, Value};
 
 use crate::constants::Constant;
 use crate::decorations::Decorations;
@@ -52,6 +53,7 @@ pub struct Operand {
 #[derive(Clone, Copy)]
 struct Definition<'a> {
     op: Spirv,
+    id: u32,
     ty: Type,
     type_id: u32,
     decorations: &'a Decorations<'a>,
@@ -196,6 +198,7 @@ impl<'a> Body<'a, '_> {
             CopyMemory | CopyMemorySized => return self.copy_memory(op, operands),
             AtomicStore | AtomicFlagClear => return self.atomic_store(op, operands),
             ControlBarrier | MemoryBarrier => return self.barrier(op, operands),
+            RestoreMemoryINTEL => return self.restore_memory(operands),
             LoopMerge | LoopControlINTEL => return self.loop_control(op, operands),
             Line => {
                 let [file, line, column] = exactly(operands)?;
@@ -223,6 +226,11 @@ impl<'a> Body<'a, '_> {
             PtrDiff | SizeOf => Self::measure,
             GenericCastToPtrExplicit | GenericPtrMemSemantics => Self::inspect_generic,
             FunctionCall => Self::call,
+            FunctionPointerCallINTEL => Self::call_through_pointer,
+            // Early translators put this in the function that uses it.
+            ConstantFunctionPointerINTEL => Self::function_pointer,
+            VariableLengthArrayINTEL => Self::variable_length_array,
+            SaveMemoryINTEL => Self::save_memory,
             Phi => Self::phi,
             Undef => |body, definition| Ok(body.function.undefined(definition.ty)),
             CopyObject | CopyLogical | ExpectKHR => {
@@ -248,12 +256,12 @@ impl<'a> Body<'a, '_> {
         };
         let ([type_id, id], operands) = leading(operands)?;
         let ty = match op {
-            FunctionCall | ExtInst => self.declarations.ty(type_id)?.ir,
+            FunctionCall | FunctionPointerCallINTEL | ExtInst => self.declarations.ty(type_id)?.ir,
             _ => self.declarations.value_type(type_id)?,
         };
         let decorations = self.declarations.decorations(id);
         decorations.check()?;
-        let value = decode(self, Definition { op, ty, type_id, decorations, operands })?;
+        let value = decode(self, Definition { op, id, ty, type_id, decorations, operands })?;
         let made = self.function.ty(value);
         ensure!(made == ty, "the result is {}, but is declared as {}", made, ty);
         if ty == Type::Void { Ok(()) } else { self.define(id, Operand { value, ty, type_id }) }
@@ -270,19 +278,6 @@ impl<'a> Body<'a, '_> {
             }
         }
         Ok(())
-    }
-
-    fn call(&mut self, Definition { operands, .. }: Definition) -> Result<Value> {
-        let ([callee], ids) = leading(operands)?;
-        let callee = self.program.function(callee)?;
-        let signature = &self.program.module.functions[callee];
-        let (count, result) = (signature.parameters.len(), signature.result);
-        ensure!(ids.len() == count, "`{}` takes {count} arguments, not {}", signature.name, ids.len());
-        let mut arguments = smallvec::SmallVec::<[Value; 16]>::new();
-        for (index, &id) in ids.iter().enumerate() {
-            arguments.push(self.typed(id, self.program.module.functions[callee].parameters[index].ty)?);
-        }
-        Ok(self.builder().push(Op::Call(callee), result, &arguments))
     }
 
     /// The fast-math flags of a floating-point operation.

@@ -75,7 +75,7 @@ impl Body<'_, '_> {
         Ok(operand)
     }
 
-    fn constant(&mut self, constant: &Constant) -> Result<Value> {
+    pub(super) fn constant(&mut self, constant: &Constant) -> Result<Value> {
         let ty = constant.ty;
         match constant.content {
             Content::Bits(bits) => Ok(self.function.constant(ty, bits)),
@@ -94,6 +94,10 @@ impl Body<'_, '_> {
                 };
                 self.composites.insert(key, value);
                 Ok(value)
+            }
+            Content::Function(id) => {
+                let address = self.function.address_of(self.program.function(id)?);
+                Ok(self.prologue().cast(if ty.is_int() { Cast::PointerToInt } else { Cast::AddressSpace }, address, ty))
             }
             Content::Address { variable, offset } => {
                 let base = match self.declarations.decorations(variable).built_in {

@@ -77,7 +77,7 @@ pub fn read(bytes: &[u8]) -> Module {
 /// What one work-item of the first kernel writes.
 pub fn run(module: &Module, count: usize) -> Vec<u32> {
     let mut module = module.clone();
-    for function in module.functions.values_mut() {
+    for function in module.functions.values_mut().filter(|function| !function.layout.is_empty()) {
         function.rewrite(xebec_builtins::expand_early).unwrap();
     }
     let mut arguments = [Argument::words(&vec![0; count])];

@@ -45,7 +45,7 @@ fn every_front_end_gives_the_same_program() {
         assert!(second.values.values().all(|value| !matches!(value.op, Op::Call(_))), "the wrapper is still there");
         assert_eq!(second.kernel.as_ref().unwrap().required_group_size, Some([8, 2, 1]));
         assert!(second.parameters[0].no_alias);
-        assert_eq!(second.parameters[1].by_value, Some(ByValue { size: 16, align: 8, ty: None }));
+        assert!(matches!(second.parameters[1].by_value, Some(ByValue { size: 16, align: 8, ty: Some(_) })));
         assert_eq!(second.parameters[2].align, 128);
     }
 

@@ -56,7 +56,7 @@ fn faulty_bodies() {
         ("%x = OpExtInst %u32 %std printf %out", "printf is not supported"),
         ("%x = OpGroupIAdd %u32 %c2 Reduce %c1", "work-group and sub-group functions are not supported"),
         ("%x = OpSubgroupShuffleINTEL %u32 %c2 %c1", "sub-group functions are not supported"),
-        ("%x = OpBitcast %u64 %k", "function pointers are not supported"),
+        ("%x = OpBitcast %u64 %k", "is a function"),
     ] {
         assert_says(&Text { body, ..Text::default() }.bytes(), words);
     }

@@ -3,6 +3,7 @@
 mod build;
 mod folder;
 mod library;
+mod link;
 mod pressure;
 mod run;
 mod text;

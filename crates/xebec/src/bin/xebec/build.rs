@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use xebec_pipeline::{Input, Options, Reach};
+use xebec_pipeline::{Input, Options};
 
 use crate::files::{self, STANDARD_STREAM, Source};
 use crate::flags::Flags;
@@ -13,10 +13,10 @@ use crate::{Usage, inspect, opt};
 
 #[derive(Args)]
 pub struct Build {
-    /// SPIR-V, LLVM text or OpenCL C; - is standard input
+    /// SPIR-V, LLVM text or OpenCL C, linked if there are several; - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Where to write; - is standard output [default: NAME.zebin here, or standard output for text]
+    /// Where to write; - is standard output [default: the first input's NAME.zebin here, or standard output for text]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What to write
@@ -39,10 +39,16 @@ enum Emit {
 impl Build {
     pub fn execute(self) -> Result<()> {
         let options = self.flags.options()?;
-        let [input] = &self.inputs[..] else { bail!("linking several inputs is not supported: build each by itself") };
-        let output = self.output_path(input)?;
-        files::protect_input(input, &output)?;
-        let contents = Source::read(input)?.with(|input| self.compile(input, &options))?;
+        let output = self.output_path(&self.inputs[0])?;
+        self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
+        if self.inputs.iter().filter(|&input| input == STANDARD_STREAM).count() > 1 {
+            bail!(Usage("standard input can be read only once".into()));
+        }
+        let sources = self.inputs.iter().map(|input| Source::read(input)).collect::<Result<Vec<_>>>()?;
+        let contents = match &sources[..] {
+            [source] => source.with(|input| self.compile(&[input], &options))?,
+            _ => self.compile(&sources.iter().map(Source::input).collect::<Vec<_>>(), &options)?,
+        };
         if output == Path::new(STANDARD_STREAM) {
             return files::print(contents);
         }
@@ -61,12 +67,15 @@ impl Build {
         Ok(path)
     }
 
-    fn compile(&self, input: Input, options: &Options) -> Result<Vec<u8>> {
+    fn compile(&self, inputs: &[Input], options: &Options) -> Result<Vec<u8>> {
         if self.emit == Emit::Ir {
-            let module = opt::optimize(input, options, Reach::Kernels, &["default"])?;
+            let mut log = String::new();
+            let module = xebec_pipeline::read_linked(inputs, options, &mut log)?;
+            files::report(&log);
+            let module = opt::run_passes(module, options, &["default"])?;
             return Ok(xebec_llvm::print(&module).into());
         }
-        let build = xebec_pipeline::build(input, options)?;
+        let build = xebec_pipeline::build_linked(inputs, options)?;
         files::report(&build.log);
         if self.emit == Emit::Asm {
             return Ok(inspect::assembly(&build.program, options.target).into());

@@ -52,7 +52,7 @@ impl Opt {
             _ => bail!(Usage("`drop-blocks` can run only once: name all the blocks in `--blocks`".into())),
         };
         let module = Source::read(&file)?.with(|input| {
-            let mut module = optimize(input, &options, Reach::Everything, before)?;
+            let mut module = optimize(input, &options, before)?;
             let Some(after) = after else { return Ok(module) };
             drop_blocks(&mut module, &self.blocks)?;
             run_passes(module, &options, after)
@@ -68,14 +68,14 @@ impl Opt {
     }
 }
 
-pub fn optimize(input: Input, options: &Options, reach: Reach, passes: &[impl AsRef<str>]) -> Result<Module> {
+fn optimize(input: Input, options: &Options, passes: &[impl AsRef<str>]) -> Result<Module> {
     let mut log = String::new();
-    let module = xebec_pipeline::read(input, options, reach, &mut log)?;
+    let module = xebec_pipeline::read(input, options, Reach::Everything, &mut log)?;
     files::report(&log);
     run_passes(module, options, passes)
 }
 
-fn run_passes(module: Module, options: &Options, passes: &[impl AsRef<str>]) -> Result<Module> {
+pub fn run_passes(module: Module, options: &Options, passes: &[impl AsRef<str>]) -> Result<Module> {
     if passes.is_empty() {
         return Ok(module);
     }
