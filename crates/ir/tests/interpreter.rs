@@ -1,7 +1,7 @@
 //! The interpreter, on kernels whose results are worked out by hand.
 
-use xebec_ir::Segment;
 use xebec_ir::interpreter::{Argument, Fault, Launch, SegmentImage, run};
+use xebec_ir::{FunctionId, Id, Segment};
 
 fn launch(text: &str, launch: &Launch, arguments: &mut [Argument]) -> Result<Vec<u32>, Fault> {
     let module = xebec_llvm::parse(text).unwrap_or_else(|error| panic!("{error}"));
@@ -111,6 +111,81 @@ fn a_callee_changes_only_its_own_copy_of_a_struct() {
 }
 
 #[test]
+fn each_work_item_calls_its_own_function() {
+    let functions = "@table = addrspace(2) constant [2 x ptr] [ptr @negate, ptr @factorial]
+        define i32 @negate(i32 %x) {\n %y = sub i32 0, %x\n ret i32 %y\n }
+        define i32 @factorial(i32 %x) {
+          switch i32 %x, label %more [i32 0, label %done]
+        more:
+          %less = sub i32 %x, 1
+          %below = call i32 @factorial(i32 %less)
+          %product = mul i32 %below, %x
+          ret i32 %product
+        done:
+          ret i32 1
+        }";
+    let body = "
+        %index = and i32 %id, 1
+        %place = getelementptr ptr, ptr addrspace(2) @table, i32 %index
+        %target = load ptr, ptr addrspace(2) %place
+        %result = call i32 %target(i32 %id)";
+    assert_eq!(results(functions, body, 6).unwrap(), [0, 1, -2_i32 as u32, 6, -4_i32 as u32, 120]);
+}
+
+#[test]
+fn restoring_the_stack_frees_only_later_arrays() {
+    let body = "
+        %length = add i32 %id, 1
+        %kept = alloca i32, i32 %length
+        %mark = call ptr @llvm.stacksave()
+        %freed = alloca i32, i32 %length
+        %last = getelementptr i32, ptr %kept, i32 %id
+        store i32 %length, ptr %last
+        call void @llvm.stackrestore(ptr %mark)
+        %result = load i32, ptr %last";
+    assert_eq!(results("", body, 3).unwrap(), [1, 2, 3]);
+    let fault = results("", &body.replace("load i32, ptr %last", "load i32, ptr %freed"), 3).unwrap_err();
+    assert!(fault.reason.contains("of a private object"), "{fault}");
+}
+
+#[test]
+fn lowered_code_reaches_the_stack_by_global_addresses() {
+    let text = r#"
+        define i32 @add(i32 %low, i32 %high) "referenced-indirectly" "xebec-convention"="(8)->(4)" {
+          %own_low = call i32 @xebec.stack_frame.low()
+          %own_high = call i32 @xebec.stack_frame.high()
+          %offset = call i32 @xebec.allocate.align16.i32(i32 4)
+          %array = add i32 %own_low, %offset
+          call void @xebec.store.flat.align4(i32 300, i32 %array, i32 %own_high)
+          call void @xebec.store.flat.align4(i32 20, i32 %own_low, i32 %own_high)
+          %x = call i32 @xebec.load.flat.align4(i32 %low, i32 %high)
+          %y = call i32 @xebec.load.flat.align4(i32 %own_low, i32 %own_high)
+          %z = call i32 @xebec.load.flat.align4(i32 %array, i32 %own_high)
+          %part = add i32 %x, %y
+          %sum = add i32 %part, %z
+          ret i32 %sum
+        }
+        declare i32 @through(i32, i32, i32) "xebec-prototype" "xebec-convention"="(8)->(4)"
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+          %low = call i32 @xebec.stack_frame.low()
+          %high = call i32 @xebec.stack_frame.high()
+          call void @xebec.store.flat.align4(i32 1, i32 %low, i32 %high)
+          %address = call i32 @xebec.function_address.low(ptr @add)
+          %target = call i32 @xebec.first_lane(i32 %address)
+          %sum = call i32 @through(i32 %low, i32 %high, i32 %target)
+          call void @xebec.store.buffer0.align4(i32 %sum, i32 0)
+          ret void
+        }"#;
+    let mut settings = Launch::new(&[1], &[1]);
+    let reason = |settings: &Launch| launch(text, settings, &mut [Argument::words(&[0])]).unwrap_err().reason;
+    assert!(reason(&settings).contains("lowered for a stack"));
+    (settings.lowered.uses_stack, settings.lowered.private_size) = (true, 4);
+    assert!(reason(&settings).contains("object of 0 bytes"));
+    settings.lowered.frame_sizes = vec![(FunctionId::new(0), 4)];
+    assert_eq!(launch(text, &settings, &mut [Argument::words(&[0])]).unwrap(), [321]);
+}
+
+#[test]
 fn a_broken_promise_gives_junk() {
     let body = "%result = add nsw i32 %id, 2147483647";
     assert_eq!(results("", body, 2).unwrap(), [0x7fff_ffff, 0xcdcd_cdcd]);
@@ -180,6 +255,12 @@ fn faults_name_their_cause() {
         ("%result = call i32 @xebec.builtin.clz(i32 %id)", "the builtin `clz` must be expanded first"),
         ("%result = call i32 @missing()", "the function `missing` has no body"),
         ("%result = call i32 @endless()", "calls nest more than"),
+        ("%p = inttoptr i32 %id to ptr\n %result = call i32 %p()", "where there is no function"),
+        (
+            "%p = select i1 true, ptr @endless, ptr null\n %result = call i32 %p(i32 1)",
+            "it calls `endless` through a pointer of another signature",
+        ),
+        ("call void @llvm.stackrestore(ptr null)\n %result = add i32 0, 0", "a mark that this call did not save"),
         ("br label %spin\n spin: br label %spin\n after: %result = add i32 0, 0", "limit of 100000 steps"),
         (
             "%result = and i32 %id, 1\n switch i32 %result, label %after [i32 0, label %wait]

@@ -1,8 +1,8 @@
 //! The verifier, on valid IR that is then broken in one way.
 
 use xebec_ir::{
-    Block, Flags, Function, FunctionId, GlobalId, Id, Instruction, Module, Op, Relocation, Terminator, Type, Value,
-    verify,
+    Block, Calling, Convention, Flags, Function, FunctionId, GlobalId, Id, Instruction, Module, Op, Relocation,
+    Terminator, Type, Value, verify,
 };
 
 const VALID: &str = "
@@ -68,6 +68,12 @@ fn each_broken_rule_of_a_function_is_named() {
         (|f, [.., join]| f[join].terminator = Terminator::Return(None), "returns void from a function of i32"),
         (|f, _| f.parameters[0].align = 3, "parameter 0: the alignment 3"),
         (|f, _| f.kernel = Some(Default::default()), "a kernel cannot return a value"),
+        (|f, _| f.attributes.calling = Calling::Prototype, "a prototype cannot have a body"),
+        (|f, _| f.attributes.convention = Some(Convention::default()), "of a lowered signature must be an i32"),
+        (|f, _| edit(f, "sum").operands[1] = f.address_of(FunctionId::new(5)), "a function that does not exist"),
+        (|f, _| edit(f, "sum").op = Op::FirstLane, "FirstLane cannot be (i32, i32) -> i32"),
+        (|f, _| edit(f, "slot").op = Op::Allocate { align: 4 }, "cannot be () -> ptr"),
+        (|f, _| edit(f, "slot").op = Op::StackFrame { high: true }, "cannot be () -> ptr"),
     ];
     for (change, expected) in cases {
         let reason = reason(|module| {
@@ -91,6 +97,23 @@ fn pointers_in_a_variable_must_fit() {
 }
 
 #[test]
+fn a_lowered_signature_must_match_its_convention() {
+    let with = |calling, parameters: &[u8], result: &[u8]| {
+        let mut module = xebec_llvm::parse("declare i32 @f(i32, i32)").unwrap();
+        let attributes = &mut module.functions[FunctionId::new(0)].attributes;
+        attributes.calling = calling;
+        attributes.convention = Some(Convention { parameters: vec![parameters.into()], result: result.into() });
+        verify(&module).err().map(|invalid| invalid.reason).unwrap_or_default()
+    };
+    assert_eq!(with(Calling::Stack, &[8], &[1]), "");
+    assert_eq!(with(Calling::Prototype, &[2], &[4]), "");
+    assert!(with(Calling::Stack, &[4], &[4]).contains("2 parameters, but its convention passes 1"));
+    assert!(with(Calling::Prototype, &[8], &[4]).contains("its convention passes 2"));
+    assert!(with(Calling::Stack, &[8], &[8]).contains("its convention returns 2"));
+    assert!(with(Calling::Stack, &[3, 4], &[4]).contains("1, 2, 4 or 8 bytes"));
+}
+
+#[test]
 fn ill_typed_instructions_are_refused() {
     let instructions = [
         "%r = fadd i32 %i, %i",
@@ -100,7 +123,7 @@ fn ill_typed_instructions_are_refused() {
         "%r = zext i32 %i to i16",
         "%r = zext <2 x i32> %v to i64",
         "%r = bitcast i32 %i to i64",
-        "%r = addrspacecast ptr %p to ptr",
+        "%r = addrspacecast i32 %i to ptr addrspace(4)",
         "%r = insertelement <2 x i32> %v, float %f, i32 0",
         "%r = getelementptr i8, i32 %i, i32 1",
         "%r = load i32, i32 %i",
