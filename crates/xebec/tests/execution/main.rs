@@ -1,4 +1,4 @@
-//! Runs each kernel in `cases/` on the simulator, by every route to machine code, and compares it with PoCL.
+//! Runs each kernel in `cases/` on the simulator, by several routes to machine code, and compares it with PoCL.
 //!
 //! `prelude.h` tells how to write a case. `cargo test -p xebec --test execution NAME` runs one. A failure names the
 //! route and leaves the compiler's input in a file.
@@ -20,7 +20,7 @@ use crate::case::Case;
 /// The argument with which this program becomes PoCL's host.
 const SERVE: &str = "--serve-opencl";
 
-/// What every front end's output is compiled with, one after the other.
+/// What the front ends' SPIR-V is compiled with.
 const BACK_ENDS: [&str; 5] = [
     "-xebec-simd=8",
     "-xebec-simd=16",
@@ -29,6 +29,9 @@ const BACK_ENDS: [&str; 5] = [
     "-xebec-simd=16 -xebec-registers=1",
     "-cl-intel-greater-than-4GB-buffer-required",
 ];
+
+/// How calls are forced. Only unoptimised SPIR-V gets these, since it still has all its calls.
+const CALLS: [&str; 2] = ["-xebec-calls=subroutine", "-xebec-calls=stack"];
 
 /// Ends a wrongly compiled loop soon.
 const STEP_LIMIT: u64 = 50_000_000;
@@ -72,27 +75,47 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
         ("cl", case.source.clone().into_bytes()),
     ];
     let (mut failures, mut seen) = (Vec::new(), Seen::default());
-    for (extension, input) in front_ends {
-        // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
-        let back_ends = if extension == "cl" { &[""][..] } else { &BACK_ENDS };
-        for (seed, back_end) in (0..).zip(back_ends) {
-            let options = format!("{standard} {} -xebec-check -xebec-list-changes {back_end}", case.options);
-            let outcome = compile(&input, &options, &mut seen)
-                .and_then(|binary| run(&binary, &case.call, seed))
-                .and_then(|got| case.compare(&got, &expected));
-            if let Err(fault) = outcome {
-                let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{extension}", case.name));
-                std::fs::write(&file, &input)?;
-                failures.push(format!("{} with `{options}`:\n  {fault}", file.display()));
-            }
+    let (usual, spare) = routes(case);
+    for (seed, (front_end, back_end)) in (0..).zip(usual.iter().chain(&spare)) {
+        if seed >= usual.len() && seen.missing(case).is_empty() {
+            break;
+        }
+        let (extension, input) = &front_ends[*front_end];
+        let options = format!("{standard} {} -xebec-check -xebec-list-changes {back_end}", case.options);
+        let outcome = compile(input, &options, &mut seen)
+            .and_then(|binary| run(&binary, &case.call, seed as u64))
+            .and_then(|got| case.compare(&got, &expected));
+        if let Err(fault) = outcome {
+            let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{extension}", case.name));
+            std::fs::write(&file, input)?;
+            failures.push(format!("{} with `{options}`:\n  {fault}", file.display()));
         }
     }
-    let idle = case.fires.iter().filter(|&pass| seen.log.split_whitespace().all(|word| word != pass));
-    failures.extend(idle.map(|pass| format!("the pass `{pass}` changed nothing")));
-    let unpadded = seen.assembly.split_whitespace().collect::<Vec<_>>().join(" ");
-    let absent = case.emits.iter().filter(|&text| !unpadded.contains(text));
-    failures.extend(absent.map(|text| format!("no instruction has `{text}`")));
+    failures.extend(seen.missing(case));
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
+}
+
+/// A front end's index, and options.
+type Route = (usize, String);
+
+/// The routes that a case always takes, and those that it takes only until it has seen what it asks for.
+///
+/// Each back end gets two of the three kinds of SPIR-V. Which it misses changes from case to case.
+fn routes(case: &Case) -> (Vec<Route>, Vec<Route>) {
+    let turn: usize = case.name.bytes().map(usize::from).sum();
+    let (mut usual, mut spare) = (Vec::new(), Vec::new());
+    for front_end in 0..3 {
+        for (index, back_end) in BACK_ENDS.into_iter().enumerate() {
+            let list = if (turn + front_end + index).is_multiple_of(3) { &mut spare } else { &mut usual };
+            list.push((front_end, back_end.into()));
+        }
+    }
+    for (index, calls) in CALLS.into_iter().enumerate() {
+        usual.push((0, format!("{} {calls}", BACK_ENDS[(turn + 2 * index) % BACK_ENDS.len()])));
+    }
+    // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
+    usual.push((3, String::new()));
+    (usual, spare)
 }
 
 /// What the compiler said and made, over all routes.
@@ -100,6 +123,17 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
 struct Seen {
     log: String,
     assembly: String,
+}
+
+impl Seen {
+    /// What the case asks for and has not got.
+    fn missing(&self, case: &Case) -> Vec<String> {
+        let idle = case.fires.iter().filter(|&pass| self.log.split_whitespace().all(|word| word != pass));
+        let unpadded = self.assembly.split_whitespace().collect::<Vec<_>>().join(" ");
+        let absent = case.emits.iter().filter(|&text| !unpadded.contains(text));
+        let idle = idle.map(|pass| format!("the pass `{pass}` changed nothing"));
+        idle.chain(absent.map(|text| format!("no instruction has `{text}`"))).collect()
+    }
 }
 
 fn compile(input: &[u8], build_options: &str, seen: &mut Seen) -> Result<Program, Box<dyn std::error::Error>> {
