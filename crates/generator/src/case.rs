@@ -5,6 +5,7 @@ use xebec_ir::interpreter::{Argument, Launch};
 use xebec_ir::{AddressSpace, ByValue, Module, Parameter, Scalar, Type, evaluate};
 
 use crate::choices::{Choose, Node};
+use crate::coverage::CallKinds;
 
 /// A generated kernel, with its launch.
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub struct Case {
     pub arguments: Vec<Argument>,
     /// The OpenCL options that it must be built with.
     pub build_options: &'static str,
+    /// The kinds of call in it.
+    pub kinds: CallKinds,
     pub(crate) nodes: Vec<Node>,
 }
 

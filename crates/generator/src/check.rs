@@ -7,21 +7,26 @@ use xebec_ir::{Function, Module};
 use xebec_opt::{Change, Optimizer};
 use xebec_pipeline::{Build, Error, Input, Options, guard};
 
-use crate::Case;
 use crate::choices::{Choose, keyed};
+use crate::{CallKind, Case};
 
 /// Far more instructions than any generated kernel executes.
 const STEP_LIMIT: u64 = 50_000_000;
 
+/// Bytes for each work-item, which is more than any generated kernel needs even if all its values are spilled.
+const STACK_SIZE: u32 = 1 << 15;
+
 /// One way of compiling a case.
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
-    /// The SIMD width.
+    /// The SIMD width. A kernel that calls through a pointer gets at most 16.
     pub simd: u32,
     /// The size of a shrunk register file.
     pub registers: Option<u32>,
     /// Whether buffers must be reached by 64-bit addresses.
     pub large_buffers: bool,
+    /// What `-xebec-calls` is given.
+    pub calls: &'static str,
     /// A fault to plant in the named pass, to prove that the check can fail.
     pub planted: Option<xebec_opt::AppendedStep>,
 }
@@ -29,17 +34,21 @@ pub struct Variant {
 impl Variant {
     /// A width, and nothing unusual.
     pub fn plain(simd: u32) -> Self {
-        Self { simd, registers: None, large_buffers: false, planted: None }
+        Self { simd, registers: None, large_buffers: false, calls: "auto", planted: None }
     }
 
-    /// Each width, and one of them again with few registers.
+    /// Each width, and one of them again with few registers. Between them they make calls in each way.
     pub fn all(seed: u64) -> [Self; 4] {
         let mut rng = keyed(seed, "variants");
         let cramped = (rng.pick(&[8, 16, 32]), Some(rng.pick(&[1, 24, 40, 64])));
-        [(8, None), (16, None), (32, None), cramped].map(|(simd, registers)| Self {
-            registers,
+        let mut policies = ["auto", "subroutine", "stack", rng.pick(&["inline", "subroutine", "stack"])];
+        rng.shuffle(&mut policies);
+        let shapes = [(8, None), (16, None), (32, None), cramped];
+        std::array::from_fn(|index| Self {
+            registers: shapes[index].1,
+            calls: policies[index],
             large_buffers: rng.one_in(4),
-            ..Self::plain(simd)
+            ..Self::plain(shapes[index].0)
         })
     }
 
@@ -47,7 +56,16 @@ impl Variant {
     pub fn build_options(self, case: &Case) -> String {
         let registers = self.registers.map(|count| format!(" -xebec-registers={count}")).unwrap_or_default();
         let buffers = if self.large_buffers { " -cl-intel-greater-than-4GB-buffer-required" } else { "" };
-        format!("-xebec-check -xebec-simd={}{registers}{buffers} {}", self.simd, case.build_options).trim_end().into()
+        let simd = if case.kinds.contains(&CallKind::ThroughPointer) { self.simd.min(16) } else { self.simd };
+        // The compiler works out how much stack any other kernel needs.
+        let unbounded =
+            [CallKind::DirectRecursion, CallKind::MutualRecursion, CallKind::ThroughPointer, CallKind::VariableArray];
+        let is_unbounded = unbounded.iter().any(|kind| case.kinds.contains(kind));
+        let stack = if is_unbounded { format!(" -xebec-stack-size={STACK_SIZE}") } else { String::new() };
+        let (calls, own) = (self.calls, case.build_options);
+        format!("-xebec-check -xebec-simd={simd} -xebec-calls={calls}{stack}{registers}{buffers} {own}")
+            .trim_end()
+            .into()
     }
 
     fn options(self, case: &Case) -> Result<Options, Error> {

@@ -8,11 +8,13 @@
 mod case;
 mod check;
 mod choices;
+mod coverage;
 mod kernel;
 mod shrink;
 
 pub use case::Case;
 pub use check::{Failure, Stage, Variant, check, check_binary, reference};
 pub use choices::Cuts;
+pub use coverage::{CallKind, CallKinds};
 pub use kernel::generate;
 pub use shrink::shrink;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Parser;
 use rayon::prelude::*;
-use xebec_generator::{Case, Cuts, Failure, Variant, check, generate, reference, shrink};
+use xebec_generator::{CallKind, Case, Cuts, Failure, Variant, check, generate, reference, shrink};
 
 /// Checks generated kernels: the interpreter before the optimiser against the simulator after the whole compiler.
 #[derive(Parser)]
@@ -40,30 +40,38 @@ fn main() -> ExitCode {
     }
     xebec_pipeline::shorten_panic_reports();
     let (done, failed) = (AtomicU64::new(0), AtomicU64::new(0));
+    let counts: Vec<AtomicU64> = CallKind::ALL.iter().map(|_| AtomicU64::new(0)).collect();
     seeds.par_bridge().for_each(|seed| {
-        failed.fetch_add((!command.passes(seed)).into(), Ordering::Relaxed);
+        let case = generate(seed, &Cuts::default());
+        for &kind in &case.kinds {
+            counts[kind as usize].fetch_add(1, Ordering::Relaxed);
+        }
+        failed.fetch_add((!command.passes(seed, &case)).into(), Ordering::Relaxed);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(PROGRESS_STEP) {
             eprintln!("{done} of {} checked", command.count);
         }
     });
     let (done, failed) = (done.into_inner(), failed.into_inner());
+    for (count, (_, description)) in counts.into_iter().zip(CallKind::ALL) {
+        println!("{:>7} with {description}", count.into_inner());
+    }
     println!("{} of {done} kernels agree", done - failed);
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 impl Command {
-    fn passes(&self, seed: u64) -> bool {
-        let (case, variants) = (generate(seed, &Cuts::default()), Variant::all(seed));
+    fn passes(&self, seed: u64, case: &Case) -> bool {
+        let variants = Variant::all(seed);
         let variants = if self.once { &variants[seed as usize % variants.len()..][..1] } else { &variants };
-        let found = match reference(&case) {
+        let found = match reference(case) {
             Ok(expected) => {
-                variants.iter().find_map(|&variant| Some((variant, check(&case, variant, &expected).err()?)))
+                variants.iter().find_map(|&variant| Some((variant, check(case, variant, &expected).err()?)))
             }
             Err(failure) => Some((variants[0], failure)),
         };
         let Some((variant, failure)) = found else { return true };
-        println!("seed {seed} ({}): {failure}", variant.build_options(&case));
+        println!("seed {seed} ({}): {failure}", variant.build_options(case));
         if let Some(folder) = &self.shrink {
             let stage = failure.stage;
             let fails = |case: &Case| {

@@ -51,8 +51,9 @@ fn every_instruction_keeps_a_line_and_every_store_its_own() {
             }
             known = lost.len();
         });
-        let function = lowered.unwrap().function;
-        let is_global = |op| matches!(op, Op::Store(access) if access.surface != xebec_ir::Surface::Private);
+        let xebec_opt::LoweredKernel { function, uses_stack, .. } = lowered.unwrap();
+        let private = if uses_stack { xebec_ir::Surface::Flat } else { xebec_ir::Surface::Private };
+        let is_global = |op| matches!(op, Op::Store(access) if access.surface != private);
         for store in function.instructions().filter(|&value| is_global(function[value].op)) {
             assert!(written.contains(&function[store].position.0), "seed {seed}: a store has another's line");
         }

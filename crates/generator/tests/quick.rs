@@ -1,6 +1,8 @@
 //! The quick run, and proof that it can fail.
 
-use xebec_generator::{Case, Cuts, Stage, Variant, check, check_binary, generate, reference, shrink};
+use xebec_generator::{
+    CallKind, CallKinds, Case, Cuts, Stage, Variant, check, check_binary, generate, reference, shrink,
+};
 use xebec_ir::{Binary, Function, Op};
 
 fn agrees(seed: u64, variant: Variant) {
@@ -18,6 +20,15 @@ fn generated_kernels_agree_at_each_width() {
 #[test]
 fn generated_kernels_agree_with_few_registers() {
     (150..200).for_each(|seed| agrees(seed, Variant::all(seed)[3]));
+}
+
+#[test]
+fn the_quick_run_has_every_kind_of_call_and_kernels_with_none() {
+    let kinds: Vec<CallKinds> = (0..150).map(|seed| generate(seed, &Cuts::default()).kinds).collect();
+    for (kind, description) in CallKind::ALL {
+        assert!(kinds.iter().any(|kinds| kinds.contains(kind)), "no kernel has {description}");
+    }
+    assert!(kinds.iter().filter(|kinds| kinds.is_empty()).count() >= 40);
 }
 
 #[test]

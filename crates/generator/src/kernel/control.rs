@@ -37,6 +37,8 @@ enum Simple {
     Count,
     Exchange,
     Pattern,
+    Call,
+    OverAligned,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,7 @@ enum Compound {
     Gotos,
     Pressure,
     Recomputed,
+    VariableArray,
 }
 
 impl Generator<'_> {
@@ -81,8 +84,12 @@ impl Generator<'_> {
             (nests * features.branches / 2, Some(Compound::Switch)),
             (nests * features.loops * 2, Some(Compound::Loop)),
             (u32::from(scope.depth < 2) * features.gotos, Some(Compound::Gotos)),
-            (u32::from(scope.depth < 2) * features.pressure, Some(Compound::Pressure)),
+            (
+                u32::from(scope.depth < 2 || nests == 1 && !self.is_kernel()) * features.pressure,
+                Some(Compound::Pressure),
+            ),
             (u32::from(scope.depth < 2) * features.pressure, Some(Compound::Recomputed)),
+            (nests * features.variable_arrays * 2, Some(Compound::VariableArray)),
         ]);
         let (mut rng, cut) =
             self.node(parent, if kind.is_some() { &[Cut::Drop, Cut::Unwrap(0)] } else { &[Cut::Drop] });
@@ -100,6 +107,7 @@ impl Generator<'_> {
             (None, Some(Compound::Gotos)) => self.gotos(rng, body, uniform, inner),
             (None, Some(Compound::Pressure)) => self.pressure(rng, body, inner),
             (None, Some(Compound::Recomputed)) => self.recomputed(rng, body, inner),
+            (None, Some(Compound::VariableArray)) => self.variable_array(rng, body, uniform, inner),
         }
     }
 
@@ -122,6 +130,8 @@ impl Generator<'_> {
             (in_kernel * features.atomics, Simple::Count),
             (u32::from(scope.convergent) * 3 * features.barriers, Simple::Exchange),
             (u32::from(scope.convergent) * 2 * features.barriers, Simple::Pattern),
+            ((1 + 2 * in_kernel) * self.calls(), Simple::Call),
+            (2 * features.over_aligned, Simple::OverAligned),
         ]) {
             Simple::Assign => {
                 let (ty, uniform) = (self.any_type(rng), rng.one_in(3));
@@ -148,6 +158,8 @@ impl Generator<'_> {
             Simple::Count => self.count(rng),
             Simple::Exchange => self.exchange(rng),
             Simple::Pattern => self.local_pattern(rng),
+            Simple::Call => self.call_statement(rng, scope),
+            Simple::OverAligned => self.over_aligned(rng),
         }
     }
 
@@ -295,7 +307,14 @@ impl Generator<'_> {
         }
         // A second use after the body keeps them from simply being computed later.
         values.iter().step_by(2).for_each(|&value| self.observe(value));
+        let was_pressed = std::mem::replace(&mut self.unit.is_pressed, true);
         self.statements(body, inner);
+        if let (mut rng, None) = self.node(rng, &[Cut::Drop])
+            && self.calls() > 0
+        {
+            self.call_statement(&mut rng, inner);
+        }
+        self.unit.is_pressed = was_pressed;
         values.iter().rev().for_each(|&value| self.observe(value));
     }
 }

@@ -1,10 +1,9 @@
 //! Expression trees: their leaves, and what is the same for every type.
 
 use fastrand::Rng;
-use xebec_ir::{Access, AddressSpace, Axis, Binary, Cast, Op, Query, Type, Value};
+use xebec_ir::{Access, Axis, Binary, Cast, Op, Query, Type, Value};
 
-use super::memory::Area;
-use super::{Generator, MAX_CALL_DEPTH, Variable};
+use super::{Generator, Variable};
 use crate::case::{Given, INPUT_BYTES, NUMBERS, interesting};
 use crate::choices::{Choose, Cut, keyed};
 
@@ -76,7 +75,6 @@ impl Generator<'_> {
         let (ty, features) = (tree.ty, &self.features);
         let is_vector = u32::from(ty.is_vector());
         let has_vectors = u32::from(features.types.iter().any(|ty| ty.is_vector()));
-        let may_call = !tree.uniform && self.unit.call_depth < MAX_CALL_DEPTH && features.types.contains(&ty);
         let form = tree.rng.weighted(&[
             (3, Form::Leaf),
             (if ty.element() == Type::BOOL { 60 } else { 20 }, Form::Arithmetic),
@@ -87,7 +85,7 @@ impl Generator<'_> {
             (2 * is_vector, Form::Insert),
             (2 * is_vector, Form::Build),
             (2 * features.memory, Form::Load),
-            (u32::from(may_call) * features.calls, Form::Call),
+            (u32::from(!tree.uniform) * self.calls().min(1), Form::Call),
         ]);
         match if tree.depth == 0 { Form::Leaf } else { form } {
             Form::Leaf => self.leaf(tree),
@@ -120,11 +118,8 @@ impl Generator<'_> {
             }
             Form::Load => self.load(tree),
             Form::Call => {
-                let (first, second) = (self.operand(tree, ty), self.operand(tree, Type::I32));
-                let operands =
-                    [first, second, self.own_pointer(tree, AddressSpace::Generic), self.area(Area::Private(0))];
-                let helper = self.helper(ty);
-                self.build().push(Op::Call(helper), ty, &operands)
+                let result = self.any_call(tree, false);
+                self.convert(&mut tree.rng, result, ty)
             }
         }
     }
@@ -178,8 +173,9 @@ impl Generator<'_> {
     pub(super) fn input(&mut self, rng: &mut Rng, ty: Type, uniform: bool) -> Value {
         let axis = Axis::ALL[rng.usize(..self.launch.dimensions as usize)];
         let value = match (rng.u32(..8), uniform) {
-            _ if !self.is_kernel() => self.unit.function.parameter(rng.usize(..2)),
-            (0..=2, true) => self.unit.function.parameter(Given::FirstNumber as usize + rng.usize(..NUMBERS.len())),
+            (0..=2, true) if self.is_kernel() => {
+                self.unit.function.parameter(Given::FirstNumber as usize + rng.usize(..NUMBERS.len()))
+            }
             (3, true) => {
                 let queries = [
                     Query::GroupId,
@@ -194,6 +190,7 @@ impl Generator<'_> {
             (0 | 1, false) => {
                 self.query(rng.pick(&[Query::LocalId(axis), Query::GlobalId(axis), Query::LocalLinearId]))
             }
+            _ if !self.is_kernel() => self.passed_input(rng, uniform),
             _ => {
                 let stored = if ty.bits().is_multiple_of(8) { ty } else { ty.with_element(Type::I64) };
                 let layout = self.module.aggregates.layout(stored);

@@ -8,7 +8,7 @@ use crate::case::{AREA, INPUT_BYTES};
 use crate::choices::Choose;
 
 impl Generator<'_> {
-    fn only_if(&mut self, condition: Value, build: impl FnOnce(&mut Self)) {
+    pub(super) fn only_if(&mut self, condition: Value, build: impl FnOnce(&mut Self)) {
         let [then, after] = self.blocks();
         self.build().branch(condition, then, after);
         self.unit.block = then;

@@ -5,9 +5,11 @@ use xebec_ir::{Access, AddressSpace, Aggregate, Binary, Cast, Flags, Global, Int
 
 use super::control::MAX_TRIPS;
 use super::expressions::Tree;
+use super::signatures::Role;
 use super::{Generator, Variable};
 use crate::case::{self, AREA, Given, INPUT_BYTES};
 use crate::choices::{Choose, Cut, keyed};
+use crate::coverage::CallKind;
 
 /// At least [`AREA`] bytes that are aligned to 16, hold defined values, and belong to one work-item.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +28,7 @@ pub(super) enum Area {
 
 impl Generator<'_> {
     pub(super) fn global(&mut self, name: &'static str, space: AddressSpace, size: u32) -> Value {
+        self.note(CallKind::LocalVariable, space == AddressSpace::Local && !self.is_kernel());
         let id = *self.globals.entry(name).or_insert_with(|| {
             let bytes = if space == AddressSpace::Local {
                 Vec::new()
@@ -60,7 +63,12 @@ impl Generator<'_> {
     fn make_area(&mut self, area: Area) -> Value {
         let (all, index) = match area {
             Area::Record if self.is_kernel() => return self.given(Given::Record),
-            Area::Record => return self.unit.function.parameter(3),
+            Area::Record => return self.in_role(Role::Record).unwrap_or_else(|| self.area(Area::Private(0))),
+            Area::Work | Area::Alias if !self.is_kernel() => return self.area(Area::ProgramScope),
+            Area::LocalArgument if !self.is_kernel() => return self.area(Area::LocalVariable),
+            Area::LocalVariable if self.is_addressed() => {
+                return self.in_role(Role::Pointer(AddressSpace::Local)).expect("only then is the space chosen");
+            }
             Area::Private(scale) => {
                 let array = self.alloca(AREA << scale, 16);
                 return self.fill(array, AREA << scale, area);
@@ -108,12 +116,20 @@ impl Generator<'_> {
         self.build().cast(Cast::AddressSpace, pointer, Type::pointer(space))
     }
 
+    fn is_addressed(&self) -> bool {
+        self.unit.callee.is_some_and(|callee| callee.family.addressed)
+    }
+
+    fn has_local_area(&self) -> bool {
+        !self.is_addressed() || self.unit.roles.contains(&Role::Pointer(AddressSpace::Local))
+    }
+
     pub(super) fn own_space(&self, rng: &mut Rng) -> AddressSpace {
         let in_kernel = u32::from(self.is_kernel());
         rng.weighted(&[
             (3, AddressSpace::Private),
-            (3 * in_kernel, AddressSpace::Global),
-            (2 * in_kernel, AddressSpace::Local),
+            (2 + in_kernel, AddressSpace::Global),
+            (u32::from(self.has_local_area()) + in_kernel, AddressSpace::Local),
             (2 * self.features.generic_pointers + 2 * (1 - in_kernel), AddressSpace::Generic),
         ])
     }
@@ -132,7 +148,7 @@ impl Generator<'_> {
                 let pointer = self.own_pointer(tree, space);
                 self.disguise(&mut tree.rng, pointer)
             }
-            4..9 if space == AddressSpace::Generic && !self.is_kernel() => self.unit.function.parameter(2),
+            4..11 if let Some(passed) = self.in_role(Role::Pointer(space)) => passed,
             _ => {
                 let named = if space == AddressSpace::Generic { self.own_space(&mut tree.rng) } else { space };
                 let area = match named {
@@ -146,14 +162,19 @@ impl Generator<'_> {
         }
     }
 
+    /// The same pointer, stored and loaded as volatile.
+    pub(super) fn through_memory(&mut self, pointer: Value) -> Value {
+        let (ty, slot, access) = (self.unit.function.ty(pointer), self.alloca(8, 8), Access::aligned(8));
+        self.build().push_with(Op::Store(access), Type::Void, &[pointer, slot], Flags::VOLATILE);
+        self.build().push_with(Op::Load(access), ty, &[slot], Flags::VOLATILE)
+    }
+
     /// The same pointer, after a trip that hides where it came from.
     fn disguise(&mut self, rng: &mut Rng, pointer: Value) -> Value {
-        let (ty, access) = (self.unit.function.ty(pointer), Access::aligned(8));
         if rng.bool() {
-            let slot = self.alloca(8, 8);
-            self.build().push_with(Op::Store(access), Type::Void, &[pointer, slot], Flags::VOLATILE);
-            return self.build().push_with(Op::Load(access), ty, &[slot], Flags::VOLATILE);
+            return self.through_memory(pointer);
         }
+        let ty = self.unit.function.ty(pointer);
         let generic = (Cast::AddressSpace, Type::pointer(AddressSpace::Generic), Cast::AddressSpace);
         let (there, other, back) = rng.pick(&[(Cast::PointerToInt, Type::I64, Cast::IntToPointer), generic]);
         let disguised = self.build().cast(there, pointer, other);

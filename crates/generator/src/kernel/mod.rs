@@ -5,6 +5,8 @@
 //! of a NaN are never observed.
 
 mod arithmetic;
+mod callees;
+mod calls;
 mod control;
 mod expressions;
 mod guards;
@@ -13,24 +15,26 @@ mod memory;
 mod packing;
 mod recomputed;
 mod sharing;
+mod signatures;
 mod spaces;
+mod stack;
 mod stencils;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use xebec_ir::interpreter::Launch;
 use xebec_ir::{
-    Access, AddressSpace, Axis, Binary, Block, Builder, Cast, Flags, Function, FunctionId, GlobalId, Inlining, Kernel,
-    Module, Op, Parameter, Query, Terminator, Type, Value,
+    Access, AddressSpace, Axis, Binary, Block, Builder, Cast, Flags, Function, FunctionId, GlobalId, Kernel, Module,
+    Op, Query, Terminator, Type, Value,
 };
 
+use self::callees::{Callee, Family};
 use self::control::Exit;
 use self::memory::Area;
+use self::signatures::Role;
 use crate::case::{self, Case, Given, RESULT_SLOTS};
 use crate::choices::{Choose, Cut, Cuts, Node, keyed};
-
-/// How deeply generated functions call each other.
-const MAX_CALL_DEPTH: u32 = 2;
+use crate::coverage::{CallKind, CallKinds};
 
 /// The case for a seed.
 pub fn generate(seed: u64, cuts: &Cuts) -> Case {
@@ -47,15 +51,17 @@ pub fn generate(seed: u64, cuts: &Cuts) -> Case {
         launch,
         module: Module::default(),
         nodes: Vec::new(),
-        helpers: FxHashMap::default(),
+        kinds: CallKinds::new(),
+        callees: FxHashMap::default(),
+        prototypes: FxHashMap::default(),
         globals: FxHashMap::default(),
-        unit: Unit::new(function, 0, seed),
+        unit: Unit::new(function, seed),
     };
     generator.body(&mut rng);
-    let Generator { mut module, unit, launch, features, nodes, .. } = generator;
+    let Generator { mut module, unit, launch, features, nodes, kinds, .. } = generator;
     module.functions.push(unit.finish());
     let build_options = if features.float_division { "-cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
-    Case { module, launch, arguments, build_options, nodes }
+    Case { module, launch, arguments, build_options, kinds, nodes }
 }
 
 /// Each kernel leaves out much, so that what remains meets itself often (Groce et al., "Swarm Testing", 2012).
@@ -73,10 +79,18 @@ struct Features {
     atomics: u32,
     barriers: u32,
     calls: u32,
+    variable_arrays: u32,
+    over_aligned: u32,
     structs: u32,
     pressure: u32,
     division: u32,
     float_division: bool,
+    /// How deeply functions call each other, apart from recursion.
+    call_levels: u32,
+    /// The level that has a recursive family.
+    recursive_level: Option<u32>,
+    function_pointers: bool,
+    wide_signatures: bool,
 }
 
 impl Features {
@@ -111,11 +125,17 @@ impl Features {
             generic_pointers: weight(4),
             atomics: weight(3),
             barriers: weight(3),
-            calls: weight(3),
+            calls: weight(6),
+            variable_arrays: weight(1),
+            over_aligned: weight(1),
             structs: weight(2),
             pressure: weight(2),
             division: weight(3),
             float_division: rng.one_in(5),
+            call_levels: rng.pick(&[1, 2, 2, 3]),
+            recursive_level: rng.one_in(3).then(|| rng.pick(&[1, 1, 2])),
+            function_pointers: rng.one_in(3),
+            wide_signatures: rng.bool(),
             statements: rng.u32(3..12),
             expression_depth: rng.u32(1..4),
         }
@@ -129,8 +149,10 @@ struct Generator<'a> {
     launch: Launch,
     module: Module,
     nodes: Vec<Node>,
-    /// By result type and call depth.
-    helpers: FxHashMap<(Type, u32), FunctionId>,
+    kinds: CallKinds,
+    /// Each with its first caller.
+    callees: FxHashMap<Callee, (FunctionId, Option<Callee>)>,
+    prototypes: FxHashMap<Family, FunctionId>,
     globals: FxHashMap<&'static str, GlobalId>,
     unit: Unit,
 }
@@ -138,8 +160,9 @@ struct Generator<'a> {
 /// The function being built.
 struct Unit {
     function: Function,
-    /// 0 for the kernel.
-    call_depth: u32,
+    /// The kernel is none, and has no roles.
+    callee: Option<Callee>,
+    roles: Vec<Role>,
     seed: u64,
     /// The entry block, which gets allocas and initial values until the function is finished.
     setup: Block,
@@ -152,6 +175,10 @@ struct Unit {
     /// The counters of the loops around the current block. Each is below [`control::MAX_TRIPS`].
     counters: Vec<Value>,
     exits: Vec<Exit>,
+    /// The variable-length arrays that are alive. Each can serve as an area.
+    arrays: Vec<Value>,
+    /// Whether many values are being kept alive.
+    is_pressed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -174,11 +201,26 @@ struct Scope {
 }
 
 impl Unit {
-    fn new(mut function: Function, call_depth: u32, seed: u64) -> Self {
+    fn new(mut function: Function, seed: u64) -> Self {
         let (setup, first) = (function.add_block(), function.add_block());
         let (variables, areas) = Default::default();
-        let (assigned, counters, exits) = Default::default();
-        Self { function, call_depth, seed, setup, first, block: first, variables, assigned, areas, counters, exits }
+        let (callee, roles, assigned, counters, exits, arrays, is_pressed) = Default::default();
+        Self {
+            function,
+            callee,
+            roles,
+            seed,
+            setup,
+            first,
+            block: first,
+            variables,
+            assigned,
+            areas,
+            counters,
+            exits,
+            arrays,
+            is_pressed,
+        }
     }
 
     /// Removes what cuts have left unused, so that a shrunk case is short to read.
@@ -227,7 +269,11 @@ impl Generator<'_> {
     }
 
     fn is_kernel(&self) -> bool {
-        self.unit.call_depth == 0
+        self.unit.callee.is_none()
+    }
+
+    fn note(&mut self, kind: CallKind, applies: bool) {
+        self.kinds.extend(applies.then_some(kind));
     }
 
     fn given(&mut self, given: Given) -> Value {
@@ -235,6 +281,7 @@ impl Generator<'_> {
     }
 
     fn query(&mut self, query: Query) -> Value {
+        self.note(CallKind::Query, !self.is_kernel());
         self.build().push(Op::Query(query), Type::I32, &[])
     }
 
@@ -302,8 +349,16 @@ impl Generator<'_> {
         }
     }
 
-    /// An `i32` that depends on all of a number or vector.
+    /// An `i32` that depends on all of a number, vector or struct.
     fn digest(&mut self, value: Value) -> Value {
+        if let ty @ Type::Aggregate(_) = self.unit.function.ty(value) {
+            let zero = self.constant(Type::I32, 0);
+            return self.member_types(ty).into_iter().zip(0..).fold(zero, |sum, (ty, index)| {
+                let member = self.build().push(Op::ExtractMember(index), ty, &[value]);
+                let (digest, sum) = (self.digest(member), self.build().binary_constant(Binary::Mul, sum, 31));
+                self.build().add(sum, digest)
+            });
+        }
         let mut value = self.bits_of(value);
         let ty = self.unit.function.ty(value);
         let mut builder = self.build();
@@ -343,34 +398,29 @@ impl Generator<'_> {
         self.write(CHECKSUM, new);
     }
 
-    /// The statements, and then the results: stored by the kernel, returned by a helper.
+    /// The kernel's statements, and then its results.
     fn body(&mut self, rng: &mut Rng) {
-        let (end, is_kernel) = (self.unit.function.add_block(), self.is_kernel());
-        let scope = Scope { convergent: is_kernel, depth: 2 * self.unit.call_depth.min(1) };
+        let (scope, [end]) = (Scope { convergent: true, depth: 0 }, self.blocks());
         self.unit.exits.push(self.exit(end, scope));
-        for _ in 0..if is_kernel { self.features.statements } else { 3 } {
+        for _ in 0..self.features.statements {
             self.statement(rng, scope);
         }
         self.continue_in(end);
-        let mut total = None;
-        for (variable, slot) in self.unit.assigned.clone().into_iter().zip(0..RESULT_SLOTS) {
-            if self.node(&mut keyed(self.unit.seed, ("result", variable)), &[Cut::Drop]).1.is_some() {
-                continue;
-            }
-            let value = self.read(variable);
-            let digest = self.digest(value);
-            if is_kernel {
-                self.store_result(digest, slot);
-            } else {
-                total = Some(total.map_or(digest, |total| self.build().xor(total, digest)));
-            }
+        for ((digest, _), slot) in self.results().into_iter().zip(0..RESULT_SLOTS) {
+            self.store_result(digest, slot);
         }
-        let ty = self.unit.function.result;
-        let returned = (!is_kernel).then(|| match total {
-            Some(total) => self.convert(rng, total, ty),
-            None => self.unit.function.parameter(0),
-        });
-        self.build().terminate(Terminator::Return(returned));
+        self.build().terminate(Terminator::Return(None));
+    }
+
+    /// The digests of the variables that were assigned.
+    fn results(&mut self) -> Vec<(Value, Variable)> {
+        let assigned = self.unit.assigned.clone();
+        let digest = |variable: Variable| {
+            let is_kept = self.node(&mut keyed(self.unit.seed, ("result", variable)), &[Cut::Drop]).1.is_none();
+            let value = is_kept.then(|| self.read(variable))?;
+            Some((self.digest(value), variable))
+        };
+        assigned.into_iter().filter_map(digest).collect()
     }
 
     fn store_result(&mut self, digest: Value, slot: u32) {
@@ -379,23 +429,5 @@ impl Generator<'_> {
         let mine = self.element(results, item, 4);
         let address = self.build().offset_bytes(mine, row);
         self.build().store(digest, address, Access::aligned(4));
-    }
-
-    /// A function of a value of type `ty`, an `i32`, a generic pointer to an area, and an area by value.
-    fn helper(&mut self, ty: Type) -> FunctionId {
-        let key = (ty, self.unit.call_depth + 1);
-        if let Some(&id) = self.helpers.get(&key) {
-            return id;
-        }
-        let mut rng = keyed(self.seed, ("helper", key));
-        let types = [ty, Type::I32, Type::pointer(AddressSpace::Generic), Type::pointer(AddressSpace::Private)];
-        let mut function = Function::new("helper", types.map(Parameter::new).into(), ty);
-        function.parameters[3].by_value = Some(xebec_ir::ByValue { size: case::AREA, align: 16, ty: None });
-        function.inlining = rng.pick(&[Inlining::Unspecified, Inlining::Always, Inlining::Never]);
-        let caller = std::mem::replace(&mut self.unit, Unit::new(function, key.1, rng.u64(..)));
-        self.body(&mut rng);
-        let id = self.module.functions.push(std::mem::replace(&mut self.unit, caller).finish());
-        self.helpers.insert(key, id);
-        id
     }
 }

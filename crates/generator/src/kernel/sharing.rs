@@ -8,6 +8,7 @@ use xebec_ir::{
 use super::{Generator, Variable};
 use crate::case::{AREA, COUNTERS, Given};
 use crate::choices::Choose;
+use crate::coverage::CallKind;
 
 const COMMUTATIVE: [AtomicOp; 8] = {
     use AtomicOp::*;
@@ -22,6 +23,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn barrier(&mut self, global: bool) {
+        self.note(CallKind::Barrier, !self.is_kernel());
         let fence = Fence { scope: Scope::WorkGroup, ordering: Ordering::AcquireRelease, global, local: !global };
         self.build().push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[]);
     }
@@ -66,7 +68,7 @@ impl Generator<'_> {
         let any = self.expression(rng, Type::I32, uniform);
         let other = self.build().binary_constant(Binary::URem, any, size.into());
         // In one dimension, a group's areas of global memory are side by side.
-        let through_global = rng.one_in(3) && self.launch.dimensions == 1;
+        let through_global = rng.one_in(3) && self.launch.dimensions == 1 && self.is_kernel();
         let (base, scale) = if through_global {
             let (work, item) = (self.given(Given::Work), self.item());
             let first = self.build().sub(item, me);
