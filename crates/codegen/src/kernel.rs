@@ -121,8 +121,6 @@ pub struct Text {
 pub struct Callee {
     /// Which function.
     pub function: FunctionId,
-    /// `Subroutine` or `Stack`.
-    pub calling: Calling,
     /// Bytes from the start of the code.
     pub offset: u32,
     /// In bytes.
@@ -140,6 +138,8 @@ pub struct Indirect {
     pub register_count: u32,
     /// Where each is.
     pub variants: Vec<Variant>,
+    /// The functions that they call directly, and that have no address.
+    pub callees: Vec<Callee>,
     /// What any of them does.
     pub needs: Needs,
 }

@@ -1,6 +1,8 @@
 //! From the code generator's description of a kernel to the container's.
 
-use xebec_codegen::{Contents, Indirect, Needs, Slot, Text};
+use std::collections::HashMap;
+
+use xebec_codegen::{Callee, Contents, Indirect, Needs, Slot, Text};
 use xebec_ir::{AddressSpace, FunctionId, Module, Parameter, Query, Scalar, Segment, Type};
 use xebec_isa::Target;
 use xebec_opt::{SegmentData, Segments};
@@ -11,9 +13,6 @@ use xebec_zebin::{
 };
 
 use crate::Options;
-
-/// The driver gives this the size of its record for stack functions, and puts that in front of the payload.
-const PAYLOAD_OFFSET_SYMBOL: &str = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
 
 /// A program with its data and no kernels yet.
 pub fn program(target: &Target, module: &Module, segments: &Segments) -> Program {
@@ -65,7 +64,8 @@ fn define_symbol(program: &mut Program, segment: Segment) {
     // A variable of no size still has an address, and an empty section is not written.
     bytes.resize(bytes.len().max(1), 0);
     let size = bytes.len() as u64;
-    program.symbols.push(Symbol { name: symbol_name(segment).into(), section, offset: 0, size, global: true });
+    // At the front, the search above finds it at once.
+    program.symbols.insert(0, Symbol { name: symbol_name(segment).into(), section, offset: 0, size, global: true });
 }
 
 fn relocations(program: &mut Program, module: &Module, text: &Text) -> Vec<Relocation> {
@@ -76,7 +76,7 @@ fn relocations(program: &mut Program, module: &Module, text: &Text) -> Vec<Reloc
                 symbol_name(segment)
             }
             xebec_codegen::Symbol::Function(id) => &module.functions[id].name,
-            xebec_codegen::Symbol::PayloadOffset => PAYLOAD_OFFSET_SYMBOL,
+            xebec_codegen::Symbol::PayloadOffset => xebec_zebin::IMPLICIT_ARGUMENTS_SYMBOL,
         };
         let kind = if half.high { RelocationKind::AddressHigh } else { RelocationKind::AddressLow };
         Relocation { offset: half.offset.into(), kind, symbol: symbol.into(), addend: 0 }
@@ -107,6 +107,49 @@ pub fn add_indirect(program: &mut Program, module: &Module, indirect: Indirect) 
     let (relocations, execution_env) = (relocations(program, module, &indirect.text), environment(indirect.widths[0]));
     let name = xebec_zebin::SHARED_FUNCTIONS_KERNEL.into();
     program.kernels.push(Kernel { name, code: indirect.text.bytes, relocations, execution_env, ..Kernel::default() });
+    name_callees(program, module, &indirect.callees);
+    // Release 22.43 of the driver refuses a cycle among the functions that are listed. It wants the list only to find
+    // their callers' barriers, and our kernels declare those themselves.
+    if has_cycle(&program.function_references()) {
+        program.functions.clear();
+    }
+}
+
+/// Takes away nodes that nothing leads to, until none is left or only cycles are (Kahn).
+fn has_cycle(edges: &[(&str, &str)]) -> bool {
+    let mut nodes: HashMap<&str, (usize, Vec<&str>)> = HashMap::new();
+    for &(from, to) in edges {
+        nodes.entry(from).or_default().1.push(to);
+        nodes.entry(to).or_default().0 += 1;
+    }
+    let mut free: Vec<&str> = nodes.iter().filter(|(_, node)| node.0 == 0).map(|(&name, _)| name).collect();
+    while let Some((_, targets)) = free.pop().and_then(|name| nodes.remove(name)) {
+        for target in targets {
+            let (incoming, _) = nodes.get_mut(target).expect("an edge still leads to it");
+            *incoming -= 1;
+            free.extend((*incoming == 0).then_some(target));
+        }
+    }
+    !nodes.is_empty()
+}
+
+/// Gives the copies of functions in the last kernel local symbols. New drivers keep local and global symbols in one
+/// table by name, so a copy must not have the plain name, which may be that of a function with an address.
+fn name_callees(program: &mut Program, module: &Module, callees: &[Callee]) {
+    let index = program.kernels.len() - 1;
+    program.symbols.extend(callees.iter().map(|callee| Symbol {
+        name: format!("{} in {}", module.functions[callee.function].name, program.kernels[index].name),
+        section: Section::Text(index),
+        offset: callee.offset.into(),
+        size: callee.size.into(),
+        global: false,
+    }));
+}
+
+/// The name of the function that a symbol in a kernel's code stands for.
+pub fn function_name<'a>(symbol: &'a Symbol, kernel: &Kernel) -> &'a str {
+    let of_copy = symbol.name.strip_suffix(&kernel.name).and_then(|rest| rest.strip_suffix(" in "));
+    of_copy.filter(|_| !symbol.global).unwrap_or(&symbol.name)
 }
 
 pub fn add_kernel(
@@ -177,6 +220,7 @@ pub fn add_kernel(
             .collect(),
         ..Kernel::default()
     });
+    name_callees(program, module, &compiled.callees);
 }
 
 fn payload_argument(Slot { contents, offset, size }: Slot, parameters: &[Parameter]) -> PayloadArgument {

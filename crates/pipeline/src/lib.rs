@@ -12,6 +12,7 @@ mod link;
 mod options;
 mod output;
 
+pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use input::{Format, Input, Reach, read};

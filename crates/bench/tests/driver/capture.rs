@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use xebec_zebin::Relocation;
+
 pub const PAGE: usize = 4096;
 const MEMORY_WRITE: u32 = 6;
 const WALKER_HEADER: u32 = 0x7208_0025;
@@ -33,6 +35,14 @@ pub fn memory(file: &[u8]) -> Vec<u8> {
         rest = rest.get(4 * words..).unwrap_or_default();
     }
     pages.into_values().flatten().collect()
+}
+
+/// A section as the driver loaded it: it starts a page, and differs from `bytes` only in the relocations' fields.
+pub fn section<'a>(memory: &'a [u8], bytes: &[u8], relocations: &[Relocation]) -> Option<&'a [u8]> {
+    let is_patched =
+        |at: u64| relocations.iter().any(|each| (each.offset..each.offset + each.kind.size()).contains(&at));
+    let is_it = |loaded: &&[u8]| (0..bytes.len()).all(|at| loaded[at] == bytes[at] || is_patched(at as u64));
+    memory.windows(bytes.len()).step_by(PAGE).find(is_it)
 }
 
 /// The fields of the walker that the simulator has a counterpart of.

@@ -1,5 +1,6 @@
 //! Intel's real driver, writing to a capture file, loads a binary unchanged and dispatches it as the simulator does.
 
+mod calls;
 mod capture;
 
 use std::ops::Range;
@@ -9,6 +10,9 @@ use xebec_sim::{Dispatch, Entry, Launch, Memory};
 use xebec_witness::opencl::{Argument, Call, Host};
 use xebec_witness::{Ocloc, require};
 use xebec_zebin::{AddressMode, ArgumentType, Kernel, Program};
+
+/// Where the implicit arguments hold the address of the table of local ids.
+const TABLE_ADDRESS: Range<usize> = 72..80;
 
 const SOURCE: &str = "
     typedef struct { char tag; long wide; short narrow[3]; } record;
@@ -85,8 +89,8 @@ fn address_slots(kernel: &Kernel) -> impl Iterator<Item = Range<usize>> {
         .map(|slot| slot.offset as usize..(slot.offset + slot.size) as usize)
 }
 
-/// Returns the entry point that was used.
-fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
+/// Returns the entry point that was used, and the GPU's memory.
+fn check(host: &Host, binary: &[u8], call: &Call) -> (Option<Entry>, Vec<u8>) {
     let program = Program::read(binary).unwrap();
     let kernel = program.kernel(&call.kernel).unwrap();
     let case = format!("{} at SIMD{} in groups of {:?}", kernel.name, kernel.execution_env.simd_size, call.local_size);
@@ -96,12 +100,8 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
 
     let memory = capture::memory(&captured.file);
     let from_each_page = |offset: usize, size: usize| memory[offset..].windows(size).step_by(PAGE);
-    let fields =
-        || kernel.relocations.iter().map(|relocation| relocation.offset as usize..relocation.offset as usize + 4);
-    let is_the_code = |loaded: &&[u8]| {
-        (0..loaded.len()).all(|at| loaded[at] == kernel.code[at] || fields().any(|field| field.contains(&at)))
-    };
-    let loaded = from_each_page(0, kernel.code.len()).find(is_the_code).unwrap_or_else(|| panic!("{case}: no code"));
+    let loaded =
+        capture::section(&memory, &kernel.code, &kernel.relocations).unwrap_or_else(|| panic!("{case}: no code"));
     assert_eq!(loaded != kernel.code, !kernel.relocations.is_empty(), "{case}: relocations");
 
     let (walker, payload_offset, local_memory) = capture::walker(&memory);
@@ -115,7 +115,17 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
     } else {
         from_each_page(payload_offset, indirect.len()).max_by_key(likeness).unwrap()
     };
-    let payload = [&walker.inline_data, their_indirect].concat();
+    let (record, after_record) = their_indirect.split_at(dispatch.implicit_arguments.len());
+    if !record.is_empty() {
+        // The table lies just before the record.
+        let table = &dispatch.local_id_table;
+        let start = their_indirect.as_ptr().addr() - memory.as_ptr().addr() - table.len().next_multiple_of(64);
+        let address = usize::from_le_bytes(record[TABLE_ADDRESS].try_into().unwrap());
+        assert!(address >= PAGE && address % PAGE == start % PAGE, "{case}: the table is at {address:#x}");
+        assert_eq!(&memory[start..][..table.len()], table, "{case}: the table of local ids");
+        dispatch.implicit_arguments[TABLE_ADDRESS].copy_from_slice(&record[TABLE_ADDRESS]);
+    }
+    let payload = [&walker.inline_data, after_record].concat();
     for slot in address_slots(kernel) {
         let is_null = |payload: &[u8]| payload[slot.clone()].iter().all(|&byte| byte == 0);
         assert_eq!(is_null(&payload), is_null(&dispatch.cross_thread), "{case}: the address at {slot:?}");
@@ -136,12 +146,13 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> Option<Entry> {
             walk_order: dispatch.walk_order,
         }),
         inline_data: dispatch.cross_thread[..dispatch.inline_size].to_vec(),
-        indirect_size: indirect.len().next_multiple_of(64),
+        // The driver does not count the record.
+        indirect_size: after_record.len().next_multiple_of(64),
     };
     assert_eq!(walker, expected, "{case}");
     assert_eq!(their_indirect, dispatch.indirect_data(), "{case}: the payload in memory");
     assert!(local_memory >= dispatch.local_memory_size, "{case}: {local_memory} bytes of local memory");
-    dispatch.entry
+    (dispatch.entry, memory)
 }
 
 /// Checks every kernel and group shape on the binaries that `compile` makes for each SIMD width.
@@ -149,7 +160,7 @@ fn check_compiler(compile: impl Fn(u32) -> Vec<u8>) {
     let host = Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap();
     for simd in [8, 16, 32] {
         let binary = compile(simd);
-        let entries = GROUPS.map(|group| check(&host, &binary, &call("everything", group)));
+        let entries = GROUPS.map(|group| check(&host, &binary, &call("everything", group)).0);
         assert!(entries.contains(&Some(Entry::HardwareIds)) && entries.contains(&Some(Entry::DriverIds)));
         for kernel in ["only_x", "only_y", "no_ids"] {
             for group in [&[8, 4][..], &[12, 3], &[3, 5, 6]] {

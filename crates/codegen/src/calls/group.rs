@@ -90,7 +90,7 @@ impl<'a> Compiler<'a> {
         let compiled = self.stages().compile_alone(&placeholder)?;
         let mut linker = Linker::new(compiled.routine);
 
-        let (mut variants, mut needs) = (Vec::new(), Needs::default());
+        let (mut variants, mut callees, mut needs) = (Vec::new(), Vec::new(), Needs::default());
         for &simd in &self.indirect_widths {
             let routines = self.routines(&lowered.functions, simd)?;
             for function in &lowered.functions {
@@ -99,6 +99,8 @@ impl<'a> Compiler<'a> {
                 needs |= routine.needs;
                 if is_entry(&function) {
                     variants.push(Variant { function: function.id, simd: Some(simd), offset, size });
+                } else {
+                    callees.push(Callee { function: function.id, offset, size });
                 }
             }
             linker.resolve();
@@ -113,7 +115,7 @@ impl<'a> Compiler<'a> {
         }
         self.indirect_needs = needs;
         let (text, register_count) = (linker.finish(), self.target.register_count);
-        Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, needs }))
+        Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, callees, needs }))
     }
 
     /// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
@@ -156,9 +158,8 @@ impl<'a> Compiler<'a> {
         linker.reserve(routines.values().map(|routine| routine.code.length).sum());
         let place = |function: &Arc<LoweredFunction>| {
             let routine = &routines[&function.id];
-            let (calling, size) = (function.function.attributes.calling, routine.code.length as u32);
-            let calling = if calling == Calling::Subroutine { calling } else { Calling::Stack };
-            Callee { function: function.id, calling, offset: linker.add(function.id, routine), size }
+            let size = routine.code.length as u32;
+            Callee { function: function.id, offset: linker.add(function.id, routine), size }
         };
         let callees = lowered.callees.iter().rev().map(place).collect();
         let kernel = Kernel::new(linker.finish(), second_entry, payload, &geometry, scratch_bytes, needs);

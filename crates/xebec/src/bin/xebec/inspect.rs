@@ -9,6 +9,7 @@ use xebec_isa::Target;
 use xebec_zebin::{ArgumentInfo, BufferType, BufferUsage, Kernel, Program};
 
 use crate::files::{self, Source};
+use crate::functions::{Function, Functions};
 
 #[derive(Args)]
 pub struct Inspect {
@@ -27,8 +28,10 @@ impl Inspect {
         let source = Source::read(&self.zebin)?;
         let program = source.with(|input| Program::read(input.bytes))?;
         let target = source.with(|_| target_of(&program))?;
+        let functions = Functions::new(&program, target);
         if self.json {
-            let kernels: Vec<_> = program.kernels.iter().map(|kernel| self.object(kernel, target)).collect();
+            let object = |(index, kernel)| self.object(index, kernel, &functions, target);
+            let kernels: Vec<_> = program.kernels.iter().enumerate().map(object).collect();
             let whole = json!({
                 "target": target.name,
                 "constant_bytes": program.constants.bytes.len(),
@@ -40,7 +43,7 @@ impl Inspect {
         let (constants, globals) = (program.constants.bytes.len(), program.globals.bytes.len());
         let mut text =
             format!("target {}, {constants} bytes of constants, {globals} bytes of variables\n", target.name);
-        for kernel in &program.kernels {
+        for (index, kernel) in program.kernels.iter().enumerate() {
             text += &format!("\nkernel {}\n", signature(kernel));
             text.extend(
                 figures(kernel, target).map(|(name, value)| format!("  {:14}{value}\n", name.replace('_', " "))),
@@ -48,25 +51,31 @@ impl Inspect {
             if let Some([x, y, z]) = kernel.execution_env.required_work_group_size {
                 text += &format!("  {:14}{x},{y},{z}\n", "group size");
             }
+            for Function { name, call, symbol } in functions.of_kernel(index) {
+                text += &format!("  {:14}{} ({call}, {} bytes)\n", "function", name.escape_debug(), symbol.size);
+            }
             if self.asm {
-                text += &format!("\n{}", xebec_isa::disassemble(&kernel.code, target));
+                text += &format!("\n{}", listing(index, kernel, &functions, target));
             }
         }
         files::print(text)
     }
 
-    fn object(&self, kernel: &Kernel, target: &Target) -> serde_json::Value {
+    fn object(&self, index: usize, kernel: &Kernel, functions: &Functions, target: &Target) -> serde_json::Value {
         let parameter = |info: &ArgumentInfo| json!({ "name": info.name, "type": info.type_and_size().0, "address_space": address_space(info) });
+        let function =
+            |each: &Function| json!({ "name": each.name, "call": each.call, "code_bytes": each.symbol.size });
         let mut object = json!({
             "name": kernel.name,
             "parameters": kernel.argument_info.iter().map(parameter).collect::<Vec<_>>(),
             "required_group_size": kernel.execution_env.required_work_group_size,
+            "functions": functions.of_kernel(index).map(function).collect::<Vec<_>>(),
         });
         for (name, value) in figures(kernel, target) {
             object[name] = value.into();
         }
         if self.asm {
-            object["asm"] = xebec_isa::disassemble(&kernel.code, target).into();
+            object["asm"] = listing(index, kernel, functions, target).into();
         }
         object
     }
@@ -80,11 +89,16 @@ pub fn target_of(program: &Program) -> Result<&'static Target> {
 
 /// Every kernel's instructions.
 pub fn assembly(program: &Program, target: &Target) -> String {
-    let listing = |kernel: &Kernel| {
-        let (simd, code) = (kernel.execution_env.simd_size, xebec_isa::disassemble(&kernel.code, target));
+    let functions = Functions::new(program, target);
+    let section = |(index, kernel): (usize, &Kernel)| {
+        let (simd, code) = (kernel.execution_env.simd_size, listing(index, kernel, &functions, target));
         format!("// kernel {}, SIMD{simd}\n{code}", signature(kernel).replace(['\n', '\r'], " "))
     };
-    program.kernels.iter().map(listing).collect::<Vec<_>>().join("\n")
+    program.kernels.iter().enumerate().map(section).collect::<Vec<_>>().join("\n")
+}
+
+fn listing(index: usize, kernel: &Kernel, functions: &Functions, target: &Target) -> String {
+    xebec_isa::disassemble_with_headings(&kernel.code, target, &functions.headings(index))
 }
 
 fn address_space(info: &ArgumentInfo) -> &str {
@@ -113,6 +127,11 @@ fn figures(kernel: &Kernel, target: &Target) -> impl Iterator<Item = (&'static s
         let lanes = |each_lane| if each_lane { u64::from(environment.simd_size) } else { 1 };
         chosen.map(|buffer| u64::from(buffer.size) * lanes(buffer.is_simt_thread)).sum()
     };
+    let in_buffer = kernel.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind == BufferType::Global);
+    let stack = in_buffer.filter(|_| environment.has_stack_calls).map(|buffer| match buffer.is_simt_thread {
+        true => buffer.size,
+        false => buffer.size / environment.simd_size.max(1),
+    });
     [
         ("simd", environment.simd_size.into()),
         ("registers", environment.grf_count.into()),
@@ -120,6 +139,7 @@ fn figures(kernel: &Kernel, target: &Target) -> impl Iterator<Item = (&'static s
         ("code_bytes", kernel.code.len() as u64),
         ("spill_bytes", bytes(true)),
         ("private_bytes", bytes(false)),
+        ("stack_bytes", stack.max().unwrap_or(0).into()),
         ("local_bytes", environment.slm_size.into()),
         ("barriers", environment.barrier_count.into()),
     ]

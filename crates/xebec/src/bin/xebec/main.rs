@@ -7,6 +7,7 @@ mod check_passes;
 mod element;
 mod files;
 mod flags;
+mod functions;
 mod inspect;
 mod opt;
 mod run;

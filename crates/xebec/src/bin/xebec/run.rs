@@ -13,6 +13,7 @@ use crate::array::Layout;
 use crate::element::Element;
 use crate::files::{self, Source};
 use crate::flags::{DEVELOPERS, Flags};
+use crate::functions::Functions;
 use crate::{Usage, check_passes, inspect};
 
 #[derive(Args)]
@@ -90,7 +91,7 @@ impl Run {
             let dispatch = program.dispatch(&launch)?;
             source.with(|input| check_passes::check(input, &options, &launch, &dispatch, &memory))?;
         }
-        let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, build.as_ref()))?;
+        let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, &binary, build.as_ref()))?;
 
         if self.saves.is_empty() {
             files::print(preview(kernel, &arrays, &memory))?;
@@ -136,11 +137,28 @@ impl Run {
         Ok(kernel)
     }
 
-    fn explain(&self, fault: &Fault, build: Option<&Build>) -> anyhow::Error {
-        match build.zip(fault.site.as_ref()).and_then(|(build, site)| build.source_of(&self.kernel, site.offset)) {
-            Some(place) => anyhow!("{fault}\n  from {place}"),
-            None => anyhow!("{fault}"),
+    /// Adds the function and the source line to a fault.
+    fn explain(&self, fault: &Fault, binary: &xebec_zebin::Program, build: Option<&Build>) -> anyhow::Error {
+        let mut text = fault.to_string();
+        if let Some(site) = &fault.site {
+            let (section, offset) = match site.offset.checked_sub(xebec_sim::SHARED_CODE) {
+                Some(offset) => (xebec_zebin::SHARED_FUNCTIONS_KERNEL, offset),
+                None => (self.kernel.as_str(), site.offset),
+            };
+            if let Ok(target) = inspect::target_of(binary)
+                && let Some(index) = binary.kernels.iter().position(|kernel| kernel.name == section)
+                && let Some(function) = Functions::new(binary, target).at(index, offset)
+            {
+                text += &format!("\n  in function `{}`", function.name.escape_debug());
+            }
+            if let Some(place) = build.and_then(|build| build.source_of(section, offset)) {
+                text += &format!("\n  from {place}");
+            }
         }
+        if fault.kind == xebec_sim::FaultKind::StackOverflow {
+            text += "\n  a build with a larger `--stack-size` gives more room";
+        }
+        anyhow!(text)
     }
 
     /// No file is replaced until all have been written beside their places.

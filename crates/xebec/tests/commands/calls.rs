@@ -1,0 +1,113 @@
+//! Binaries with calls: what the commands say of them, and what Intel's tools do.
+
+use serde_json::{Value, json};
+use xebec_witness::{Ocloc, iga, require};
+use xebec_zebin::Program;
+
+use crate::folder::Folder;
+
+const SOURCE: &str = "#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+#define CALLED __attribute__((noinline))
+CALLED int fetch(global int *p, int at) {
+    return p[at];
+}
+CALLED int depth(int n) { return n == 0 ? 1 : depth(n - 1) * 3 ^ n; }
+CALLED int far(global int *p, int at) {
+    return p[2 * at] + 1;
+}
+CALLED int near(global int *p, int at) { return depth(at) + 2; }
+kernel void plain(global int *p, int at) { p[0] = fetch(p, at); }
+kernel void recursive(global int *p, int at) { p[0] = depth(at); }
+kernel void indirect(global int *p, int at) {
+    int (*volatile chosen)(global int *, int) = at & 1 ? far : near;
+    p[0] = chosen(p, at);
+}";
+
+const FLAGS: &str = "calls.cl --options=-cl-std=CL2.0";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("calls.cl", SOURCE);
+    folder.write_array("p.npy", &[4], &[0i32; 4]);
+    folder
+}
+
+/// For each kernel, its stack size and its functions as `name call`.
+fn described(folder: &Folder, file: &str) -> Value {
+    let whole: Value = serde_json::from_str(&folder.succeed(&format!("inspect {file} --json"))).unwrap();
+    let describe = |kernel: &Value| {
+        let function = |each: &Value| format!("{} {}", each["name"].as_str().unwrap(), each["call"].as_str().unwrap());
+        let mut functions: Vec<_> = kernel["functions"].as_array().unwrap().iter().map(function).collect();
+        functions.sort();
+        (kernel["name"].as_str().unwrap().to_owned(), json!({ "stack": kernel["stack_bytes"], "calls": functions }))
+    };
+    whole["kernels"].as_array().unwrap().iter().map(describe).collect()
+}
+
+#[test]
+fn inspect_shows_functions_and_stacks() {
+    require!(Clang);
+    let folder = folder();
+    folder.succeed(&format!("build {FLAGS} --stack-size 2000"));
+    let kernels = described(&folder, "calls.zebin");
+    assert_eq!(kernels["plain"], json!({ "stack": 0, "calls": ["fetch subroutine"] }));
+    assert_eq!(kernels["recursive"]["calls"], json!(["depth stack"]));
+    assert!((2000..2100).contains(&kernels["recursive"]["stack"].as_u64().unwrap()), "{kernels}");
+    assert_eq!(kernels["indirect"]["calls"], json!(["far pointer", "near pointer"]));
+    let shared = &kernels[xebec_zebin::SHARED_FUNCTIONS_KERNEL];
+    assert_eq!(shared["calls"], json!(["depth stack", "far pointer", "near pointer"]));
+
+    let text = folder.succeed("inspect calls.zebin --asm");
+    for part in
+        ["  function      fetch (subroutine, ", "\n// function depth (stack)\nL", "\n// function far (pointer)\n"]
+    {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+}
+
+#[test]
+fn inspect_shows_igcs_functions() {
+    require!(Ocloc);
+    let source = "
+        __attribute__((noinline)) int depth(int n) { return n == 0 ? 1 : depth(n - 1) * 3 ^ n; }
+        kernel void recursive(global int *p) { p[0] = depth(p[1]); }";
+    let folder = Folder::new();
+    folder.write("igc.zebin", Ocloc::default().compile_source(source).unwrap());
+    let kernel = &described(&folder, "igc.zebin")["recursive"];
+    assert!(kernel["calls"] == json!(["depth stack"]) && kernel["stack"].as_u64() > Some(0), "{kernel}");
+}
+
+#[test]
+fn a_fault_in_a_callee_names_it_and_its_line() {
+    require!(Clang);
+    let folder = folder();
+    let run = |kernel: &str, at: u32| format!("run {FLAGS} --kernel {kernel} --global 1 --arg p.npy --arg i32:{at}");
+    folder.fail(&run("plain", 5), 1, "in function `fetch`\n  from calls.cl:4:");
+    folder.fail(&run("indirect", 5), 1, "in function `far`\n  from calls.cl:8:");
+    folder.succeed(&run("recursive", 5));
+    for flag in ["", "--check-stack"] {
+        for words in ["stack overflow", "in function `depth`", "--stack-size"] {
+            folder.fail(&format!("{} {flag}", run("recursive", 100_000)), 1, words);
+        }
+    }
+}
+
+#[test]
+fn intels_tools_accept_our_calls() {
+    require!(Clang, Ocloc, Iga);
+    let folder = folder();
+    for flags in ["--simd 8", "--simd 16 --check-stack"] {
+        folder.succeed(&format!("build {FLAGS} {flags}"));
+        let bytes = folder.read("calls.zebin");
+        let report = Ocloc::validate(&bytes).unwrap();
+        assert!(!report.to_lowercase().contains("warning"), "{report}");
+        let program = Program::read(&bytes).unwrap();
+        assert_eq!(program.functions.len(), 2);
+        let whole: Value = serde_json::from_str(&folder.succeed("inspect calls.zebin --json --asm")).unwrap();
+        for (kernel, shown) in program.kernels.iter().zip(whole["kernels"].as_array().unwrap()) {
+            let assembled = iga::assemble(iga::XE_HPG, shown["asm"].as_str().unwrap(), &[]).unwrap();
+            let (code, padding) = kernel.code.split_at(assembled.len());
+            assert!(code == assembled && padding.iter().all(|&byte| byte == 0), "{}", kernel.name);
+        }
+    }
+}
