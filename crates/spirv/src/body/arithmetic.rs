@@ -6,6 +6,7 @@ use xebec_ir::{
 };
 
 use super::{Body, Definition};
+use crate::constants::{self, Content};
 use crate::error::{Result, ensure};
 use crate::opcodes;
 use crate::types::{member, member_count};
@@ -185,7 +186,16 @@ impl Body<'_, '_> {
 
     pub(super) fn convert(&mut self, Definition { op, ty, decorations, operands, .. }: Definition) -> Result<Value> {
         use Spirv::*;
-        let x = self.operand(exactly::<1>(operands)?[0])?;
+        let [source] = exactly::<1>(operands)?;
+        // llvm-spirv 15 names the function itself when it compares its address.
+        if op == ConvertPtrToU
+            && matches!(ty, Type::Scalar(_))
+            && ty.is_int()
+            && self.declarations.function(source).is_ok()
+        {
+            return self.constant(&constants::Constant { ty, content: Content::Function(source) });
+        }
+        let x = self.operand(source)?;
         let mut builder = self.builder();
         // A pointer may also be reinterpreted as two 32-bit integers.
         let pointer = |ty: Type| ty.address_space().is_some();
