@@ -8,4 +8,5 @@ mod library;
 mod link;
 mod pressure;
 mod run;
+mod stack;
 mod text;
