@@ -18,6 +18,7 @@ mod lowering;
 mod optimizer;
 mod pass;
 mod pipeline;
+mod recent;
 mod steps;
 
 pub use analysis::known_bits::{KnownBits, known_bits};

@@ -18,6 +18,7 @@ use crate::analysis::magnitude::magnitude_bits;
 use crate::analysis::symbolic::{Linear, Term};
 use crate::lower::origins::{is_flat_pointer, is_forward};
 use crate::pass::Pass;
+use crate::recent::Recent;
 
 /// How many earlier addresses are tried for a difference that is not constant.
 const WINDOW: usize = 8;
@@ -73,7 +74,7 @@ struct Search<'a> {
     keeps_direction: bool,
     anchors: Vec<Anchor>,
     /// The anchor for each base and list of terms.
-    families: FxHashMap<(Value, SmallVec<[Term; 4]>), usize>,
+    families: Recent<(Value, SmallVec<[Term; 4]>), usize>,
     /// Each base's anchors, in order.
     recent: FxHashMap<Value, Vec<usize>>,
 }
@@ -87,8 +88,10 @@ fn rebase(function: &mut Function, keeps_direction: bool) {
     if steps.is_empty() {
         return;
     }
+    let mut step_of: Table<Value, Option<&Step>> = Table::filled(function.values.len(), None);
+    steps.iter().for_each(|(pointer, step)| step_of[*pointer] = Some(step));
     function.rewrite_all(|builder, value| {
-        let Some(step) = steps.get(&value) else { return Rewrite::Keep };
+        let Some(step) = step_of[value] else { return Rewrite::Keep };
         let from = builder.function.resolve(step.from);
         if step.difference.terms.is_empty() && step.difference.constant == 0 {
             return Rewrite::Replace(from);
@@ -110,7 +113,7 @@ fn has_variable_index(function: &Function, value: Value) -> bool {
     matches!(function[value].op, Op::Offset(_)) && function.constant_bits(function[value].operands[1]).is_none()
 }
 
-fn find_steps(function: &Function, keeps_direction: bool) -> FxHashMap<Value, Step> {
+fn find_steps(function: &Function, keeps_direction: bool) -> Vec<(Value, Step)> {
     let mut search = Search {
         function,
         dominators: Dominators::new(function),
@@ -118,14 +121,14 @@ fn find_steps(function: &Function, keeps_direction: bool) -> FxHashMap<Value, St
         paths: Table::filled(function.values.len(), None),
         keeps_direction,
         anchors: Vec::new(),
-        families: FxHashMap::default(),
+        families: Recent::default(),
         recent: FxHashMap::default(),
     };
     let accessed = |block: Block| function[block].instructions.iter().flat_map(|&value| function[value].address());
     let mut is_accessed = Table::filled(function.values.len(), false);
     function.layout.iter().flat_map(|&block| accessed(block)).for_each(|&pointer| is_accessed[pointer] = true);
     let mut is_sure = Table::filled(function.values.len(), false);
-    let mut steps = FxHashMap::default();
+    let mut steps = Vec::new();
     for block in search.dominators.preorder().to_vec() {
         accessed(block).for_each(|&pointer| is_sure[pointer] = true);
         for &pointer in &function[block].instructions {
@@ -156,7 +159,7 @@ impl Search<'_> {
         let sum = Linear::new(self.function, pointer, u64::BITS);
         let family = (base, sum.terms.clone());
         let dominates = |anchor: usize| self.dominators.dominates(self.anchors[anchor].block, block);
-        if let Some(&anchor) = self.families.get(&family).filter(|&&anchor| dominates(anchor)) {
+        if let Some(anchor) = self.families.get(&family).filter(|&anchor| dominates(anchor)) {
             let anchor = &self.anchors[anchor];
             let last_variable = |pointer: Value| self.paths[pointer].and_then(|path| path.last_variable);
             let is_shared_already = last_variable(pointer) == last_variable(anchor.pointer);

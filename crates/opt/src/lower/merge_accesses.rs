@@ -15,6 +15,7 @@ use super::scalarize::Elements;
 use crate::analysis::alias::{Location, Spaces};
 use crate::analysis::symbolic::{Linear, Term};
 use crate::pass::Pass;
+use crate::recent::Recent;
 
 pub const PASS: Pass = Pass {
     name: "merge-accesses",
@@ -130,7 +131,7 @@ fn moved_type(function: &Function, access: Value) -> Type {
 }
 
 fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
-    let mut families: FxHashMap<Family, (usize, u64)> = FxHashMap::default();
+    let mut families: Recent<Family, (usize, u64)> = Recent::default();
     let mut events = Vec::new();
     for (place, &value) in function[block].instructions.iter().enumerate() {
         let instruction = &function[value];
@@ -145,8 +146,11 @@ fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
                 let (ty, moved) = (function.ty(address), moved_type(function, value));
                 let bits = if ty == Type::pointer(AddressSpace::Local) { 32 } else { ty.bits().min(address_bits) };
                 let Linear { terms, constant } = Linear::new(function, address, bits);
-                let next = families.len();
-                let (family, origin) = *families.entry((access.surface, ty, terms)).or_insert((next, constant));
+                let key = (access.surface, ty, terms);
+                let (family, origin) = families.get(&key).unwrap_or_else(|| {
+                    families.insert(key, (place, constant));
+                    (place, constant)
+                });
                 let start = sign_extend(bits, constant.wrapping_sub(origin)).clamp(i64::MIN / 4, i64::MAX / 4);
                 let end = start + i64::from(moved.bits() / 8) * moved.lanes() as i64;
                 let is_store = instruction.ty == Type::Void;

@@ -3,19 +3,19 @@
 //! Blocks come in a topological order, and a loop announces its writes at its header. So every write on a path from an
 //! access to a load that it dominates is logged between the two.
 
-use rustc_hash::FxHashMap;
 use xebec_ir::{Block, Cast, Flags, Op, Operands, Surface, Type, Value};
 
 use super::Folder;
 use crate::analysis::alias::{Address, Location, Spaces, fills_its_size};
 use crate::analysis::known_bits::KnownBits;
+use crate::recent::Recent;
 
 /// How many stores may lie between a load and the access that gives it its value.
 const MAX_STORES_BETWEEN: usize = 64;
 
 #[derive(Default)]
 pub struct Memory {
-    contents: FxHashMap<Address, Content>,
+    contents: Recent<Address, Content>,
     /// For each of the [`Spaces`], the writes so far. `None` may have been anywhere.
     writes: [Vec<Option<Location>>; 3],
 }
@@ -43,8 +43,8 @@ impl Memory {
         self.contents.insert(location.address, Content { value, block, seen });
     }
 
-    fn recall(&self, location: &Location) -> Option<Content> {
-        let content = *self.contents.get(&location.address)?;
+    fn recall(&mut self, location: &Location) -> Option<Content> {
+        let content = self.contents.get(&location.address)?;
         let is_intact = |log: usize| {
             let since = &self.writes[log][content.seen[log] as usize..];
             since.len() <= MAX_STORES_BETWEEN

@@ -20,7 +20,7 @@ mod vector;
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 use xebec_ir::{
     Binary, Block, Cast, Flags, Function, Instruction, IntPredicate, Module, Op, Operands, Position, Query, Table,
     Terminator, Type, Value, evaluate,
@@ -43,7 +43,7 @@ pub struct Folder<'a> {
     pub position: Position,
     module: &'a Module,
     facts: Table<Value, Facts>,
-    /// The latest instruction with each hash.
+    /// The latest instruction with each hash, of those that find no room in [`Facts::users`].
     numbers: FxHashMap<u64, Value>,
     /// For a branch's condition, a block that is reached only when it has that value.
     conditions: FxHashMap<(Value, bool), Block>,
@@ -56,6 +56,9 @@ pub struct Folder<'a> {
 struct Facts {
     known: KnownBits,
     block: Option<Block>,
+    /// The first different instructions whose newest operand this is. Most values have no more, and are still in the
+    /// processor's cache when they are used, which a large hash table is not.
+    users: [Option<Value>; 2],
 }
 
 impl<'a> Folder<'a> {
@@ -75,7 +78,7 @@ impl<'a> Folder<'a> {
             position: Position::default(),
             module,
             facts,
-            numbers: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
+            numbers: FxHashMap::default(),
             conditions: FxHashMap::default(),
             scopes,
             memory: memory::Memory::default(),
@@ -143,14 +146,14 @@ impl<'a> Folder<'a> {
         let block = if matches!(op, Op::Alloca { .. }) { self.function.entry() } else { self.block };
         self.function[block].instructions.push(value);
         self.facts.grow(self.function.values.len() - 1, Facts::default());
-        self.facts.push(Facts { known, block: Some(block) });
+        self.facts.push(Facts { known, block: Some(block), users: [None; 2] });
         value
     }
 
     /// What is known of a value's bits.
     #[inline]
     pub fn known(&self, value: Value) -> KnownBits {
-        if let Some(Facts { known, block: Some(_) }) = self.facts.get(value) {
+        if let Some(Facts { known, block: Some(_), .. }) = self.facts.get(value) {
             return *known;
         }
         match self.function[value] {
@@ -191,21 +194,35 @@ impl<'a> Folder<'a> {
     }
 
     fn share_or_append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let mut hasher = FxHasher::default();
-        (op, ty).hash(&mut hasher);
-        operands.iter().for_each(|operand| operand.hash(&mut hasher));
-        let hash = hasher.finish();
-        if let Some(&earlier) = self.numbers.get(&hash) {
-            let in_reach =
-                if op == Op::Phi { self.block_of(earlier) == Some(self.block) } else { self.is_available(earlier) };
-            let instruction = &mut self.function[earlier];
-            if in_reach && (instruction.op, instruction.ty, instruction.operands.as_slice()) == (op, ty, operands) {
-                instruction.flags &= flags;
-                return earlier;
-            }
+        let is_equal = |other: &Instruction| (other.op, other.ty, other.operands.as_slice()) == (op, ty, operands);
+        let slot = operands.iter().max().and_then(|&newest| {
+            let users = self.facts.get(newest).map_or([None; 2], |facts| facts.users);
+            let index = users.iter().position(|user| user.is_none_or(|user| is_equal(&self.function[user])))?;
+            Some((newest, index, users[index]))
+        });
+        let hash = || {
+            let mut hasher = FxHasher::default();
+            (op, ty).hash(&mut hasher);
+            operands.iter().for_each(|operand| operand.hash(&mut hasher));
+            hasher.finish()
+        };
+        let earlier = match slot {
+            Some((_, _, user)) => user,
+            None => self.numbers.get(&hash()).copied().filter(|&other| is_equal(&self.function[other])),
+        };
+        let is_in_reach = |&earlier: &Value| match op {
+            Op::Phi => self.block_of(earlier) == Some(self.block),
+            _ => self.is_available(earlier),
+        };
+        if let Some(earlier) = earlier.filter(is_in_reach) {
+            self.function[earlier].flags &= flags;
+            return earlier;
         }
         let value = self.append(op, ty, operands, flags, known);
-        self.numbers.insert(hash, value);
+        match slot {
+            Some((newest, index, _)) => self.facts[newest].users[index] = Some(value),
+            None => _ = self.numbers.insert(hash(), value),
+        }
         value
     }
 
