@@ -112,6 +112,10 @@ pub enum Patch {
     Call(FunctionId),
 }
 
+impl Patch {
+    pub const PAYLOAD_OFFSET: Self = Self::Address { symbol: Symbol::PayloadOffset, high: false };
+}
+
 /// One compiled function.
 #[derive(Debug)]
 pub struct Routine {

@@ -10,7 +10,7 @@ use crate::calls::convention::{
     CALLEE_SAVED, CALLER_SAVED, DESCRIPTOR, HEADER_COPY, LIMITS_OFFSET, Pointer, RESERVED_SCRATCH, SAVE_ADDRESS,
     SCRATCH_STATE_BYTE,
 };
-use crate::calls::{Linkage, Registers, Role};
+use crate::calls::{Linkage, Patch, Registers, Role};
 use crate::machine::{Access, Lanes, Op, Step};
 use crate::payload::Payload;
 
@@ -44,6 +44,10 @@ impl Emitter<'_> {
 
     fn start_kernel(&mut self, linkage: &Linkage, payload: &Payload) {
         self.prologue(payload);
+        // The driver makes its record only for a kernel that has the relocation, even one with nothing to load.
+        if self.follows_implicit_arguments && !self.patches.contains(&Patch::PAYLOAD_OFFSET) {
+            self.start_payload_header();
+        }
         let start = linkage.start;
         self.set(Self::pointer(Pointer::ScratchFrame), Source::ud(start.scratch_frame));
         if linkage.uses_stack {

@@ -10,7 +10,6 @@ use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 use super::{Emitter, Group};
 use crate::calls::Patch;
 use crate::calls::convention::{Pointer, SAVE_ADDRESS, SCRATCH_STATE_BYTE};
-use crate::kernel::Symbol;
 use crate::machine::Lanes;
 use crate::payload::{PAYLOAD_OFFSET_MASK, Payload, THREAD_INDEX_BYTE, block_reads};
 
@@ -40,13 +39,13 @@ impl Emitter<'_> {
     }
 
     /// Makes a header that addresses the start of the payload, and gives its address dword.
-    fn start_payload_header(&mut self) -> Register {
+    pub(super) fn start_payload_header(&mut self) -> Register {
         let address = self.cleared_header().at(8);
         self.scalar(Opcode::And, address, Register::general(0).scalar(Type::UD), Source::ud(PAYLOAD_OFFSET_MASK));
         if self.follows_implicit_arguments {
             let (sum, start) = (address.destination(Type::UD), address.scalar(Type::UD));
             let skip = isa::Instruction::binary(Opcode::Add, 1, sum, start, Source::ud(0)).no_mask();
-            self.push_patched(skip, Patch::Address { symbol: Symbol::PayloadOffset, high: false });
+            self.push_patched(skip, Patch::PAYLOAD_OFFSET);
         }
         address
     }

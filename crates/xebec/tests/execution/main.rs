@@ -21,12 +21,14 @@ use crate::case::Case;
 const SERVE: &str = "--serve-opencl";
 
 /// What the front ends' SPIR-V is compiled with.
-const BACK_ENDS: [&str; 5] = [
+const BACK_ENDS: [&str; 6] = [
     "-xebec-simd=8",
     "-xebec-simd=16",
     "-xebec-simd=32",
     // Raised to the fewest registers that any instruction needs, so that everything spills.
     "-xebec-simd=16 -xebec-registers=1",
+    // The same without recomputing what the spiller should see, and with the plain form of addresses.
+    "-xebec-simd=8 -xebec-registers=1 -xebec-skip=rematerialize,lower-addresses",
     "-cl-intel-greater-than-4GB-buffer-required",
 ];
 
