@@ -5,7 +5,7 @@ use xebec_isa::{self as isa, Condition, Destination, Indirect, Opcode, Region, R
 
 use super::{Emitter, Group};
 use crate::calls::convention::{DESCRIPTOR, FUSED_TARGET};
-use crate::calls::{Patch, Registers};
+use crate::calls::{Patch, Registers, Role};
 use crate::finish::{Label, Line};
 use crate::machine::{Call, Callee, Instruction, Lanes, Operand, Step};
 
@@ -117,8 +117,7 @@ impl Emitter<'_> {
         }
         let saved =
             (call.live_uniforms << self.partition.uniform_shift | self.partition.registers_of(slots)) & call.clobbers;
-        let start = self.function.scratch_bytes.next_multiple_of(self.geometry.target.register_bytes);
-        self.move_registers(Operation::Store, saved, start);
+        self.move_live(Operation::Store, saved);
         match call.callee {
             Callee::Subroutine(id, link) => self.call_directly(Patch::Call(id), link),
             Callee::Stack(id) => self.call_directly(Patch::Call(id), DESCRIPTOR),
@@ -128,8 +127,19 @@ impl Emitter<'_> {
         if !matches!(call.callee, Callee::Subroutine(..)) {
             self.find_scratch();
         }
-        self.move_registers(Operation::Load, saved, start);
+        self.move_live(Operation::Load, saved);
         self.clobbers |= call.clobbers;
+    }
+
+    fn move_live(&mut self, operation: Operation, mut registers: Registers) {
+        let (mut offset, link) = (self.function.scratch_bytes, self.partition.link_register());
+        // Every subroutine of a long chain saves its return address, so that takes no more than its two dwords.
+        if self.geometry.window.is_some_and(|window| window.role == Role::Subroutine) && registers >> link & 1 != 0 {
+            self.move_block(operation, Register::general(link), 2, offset);
+            (registers, offset) = (registers & !(1 << link), offset + 8);
+        }
+        let alignment = if registers == 0 { 1 } else { self.geometry.target.register_bytes };
+        self.move_registers(operation, registers, offset.next_multiple_of(alignment));
     }
 
     fn call_directly(&mut self, callee: Patch, link: u8) {
