@@ -70,9 +70,7 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let mut module = read_linked(inputs, options, &mut log)?;
-        // Only printed IR shows the names of values, and carrying them through the passes takes a third of their time.
-        module.functions.values_mut().for_each(|function| function.names.values = Default::default());
+        let module = read_linked(inputs, options, &mut log)?;
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;

@@ -162,7 +162,9 @@ impl<'a> Body<'_, 'a> {
         match (made.filter(|&value| self.function.ty(value) != Type::Void), name) {
             (Some(value), _) => {
                 self.define_value(name, value, offset)?;
-                if let Some(Name::Text(text)) = name.filter(|_| is_new).map(|name| name.name()) {
+                // A build never shows the names of values, and they would take a third of the optimiser's time.
+                let is_kept = is_new && self.reader.extent == super::Extent::Everything;
+                if let Some(Name::Text(text)) = name.filter(|_| is_kept).map(|name| name.name()) {
                     self.function.names.values.insert(value, text.into_owned());
                 }
             }
