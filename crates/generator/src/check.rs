@@ -185,6 +185,7 @@ fn simulate(case: &Case, build: &Build) -> Result<Vec<Argument>, xebec_sim::Faul
         serial: true,
         seed: case.nodes.first().map_or(0, |node| node.name),
         entry: None,
+        ..Default::default()
     };
     let (kernel, local_size) = (kernel(&case.module).1.name.clone(), Some(local_size));
     let launch = xebec_sim::Launch { kernel, dimensions, global_size, global_offset, local_size, arguments, options };

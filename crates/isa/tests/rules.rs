@@ -264,3 +264,26 @@ fn sends() {
     rule("an atomic works on", send(atomic, 8), |_| send(Lsc { shape: Shape::Vector(2), ..atomic }, 8));
     rule("cached in L1", send(atomic, 8), |_| send(Lsc { cache: Cache::WriteBack, ..atomic }, 8));
 }
+
+#[test]
+fn image_messages() {
+    use xebec_isa::message::{Lengths, Sampler, SamplerOperation, Typed};
+    let sample = |address, result| {
+        let (operation, lengths) = (SamplerOperation::SampleLevel, Lengths { address, data: 0, result });
+        let message = Sampler { operation, surface: 1, sampler: 2, lanes: 16, header: false, lengths };
+        Instruction::message(Message::Sampler(message), 16, r(40), r(20), Register::NULL, &DG2)
+    };
+    for (address, result) in [(2, 8), (5, 8), (10, 8), (6, 3), (6, 10)] {
+        rule("the sampler takes", sample(6, 8), |_| sample(address, result));
+    }
+    rule("more lanes", sample(6, 8), |i| i.lanes(32));
+    let typed = |store, address, result| {
+        let lengths = Lengths { address, data: 0, result };
+        let message = Typed { store, surface: 1, channels: 0xf, upper_lanes: false, header: false, lengths };
+        let result = if store { Register::NULL } else { r(40) };
+        Instruction::message(Message::Typed(message), 8, result, r(20), Register::NULL, &DG2)
+    };
+    rule("1 to 4 coordinates", typed(true, 6, 0), |_| typed(true, 4, 0));
+    rule("more lanes", typed(true, 6, 0), |i| i.lanes(16));
+    rule("lengths are not", typed(false, 2, 4), |_| typed(false, 2, 3));
+}

@@ -8,6 +8,7 @@ use crate::code::Code;
 use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES};
 use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
 use crate::flow::index_at;
+use crate::image::{Image, Surface};
 use crate::junk::{Junk, scramble};
 use crate::launch::{Argument, Launch, Outcome, Statistics};
 use crate::memory::{Allocation, Buffer, Memory};
@@ -29,6 +30,8 @@ pub(crate) struct Launched<'a> {
     /// The index of the first instruction.
     pub entry: usize,
     pub surfaces: Vec<Option<(Buffer, &'a Allocation)>>,
+    /// By their indices in the binding table.
+    pub images: Vec<Option<Surface<'a>>>,
     pub payload: Allocation,
     pub local_id_table: Allocation,
     pub printf: Allocation,
@@ -41,7 +44,7 @@ pub(crate) struct Launched<'a> {
 
 pub(crate) fn run(code: &Code, dispatch: &Dispatch, memory: &Memory, launch: &Launch) -> Result<Outcome, Fault> {
     let launched = Launched::new(code, dispatch, memory, launch)?;
-    let groups: u64 = dispatch.group_count.iter().map(|&count| u64::from(count)).product();
+    let groups: u64 = dispatch.groups.iter().map(|ids| ids.len() as u64).product();
     let results: Vec<_> = if launch.options.serial || groups <= 1 {
         vec![launched.run_groups(groups)]
     } else {
@@ -64,19 +67,23 @@ pub(crate) fn run(code: &Code, dispatch: &Dispatch, memory: &Memory, launch: &La
 impl<'a> Launched<'a> {
     fn new(code: &'a Code, dispatch: &'a Dispatch, memory: &'a Memory, launch: &'a Launch) -> Result<Self, Fault> {
         for (index, argument) in launch.arguments.iter().enumerate() {
-            if matches!(argument, Argument::Buffer(buffer) if memory.holder(*buffer).is_none()) {
+            if matches!(argument, Argument::Buffer(buffer) | Argument::Image(Image { buffer, .. }) if memory.holder(*buffer).is_none())
+            {
                 return Err(Fault::new(
                     FaultKind::InvalidLaunch,
                     format!("argument {index} is not a buffer of this memory"),
                 ));
             }
         }
-        let mut surfaces = vec![None; BINDINGS];
+        let beyond = |index| Fault::new(FaultKind::InvalidBinary, format!("the binding table has no index {index}"));
+        let (mut surfaces, mut images) = (vec![None; BINDINGS], vec![None; BINDINGS]);
         for &(index, buffer) in &dispatch.bindings {
-            let Some(surface) = surfaces.get_mut(index as usize) else {
-                return Err(Fault::new(FaultKind::InvalidBinary, format!("the binding table has no index {index}")));
-            };
-            *surface = buffer.and_then(|buffer| Some((buffer, memory.holder(buffer)?)));
+            *surfaces.get_mut(index as usize).ok_or_else(|| beyond(index))? =
+                buffer.and_then(|buffer| Some((buffer, memory.holder(buffer)?)));
+        }
+        for &(index, image) in &dispatch.images {
+            *images.get_mut(index as usize).ok_or_else(|| beyond(index))? =
+                memory.holder(image.buffer).map(|allocation| Surface { image, allocation });
         }
         let entry = index_at(&code.offsets, dispatch.entry_offset)
             .map_err(|trap| Fault::new(FaultKind::InvalidBinary, format!("at the entry point, {}", trap.detail)))?;
@@ -103,6 +110,7 @@ impl<'a> Launched<'a> {
             memory,
             entry,
             surfaces,
+            images,
             payload,
             local_id_table,
             printf,
@@ -135,9 +143,10 @@ impl<'a> Launched<'a> {
     }
 
     fn run_group(&self, shared: &mut Shared, threads: &mut [Thread], number: u64, groups: u64) -> Result<(), Fault> {
-        let [across, down, _] = self.dispatch.group_count.map(u64::from);
+        let [across, down, _] = self.dispatch.groups.each_ref().map(|ids| ids.len() as u64);
         let place = self.shuffled(number, groups);
-        let group = [place % across, place / across % down, place / across / down].map(|id| id as u32);
+        let steps = [place % across, place / across % down, place / across / down];
+        let group = std::array::from_fn(|dimension| self.dispatch.groups[dimension].start + steps[dimension] as u32);
         shared.barrier = Barrier::default();
         shared.statistics.threads += threads.len() as u64;
         self.junk.fill_words(number, &shared.local);
@@ -188,7 +197,7 @@ impl<'a> Launched<'a> {
         let channel = trap.channel.map_or(thread.flow.active.trailing_zeros() % 32, |channel| channel as u32);
         let local_id = self.dispatch.local_id(position, channel);
         let global_id = std::array::from_fn(|dimension| {
-            let first = u64::from(group[dimension]) * u64::from(self.dispatch.local_size[dimension]);
+            let first = u64::from(group[dimension]) * u64::from(self.dispatch.enqueued_local_size[dimension]);
             first + u64::from(local_id[dimension]) + u64::from(self.launch.global_offset[dimension])
         });
         let site =

@@ -1,5 +1,6 @@
 //! What the host asks for, and what it gets back.
 
+use crate::image::{Image, Sampler};
 use crate::memory::Buffer;
 
 /// One enqueueing of a kernel.
@@ -56,6 +57,10 @@ pub enum Argument {
     Local(u32),
     /// A scalar, vector or struct, in the device's layout.
     Value(Vec<u8>),
+    /// An image.
+    Image(Image),
+    /// A sampler.
+    Sampler(Sampler),
 }
 
 /// How to simulate a launch.
@@ -71,11 +76,14 @@ pub struct Options {
     pub entry: Option<Entry>,
     /// Runs work-groups one by one on the calling thread, so that even a kernel with races repeats its result.
     pub serial: bool,
+    /// Allows a local size that does not divide the global size, as the driver does for programs of OpenCL C 2.0 and
+    /// later. The last group in such a dimension is smaller.
+    pub non_uniform_groups: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { step_limit: 1 << 30, seed: 0, entry: None, serial: false }
+        Options { step_limit: 1 << 30, seed: 0, entry: None, serial: false, non_uniform_groups: false }
     }
 }
 
@@ -104,7 +112,7 @@ pub struct Statistics {
     pub threads: u64,
     /// Instructions of every kind, messages included.
     pub instructions: u64,
-    /// Loads, stores and atomics on global and private memory, and loads of the payload.
+    /// Loads, stores and atomics on global and private memory and on images, and loads of the payload.
     pub global_messages: u64,
     /// Loads, stores and atomics on shared local memory.
     pub local_messages: u64,

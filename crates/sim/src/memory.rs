@@ -5,8 +5,9 @@
 //! work-groups on several cores may race as they do on a GPU, with no harm to the host.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use crate::fault::{Fault, FaultKind};
 
@@ -47,13 +48,16 @@ impl Buffer {
 }
 
 /// The global memory of one simulated device.
-#[derive(Debug, Default)]
+///
+/// A clone costs nothing and shares the contents of the buffers that exist, which it keeps alive. So one thread can run
+/// a kernel on a clone while another creates and releases buffers in the original.
+#[derive(Clone, Debug, Default)]
 pub struct Memory {
-    allocations: BTreeMap<u64, Allocation>,
+    allocations: Arc<BTreeMap<u64, Allocation>>,
     /// Addresses are never used twice, so that a pointer into a released buffer faults.
     end_of_last: u64,
     /// Held for a 64-bit atomic, which spans two of an allocation's words.
-    pub(crate) wide_atomics: Mutex<()>,
+    pub(crate) wide_atomics: Arc<Mutex<()>>,
 }
 
 impl Memory {
@@ -75,7 +79,7 @@ impl Memory {
         if address + bytes > ADDRESS_LIMIT {
             return Err(Fault::new(FaultKind::OutOfMemory, "the device's addresses are used up"));
         }
-        self.allocations.insert(address, Allocation::new(address, size)?);
+        Arc::make_mut(&mut self.allocations).insert(address, Allocation::new(address, size)?);
         self.end_of_last = address + bytes;
         Ok(Buffer { address, size })
     }
@@ -89,7 +93,7 @@ impl Memory {
 
     /// Frees a buffer that [`Memory::create`] returned.
     pub fn release(&mut self, buffer: Buffer) {
-        self.allocations.remove(&buffer.address);
+        Arc::make_mut(&mut self.allocations).remove(&buffer.address);
     }
 
     /// The buffer's contents.
@@ -99,6 +103,26 @@ impl Memory {
     pub fn read(&self, buffer: Buffer) -> Vec<u8> {
         let allocation = self.holder(buffer).expect("the buffer is in this memory");
         allocation.read((buffer.address - allocation.address) as usize, buffer.size)
+    }
+
+    /// Fills `bytes` from the start of the buffer.
+    ///
+    /// # Panics
+    /// If the buffer is not in this memory, or is smaller than `bytes`.
+    pub fn read_into(&self, buffer: Buffer, bytes: &mut [u8]) {
+        assert!(bytes.len() <= buffer.size, "the buffer fills the bytes");
+        let allocation = self.holder(buffer).expect("the buffer is in this memory");
+        load(&allocation.words, (buffer.address - allocation.address) as usize, bytes);
+    }
+
+    /// Where the buffer's bytes are on a little-endian host, until it is released. The pointer is as aligned as the
+    /// buffer's address is, up to 128 bytes. Its user must keep clear of bytes that a running kernel uses.
+    ///
+    /// # Panics
+    /// If the buffer is not in this memory.
+    pub fn host_pointer(&self, buffer: Buffer) -> *mut u8 {
+        let allocation = self.holder(buffer).expect("the buffer is in this memory");
+        allocation.words.as_ptr().cast::<u8>().cast_mut().wrapping_add((buffer.address - allocation.address) as usize)
     }
 
     /// Overwrites the start of the buffer.
@@ -130,28 +154,52 @@ impl Memory {
 
     /// Makes a kernel's writes to the buffer a fault.
     pub(crate) fn protect(&mut self, buffer: Buffer) {
-        if let Some(allocation) = self.allocations.get_mut(&buffer.address) {
+        if let Some(allocation) = Arc::make_mut(&mut self.allocations).get_mut(&buffer.address) {
             allocation.read_only = true;
         }
     }
 }
 
 /// The storage behind a buffer, in little-endian words.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Allocation {
     pub address: u64,
     pub size: usize,
     pub read_only: bool,
-    pub words: Vec<AtomicU32>,
+    pub words: Words,
+}
+
+/// Shared words that start at a multiple of [`BUFFER_ALIGNMENT`] on the host too.
+#[derive(Clone, Debug)]
+pub(crate) struct Words {
+    padded: Arc<Vec<AtomicU32>>,
+    start: usize,
+}
+
+impl Words {
+    fn zeroed(count: usize) -> Option<Words> {
+        let (mut padded, alignment) = (Vec::<AtomicU32>::new(), BUFFER_ALIGNMENT as usize);
+        padded.try_reserve_exact(count + alignment / 4).ok()?;
+        let start = padded.as_ptr().addr().wrapping_neg() % alignment / 4;
+        padded.resize_with(start + count, AtomicU32::default);
+        Some(Words { padded: Arc::new(padded), start })
+    }
+}
+
+impl Deref for Words {
+    type Target = [AtomicU32];
+
+    #[inline]
+    fn deref(&self) -> &[AtomicU32] {
+        &self.padded[self.start..]
+    }
 }
 
 impl Allocation {
     pub fn new(address: u64, size: usize) -> Result<Allocation, Fault> {
-        let mut words = Vec::new();
-        if size as u64 > LARGEST_BUFFER || words.try_reserve_exact(size.div_ceil(4)).is_err() {
+        let Some(words) = (size as u64 <= LARGEST_BUFFER).then(|| Words::zeroed(size.div_ceil(4))).flatten() else {
             return Err(Fault::new(FaultKind::OutOfMemory, format!("cannot allocate a buffer of {size} bytes")));
-        }
-        words.resize_with(size.div_ceil(4), AtomicU32::default);
+        };
         Ok(Allocation { address, size, read_only: false, words })
     }
 
@@ -233,6 +281,20 @@ mod tests {
         assert_eq!(memory.read(buffer), [1, 2, 3, 20, 21, 22, 23, 24, 25, 10, 11]);
         assert_eq!(memory.read(part), [20, 21, 22, 23, 24, 25, 10]);
         assert_eq!(buffer.slice(5, 7), None);
+    }
+
+    #[test]
+    fn a_clone_shares_buffers_and_outlives_their_release() {
+        let mut memory = Memory::new();
+        let buffer = memory.create(6).unwrap();
+        let clone = memory.clone();
+        memory.write(buffer, &[1, 2, 3, 4, 5, 6]);
+        memory.release(buffer);
+        assert!(memory.holder(buffer).is_none());
+        let (part, mut bytes) = (buffer.slice(3, 3).unwrap(), [0; 2]);
+        clone.read_into(part, &mut bytes);
+        assert_eq!(bytes, [4, 5]);
+        assert_eq!(clone.host_pointer(part).addr() % 128, 3);
     }
 
     #[test]

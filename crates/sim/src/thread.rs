@@ -209,6 +209,10 @@ impl Thread {
                 } += 1;
                 access.execute(send, &mut self.registers, &spaces, enabled)?;
             }
+            Request::Image(access) => {
+                statistics.global_messages += 1;
+                access.execute(send, &mut self.registers, launched, self.header[3], enabled)?;
+            }
             Request::Fence => {
                 statistics.fences += 1;
                 launched.junk.fill(self.header[5].into(), &mut self.registers.bytes[send.result.clone()]);

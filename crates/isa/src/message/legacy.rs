@@ -98,10 +98,18 @@ pub struct Typed {
     pub surface: u8,
     /// The channels moved, red in bit 0.
     pub channels: u8,
-    /// Whether the lanes are the upper eight of sixteen.
+    /// Whether the upper half of a header's lane mask applies, and not the lower.
     pub upper_lanes: bool,
     /// Whether the payload starts with a header register.
     pub header: bool,
     /// The registers sent and returned, which say how many coordinates there are.
     pub lengths: Lengths,
+}
+
+impl Typed {
+    /// How many coordinates are sent, if the payload has room for the rest. Those left out are 0.
+    pub fn coordinates(&self) -> Option<u32> {
+        let data = if self.store { self.channels.count_ones() } else { 0 };
+        self.lengths.payload().checked_sub(u32::from(self.header) + data)
+    }
 }

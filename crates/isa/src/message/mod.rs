@@ -6,9 +6,11 @@
 mod legacy;
 mod legacy_descriptor;
 mod lsc;
+mod sampler;
 
 pub use legacy::{Block, LegacyFence, Scattered, ScatteredData, Scratch, Surface, Typed};
 pub use lsc::{AddressSize, Cache, DataSize, Fence, FenceScope, Flush, Lsc, Shape, Space};
+pub use sampler::{Sampler, SamplerOperation};
 
 use crate::coded::coded;
 use crate::{Descriptor, Instruction, Register, Send, SharedFunction, Target};
@@ -32,6 +34,8 @@ pub enum Message {
     Typed(Typed),
     /// A read through the sampler.
     Sampler(Sampler),
+    /// The sampler forgets the texels that it has cached. It is sent a copy of r0, and writes one register when done.
+    SamplerFlush,
     /// The thread has reached the work-group's barrier. One register of payload names the barrier.
     Barrier,
     /// The thread ends. The payload is a copy of r0.
@@ -92,23 +96,6 @@ impl Atomic {
     }
 }
 
-/// A sampler message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Sampler {
-    /// The message type, such as 2 for `sample_l` or 26 for `ld_lz`.
-    pub kind: u8,
-    /// The image's index in the binding table.
-    pub surface: u8,
-    /// The sampler state's index.
-    pub sampler: u8,
-    /// 8 or 16.
-    pub lanes: u8,
-    /// Whether the payload starts with a header register.
-    pub header: bool,
-    /// The registers sent and returned, which say how many parameters and channels there are.
-    pub lengths: Lengths,
-}
-
 /// The registers that a message sends and gets back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lengths {
@@ -163,25 +150,10 @@ impl Operation {
     }
 }
 
-impl Sampler {
-    fn decode(descriptor: u32, lengths: Lengths) -> Option<Sampler> {
-        // Bits 29 and 30 ask for 16-bit parameters and results.
-        let lanes = *[8, 16].get(field(descriptor, 18, 17).wrapping_sub(1) as usize)?;
-        (field(descriptor, 30, 29) == 0).then_some(Sampler {
-            kind: field(descriptor, 16, 12) as u8,
-            surface: descriptor as u8,
-            sampler: field(descriptor, 11, 8) as u8,
-            lanes,
-            header: descriptor & HEADER != 0,
-            lengths,
-        })
-    }
-
-    fn descriptor(&self) -> Option<u32> {
-        let [kind, surface, sampler, lanes] = [self.kind, self.surface, self.sampler, self.lanes].map(u32::from);
-        (kind < 32 && sampler < 16 && matches!(lanes, 8 | 16)).then_some(
-            u32::from(self.header) * HEADER + (lanes / 8) * (1 << 17) + (kind << 12 | sampler << 8 | surface),
-        )
+impl Lengths {
+    /// The registers of both sources.
+    pub fn payload(self) -> u32 {
+        u32::from(self.address) + u32::from(self.data)
     }
 }
 
@@ -200,7 +172,7 @@ impl Message {
             Gateway => (field(descriptor, 2, 0) == BARRIER).then_some(Message::Barrier),
             UntypedGlobal | SharedLocal | TypedGlobal => lsc::decode(send, descriptor, lengths)?,
             DataCache0 | DataCache1 | ConstantCache => legacy_descriptor::decode(send.function, descriptor, lengths),
-            Sampler => self::Sampler::decode(descriptor, lengths).map(Message::Sampler),
+            Sampler => sampler::decode(descriptor, lengths),
             _ => None,
         };
         message.ok_or(UnknownMessage::Unsupported { function: send.function, descriptor })
@@ -216,7 +188,7 @@ impl Message {
                 Operation::transfer(*store).lengths(1, target.registers_for((*bytes).into()))
             }
             Message::Typed(Typed { lengths, .. }) | Message::Sampler(Sampler { lengths, .. }) => *lengths,
-            Message::Fence(_) => signal(true),
+            Message::Fence(_) | Message::SamplerFlush => signal(true),
             Message::LegacyFence(fence) => signal(fence.commit),
             Message::Barrier | Message::EndOfThread => signal(false),
         }
@@ -233,6 +205,7 @@ impl Message {
             Message::LegacyFence(fence) => (SharedFunction::DataCache0, fence.descriptor()?),
             Message::Typed(access) => (SharedFunction::DataCache1, access.descriptor()?),
             Message::Sampler(access) => (SharedFunction::Sampler, access.descriptor()?),
+            Message::SamplerFlush => (SharedFunction::Sampler, sampler::FLUSH),
             Message::Barrier => (SharedFunction::Gateway, BARRIER),
             Message::EndOfThread => (SharedFunction::Gateway, END_OF_THREAD),
         };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::Message;
-use crate::message::{Cache, Lsc, Operation, Shape, Space, Surface};
+use crate::message::{Cache, Lsc, Operation, SamplerOperation, Shape, Space, Surface};
 
 impl Display for Operation {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
@@ -71,8 +71,13 @@ impl Display for Message {
             }
             Message::Typed(access) => write!(formatter, "typed {}, bti[{}]", verb(access.store), access.surface),
             Message::Sampler(access) => {
-                write!(formatter, "sample, bti[{}], sampler {}", access.surface, access.sampler)
+                write!(formatter, "{}, bti[{}]", access.operation.name(), access.surface)?;
+                match access.operation {
+                    SamplerOperation::LoadLevelZero => Ok(()),
+                    _ => write!(formatter, ", sampler {}", access.sampler),
+                }
             }
+            Message::SamplerFlush => formatter.write_str("sampler cache flush"),
             Message::Barrier => formatter.write_str("barrier"),
             Message::EndOfThread => formatter.write_str("end of thread"),
         }

@@ -50,8 +50,7 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
 fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result {
     let needed = message.lengths(lanes, target);
     let (address, result) = (send.source0_length().unwrap_or(0), send.destination_length().unwrap_or(0));
-    let mut lengths_agree =
-        u32::from(address + send.source1_length) == u32::from(needed.address) + u32::from(needed.data);
+    let mut lengths_agree = u32::from(address + send.source1_length) == needed.payload();
     let mut is_prefetch = false;
     match message {
         Message::Lsc(access) => {
@@ -60,6 +59,21 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             is_prefetch = access.operation == Operation::Load && result == 0;
         }
         Message::Scattered(access) => require(lanes <= access.lanes, "more lanes run than the message has")?,
+        Message::Sampler(access) => {
+            require(lanes <= access.lanes, "more lanes run than the message has")?;
+            let counts = access.coordinates_and_channels(target);
+            require(
+                matches!(counts, Some((1..=3, 1..=4))),
+                "the sampler takes 1 to 3 coordinates and gives 1 to 4 channels",
+            )?;
+        }
+        Message::Typed(access) => {
+            require(lanes <= 8, "more lanes run than the message has")?;
+            // A level of detail may follow the third.
+            require(matches!(access.coordinates(), Some(1..=4)), "a typed message has 1 to 4 coordinates")?;
+            require(access.channels != 0, "a typed message needs a channel")?;
+            lengths_agree &= u32::from(result) == if access.store { 0 } else { access.channels.count_ones() };
+        }
         _ => {}
     }
     require(

@@ -4,8 +4,9 @@ use xebec_isa::Target;
 use xebec_zebin::{AddressMode, AddressSpace, ArgumentType, Kernel, PayloadArgument};
 
 use super::dispatch::{invalid_binary, invalid_launch};
-use super::{Dispatch, PRINTF_ADDRESS, PRIVATE_ADDRESS};
+use super::{Dispatch, PRINTF_ADDRESS, PRIVATE_ADDRESS, images};
 use crate::fault::{Fault, FaultKind};
+use crate::image::{Image, Sampler};
 use crate::launch::{Argument, Launch};
 use crate::memory::Buffer;
 
@@ -31,26 +32,33 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
         let bytes = match (slot.arg_type, slot.addrspace, slot.addrmode) {
             (ArgumentType::GlobalIdOffset, ..) => dwords(launch.global_offset),
             (ArgumentType::GlobalSize, ..) => dwords(launch.global_size),
-            (ArgumentType::LocalSize | ArgumentType::EnqueuedLocalSize, ..) => dwords(dispatch.local_size),
+            (ArgumentType::LocalSize, ..) => dwords(dispatch.local_size),
+            (ArgumentType::EnqueuedLocalSize, ..) => dwords(dispatch.enqueued_local_size),
             (ArgumentType::GroupCount, ..) => dwords(dispatch.group_count),
             (ArgumentType::WorkDimensions, ..) => qword(launch.dimensions.into()),
             (ArgumentType::PrivateBaseStateless, ..) if dispatch.private_size == 0 => qword(0),
             (ArgumentType::PrivateBaseStateless, ..) => qword(PRIVATE_ADDRESS),
             (ArgumentType::PrintfBuffer, ..) => qword(PRINTF_ADDRESS),
             (ArgumentType::ByValue, ..) => arguments.piece_of_value(slot)?.to_vec(),
-            (ArgumentType::ByPointer, Some(space @ (AddressSpace::Image | AddressSpace::Sampler)), _) => {
-                let name = arguments.describe(parameter_of(slot)?);
-                return Err(Fault::new(FaultKind::Unsupported, format!("{space} parameters, such as {name}")));
-            }
             (ArgumentType::ByPointer, _, Some(AddressMode::Bindless)) => {
                 return Err(Fault::new(FaultKind::Unsupported, "bindless addressing"));
+            }
+            (ArgumentType::ByPointer, Some(AddressSpace::Image), _) => arguments.image(slot).map(|_| Vec::new())?,
+            (ArgumentType::ByPointer, Some(AddressSpace::Sampler), _) => {
+                let index = slot.sampler_index.ok_or_else(|| invalid_binary("a sampler has no `sampler_index`"))?;
+                dispatch.samplers.push((index, *arguments.sampler(slot)?));
+                Vec::new()
             }
             (ArgumentType::ByPointer, _, Some(AddressMode::SharedLocal)) => qword(local_offsets[parameter_of(slot)?]),
             (ArgumentType::ByPointer, _, Some(AddressMode::Stateful)) => address().map(|_| Vec::new())?,
             (ArgumentType::ByPointer | ArgumentType::BufferAddress, ..) => qword(address()?),
-            // A surface starts at its buffer's first byte.
+            // A surface starts at its buffer's first byte, even a sub-buffer's (NEO, `Kernel::setArgBuffer`).
             (ArgumentType::BufferOffset, ..) => qword(0),
-            (other, ..) => return Err(Fault::new(FaultKind::Unsupported, format!("the payload argument `{other}`"))),
+            (other, ..) => match (images::image_property(other), images::sampler_property(other)) {
+                (Some(property), _) => qword(property(arguments.image(slot)?).into()),
+                (_, Some(property)) => qword(property(arguments.sampler(slot)?).into()),
+                _ => return Err(Fault::new(FaultKind::Unsupported, format!("the payload argument `{other}`"))),
+            },
         };
         let size = bytes.len().min(slot.size as usize);
         dispatch.cross_thread[slot.offset as usize..][..size].copy_from_slice(&bytes[..size]);
@@ -61,8 +69,15 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
         match launch.arguments.get(binding.arg_index as usize) {
             Some(Argument::Buffer(buffer)) => dispatch.bindings.push((binding.bti_value, Some(*buffer))),
             Some(Argument::Null) => dispatch.bindings.push((binding.bti_value, None)),
+            Some(Argument::Image(image)) if image.problem().is_none() => {
+                dispatch.images.push((binding.bti_value, *image))
+            }
             _ => {}
         }
+    }
+    for inline in &kernel.inline_samplers {
+        let sampler = Sampler { normalized: inline.normalized, addressing: inline.addrmode, filter: inline.filtermode };
+        dispatch.samplers.push((inline.sampler_index, sampler));
     }
     Ok(())
 }
@@ -89,6 +104,8 @@ impl Arguments<'_> {
         let given = match &self.values[index] {
             Argument::Buffer(_) => "a buffer".to_owned(),
             Argument::Null => "a null pointer".to_owned(),
+            Argument::Image(_) => "an image".to_owned(),
+            Argument::Sampler(_) => "a sampler".to_owned(),
             Argument::Local(_) => "local memory".to_owned(),
             Argument::Value(bytes) => format!("a value of {} bytes", bytes.len()),
         };
@@ -101,6 +118,19 @@ impl Arguments<'_> {
             Argument::Null => Ok(None),
             _ => Err(self.mismatch(index, "a buffer")),
         }
+    }
+
+    fn image(&self, slot: &PayloadArgument) -> Result<&Image, Fault> {
+        let index = parameter_of(slot)?;
+        let Argument::Image(image) = &self.values[index] else { return Err(self.mismatch(index, "an image")) };
+        images::misfit(image, slot)
+            .map_or(Ok(image), |why| Err(invalid_launch(format!("{} {why}", self.describe(index)))))
+    }
+
+    fn sampler(&self, slot: &PayloadArgument) -> Result<&Sampler, Fault> {
+        let index = parameter_of(slot)?;
+        let Argument::Sampler(sampler) = &self.values[index] else { return Err(self.mismatch(index, "a sampler")) };
+        Ok(sampler)
     }
 
     fn check_value_sizes(&self) -> Result<(), Fault> {

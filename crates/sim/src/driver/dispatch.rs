@@ -1,10 +1,13 @@
 //! The shape of a launch: work-groups, threads, local ids and the entry point.
 
+use std::ops::Range;
+
 use xebec_isa::Target;
 use xebec_zebin::{BufferType, Kernel, PerThreadType};
 
 use super::{arguments, implicit};
 use crate::fault::{Fault, FaultKind};
+use crate::image::{Image, Sampler};
 use crate::launch::{Entry, Launch};
 use crate::memory::Buffer;
 
@@ -16,15 +19,19 @@ const DEFAULT_GROUP_SIZE: u32 = 256;
 const MOST_PAYLOAD_BYTES: u32 = 64 << 10;
 const MOST_PRIVATE_BYTES: u64 = 4 << 20;
 
-/// What the driver gives the hardware for one launch.
+/// What the driver gives the hardware for one launch, or for those of its work-groups that have one size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dispatch {
     /// Work-items in a thread.
     pub simd_size: u32,
     /// Work-items in a group.
     pub local_size: [u32; 3],
+    /// The local size that the host asked for. Groups at the far edges of a non-uniform launch are smaller.
+    pub enqueued_local_size: [u32; 3],
     /// Work-groups in the launch.
     pub group_count: [u32; 3],
+    /// The ids of those that this dispatch runs.
+    pub groups: [Range<u32>; 3],
     /// Threads in a group.
     pub thread_count: u32,
     /// The channels that are on in a group's last thread.
@@ -47,6 +54,10 @@ pub struct Dispatch {
     pub local_id_table: Vec<u8>,
     /// The binding table: each index, and its buffer unless the argument is null.
     pub bindings: Vec<(u32, Option<Buffer>)>,
+    /// The images of the binding table, each with its index.
+    pub images: Vec<(u32, Image)>,
+    /// The sampler states, each with its index.
+    pub samplers: Vec<(u32, Sampler)>,
     /// Bytes of shared local memory for each group.
     pub local_memory_size: u32,
     /// Bytes of private memory for each thread.
@@ -62,16 +73,44 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
-    pub(super) fn new(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<Dispatch, Fault> {
+    /// The one to eight dispatches of a launch: the driver makes one for each size of group (NEO,
+    /// `DispatchInfoBuilder`).
+    pub(super) fn all(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<Vec<Dispatch>, Fault> {
         check_environment(target, kernel)?;
+        let (global, enqueued) = (launch.global_size, local_size(target, kernel, launch)?);
+        let corner = |edges: usize| {
+            std::array::from_fn(|dimension| {
+                let (whole, rest) = (global[dimension] / enqueued[dimension], global[dimension] % enqueued[dimension]);
+                match edges >> dimension & 1 {
+                    0 => (0..whole, enqueued[dimension]),
+                    _ => (whole..whole + u32::from(rest > 0), rest),
+                }
+            })
+        };
+        let is_empty = global.contains(&0);
+        let is_needed = |part: &[(Range<u32>, u32); 3]| is_empty || part.iter().all(|(groups, _)| !groups.is_empty());
+        let parts = (0..if is_empty { 1 } else { 8 }).map(corner).filter(is_needed);
+        parts.map(|part| Dispatch::new(target, kernel, launch, enqueued, part)).collect()
+    }
+
+    /// `part` has the groups' ids and size in each dimension.
+    fn new(
+        target: &Target,
+        kernel: &Kernel,
+        launch: &Launch,
+        enqueued_local_size: [u32; 3],
+        part: [(Range<u32>, u32); 3],
+    ) -> Result<Dispatch, Fault> {
         let environment = &kernel.execution_env;
         let simd_size = environment.simd_size;
-        let local_size = local_size(target, kernel, launch)?;
+        let local_size = part.each_ref().map(|&(_, size)| size);
         let items: u32 = local_size.iter().product();
         let mut dispatch = Dispatch {
             simd_size,
             local_size,
-            group_count: std::array::from_fn(|dimension| launch.global_size[dimension] / local_size[dimension]),
+            enqueued_local_size,
+            group_count: std::array::from_fn(|axis| launch.global_size[axis].div_ceil(enqueued_local_size[axis])),
+            groups: part.map(|(groups, _)| groups),
             thread_count: items.div_ceil(simd_size),
             last_thread_mask: u32::MAX >> (31 - (items - 1) % simd_size),
             inline_size: environment.inline_data_payload_size.min(kernel.cross_thread_size()) as usize,
@@ -244,6 +283,7 @@ fn local_size(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<[u32;
         Some(required) if required != local => format!("is not the {required:?} that the kernel requires"),
         _ if items == 0 => "has no work-items".to_owned(),
         _ if items > most => format!("has more than the {most} work-items that this kernel can have in a group"),
+        _ if launch.options.non_uniform_groups => return Ok(local),
         _ if global.iter().zip(local).any(|(size, local)| !size.is_multiple_of(local)) => {
             format!("does not divide the global size {global:?}")
         }

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod dispatch;
+mod images;
 mod implicit;
 mod linker;
 mod program;

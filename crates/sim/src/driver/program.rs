@@ -75,29 +75,34 @@ impl Program {
         [self.constants, self.globals, self.strings]
     }
 
-    /// What the driver would give the hardware for this launch.
+    /// What the driver would give the hardware for this launch. If groups differ in size, this is for the first.
     pub fn dispatch(&self, launch: &Launch) -> Result<Dispatch, Fault> {
-        let kernel = &self.find(&launch.kernel)?.kernel;
-        Dispatch::new(self.target, kernel, launch).map_err(|fault| fault.in_kernel(&kernel.name))
+        Ok(self.dispatches(launch)?.swap_remove(0))
     }
 
     /// Runs a launch to its end. After a fault, buffers hold whatever had been written by then.
     pub fn run(&self, memory: &Memory, launch: &Launch) -> Result<Outcome, Fault> {
         let LoadedKernel { kernel, unlinked, code } = self.find(&launch.kernel)?;
-        let dispatch = self.dispatch(launch)?;
+        let dispatches = self.dispatches(launch)?;
         let outcome = match unlinked {
             Some(fault) => Err(fault.clone()),
             None => {
                 let layout = Layout::new(self.target, kernel.execution_env.grf_count);
-                crate::device::run(
-                    code.get_or_init(|| Code::new(layout, &kernel.code, &self.shared)),
-                    &dispatch,
-                    memory,
-                    launch,
-                )
+                let code = code.get_or_init(|| Code::new(layout, &kernel.code, &self.shared));
+                dispatches.iter().try_fold(Outcome::default(), |mut all, dispatch| {
+                    let part = crate::device::run(code, dispatch, memory, launch)?;
+                    all.statistics += part.statistics;
+                    all.printf_records.extend(part.printf_records);
+                    Ok(all)
+                })
             }
         };
         outcome.map_err(|fault| fault.in_kernel(&kernel.name))
+    }
+
+    fn dispatches(&self, launch: &Launch) -> Result<Vec<Dispatch>, Fault> {
+        let kernel = &self.find(&launch.kernel)?.kernel;
+        Dispatch::all(self.target, kernel, launch).map_err(|fault| fault.in_kernel(&kernel.name))
     }
 
     fn find(&self, name: &str) -> Result<&LoadedKernel, Fault> {

@@ -1,10 +1,11 @@
 //! Messages: `send` and the shared functions behind it.
 //!
-//! Every memory message of either family comes down to an [`Access`]. It completes at once; the scoreboard checker
-//! makes sure that the code could not tell.
+//! Every memory message of either family comes down to an [`Access`], or for an image to an `ImageAccess`. It
+//! completes at once; the scoreboard checker makes sure that the code could not tell.
 
 mod access;
 mod atomic;
+mod image;
 mod spaces;
 mod transfer;
 
@@ -14,6 +15,7 @@ use xebec_isa::message::{Cache, Lsc, Operation};
 use xebec_isa::{Descriptor, File, Instruction, Message, Operand, SharedFunction};
 
 pub(crate) use access::Access;
+use image::ImageAccess;
 pub(crate) use spaces::{Space, Spaces};
 
 use crate::fault::{Executed, FaultKind, trap};
@@ -34,6 +36,7 @@ pub(crate) struct Send {
 
 pub(crate) enum Request {
     Access(Access),
+    Image(ImageAccess),
     Fence,
     Barrier,
     EndOfThread,
@@ -84,11 +87,11 @@ impl Send {
             Message::Scattered(scattered) => access(Access::from_scattered(layout, instruction, &scattered))?,
             Message::Block(block) => Request::Access(Access::from_block(layout, &block)),
             Message::Scratch(scratch) => access(Access::from_scratch(layout, instruction, &scratch))?,
-            Message::Fence(_) | Message::LegacyFence(_) => Request::Fence,
+            Message::Fence(_) | Message::LegacyFence(_) | Message::SamplerFlush => Request::Fence,
             Message::Barrier => Request::Barrier,
             Message::EndOfThread => Request::EndOfThread,
-            Message::Typed(_) => return trap(FaultKind::Unsupported, "typed image messages"),
-            Message::Sampler(_) => return trap(FaultKind::Unsupported, "sampler messages"),
+            Message::Typed(typed) => Request::Image(ImageAccess::from_typed(layout, &typed)?),
+            Message::Sampler(sampler) => Request::Image(ImageAccess::from_sampler(layout, &sampler)?),
         };
         if fields.end_of_thread != matches!(request, Request::EndOfThread) {
             return trap(

@@ -215,7 +215,7 @@ fn misused_barriers() {
 
 #[test]
 fn refusals_name_the_feature() {
-    faults("send.smpl (8|M0) r20 r2 null:0 0x0 0x02422000 {$1}", FaultKind::Unsupported, "sampler messages");
+    faults("send.smpl (8|M0) r20 r2 null:0 0x0 0x04422000 {$1}", FaultKind::OutOfBounds, "binding 0 is not an image");
     faults("add (16|M0) r20.0<1>:ud r2.0<1;1,0>:ud r20.0<0;1,0>:ud", FaultKind::InvalidInstruction, "upper half");
     faults("illegal", FaultKind::InvalidInstruction, "illegal");
     faults("(W) send.gtwy (8|M0) null r120 null:0 0x0 0x02000010 {EOT}", FaultKind::InvalidInstruction, "copy of r0");

@@ -94,13 +94,6 @@ fn an_endless_loop() {
 }
 
 #[test]
-fn images_are_refused_by_name() {
-    for fault in faults(|_| Launch::new("samples", &[1], vec![Argument::Null, Argument::Null])) {
-        assert_fault(&fault, FaultKind::Unsupported, "image parameters");
-    }
-}
-
-#[test]
 fn launches_that_do_not_fit() {
     type Change = fn(&mut Launch);
     let changes: [(Change, &str); 8] = [

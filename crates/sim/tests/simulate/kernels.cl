@@ -192,5 +192,3 @@ kernel void skips_barrier(global uint *out) {
 kernel void never_ends(volatile global uint *flag) { while (*flag == 0) {} }
 
 kernel void reads_junk(global uint *out, local uint *shared) { out[get_global_id(0)] = shared[get_local_id(0)]; }
-
-kernel void samples(global float4 *out, read_only image2d_t image) { out[0] = read_imagef(image, (int2)(0, 0)); }

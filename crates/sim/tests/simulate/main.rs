@@ -6,4 +6,5 @@ mod damage;
 mod faults;
 mod hazards;
 mod igc;
+mod images;
 mod support;

@@ -164,7 +164,7 @@ fn run(binary: &Program, call: &Call, seed: u64) -> Result<Buffers, Box<dyn std:
     launch.global_offset = call.global_offset;
     // Both entry points get their turn, and the seed changes the junk and the order of the threads.
     let entry = (seed % 2 == 1).then_some(Entry::DriverIds);
-    launch.options = xebec_sim::Options { step_limit: STEP_LIMIT, seed, entry, serial: true };
+    launch.options = xebec_sim::Options { step_limit: STEP_LIMIT, seed, entry, serial: true, ..Default::default() };
     program.run(&memory, &launch)?;
     let contents = |argument: &xebec_sim::Argument| match *argument {
         xebec_sim::Argument::Buffer(buffer) => memory.read(buffer),

@@ -12,12 +12,15 @@ pub fn check(input: Input, options: &Options, launch: &Launch, dispatch: &Dispat
     let module = xebec_pipeline::read(input, options, Reach::Kernels, &mut String::new())?;
     let (kernel, _) = module.kernels().find(|(_, kernel)| kernel.name == launch.kernel).context("no such kernel")?;
     let convert = |argument: &xebec_sim::Argument| match argument {
-        xebec_sim::Argument::Buffer(buffer) => Argument::Buffer(memory.read(*buffer)),
-        xebec_sim::Argument::Null => Argument::Null,
-        xebec_sim::Argument::Local(bytes) => Argument::Local(*bytes),
-        xebec_sim::Argument::Value(bytes) => Argument::Value(bytes.clone()),
+        xebec_sim::Argument::Buffer(buffer) => Ok(Argument::Buffer(memory.read(*buffer))),
+        xebec_sim::Argument::Null => Ok(Argument::Null),
+        xebec_sim::Argument::Local(bytes) => Ok(Argument::Local(*bytes)),
+        xebec_sim::Argument::Value(bytes) => Ok(Argument::Value(bytes.clone())),
+        xebec_sim::Argument::Image(_) | xebec_sim::Argument::Sampler(_) => {
+            bail!("`--check-passes` takes no images or samplers")
+        }
     };
-    let arguments: Vec<Argument> = launch.arguments.iter().map(convert).collect();
+    let arguments: Vec<Argument> = launch.arguments.iter().map(convert).collect::<Result<_>>()?;
     let launch = interpreter::Launch {
         dimensions: launch.dimensions,
         sub_group_size: dispatch.simd_size,
