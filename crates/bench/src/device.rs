@@ -1,8 +1,9 @@
 //! Makes calls on the simulator.
 
-use xebec_sim::{Fault, Launch, Memory, Options};
-use xebec_witness::opencl::{Argument, Buffers, Call};
-use xebec_zebin::{AddressSpace, Kernel};
+use xebec_sim::{
+    ChannelOrder, Fault, Image, ImageFormat, ImageType, Launch, Memory, Options, SamplerAddressing, SamplerFilter,
+};
+use xebec_witness::opencl::{Addressing, Argument, Buffers, Call, ImageShape, Sampler};
 
 /// A simulated GPU with one program loaded.
 pub struct Simulator {
@@ -29,6 +30,8 @@ impl Simulator {
             Argument::Buffer(bytes) => self.memory.create_from(bytes).map(xebec_sim::Argument::Buffer),
             Argument::Local(size) => Ok(xebec_sim::Argument::Local(*size)),
             Argument::Value(bytes) => Ok(xebec_sim::Argument::Value(bytes.clone())),
+            Argument::Image(shape, texels) => self.memory.create_from(texels).map(|buffer| image(*shape, buffer)),
+            Argument::Sampler(state) => Ok(sampler(*state)),
         };
         let arguments = call.arguments.iter().map(place).collect::<Result<_, _>>()?;
         let mut launch = Launch::new(&call.kernel, &call.global_size, arguments);
@@ -40,7 +43,7 @@ impl Simulator {
 
         let mut buffers = vec![Vec::new(); call.arguments.len()];
         for (contents, argument) in buffers.iter_mut().zip(launch.arguments) {
-            if let xebec_sim::Argument::Buffer(buffer) = argument {
+            if let xebec_sim::Argument::Buffer(buffer) | xebec_sim::Argument::Image(Image { buffer, .. }) = argument {
                 *contents = self.memory.read(buffer);
                 self.memory.release(buffer);
             }
@@ -49,8 +52,22 @@ impl Simulator {
     }
 }
 
-/// Whether a kernel takes an image or a sampler, which a [`Call`] cannot supply.
-pub fn takes_images(kernel: &Kernel) -> bool {
-    let mut spaces = kernel.payload_arguments.iter().filter_map(|argument| argument.addrspace);
-    spaces.any(|space| matches!(space, AddressSpace::Image | AddressSpace::Sampler))
+fn image(
+    ImageShape { size: [width, height], data_type }: ImageShape,
+    buffer: xebec_sim::Buffer,
+) -> xebec_sim::Argument {
+    let format = ImageFormat::from_codes(ChannelOrder::Rgba as u32, data_type).expect("RGBA has every channel type");
+    xebec_sim::Argument::Image(Image::packed(ImageType::Image2d, format, [width, height, 1], buffer))
+}
+
+fn sampler(Sampler { normalized, addressing, linear }: Sampler) -> xebec_sim::Argument {
+    let addressing = match addressing {
+        Addressing::None => SamplerAddressing::None,
+        Addressing::ClampToEdge => SamplerAddressing::ClampEdge,
+        Addressing::Clamp => SamplerAddressing::ClampBorder,
+        Addressing::Repeat => SamplerAddressing::Repeat,
+        Addressing::MirroredRepeat => SamplerAddressing::Mirror,
+    };
+    let filter = if linear { SamplerFilter::Linear } else { SamplerFilter::Nearest };
+    xebec_sim::Argument::Sampler(xebec_sim::Sampler { normalized, addressing, filter })
 }

@@ -1,5 +1,7 @@
 //! The types of kernel arguments, told from their names in OpenCL C.
 
+use xebec_sim::ChannelType;
+use xebec_witness::opencl::ImageShape;
 use xebec_zebin::ArgumentInfo;
 
 /// How a scalar's bits are read.
@@ -47,6 +49,18 @@ impl Element {
     /// The type of a parameter, or of what it points to.
     pub fn of(parameter: &ArgumentInfo) -> Element {
         Element::parse(parameter.type_and_size().0.trim_end_matches('*')).unwrap_or(Element::OPAQUE)
+    }
+
+    /// An image whose texels are four of these scalars, if there is such a format.
+    pub fn image(self, size: [u32; 2]) -> Option<ImageShape> {
+        use ChannelType::*;
+        let data_type = match (self.kind, self.size, self.lanes) {
+            (Kind::Float, 4, 4) => Float,
+            (Kind::Signed, ..=4, 4) => [Signed8, Signed16, Signed32][self.size / 2],
+            (Kind::Unsigned, ..=4, 4) => [Unsigned8, Unsigned16, Unsigned32][self.size / 2],
+            _ => return None,
+        };
+        Some(ImageShape { size, data_type: data_type as u32 })
     }
 
     /// Scalars that one element takes in memory: a 3-vector takes four.

@@ -11,7 +11,6 @@ use xebec_witness::{Ocloc, iga};
 
 use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
-use crate::device::takes_images;
 use crate::progress::Progress;
 
 #[derive(Args)]
@@ -29,21 +28,13 @@ pub struct Arguments {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
+    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let mut failures = 0;
     if !arguments.ours {
-        let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
         failures += check_all("IGC's", &programs, |program| corpus.igc_binary(program, Variant::Plain));
     }
     if !arguments.igc {
         let compiler = arguments.compiler.resolve()?;
-        let mut programs = Vec::new();
-        for program in corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)? {
-            if corpus.igc_binary(program, Variant::Plain)?.entry_points().any(takes_images) {
-                println!("left out {program}: it uses images");
-            } else {
-                programs.push(program);
-            }
-        }
         failures += check_all("our", &programs, |program| validated(&compiler, program));
     }
     ensure!(failures == 0, "{failures} programs fail");

@@ -47,7 +47,7 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let all: Vec<String> = xebec_opt::passes()[1..].iter().map(|pass| pass.0.to_owned()).collect();
     let passes = if arguments.passes.is_empty() { &all } else { &arguments.passes };
     passes.iter().try_for_each(|pass| Options::default().skip_pass(pass))?;
-    let programs = corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)?;
+    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let progress = Progress::new("building", programs.len());
     let rows: Vec<_> = programs.par_iter().map(|program| progress.step(program, || measure(program, passes))).collect();
     drop(progress);

@@ -12,7 +12,7 @@ use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
 
 use super::reference::Reference;
-use super::{hashcat, ladder, memory};
+use super::{hashcat, images, ladder, memory};
 use crate::corpus::Suite;
 use crate::device::{Run, Simulator};
 use crate::element::Element;
@@ -67,10 +67,14 @@ pub fn judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
 }
 
 fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel, seed: u64) -> Result<Verdict> {
+    if let Some(kind) = images::unsupplied(kernel) {
+        return Ok(Verdict::LeftOut(format!("it takes an {kind}, and only 2D images are generated")));
+    }
+    let types = images::element_types(kernel, &reference.source()?);
     let mut judge = Judge {
         reference,
         kernel,
-        types: kernel.argument_info.iter().map(Element::of).collect(),
+        types: types.clone(),
         theirs: Simulator::load(&reference.binary)?,
         ours: Simulator::load(ours)?,
         our_binary: ours,
@@ -82,7 +86,7 @@ fn try_judge(reference: &Reference, ours: &xebec_zebin::Program, kernel: &Kernel
             judge.try_input(&call, STEP_LIMIT)?;
         }
     } else {
-        for call in ladder::calls(kernel, seed) {
+        for call in ladder::calls(kernel, &types, seed) {
             judge.try_input(&call, GENERATED_STEP_LIMIT)?;
         }
     }
@@ -196,6 +200,8 @@ impl Judge<'_> {
             if let Argument::Value(bytes) = argument {
                 let lanes: Vec<_> = element.scalars(bytes).map(|(_, bits)| element.show(bits)).collect();
                 text += &format!(", {}={}", info.name, lanes.join(","));
+            } else if let Argument::Sampler(sampler) = argument {
+                text += &format!(", {}={sampler:?}", info.name);
             }
         }
         text
@@ -235,7 +241,7 @@ fn indexes_registers(kernel: &Kernel) -> bool {
 }
 
 fn wrote_memory(call: &Call, after: &Buffers) -> bool {
-    call.arguments.iter().zip(after).any(|pair| matches!(pair, (Argument::Buffer(before), after) if before != after))
+    call.arguments.iter().zip(after).any(|(argument, after)| argument.memory().is_some_and(|before| before != after))
 }
 
 #[cfg(test)]
@@ -280,6 +286,23 @@ mod tests {
             let verdict = verdict(GATHER, change);
             assert!(matches!(&verdict, Verdict::Fails(how) if how.contains(complaint)), "{verdict:?}");
         }
+    }
+
+    #[test]
+    fn images_are_compared_too() {
+        require!(Ocloc);
+        let source = "
+            kernel void k(read_only image2d_t in, sampler_t sampler, write_only image2d_t out, float2 shift) {
+                int2 at = (int2)(get_global_id(0), get_global_id(1));
+                float4 color = read_imagef(in, sampler, convert_float2(at) + shift);
+            #ifdef SWAPS
+                if (at.y == 2) color = color.xywz;
+            #endif
+                write_imagef(out, at, color);
+            }";
+        let (same, swapped) = (verdict(source, "NOTHING"), verdict(source, "SWAPS"));
+        assert!(matches!(same, Verdict::Agrees(Agreement { wrote: 40.., undefined: 0, .. })), "{same:?}");
+        assert!(matches!(&swapped, Verdict::Fails(how) if how.contains("`out` differs")), "{swapped:?}");
     }
 
     #[test]

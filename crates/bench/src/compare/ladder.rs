@@ -4,12 +4,15 @@
 //! several guesses, from tame to wild, and the caller drops the inputs on which IGC's binary leaves its buffers.
 
 use fastrand::Rng;
-use xebec_witness::opencl::{Argument, Call};
+use xebec_witness::opencl::{Addressing, Argument, Call, Sampler};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
+use super::images::is_image;
 use crate::element::{Element, Kind};
 
 const LOCAL_BYTES: u32 = 8 << 10;
+/// The texels by which an image is larger than the launch.
+const IMAGE_MARGIN: std::ops::Range<u32> = 4..12;
 
 struct Shape {
     global: &'static [u32],
@@ -73,8 +76,8 @@ const RUNGS: [(Integers, Integers, Floats); 6] = [
     (Integers::Wild, Integers::Wild, Floats::Special),
 ];
 
-/// The inputs to try, the same for the same seed.
-pub fn calls(kernel: &Kernel, seed: u64) -> impl Iterator<Item = Call> {
+/// The inputs to try, the same for the same seed. `types` has what each parameter is or holds.
+pub fn calls(kernel: &Kernel, types: &[Element], seed: u64) -> impl Iterator<Item = Call> {
     let mut random = Rng::with_seed(seed);
     let trials = SHAPES.iter().flat_map(|shape| RUNGS.iter().map(move |rung| (shape, rung)));
     trials.map(move |(shape, &(in_buffers, by_value, floats))| {
@@ -85,9 +88,11 @@ pub fn calls(kernel: &Kernel, seed: u64) -> impl Iterator<Item = Call> {
             }
             None => (shape.global.to_vec(), shape.local.to_vec()),
         };
-        let argument = |parameter: &ArgumentInfo| {
-            let mut filler = Filler { random: &mut random, element: Element::of(parameter), floats, width: global[0] };
+        let argument = |(parameter, &element): (&ArgumentInfo, &Element)| {
+            let mut filler = Filler { random: &mut random, element, floats, width: global[0] };
             match parameter.address_qualifier.as_str() {
+                _ if is_image(parameter) => filler.image(in_buffers, global.get(1).copied().unwrap_or(1)),
+                _ if parameter.type_and_size().0 == "sampler_t" => Argument::Sampler(filler.sampler()),
                 "__local" => Argument::Local(LOCAL_BYTES),
                 "__private" => {
                     Argument::Value(filler.fill(by_value, parameter.type_and_size().1.unwrap_or(0) as usize))
@@ -95,7 +100,7 @@ pub fn calls(kernel: &Kernel, seed: u64) -> impl Iterator<Item = Call> {
                 _ => Argument::Buffer(filler.fill(in_buffers, shape.buffer_bytes)),
             }
         };
-        let arguments = kernel.argument_info.iter().map(argument).collect();
+        let arguments = kernel.argument_info.iter().zip(types).map(argument).collect();
         Call { global_offset: shape.offset, ..Call::new(&kernel.name, &global, &local, arguments) }
     })
 }
@@ -120,6 +125,24 @@ impl Filler<'_> {
         }
         bytes.truncate(size);
         bytes
+    }
+
+    /// An image that holds every work-item's texel, and the ones that small offsets lead to.
+    fn image(&mut self, integers: Integers, height: u32) -> Argument {
+        let size = [self.width, height].map(|items| items + self.random.u32(IMAGE_MARGIN));
+        let shape = self.element.image(size).expect("an image's element is a texel");
+        Argument::Image(
+            shape,
+            self.fill(integers, (size[0] * size[1]) as usize * self.element.size * self.element.lanes),
+        )
+    }
+
+    fn sampler(&mut self) -> Sampler {
+        use Addressing::*;
+        let addressing = [ClampToEdge, Clamp, Repeat, MirroredRepeat][self.random.usize(..4)];
+        // Only normalised coordinates may repeat.
+        let normalized = matches!(addressing, Repeat | MirroredRepeat) || self.random.bool();
+        Sampler { normalized, addressing, linear: self.random.bool() }
     }
 
     fn integer(&mut self, integers: Integers, previous: u64) -> u64 {

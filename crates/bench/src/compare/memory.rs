@@ -79,7 +79,9 @@ pub fn nudge_floats(types: &[Element], call: &Call, seed: u64) -> Call {
     };
     let mut nudged = call.clone();
     for (argument, element) in nudged.arguments.iter_mut().zip(types) {
-        if let (Argument::Buffer(bytes) | Argument::Value(bytes), Kind::Float) = (argument, element.kind) {
+        if let (Argument::Buffer(bytes) | Argument::Image(_, bytes) | Argument::Value(bytes), Kind::Float) =
+            (argument, element.kind)
+        {
             *bytes = word_bytes(words(bytes).map(nudge));
         }
     }

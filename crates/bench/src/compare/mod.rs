@@ -1,10 +1,11 @@
 //! `compare`: runs IGC's binary and ours on the simulator with the same inputs, and compares all memory.
 //!
-//! `ladder`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel with the help of
+//! `ladder`, `images`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel with the help of
 //! `reference`, and `memory` says what counts as equal.
 
 mod handshake;
 mod hashcat;
+mod images;
 mod judge;
 mod ladder;
 mod memory;
@@ -21,7 +22,6 @@ use self::judge::{Agreement, Verdict};
 use self::reference::Reference;
 use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Selection, Suite, passes};
-use crate::device::takes_images;
 use crate::progress::Progress;
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ struct Row {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve()?;
-    let programs = corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)?;
+    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let host = crate::opencl_host()?;
     let progress = Progress::new("comparing", programs.len());
     let compare =
@@ -85,7 +85,6 @@ fn compare_program(
     let ours = compiler.binary(program);
     let row = |kernel: &&xebec_zebin::Kernel| {
         let verdict = match &ours {
-            _ if takes_images(kernel) => Verdict::LeftOut("it takes an image or a sampler".into()),
             Ok(ours) => judge::judge(&reference, ours, kernel, arguments.seed),
             Err(error) => Verdict::NotBuilt(format!("{program}: {error:#}")),
         };

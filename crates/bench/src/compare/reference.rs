@@ -53,6 +53,11 @@ impl<'a> Reference<'a> {
         self.origin.map(|origin| origin.program).filter(|program| program.suite == suite)
     }
 
+    /// The program's source, or nothing if it is not consulted.
+    pub fn source(&self) -> Result<String> {
+        self.consultable().map_or(Ok(String::new()), |origin| origin.program.source_text())
+    }
+
     /// hashcat gets no second opinions: building them would take many minutes, and its inputs are valid by design.
     fn consultable(&self) -> Option<Origin<'a>> {
         self.origin.filter(|origin| origin.program.suite != Suite::Hashcat)
@@ -103,11 +108,14 @@ fn breaks_the_language(module: &Module, call: &Call) -> bool {
         ..interpreter::Launch::new(&call.global_size, call.local_size.as_ref().unwrap_or(&call.global_size))
     };
     let convert = |argument: Argument| match argument {
-        Argument::Buffer(bytes) => interpreter::Argument::Buffer(bytes),
-        Argument::Local(size) => interpreter::Argument::Local(size),
-        Argument::Value(bytes) => interpreter::Argument::Value(bytes),
+        Argument::Buffer(bytes) => Some(interpreter::Argument::Buffer(bytes)),
+        Argument::Local(size) => Some(interpreter::Argument::Local(size)),
+        Argument::Value(bytes) => Some(interpreter::Argument::Value(bytes)),
+        Argument::Image(..) | Argument::Sampler(_) => None,
     };
-    let mut arguments: Vec<_> = call.arguments.iter().cloned().map(convert).collect();
+    let Some(mut arguments) = call.arguments.iter().cloned().map(convert).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
     interpreter::run(module, kernel, &launch, &mut arguments)
         .is_err_and(|fault| UNDEFINED.iter().any(|beginning| fault.reason.starts_with(beginning)))
 }

@@ -36,8 +36,6 @@ pub enum Suite {
 
 impl Suite {
     pub const ALL: [Suite; 4] = [Suite::Darktable, Suite::Hashcat, Suite::Pyfai, Suite::Piglit];
-    /// darktable's kernels work on images, which neither the compiler nor the simulator has.
-    pub const WITHOUT_IMAGES: [Suite; 3] = [Suite::Hashcat, Suite::Pyfai, Suite::Piglit];
 }
 
 impl fmt::Display for Suite {

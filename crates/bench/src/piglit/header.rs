@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use xebec_witness::opencl::{Argument, Call};
+use xebec_witness::opencl::{Addressing, Argument, Call, Sampler};
 
 use crate::element::{Element, Kind};
 
@@ -58,13 +58,16 @@ fn parse_test(section: &Section) -> Result<Test> {
     let mut arguments = BTreeMap::new();
     let mut expectations = Vec::new();
     for (key, line) in section.iter().filter(|(key, _)| key.starts_with("arg_")) {
-        let (is_buffer, value) = parse_argument(line).with_context(|| format!("`{key}: {line:.60}`"))?;
+        let (index, mut argument, expectation) =
+            parse_argument(line).with_context(|| format!("`{key}: {line:.60}`"))?;
         if *key == "arg_in" {
-            let kind = if is_buffer { Argument::Buffer } else { Argument::Value };
-            arguments.insert(value.argument, kind(value.bytes));
+            arguments.insert(index, argument);
         } else {
-            arguments.entry(value.argument).or_insert_with(|| Argument::Buffer(vec![UNWRITTEN; value.bytes.len()]));
-            expectations.push(value);
+            if let Argument::Buffer(bytes) | Argument::Image(_, bytes) = &mut argument {
+                bytes.fill(UNWRITTEN);
+            }
+            arguments.entry(index).or_insert(argument);
+            expectations.extend(expectation);
         }
     }
     ensure!(arguments.keys().copied().eq(0..arguments.len()), "an argument is missing");
@@ -83,11 +86,28 @@ fn parse_test(section: &Section) -> Result<Test> {
     Ok(Test { name: get("name").unwrap_or_default().into(), call, expectations })
 }
 
-/// Reads `INDEX TYPE VALUES` or `INDEX buffer TYPE[COUNT] [repeat] VALUES [tolerance ERROR]`, and says which.
-fn parse_argument(line: &str) -> Result<(bool, Expectation)> {
+/// Reads one of these, as an argument with its index and as what is expected of it:
+///
+/// - `INDEX TYPE VALUES`
+/// - `INDEX buffer TYPE[COUNT] [repeat] VALUES [tolerance ERROR]`
+/// - `INDEX image TYPE VALUES image_type 2d PROPERTIES [tolerance ERROR]`
+/// - `INDEX sampler PROPERTIES`
+fn parse_argument(line: &str) -> Result<(usize, Argument, Option<Expectation>)> {
     let (line, tolerance) = line.split_once("tolerance").unwrap_or((line, "0"));
     let words: Vec<&str> = line.split_whitespace().collect();
+    let mut image_size = None;
     let (index, name, count, values) = match words[..] {
+        [index, "sampler", ..] => return Ok((index.parse()?, Argument::Sampler(parse_sampler(&words)?), None)),
+        [index, "image", name, ref rest @ ..] => {
+            let is_plain = property(rest, "image_type")? == "2d"
+                && property(rest, "image_channel_order")? == "RGBA"
+                && !property(rest, "image_channel_data_type")?.contains("NORM");
+            ensure!(is_plain, "only 2D images of RGBA floats or integers are supported");
+            let size: [u32; 2] = [property(rest, "image_width")?.parse()?, property(rest, "image_height")?.parse()?];
+            image_size = Some(size);
+            let values = rest.split(|word| word.starts_with("image_")).next().unwrap_or_default();
+            (index, name, Some(size[0] as usize * size[1] as usize), values)
+        }
         [index, "buffer", array, ref values @ ..] => {
             let (name, count) = array.trim_end_matches(']').split_once('[').context("the buffer has no length")?;
             (index, name, Some(count.parse()?), values.strip_prefix(&["repeat"]).unwrap_or(values))
@@ -103,10 +123,31 @@ fn parse_argument(line: &str) -> Result<(bool, Expectation)> {
         let is_padding = slot % element.stride() >= element.lanes;
         element.push(&mut bytes, if is_padding { 0 } else { scalars.next().context("it has no values")? });
     }
-    Ok((
-        count.is_some(),
-        Expectation { argument: index.parse()?, element, bytes, tolerance: tolerance.trim().parse()? },
-    ))
+    let argument = match (image_size, count) {
+        (Some(size), _) => Argument::Image(element.image(size).context("the type is not a texel")?, bytes.clone()),
+        (None, Some(_)) => Argument::Buffer(bytes.clone()),
+        (None, None) => Argument::Value(bytes.clone()),
+    };
+    let index = index.parse()?;
+    Ok((index, argument, Some(Expectation { argument: index, element, bytes, tolerance: tolerance.trim().parse()? })))
+}
+
+/// The word after `name`.
+fn property<'a>(words: &[&'a str], name: &str) -> Result<&'a str> {
+    words.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]).with_context(|| format!("it has no `{name}`"))
+}
+
+fn parse_sampler(words: &[&str]) -> Result<Sampler> {
+    let addressing = match property(words, "addressing_mode")? {
+        "NONE" => Addressing::None,
+        "CLAMP_TO_EDGE" => Addressing::ClampToEdge,
+        "CLAMP" => Addressing::Clamp,
+        "REPEAT" => Addressing::Repeat,
+        "MIRRORED_REPEAT" => Addressing::MirroredRepeat,
+        other => bail!("`{other}` is not an addressing mode"),
+    };
+    let (normalized, filter) = (property(words, "normalized_coords")?, property(words, "filter_mode")?);
+    Ok(Sampler { normalized: normalized != "0", addressing, linear: filter == "LINEAR" })
 }
 
 fn parse_scalar(element: Element, word: &str) -> Result<u64> {

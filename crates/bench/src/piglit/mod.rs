@@ -58,10 +58,6 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
 
 fn run_program(corpus: &Corpus, compiler: Option<&Compiler>, program: &Program) -> Result<Tally> {
     let mut tally = Tally::default();
-    if program.source_text()?.contains("need_image_support") {
-        tally.skipped.push(format!("{program}: it needs images"));
-        return Ok(tally);
-    }
     let binary = compiler.map_or_else(|| corpus.igc_binary(program, Variant::Plain), |ours| ours.binary(program))?;
     let mut simulator = Simulator::load(&binary)?;
     for test in tests(program)? {

@@ -55,7 +55,7 @@ struct Row {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve()?;
-    let programs = corpus.select(&arguments.selection, &Suite::WITHOUT_IMAGES)?;
+    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let progress = Progress::new("building", programs.len());
     let row = |program: &&Program| progress.step(program, || build_both(corpus, &compiler, program, arguments.quick));
     // Timed builds have the machine to themselves.

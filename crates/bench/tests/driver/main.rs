@@ -70,6 +70,7 @@ fn simulators_dispatch(program: &Program, call: &Call) -> Dispatch {
         Argument::Buffer(bytes) => xebec_sim::Argument::Buffer(memory.create_from(bytes).unwrap()),
         Argument::Local(size) => xebec_sim::Argument::Local(*size),
         Argument::Value(bytes) => xebec_sim::Argument::Value(bytes.clone()),
+        Argument::Image(..) | Argument::Sampler(_) => unreachable!("these kernels take no images"),
     };
     let mut launch = Launch::new(&call.kernel, &call.global_size, call.arguments.iter().map(place).collect());
     launch.global_offset = call.global_offset;

@@ -9,11 +9,13 @@ use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 use opencl3::error_codes::ClError;
 use opencl3::kernel::{Kernel, set_kernel_arg};
-use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use opencl3::memory::{
+    Buffer, CL_FILTER_LINEAR, CL_FILTER_NEAREST, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_RGBA, ClMem, Image,
+};
 use opencl3::program::Program;
-use opencl3::types::CL_BLOCKING;
+use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 
-use super::{Argument, Buffers, Call, Code, REQUEST_FILE, RESPONSE_FILE, Request, Response};
+use super::{Argument, Buffers, Call, Code, ImageShape, REQUEST_FILE, RESPONSE_FILE, Request, Response, Sampler};
 use crate::{Failure, Result};
 
 impl From<ClError> for Failure {
@@ -45,7 +47,7 @@ pub fn serve() -> Result<()> {
 
 fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> {
     let kernel = Kernel::create(program, &call.kernel)?;
-    let mut buffers = Vec::new();
+    let (mut buffers, mut images, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
     for (index, argument) in (0..).zip(&mut call.arguments) {
         // SAFETY: each pointer goes with the length of the vector that it points into, and OpenCL copies the bytes.
         unsafe {
@@ -59,6 +61,16 @@ fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> 
                         Buffer::<u8>::create(context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?;
                     kernel.set_arg(index, &buffer.get())?;
                     buffers.push((index as usize, buffer, bytes.len()));
+                }
+                Argument::Image(shape, texels) => {
+                    let image = create_image(context, *shape, texels)?;
+                    kernel.set_arg(index, &image.get())?;
+                    images.push((index as usize, image, shape.size, texels.len()));
+                }
+                Argument::Sampler(sampler) => {
+                    let sampler = create_sampler(context, *sampler)?;
+                    kernel.set_arg(index, &sampler.get())?;
+                    samplers.push(sampler);
                 }
             }
         }
@@ -80,5 +92,31 @@ fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> 
         // SAFETY: the read blocks, and fills a vector as large as the buffer.
         unsafe { queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut contents[index], &[])? };
     }
+    for (index, image, extent, size) in images {
+        contents[index].resize(size, 0);
+        let (origin, region, texels) = ([0; 3], widen(&extent), contents[index].as_mut_ptr().cast());
+        // SAFETY: the read blocks, and fills a vector as large as the one that the image was made from.
+        unsafe { queue.enqueue_read_image(&image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, texels, &[])? };
+    }
     Ok(contents)
+}
+
+/// # Safety
+/// `texels` must hold the whole image.
+unsafe fn create_image(context: &Context, shape: ImageShape, texels: &mut [u8]) -> Result<Image> {
+    let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: shape.data_type };
+    let description = cl_image_desc {
+        image_type: CL_MEM_OBJECT_IMAGE2D,
+        image_width: shape.size[0] as usize,
+        image_height: shape.size[1] as usize,
+        // SAFETY: the fields are integers and a pointer.
+        ..unsafe { std::mem::zeroed() }
+    };
+    // SAFETY: OpenCL copies the texels, all of which the caller vouches for.
+    Ok(unsafe { Image::create(context, CL_MEM_COPY_HOST_PTR, &format, &description, texels.as_mut_ptr().cast())? })
+}
+
+fn create_sampler(context: &Context, sampler: Sampler) -> Result<opencl3::memory::Sampler> {
+    let filter = if sampler.linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
+    Ok(opencl3::memory::Sampler::create(context, sampler.normalized.into(), sampler.addressing as u32, filter)?)
 }

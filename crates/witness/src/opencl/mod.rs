@@ -61,9 +61,58 @@ pub enum Argument {
     Local(u32),
     /// A scalar, vector or struct.
     Value(Vec<u8>),
+    /// A 2D image of its own, with these texels.
+    Image(ImageShape, Vec<u8>),
+    /// A sampler.
+    Sampler(Sampler),
 }
 
-/// What each argument's buffer holds after a call; empty for the other arguments.
+impl Argument {
+    /// The bytes of a buffer or an image.
+    pub fn memory(&self) -> Option<&Vec<u8>> {
+        match self {
+            Argument::Buffer(bytes) | Argument::Image(_, bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+}
+
+/// A 2D image of red, green, blue and alpha, with no gaps between its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImageShape {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Its `cl_channel_type`.
+    pub data_type: u32,
+}
+
+/// How an image is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sampler {
+    /// Whether coordinates run from 0 to 1.
+    pub normalized: bool,
+    /// What happens outside the image.
+    pub addressing: Addressing,
+    /// Whether neighbouring texels are blended.
+    pub linear: bool,
+}
+
+/// A `cl_addressing_mode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Addressing {
+    /// Coordinates must lie inside.
+    None = 0x1130,
+    /// The nearest texel is read.
+    ClampToEdge,
+    /// The border colour is read.
+    Clamp,
+    /// The image repeats.
+    Repeat,
+    /// The image and its mirror image alternate.
+    MirroredRepeat,
+}
+
+/// What each argument's buffer or image holds after a call; empty for the other arguments.
 pub type Buffers = Vec<Vec<u8>>;
 
 /// What Intel's driver did with a binary and a call. No kernel runs.

@@ -156,6 +156,7 @@ fn run(binary: &Program, call: &Call, seed: u64) -> Result<Buffers, Box<dyn std:
         arguments.push(match argument {
             Argument::Buffer(bytes) => xebec_sim::Argument::Buffer(memory.create_from(bytes)?),
             Argument::Local(bytes) => xebec_sim::Argument::Local(*bytes),
+            Argument::Image(..) | Argument::Sampler(_) => unreachable!("a case has no images"),
             Argument::Value(bytes) => xebec_sim::Argument::Value(bytes.clone()),
         });
     }
