@@ -199,6 +199,16 @@ impl<'a> Builder<'a> {
         self.cast(if ty.bits() < self.ty(x).bits() { Cast::Truncate } else { extension }, x, ty)
     }
 
+    /// The `i64` size of so many elements. One that does not fit stays huge, and does not wrap round to one that does.
+    pub fn array_bytes(&mut self, count: Value, element_bytes: u64) -> Value {
+        let may_wrap = self.ty(count).mask().checked_mul(element_bytes).is_none();
+        let mut count = self.resize(count, Type::I64, false);
+        if may_wrap {
+            count = self.binary_constant(Binary::UMin, count, u64::MAX / element_bytes);
+        }
+        if element_bytes == 1 { count } else { self.binary_constant(Binary::Mul, count, element_bytes) }
+    }
+
     /// One element of a vector.
     pub fn extract(&mut self, vector: Value, index: usize) -> Value {
         let index = self.i32(index as u32);

@@ -198,7 +198,8 @@ fn check_imports(parts: &[Part], linked: &Module) -> Result<(), Box<Mismatch>> {
             let other = &parts[import.part];
             let agree = match (import.declaration, import.definition) {
                 (Symbol::Function(declared), Symbol::Function(defined)) => {
-                    signature(&part.module.functions[declared]).eq(signature(&other.module.functions[defined]))
+                    signature(&part.module.functions[declared], linked)
+                        .eq(signature(&other.module.functions[defined], linked))
                 }
                 (Symbol::Variable(declared), Symbol::Variable(defined)) => {
                     let (declared, defined) = (&part.module.globals[declared], &other.module.globals[defined]);
@@ -220,21 +221,24 @@ fn check_imports(parts: &[Part], linked: &Module) -> Result<(), Box<Mismatch>> {
     Ok(())
 }
 
-/// The type of the result and of each parameter, with the size of any `byval` copy.
-fn signature(function: &Function) -> impl Iterator<Item = (Type, Option<u32>)> {
-    let parameters = function.parameters.iter().map(|each| (each.ty, each.by_value.map(|copy| copy.size)));
+/// The type of the result and of each parameter, with the size of any struct that is passed or returned through it.
+fn signature(function: &Function, linked: &Module) -> impl Iterator<Item = (Type, Option<u64>)> {
+    let parameters = function.parameters.iter().map(|each| {
+        let returned = each.returned.map(|ty| linked.aggregates.layout(ty).size);
+        (each.ty, each.by_value.map(|copy| copy.size.into()).or(returned))
+    });
     [(function.result, None)].into_iter().chain(parameters)
 }
 
 fn describe(module: &Module, symbol: Symbol, linked: &Module) -> String {
-    let spell = |(ty, copied): (Type, Option<u32>)| match (ty, copied) {
+    let spell = |(ty, copied): (Type, Option<u64>)| match (ty, copied) {
         (_, Some(size)) => format!("{size} bytes by value"),
         (Type::Aggregate(_), _) => format!("{ty} of {} bytes", linked.aggregates.layout(ty).size),
         _ => ty.to_string(),
     };
     match symbol {
         Symbol::Function(id) => {
-            let types: Vec<String> = signature(&module.functions[id]).map(spell).collect();
+            let types: Vec<String> = signature(&module.functions[id], linked).map(spell).collect();
             format!("the function `{} ({})`", types[0], types[1..].join(", "))
         }
         Symbol::Variable(id) => {

@@ -89,7 +89,8 @@ pub struct LoweredKernel {
     /// Bytes of private memory that each work-item needs.
     pub private_size: u32,
     /// Whether private memory is on the stack. It is if the group has a stack call or an `Allocate`, or if the module
-    /// has function pointers. Nothing in the group then uses `Surface::Private`. Each function's variables take its own
+    /// has function pointers and the group has a call or a private pointer.
+    /// Nothing in the group then uses `Surface::Private`. Each function's variables take its own
     /// `private_size` bytes from its `StackFrame`, and private pointers are passed and stored as global addresses.
     pub uses_stack: bool,
     /// All that it reaches by direct calls, each after those that it calls, except in a recursive cycle.

@@ -148,7 +148,10 @@ impl Optimizer {
         let needs = calls.iter().fold(needs, |needs, &callee| needs | summaries.of_callers(module, callee));
         let deepest = calls.iter().filter_map(|&callee| Some(summaries.get(callee)?.private_bytes)).max();
         let is_deep = deepest.is_some_and(|bytes| bytes.saturating_add(private_bytes) > MAX_STATIC_FRAMES);
-        kernel.uses_stack = *always_stack || needs.contains(Needs::STACK) || is_deep;
+        let is_private = |ty: Type| ty.address_space() == Some(AddressSpace::Private);
+        let has_pointers = || kernel.function.values.values().any(|instruction| is_private(instruction.ty));
+        kernel.uses_stack =
+            *always_stack && (!calls.is_empty() || has_pointers()) || needs.contains(Needs::STACK) || is_deep;
         if needs.contains(Needs::CALLS_POINTER) {
             kernel.locals = indirect_locals.clone();
         }

@@ -35,6 +35,8 @@ pub struct Compiler<'a> {
     indirect_widths: Vec<u8>,
     /// What a call through a pointer may need of its kernel.
     indirect_needs: Needs,
+    /// How deep one such call can go by direct calls, at each width.
+    indirect_depths: FxHashMap<u8, Depth>,
     times: Times,
 }
 
@@ -45,6 +47,20 @@ type Routines = FxHashMap<FunctionId, Arc<Routine>>;
 struct Depth {
     scratch: u32,
     stack: u32,
+}
+
+impl Depth {
+    fn deepest(callees: impl Iterator<Item = FunctionId>, depths: &FxHashMap<FunctionId, Self>) -> Self {
+        let most = |most: Self, each: &Self| Self {
+            scratch: most.scratch.max(each.scratch),
+            stack: most.stack.max(each.stack),
+        };
+        callees.filter_map(|id| depths.get(&id)).fold(Self::default(), most)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { scratch: self.scratch.saturating_add(other.scratch), stack: self.stack.saturating_add(other.stack) }
+    }
 }
 
 impl<'a> Compiler<'a> {
@@ -61,8 +77,18 @@ impl<'a> Compiler<'a> {
         if widths.is_empty() {
             widths.push(if can_call_indirectly(usual, target) { usual } else { INDIRECT_WIDTH });
         }
-        let (routines, fits, indirect_needs, times) = Default::default();
-        Self { module, target, options, routines, fits, indirect_widths: widths, indirect_needs, times }
+        let (routines, fits, indirect_needs, indirect_depths, times) = Default::default();
+        Self {
+            module,
+            target,
+            options,
+            routines,
+            fits,
+            indirect_widths: widths,
+            indirect_needs,
+            indirect_depths,
+            times,
+        }
     }
 
     /// How long each stage has taken so far.
@@ -93,6 +119,8 @@ impl<'a> Compiler<'a> {
         let (mut variants, mut callees, mut needs) = (Vec::new(), Vec::new(), Needs::default());
         for &simd in &self.indirect_widths {
             let routines = self.routines(&lowered.functions, simd)?;
+            let entries = lowered.functions.iter().filter(is_entry).map(|function| function.id);
+            self.indirect_depths.insert(simd, depth(&lowered.functions, &routines, entries).0);
             for function in &lowered.functions {
                 let routine = &routines[&function.id];
                 let (offset, size) = (linker.add(function.id, routine), routine.code.length as u32);
@@ -138,10 +166,12 @@ impl<'a> Compiler<'a> {
         let mut linkage =
             self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, simd, &routines);
         let mut needs = routines.values().fold(Needs::of(&lowered.function, self.module), |all, each| all | each.needs);
+        let (mut depth, has_no_cycle) = depth(&lowered.callees, &routines, callees(&lowered.function));
         if needs.contains(Needs::POINTER_CALLS) {
             needs |= self.indirect_needs;
+            depth = depth.plus(self.indirect_depths.get(&simd).copied().unwrap_or_default());
         }
-        let (depth, is_bounded) = depth(lowered, &routines, needs);
+        let is_bounded = has_no_cycle && !needs.intersects(Needs::POINTER_CALLS | Needs::ALLOCATES);
         let frame = self.size_stacks(lowered, &mut linkage, depth, is_bounded)?;
         let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
         payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS);
@@ -149,7 +179,9 @@ impl<'a> Compiler<'a> {
         let Compiled { routine, payload, geometry } =
             self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;
         let Start { scratch_frame, scratch_stack, .. } = linkage.start;
-        let least = scratch_frame + routine.extent.scratch_end + depth.scratch;
+        // A run need not go all the way round a cycle, nor call the largest function that has an address.
+        let least =
+            (scratch_frame + routine.extent.scratch_end).saturating_add(if is_bounded { depth.scratch } else { 0 });
         self.stages().check_scratch(&lowered.function, least)?;
         let scratch_bytes = (scratch_frame + routine.extent.scratch_end + scratch_stack).min(self.target.scratch_bytes);
 
@@ -305,7 +337,7 @@ impl<'a> Compiler<'a> {
         let frame = Frame::on_stack(&lowered.function, size, linkage.simd)?;
         linkage.start = Start {
             scratch_frame: 0,
-            scratch_stack: depth.scratch.saturating_add(2 * extra * simd).min(self.target.scratch_bytes),
+            scratch_stack: depth.scratch.saturating_add(extra.saturating_mul(2 * simd)).min(self.target.scratch_bytes),
             stack: frame.in_buffer * simd,
         };
         Ok(frame)
@@ -321,31 +353,24 @@ pub fn callees(function: &ir::Function) -> impl Iterator<Item = FunctionId> {
     function.instructions().filter_map(|value| if let ir::Op::Call(id) = function[value].op { Some(id) } else { None })
 }
 
-/// The deepest that calls take the stacks beyond the kernel's frame without going round a cycle, and whether that is
-/// all that they can take.
-fn depth(lowered: &LoweredKernel, routines: &Routines, needs: Needs) -> (Depth, bool) {
-    let mut is_bounded = !needs.intersects(Needs::POINTER_CALLS | Needs::ALLOCATES);
+/// The deepest that calls of `roots` take the stacks without going round a cycle, and whether they meet none.
+fn depth(
+    functions: &[Arc<LoweredFunction>],
+    routines: &Routines,
+    roots: impl Iterator<Item = FunctionId>,
+) -> (Depth, bool) {
+    let mut has_no_cycle = true;
     let mut depths: FxHashMap<FunctionId, Depth> = FxHashMap::default();
-    let mut deepest = |depths: &FxHashMap<FunctionId, Depth>, callees: &mut dyn Iterator<Item = FunctionId>| {
-        let known = callees.filter_map(|id| {
-            is_bounded &= depths.contains_key(&id);
-            depths.get(&id)
-        });
-        known.fold(Depth::default(), |most, each| Depth {
-            scratch: most.scratch.max(each.scratch),
-            stack: most.stack.max(each.stack),
-        })
-    };
-    for function in &lowered.callees {
+    for function in functions {
         let Routine { role, extent, patches, .. } = &*routines[&function.id];
-        let mut calls = patches.iter().filter_map(|patch| if let Patch::Call(id) = *patch { Some(id) } else { None });
-        let mut depth = deepest(&depths, &mut calls);
+        let calls = patches.iter().filter_map(|patch| if let Patch::Call(id) = *patch { Some(id) } else { None });
+        has_no_cycle &= calls.clone().all(|id| depths.contains_key(&id));
+        let mut depth = Depth::deepest(calls, &depths);
         if *role == Role::StackFunction {
-            depth.scratch = depth.scratch.saturating_add(extent.scratch_end);
-            depth.stack = depth.stack.saturating_add(extent.frame_end).saturating_add(extent.outgoing);
+            let stack = extent.frame_end.saturating_add(extent.outgoing);
+            depth = depth.plus(Depth { scratch: extent.scratch_end, stack });
         }
         depths.insert(function.id, depth);
     }
-    let depth = deepest(&depths, &mut callees(&lowered.function));
-    (depth, is_bounded)
+    (Depth::deepest(roots, &depths), has_no_cycle)
 }

@@ -1,8 +1,8 @@
 //! The instructions that address and access memory.
 
 use xebec_ir::{
-    Access, AddressSpace, Aggregate, Aggregates, Atomic, AtomicOp, Binary, Fence, Flags, IntPredicate, Op, Ordering,
-    Scalar, Scope, Surface, Type, Unary, Value,
+    Access, AddressSpace, Aggregate, Aggregates, Atomic, AtomicOp, Fence, Flags, IntPredicate, Op, Ordering, Scalar,
+    Scope, Surface, Type, Unary, Value,
 };
 
 use super::attributes::{self, alignment};
@@ -69,8 +69,7 @@ impl Body<'_, '_> {
         }
         let Some(count) = self.function.constant_bits(count) else {
             let mut builder = self.builder();
-            let count = builder.resize(count, Type::I64, false);
-            let bytes = if layout.size == 1 { count } else { builder.binary_constant(Binary::Mul, count, layout.size) };
+            let bytes = builder.array_bytes(count, layout.size);
             return Ok(builder.push(Op::Allocate { align }, pointer, &[bytes]));
         };
         let size = layout

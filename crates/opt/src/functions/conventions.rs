@@ -10,6 +10,15 @@ use crate::analysis::calls::CallGraph;
 /// twice, nor grow its frame.
 pub fn choose(module: &mut Module, stays: &Table<FunctionId, bool>, policy: CallPolicy) {
     let (graph, liveness) = (CallGraph::new(module), Liveness::new(module, Goal::Binary));
+    if module.functions.iter().any(|(id, function)| stays[id] && function.name.is_empty()) {
+        // LLVM's numbered functions need symbols.
+        let mut symbols = super::Symbols::new(module);
+        for id in module.functions.ids().filter(|&id| stays[id]) {
+            if module.functions[id].name.is_empty() {
+                module.functions[id].name = symbols.fresh(format!("unnamed.{}", xebec_ir::Id::index(id)));
+            }
+        }
+    }
     for id in module.functions.ids().filter(|&id| stays[id] && liveness.is_alive[id]) {
         let function = &mut module.functions[id];
         if function.kernel.is_some() || function.layout.is_empty() {

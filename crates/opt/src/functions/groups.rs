@@ -82,6 +82,9 @@ impl Groups {
                 .widths_for(kernel)
                 .unwrap_or_default()
                 .iter()
+                .filter(|&&width| {
+                    width < 32 || !(settings.capabilities.fused_calls && record.contains(Record::INDIRECT_CALLS))
+                })
                 .map(|width| format!("SIMD{width}"))
                 .collect::<Vec<_>>();
             let names = record.iter_names().map(|(name, _)| name.to_lowercase().replace('_', " ")).collect::<Vec<_>>();

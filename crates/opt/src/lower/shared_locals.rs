@@ -3,16 +3,22 @@
 //! A variable's offset belongs to one kernel. So a function that names a local variable, or calls one that does, serves
 //! one kernel: each further kernel gets a copy of it.
 
-use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, Module, Op, Refusal, Table};
+use rustc_hash::{FxHashMap, FxHashSet};
+use xebec_ir::{FunctionId, Module, Op, Position, Refusal, Table};
 
 use super::frames::{LocalLayout, local_variables, place_local};
 use crate::Capabilities;
-use crate::analysis::calls::{CallGraph, calls, reached};
+use crate::analysis::calls::{CallGraph, addresses, calls, reached};
 
 /// Places the variables of each kernel that reaches some through a call, in the kernel and in those callees.
 pub fn place_across_calls(module: &mut Module, capabilities: Capabilities) -> Result<(), Refusal> {
     let mut uses_locals = reach_local_variables(module);
+    let in_data = module.globals.values().flat_map(|global| &global.function_pointers).map(|pointer| pointer.target);
+    let has_address: FxHashSet<FunctionId> = module.functions.values().flat_map(addresses).chain(in_data).collect();
+    if let Some(id) = module.functions.ids().find(|&id| uses_locals[id] && has_address.contains(&id)) {
+        let reason = "its address is taken and it uses local variables, which only the whole pipeline can place";
+        return Err(Refusal::new(&module.functions[id], Position::default(), reason));
+    }
     let mut is_taken: Table<FunctionId, bool> = module.functions.values().map(|other| other.kernel.is_some()).collect();
     let kernels: Vec<FunctionId> = module.kernels().map(|(id, _)| id).collect();
     // All copies are made before any offset is written.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use xebec_ir::{AddressSpace, Binary, Builder, Cast, Function, IntPredicate, Op, Rewrite, Type, Value};
 
 use super::bits::{halves, join};
-use super::pointer_bits::{BIAS, TAG_SHIFT, tag};
+use super::pointer_bits::{TAG_SHIFT, tag};
 use super::segments::Places;
 use super::{at_entry, substitute};
 use crate::Optimizer;
@@ -105,10 +105,13 @@ fn in_frame(builder: &mut Builder, offset: Value, align: u32) -> Value {
     builder.cast(Cast::IntToPointer, bits, GLOBAL)
 }
 
+/// More than any stack holds, and little enough for all lanes together to take less than 2 GB.
+const MAX_ALLOCATION: u64 = 1 << 24;
+
 fn allocate(builder: &mut Builder, count: Value, align: u32) -> Value {
     // A count that no stack can hold must not wrap round to one that fits.
     let count = builder.resize(count, Type::I64, false);
-    let count = builder.binary_constant(Binary::UMin, count, BIAS.into());
+    let count = builder.binary_constant(Binary::UMin, count, MAX_ALLOCATION);
     let count = builder.resize(count, Type::I32, false);
     let padded = builder.binary_constant(Binary::Add, count, align.saturating_sub(FRAME_ALIGN).into());
     let offset = builder.push(Op::Allocate { align: align.clamp(4, FRAME_ALIGN) }, Type::I32, &[padded]);

@@ -68,8 +68,7 @@ impl Body<'_, '_> {
         let layout = self.program.module.aggregates.layout(element);
         let length = self.integer(exactly::<1>(operands)?[0])?;
         let mut builder = self.builder();
-        let length = builder.resize(length, Type::I64, false);
-        let bytes = builder.binary_constant(Binary::Mul, length, layout.size);
+        let bytes = builder.array_bytes(length, layout.size);
         Ok(builder.push(Op::Allocate { align: layout.align.max(decorations.align.unwrap_or(1)) }, PRIVATE, &[bytes]))
     }
 

@@ -103,3 +103,90 @@ fn recursion_needs_a_stack_that_is_large_enough() {
         program.0.fail(&run_line(200), 1, words);
     }
 }
+
+/// A kernel that stores the `%result` of `body`, which may use `%id` and `%n`.
+fn around(definitions: &str, body: &str) -> (Folder, &'static str) {
+    from_text(&format!(
+        "declare i64 @_Z13get_global_idj(i32)
+        {definitions}
+        define spir_kernel void @test(ptr addrspace(1) %out, i32 %n) {{
+          %wide = call i64 @_Z13get_global_idj(i32 0)
+          %id = trunc i64 %wide to i32
+          %own = getelementptr i32, ptr addrspace(1) %out, i64 %wide
+          {body}
+          store i32 %result, ptr addrspace(1) %own
+          ret void
+        }}"
+    ))
+}
+
+/// A function that adds `addend`, through a variable of this type.
+fn adder(name: &str, variable: &str, addend: u32) -> String {
+    format!(
+        "define i32 @{name}(i32 %x) noinline {{
+          %variable = alloca {variable}
+          store volatile i32 %x, ptr %variable
+          %back = load volatile i32, ptr %variable
+          %sum = add i32 %back, {addend}
+          ret i32 %sum
+        }}
+        "
+    )
+}
+
+#[test]
+fn a_constant_table_of_numbered_functions_is_read_at_a_constant_index() {
+    let table = "@table = addrspace(2) constant [2 x ptr] [ptr @0, ptr @1]\n";
+    let body = "%f = load ptr, ptr addrspace(2) getelementptr (i8, ptr addrspace(2) @table, i64 8)
+        %result = call i32 %f(i32 %id)";
+    check(&around(&[table, &adder("0", "i32", 1), &adder("1", "i32", 2)].concat(), body), "", 0, |id| id + 2);
+}
+
+#[test]
+fn the_frame_of_a_function_behind_a_pointer_is_counted() {
+    let definitions = format!("@pointer = addrspace(1) global ptr @large\n{}", adder("large", "[3000 x i32]", 5));
+    let body = "%f = load volatile ptr, ptr addrspace(1) @pointer\n%result = call i32 %f(i32 %id)";
+    check(&around(&definitions, body), "--check-stack", 0, |id| id + 5);
+}
+
+#[test]
+fn a_variable_can_hold_the_address_of_a_kernel() {
+    let definitions = "@pointer = addrspace(1) global ptr @other
+        define spir_kernel void @other(ptr addrspace(1) %to, i32 %x) {
+          store i32 %x, ptr addrspace(1) %to
+          ret void
+        }";
+    let body = "%f = load volatile ptr, ptr addrspace(1) @pointer
+        call spir_kernel void %f(ptr addrspace(1) %own, i32 %id)
+        %result = load volatile i32, ptr addrspace(1) %own";
+    check(&around(definitions, body), "", 0, |id| id);
+}
+
+#[test]
+fn a_subroutine_may_have_a_variable_with_a_huge_alignment() {
+    let body = "%variable = alloca i32, align 32768
+        store volatile i32 %id, ptr %variable
+        %result = call i32 @aligned(i32 %id)";
+    check(&around(&adder("aligned", "i32, align 32768", 3), body), "", 0, |id| id + 3);
+}
+
+#[test]
+fn the_size_of_an_array_does_not_wrap() {
+    let body = "%one = zext i32 %n to i64
+        %count = shl i64 1, %one
+        %array = alloca i32, i64 %count
+        store volatile i32 %id, ptr %array
+        %result = load volatile i32, ptr %array";
+    let program = around("", body);
+    check(&program, "--check-stack", 3, |id| id);
+    [26, 38, 62].into_iter().for_each(|bits| program.0.fail(&run_line(bits), 1, "the code's check"));
+}
+
+#[test]
+fn structs_that_are_returned_must_have_one_size_in_all_files() {
+    let declared = "declare void @make(ptr sret({ i32, i32 }))";
+    let body = "%to = alloca { i32, i32 }\ncall void @make(ptr sret({ i32, i32 }) %to)\n%result = load i32, ptr %to";
+    let (folder, _) = around(declared, body);
+    folder.write("make.ll", "define void @make(ptr sret([40 x i32]) %to) {\nret void\n}");
+    folder.fail("build test.ll make.ll -o test.zebin", 1, "160 bytes");
+}

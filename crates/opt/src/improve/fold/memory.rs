@@ -114,7 +114,8 @@ impl Folder<'_> {
         let start = u64::try_from(address.offset).ok()?;
         let end = start + size * ty.lanes() as u64;
         let is_packed = ty.is_vector() && !fills_its_size(ty);
-        if !global.constant || !global.relocations.is_empty() || end > global.size || is_packed {
+        let has_pointers = !global.relocations.is_empty() || !global.function_pointers.is_empty();
+        if !global.constant || has_pointers || end > global.size || is_packed {
             return None;
         }
         let byte = |at: u64| u64::from(global.bytes.get(at as usize).copied().unwrap_or(0));

@@ -62,11 +62,16 @@ impl Summary {
         for value in function.instructions() {
             match function[value].op {
                 Op::Call(callee) => summary.calls.extend(seen.insert(callee).then_some(callee)),
-                Op::Alloca { size, .. } => summary.private_bytes += u64::from(size),
+                Op::Alloca { size, align } => summary.private_bytes += u64::from(size) + u64::from(align - 1),
                 op => summary.needs |= Needs::of_instruction(op),
             }
         }
-        summary.locals.extend(used_globals(function).into_iter().map(|(_, id)| id).filter(|&id| is_local(module, id)));
+        for (_, id) in used_globals(function) {
+            summary.locals.extend(is_local(module, id).then_some(id));
+            if module.globals[id].space == AddressSpace::Private {
+                summary.private_bytes = summary.private_bytes.saturating_add(module.globals[id].size);
+            }
+        }
         summary
     }
 }

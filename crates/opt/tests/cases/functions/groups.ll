@@ -62,7 +62,7 @@ define spir_kernel void @plain() {
 ;     subroutine @leaf.ping: 1 instruction, leaf
 ;   stack function @pong: 2 instructions
 ; group @second
-;   widths: SIMD8, SIMD16, SIMD32
+;   widths: SIMD8, SIMD16
 ;   has: stack calls, nested calls, subroutines, recursion, indirect calls, incomplete call graph
 ;   kernel @second: 5 instructions
 ;   stack function @itself: 2 instructions
