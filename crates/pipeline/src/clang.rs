@@ -14,7 +14,7 @@ const VARIABLE: &str = "XEBEC_CLANG";
 const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
 
 /// The extensions and OpenCL 3.0 features whose macros are defined.
-const FEATURES: &[&str] = &[
+pub const FEATURES: &[&str] = &[
     "__cl_clang_function_pointers",
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",

@@ -80,7 +80,12 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// A fault in that text.
+    /// What clang makes of OpenCL C: LLVM's text, which a later link takes as an input.
+    pub fn compile_source(self, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
+        Ok(self.llvm_text(Format::OpenClC, options, log)?.into_owned().into_bytes())
+    }
+
+    /// A fault in LLVM's text.
     pub(crate) fn llvm_error(self, format: Format, mut error: xebec_llvm::Error) -> Error {
         if format == Format::OpenClC {
             // The user never sees clang's text, so a line of it would not help.

@@ -14,6 +14,7 @@ mod output;
 
 pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};
+pub use clang::FEATURES;
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use input::{Format, Input, Reach, read};
 pub use link::read_linked;
