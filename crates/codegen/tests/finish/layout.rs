@@ -47,7 +47,7 @@ fn an_invalid_instruction_is_named_with_its_rule() {
         "`(W) add (8|M0) r2.0<1>:df r4.0<1;1,0>:df r6.0<1;1,0>:df` is not valid: this GPU has no 64-bit float type"
     );
     assert!(refusal(listing(&[jump()])).contains("a label for each"));
-    assert!(refusal(listing(&[Instruction::branch(Opcode::Call, 8)])).contains("must be `goto`"));
+    assert!(refusal(listing(&[Instruction::branch(Opcode::While, 8)])).contains("must be `goto`"));
     let mut endless = listing(&[add(D, 1, 2, 3)]);
     endless.lines.pop();
     assert!(refusal(endless).contains("must end the thread"));
