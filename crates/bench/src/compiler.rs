@@ -32,24 +32,26 @@ pub struct Choice {
 
 impl Choice {
     pub fn resolve(&self) -> Result<Compiler> {
-        let command = self.compiler.clone().map_or_else(our_compiler, Ok)?;
+        let ours = || built(&["--bin", DEFAULT_COMMAND], DEFAULT_COMMAND, "--compiler");
+        let command = self.compiler.clone().map_or_else(ours, Ok)?;
         let flags = [("-options", &self.options), ("-internal_options", &self.internal_options)];
         let flags = flags.into_iter().filter_map(|(flag, text)| Some([flag.into(), text.clone()?])).flatten().collect();
         Ok(Compiler { command, flags })
     }
 }
 
-/// Finds our compiler. Under `cargo run` it is built first, so that a stale one is never measured.
-fn our_compiler() -> Result<PathBuf> {
+/// Finds a product of ours beside this program. Under `cargo run` its `targets` are built first, so that a stale one
+/// is never measured. `option` names another.
+pub fn built(targets: &[&str], file: &str, option: &str) -> Result<PathBuf> {
     if let (Some(cargo), Some(package)) = (std::env::var_os("CARGO"), std::env::var_os("CARGO_MANIFEST_DIR")) {
         let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
-        let arguments = ["build", "--workspace", "--profile", profile, "--bin", DEFAULT_COMMAND];
-        let status = Command::new(cargo).args(arguments).current_dir(package).status()?;
-        ensure!(status.success(), "cargo could not build {DEFAULT_COMMAND}");
+        let arguments = ["build", "--workspace", "--profile", profile];
+        let status = Command::new(cargo).args(arguments).args(targets).current_dir(package).status()?;
+        ensure!(status.success(), "cargo could not build {file}");
     }
-    let command = std::env::current_exe()?.with_file_name(DEFAULT_COMMAND);
-    ensure!(command.exists(), "{} is missing: build it, or name another with --compiler", command.display());
-    Ok(command)
+    let path = std::env::current_exe()?.with_file_name(file);
+    ensure!(path.exists(), "{} is missing: build it, or name another with {option}", path.display());
+    Ok(path)
 }
 
 /// A compiler's command, and the flags to add to each build.

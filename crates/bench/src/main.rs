@@ -10,6 +10,7 @@ mod element;
 mod encodings;
 mod passes;
 mod piglit;
+mod platform;
 mod progress;
 mod scale;
 mod versus;
@@ -47,6 +48,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Runs piglit's programs against the results that they state.
     Piglit(piglit::Arguments),
+    /// Runs Debian's OpenCL applications and piglit's test programs on our OpenCL platform.
+    Platform(platform::Arguments),
     /// Runs real work against known answers, with both compilers and with PoCL.
     Workloads(workloads::Arguments),
     /// Counts how often each pass fires on the corpus, and what switching it off costs.
@@ -82,6 +85,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Encodings(arguments) => encodings::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
+        Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
         Command::Scale(arguments) => scale::run(arguments),

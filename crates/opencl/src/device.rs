@@ -138,8 +138,9 @@ fn language(name: cl_device_info) -> Option<Info> {
             let features = FEATURES.iter().filter(|name| name.starts_with("__opencl_c_"));
             Info::versions(features.map(|&name| (name, platform::VERSION)))
         }
-        // 2.0 is accepted, but may be claimed only with pipes and device-side enqueue.
-        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 1.2 "),
+        // Applications from before 3.0 ask this to learn whether they may use generic pointers.
+        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 3.0 "),
+        // 2.0 is accepted, but may be listed only with pipes and device-side enqueue.
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
             [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),
         ),

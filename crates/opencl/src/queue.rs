@@ -56,7 +56,8 @@ impl Command {
         let event = queue.enqueue(kind, order.waits, work)?;
         if is_blocking {
             let status = event.wait();
-            queue.tell_failure().and(status)?;
+            // Some applications, PyOpenCL among them, silently try again after `CL_OUT_OF_RESOURCES`.
+            queue.tell_failure().or(Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)).and(status)?;
         }
         if order.event.is_wanted() {
             order.event.write(hand_out(&event).into());

@@ -8,6 +8,9 @@ use crate::{Failure, Result};
 
 /// Debian suffixes LLVM's tools with their version. The tests are written against 15, so it comes first.
 const LLVM_SUFFIXES: [&str; 10] = ["-15", "", "-14", "-16", "-17", "-18", "-19", "-20", "-21", "-22"];
+/// Debian's modules are for its own Python, which need not be first on the path.
+const PYTHON: &str = "/usr/bin/python3";
+const PYTHON_MODULES: &str = "/usr/lib/python3/dist-packages";
 const ICD_FOLDER: &str = "/etc/OpenCL/vendors";
 
 /// An outside program or OpenCL platform.
@@ -27,6 +30,10 @@ pub enum Tool {
     LlvmSpirv,
     /// LLVM's `opt`, for its verifier.
     Opt,
+    /// Lists what OpenCL platforms say of themselves.
+    Clinfo,
+    /// The Python that has Debian's PyOpenCL.
+    PyOpencl,
     /// OpenCL on the CPU.
     Pocl,
     /// Intel's OpenCL driver.
@@ -44,6 +51,8 @@ impl Tool {
             Tool::Clang => ("clang", "clang-15"),
             Tool::LlvmSpirv => ("llvm-spirv", "llvm-spirv-15"),
             Tool::Opt => ("opt", "llvm-15"),
+            Tool::Clinfo => ("clinfo", "clinfo"),
+            Tool::PyOpencl => ("pyopencl", "python3-pyopencl"),
             Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),
             Tool::Driver => ("intel.icd", "intel-opencl-icd"),
         }
@@ -57,6 +66,7 @@ impl Tool {
             Tool::Clang | Tool::LlvmSpirv | Tool::Opt => {
                 LLVM_SUFFIXES.iter().find_map(|suffix| search_path(&format!("{name}{suffix}")))
             }
+            Tool::PyOpencl => Path::new(PYTHON_MODULES).join(name).is_dir().then(|| PYTHON.into()),
             _ => search_path(name),
         };
         found.ok_or_else(|| Failure(format!("{name} is missing (Debian package {package})")))

@@ -99,7 +99,7 @@ pub struct Corpus {
 impl Corpus {
     /// Opens the corpus, and makes what is missing of it.
     pub fn open(folder: Option<&Path>) -> Result<Corpus> {
-        let root = std::path::absolute(folder.map_or_else(default_folder, |folder| Ok(folder.into()))?)?;
+        let root = root(folder)?;
         let manifest = root.join("programs.json");
         if !manifest.exists() {
             write_whole(&manifest, &serde_json::to_vec_pretty(&make(&root)?)?)?;
@@ -143,6 +143,15 @@ impl fmt::Display for Corpus {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} programs in {}", self.programs.len(), self.root.display())
     }
+}
+
+/// One of the corpus's packages, unpacked, without making the rest.
+pub fn package(folder: Option<&Path>, name: &str) -> Result<PathBuf> {
+    suites::unpack(&root(folder)?, name)
+}
+
+fn root(folder: Option<&Path>) -> Result<PathBuf> {
+    Ok(std::path::absolute(folder.map_or_else(default_folder, |folder| Ok(folder.into()))?)?)
 }
 
 fn default_folder() -> Result<PathBuf> {

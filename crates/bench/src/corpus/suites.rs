@@ -114,7 +114,7 @@ fn sources_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Downloads a package and unpacks it, without installing it.
-fn unpack(root: &Path, package: &str) -> Result<PathBuf> {
+pub fn unpack(root: &Path, package: &str) -> Result<PathBuf> {
     let folder = root.join("debs").join(package);
     if folder.join("usr").exists() {
         return Ok(folder);
