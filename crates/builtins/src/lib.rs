@@ -7,6 +7,7 @@
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+mod collective;
 mod early;
 mod expr;
 mod late;
@@ -14,6 +15,7 @@ mod math;
 
 use xebec_ir::{Builder, Function, Instruction, Refusal, Type};
 
+pub use collective::{exchange_bytes, expand_collective};
 pub use early::expand_early;
 pub use late::LateExpander;
 

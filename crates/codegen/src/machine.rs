@@ -286,6 +286,11 @@ impl Access {
         Self { operation, space: Space::Scratch, size: DataSize::D32, count, volatile: false, aligned: true }
     }
 
+    /// Whether it is a 64-bit atomic. Its data and its result are pairs of halves, which may be anywhere.
+    pub fn is_wide(self) -> bool {
+        self.size == DataSize::D64
+    }
+
     pub fn message(self, lanes: Lanes) -> Message {
         let space = match self.space {
             Space::Flat => message::Space::Flat,
@@ -334,6 +339,8 @@ pub enum Op {
     },
     /// Puts four bytes or two words side by side, with one move for each.
     Pack(Packing),
+    /// A varying's dword in the lane that the second source names.
+    Shuffle,
     Access(Access),
     Fence(Fence),
     Barrier,
@@ -517,7 +524,7 @@ impl Instruction {
     /// The sources that must be in adjacent registers.
     pub fn data(&self) -> &[Operand] {
         match self.op {
-            Op::Access(access) if self.lanes == Lanes::Active => {
+            Op::Access(access) if self.lanes == Lanes::Active && !access.is_wide() => {
                 &self.sources()[if access.space == Space::Flat { 2 } else { 1 }..]
             }
             _ => &[],
@@ -526,7 +533,7 @@ impl Instruction {
 
     /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
     pub fn keeps_sources(&self) -> bool {
-        matches!(self.op, Op::Access(_))
+        matches!(self.op, Op::Access(_) | Op::Shuffle)
     }
 
     pub fn predicate_on(&mut self, test: Test) {

@@ -32,6 +32,8 @@ pub const RESERVED_SLOTS: u32 = RegisterFile::RESERVED_SLOTS;
 pub const RESERVED_SLOTS_WITH_SPILLS: u32 = 4;
 /// Staging areas are used in turn, so that one message need not wait until the one before has been read.
 const MAX_STAGING_AREAS: u32 = 4;
+/// A 64-bit atomic is staged whole: its address, two operands and its answer.
+pub const WIDE_ATOMIC_ROWS: u32 = 4;
 
 /// The sizes of things at one SIMD width, in registers.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +48,7 @@ pub struct Geometry {
     pub id_registers: u32,
     /// Where the inline payload arrives.
     pub inline_register: u32,
-    /// One 64-bit address for each lane of an instruction; 0 if the kernel has no use for that.
+    /// One staging area: rows of a 64-bit value for each lane of an instruction; 0 if the kernel has no use for that.
     pub staging_registers: u32,
     /// Present in a group with calls.
     pub window: Option<Window>,
@@ -64,9 +66,10 @@ impl Geometry {
         file.count = window.map_or(file.count, |window| file.count.min(window.end() + 1));
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
-        let stages = function.instructions().any(|instruction| {
-            matches!(instruction.op, Op::Access(access) if access.space == Space::Flat)
-                && instruction.lanes == Lanes::Active
+        let rows = function.instructions().map(|instruction| match instruction.op {
+            Op::Access(access) if access.is_wide() => WIDE_ATOMIC_ROWS,
+            Op::Access(access) => u32::from(access.space == Space::Flat && instruction.lanes == Lanes::Active),
+            _ => 0,
         });
         Self {
             target,
@@ -75,7 +78,7 @@ impl Geometry {
             file,
             id_registers,
             inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
-            staging_registers: if stages { target.registers_for(8 * u32::from(lanes)) } else { 0 },
+            staging_registers: rows.max().unwrap_or(0) * target.registers_for(8 * u32::from(lanes)),
             window,
         }
     }

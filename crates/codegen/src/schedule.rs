@@ -226,7 +226,7 @@ impl Scheduler<'_> {
                 self.write(Resource::FIRST_FLAG + flag, &mut node, bit);
             }
             for memory in memory_of(instruction) {
-                if instruction.has_effects() {
+                if instruction.has_effects() || instruction.op == Op::Shuffle {
                     self.write(memory, &mut node, bit);
                 } else {
                     let resource = self.resource(memory);
@@ -372,8 +372,8 @@ fn memory_of(instruction: &Instruction) -> std::ops::Range<usize> {
         },
         Op::Fence(_) | Op::Barrier => Resource::GLOBAL..Resource::SCRATCH,
         Op::Linkage(_) => Resource::GLOBAL..Resource::FIRST_FLAG,
-        // Its header may be in the argument registers.
-        Op::LoadPayload { .. } => only(Resource::SCRATCH),
+        // The header register, which they use, may be one of the argument registers.
+        Op::LoadPayload { .. } | Op::Shuffle => only(Resource::SCRATCH),
         _ => 0..0,
     }
 }

@@ -88,6 +88,7 @@ fn unary(op: Unary, bits: u32, x: u64) -> u64 {
         Unary::Ceil => rounded(Round::TowardPositive),
         Unary::Truncate => rounded(Round::TowardZero),
         Unary::RoundEven => rounded(Round::NearestTiesToEven),
+        Unary::ArithmeticFence => x,
         Unary::Saturate => through_f64(|x| if x > 0.0 { x.min(1.0) } else { 0.0 }),
         Unary::NativeReciprocal => through_f64(|x| 1.0 / x),
         Unary::NativeSqrt => through_f64(libm::sqrt),

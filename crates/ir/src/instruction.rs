@@ -169,6 +169,10 @@ pub enum Op {
     Fence(Fence),
     /// Waits for all work-items in the scope, with a fence.
     Barrier(Scope, Fence),
+    /// A sub-group or work-group function, to be expanded.
+    Collective(crate::Collective),
+    /// `[i32, i32 lane]`: the value in that lane, or any value if the lane does not run this instruction.
+    Shuffle,
 
     /// An `i32` that tells the work-item where it is.
     Query(Query),
@@ -229,6 +233,7 @@ impl Op {
     pub fn reads_memory(self) -> bool {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
+            Self::Collective(_) => true,
             Self::Builtin(builtin) => builtin.reads_memory(),
             _ => false,
         }
@@ -238,17 +243,22 @@ impl Op {
     pub fn writes_memory(self) -> bool {
         match self {
             Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
-            Self::Fence(_) | Self::Barrier(..) | Self::Call(_) => true,
+            Self::Fence(_) | Self::Barrier(..) | Self::Collective(_) | Self::Call(_) => true,
             Self::Allocate { .. } | Self::SaveStack | Self::RestoreStack => true,
             Self::Builtin(builtin) => builtin.writes_memory(),
             _ => false,
         }
     }
 
+    /// Whether it matters which work-items run it together. No pass may change that.
+    pub const fn is_convergent(self) -> bool {
+        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle)
+    }
+
     /// Whether the result depends on the operands alone, so that the instruction can be shared, moved or run where it
     /// was not asked for. Division by zero gives an undefined value and does not trap.
     pub fn is_pure(self) -> bool {
-        !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane)
+        !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane | Self::Shuffle)
             && !self.reads_memory()
             && !self.writes_memory()
     }
@@ -305,6 +315,8 @@ pub enum Unary {
     RoundEven,
     /// Clamps to 0..=1; NaN gives 0.
     Saturate,
+    /// The same float. Operations before it are not reassociated or fused with those after it.
+    ArithmeticFence,
     /// `1 / x`, to the accuracy of the device's math unit, like those that follow.
     NativeReciprocal,
     /// The square root.

@@ -9,6 +9,7 @@
 mod builder;
 mod builtin;
 mod calling;
+mod collective;
 mod dominators;
 mod edges;
 pub mod evaluate;
@@ -27,6 +28,7 @@ mod verify;
 pub use builder::{Builder, Rewrite};
 pub use builtin::{Builtin, Conversion, Rounding};
 pub use calling::{Attributes, Calling, Convention, Linkage};
+pub use collective::{Collective, Scan, Team};
 pub use dominators::Dominators;
 pub use function::{
     Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,

@@ -95,7 +95,7 @@ pub struct Fence {
     pub local: bool,
 }
 
-/// An indivisible access.
+/// An indivisible access. Once lowered, one of 64 bits is on vectors of two `i32`s, the low half first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomic {
     /// What it does.

@@ -7,11 +7,11 @@
 use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
-use xebec_ir::{Access, Atomic, Axis, Builtin, Conversion, Fence, Flags, FunctionId, Op, Query, Surface};
+use xebec_ir::{Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, Op, Query, Surface};
 
 use crate::spelling::{
-    ATOMIC_OPS, AXES, AXIS_QUERIES, ORDERINGS, OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCOPES, SEGMENTS,
-    SPACES, axis_query,
+    ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, ORDERINGS, OWN_BINARY,
+    OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
 };
 
 pub const PREFIX: &str = "xebec.";
@@ -30,6 +30,8 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         }
         Op::Fence(fence) => format!("fence.{}", fence_words(fence)),
         Op::Barrier(scope, fence) => format!("barrier.{}.fence.{}", SCOPES.spell(scope), fence_words(fence)),
+        Op::Collective(collective) => format!("collective.{}", collective_words(collective)?),
+        Op::Shuffle => "shuffle".into(),
         Op::Query(query) => query_words(query)?,
         Op::Builtin(builtin) => format!("builtin.{}{}", builtin.name(), builtin_modes(builtin)),
         Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
@@ -64,6 +66,17 @@ fn surface_word(surface: Surface) -> String {
 fn fence_words(Fence { scope, ordering, global, local }: Fence) -> String {
     let (global, local) = (if global { ".global" } else { "" }, if local { ".local" } else { "" });
     format!("{}.{}{global}{local}", SCOPES.spell(scope), ORDERINGS.spell(ordering))
+}
+
+fn collective_words(collective: Collective) -> Option<String> {
+    Some(match collective {
+        Collective::Combine(team, scan, op) => {
+            let op = BINARY_INSTRUCTIONS.word(op).or(BINARY_INTRINSICS.word(op))?;
+            format!("{}.{}.{op}", TEAMS.spell(team), SCANS.spell(scan))
+        }
+        Collective::Copy(size) => format!("copy.size{size}"),
+        _ => COLLECTIVES.spell(collective).into(),
+    })
 }
 
 fn query_words(query: Query) -> Option<String> {
@@ -119,6 +132,8 @@ impl Reader<'_> {
                 self.take("fence").then_some(())?;
                 Op::Barrier(scope, self.fence()?)
             }
+            "collective" => Op::Collective(self.collective()?),
+            "shuffle" => Op::Shuffle,
             "builtin" => Op::Builtin(self.builtin()?),
             "argument" => Op::Argument { parameter: self.number("")?, offset: self.number("offset")? },
             "buffer_offset" => Op::BufferOffset(self.number("")?),
@@ -172,6 +187,17 @@ impl Reader<'_> {
     fn fence(&mut self) -> Option<Fence> {
         let (scope, ordering) = (SCOPES.read(self.0.next()?)?, ORDERINGS.read(self.0.next()?)?);
         Some(Fence { scope, ordering, global: self.take("global"), local: self.take("local") })
+    }
+
+    fn collective(&mut self) -> Option<Collective> {
+        Some(match self.0.next()? {
+            "copy" => Collective::Copy(self.number("size")?),
+            word if let Some(team) = TEAMS.read(word) => {
+                let (scan, op) = (SCANS.read(self.0.next()?)?, self.0.next()?);
+                Collective::Combine(team, scan, BINARY_INSTRUCTIONS.read(op).or(BINARY_INTRINSICS.read(op))?)
+            }
+            word => COLLECTIVES.read(word)?,
+        })
     }
 
     fn builtin(&mut self) -> Option<Builtin> {

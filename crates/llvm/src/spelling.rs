@@ -1,7 +1,8 @@
 //! The words of the text, each given once for both the printer and the parser.
 
 use xebec_ir::{
-    AddressSpace, AtomicOp, Axis, Binary, Cast, Flags, IntPredicate, Ordering, Query, Rounding, Scope, Segment, Unary,
+    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, IntPredicate, Ordering, Query, Rounding, Scan,
+    Scope, Segment, Team, Unary,
 };
 
 /// Pairs of a thing and its word.
@@ -46,8 +47,16 @@ words! {
     }
     /// After `xebec.`.
     OWN_UNARY: Unary {
+        ArithmeticFence "arithmetic_fence",
         Saturate "saturate", NativeReciprocal "native_reciprocal", NativeSqrt "native_sqrt", NativeRsqrt "native_rsqrt",
         NativeExp2 "native_exp2", NativeLog2 "native_log2", NativeSin "native_sin", NativeCos "native_cos",
+    }
+    TEAMS: Team { SubGroup "sub_group", WorkGroup "work_group" }
+    SCANS: Scan { Reduce "reduce", Inclusive "scan_inclusive", Exclusive "scan_exclusive" }
+    /// The collective functions that have one word.
+    COLLECTIVES: Collective {
+        Broadcast "broadcast", Shuffle "shuffle", ShuffleXor "shuffle_xor", ShuffleUp "shuffle_up",
+        ShuffleDown "shuffle_down", BlockRead "block_read", BlockWrite "block_write",
     }
     CASTS: Cast {
         Truncate "trunc", ZeroExtend "zext", SignExtend "sext", Bits "bitcast", FloatTruncate "fptrunc",

@@ -72,7 +72,8 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 /// **Memory.** No access goes through a pointer. Loads and stores are of `i8`, `i16`, `i32`, `half`, `float` or a
 /// vector. A vector is aligned to a dword. In private memory there are no vectors, and scalars are aligned to their
 /// size; elsewhere scalars may be at any address. Atomics are relaxed (fences stand around them), on `i32` or `float`,
-/// and not in private memory.
+/// and not in private memory. In global memory they may also be on a vector of two, which is made like a store's and
+/// used like a load's. None in local memory is `FAdd`.
 ///
 /// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
 /// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.

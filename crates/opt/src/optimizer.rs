@@ -8,7 +8,7 @@ use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
-use crate::lower::segments;
+use crate::lower::{collectives, segments};
 use crate::lowering::Shared;
 use crate::pass::{Pass, Unit};
 use crate::{Capabilities, Options, RegisterFile, Segments};
@@ -86,6 +86,7 @@ impl Optimizer {
     /// Lays out the data, and changes no function but for making each `byval` parameter private.
     pub(crate) fn unprepared(mut module: Module, settings: Settings) -> Result<Self, Refusal> {
         by_value::make_private(&mut module)?;
+        collectives::add_variables(&mut module);
         let (segments, places) = segments::lay_out(&module)?;
         let shared = Shared::new(&module);
         Ok(Self {

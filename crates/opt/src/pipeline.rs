@@ -10,8 +10,8 @@ use crate::improve::{
 use crate::lower::calls::{queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, private_constants, reducible,
-    scalarize, switches, tables, trim_loads, wide_integers,
+    collectives, frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, private_constants,
+    reducible, scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
 
@@ -31,6 +31,7 @@ pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEA
 pub const TIDY: &[Pass] = &[
     // First, because `simplify` believes a cast from private.
     address_spaces::FIX,
+    collectives::PASS,
     builtins::THIN,
     promote::PASS,
     simplify_cfg::PASS,

@@ -20,16 +20,29 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_atomic_scope_device",
+    "__opencl_c_ext_fp32_global_atomic_add",
+    "__opencl_c_ext_fp32_global_atomic_min_max",
+    "__opencl_c_ext_fp32_local_atomic_add",
+    "__opencl_c_ext_fp32_local_atomic_min_max",
     "__opencl_c_generic_address_space",
     "__opencl_c_int64",
     "__opencl_c_program_scope_global_variables",
     "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
+    "cl_ext_float_atomics",
+    "cl_intel_subgroups",
+    "cl_intel_subgroups_short",
     "cl_khr_byte_addressable_store",
     "cl_khr_fp16",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
     "cl_khr_subgroups",
 ];
 
@@ -56,6 +69,9 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     if !options.clang.iter().any(|option| option == "-Werror") {
         arguments.extend(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"].map(OsString::from));
     }
+    let declarations = folder.path().join("xebec_intel_subgroups.h");
+    std::fs::write(&declarations, include_str!("intel_subgroups.h")).map_err(cannot_copy)?;
+    arguments.extend(["-include".into(), declarations.into()]);
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
     arguments.extend(options.clang.iter().cloned());

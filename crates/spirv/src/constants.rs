@@ -10,7 +10,7 @@ use crate::opcodes;
 use crate::scan::{Declarations, Entity};
 use crate::support::unsupported;
 use crate::types::{member, member_count};
-use crate::words::{exactly, leading, number};
+use crate::words::{Instruction, exactly, leading, number};
 
 /// The most members that one instruction can list, and so the most that inserting into a null constant spells out.
 const MAX_MEMBERS: u64 = 0xffff;
@@ -163,9 +163,9 @@ impl<'a> Declarations<'a> {
         self.known_integer(id).map(|(bits, _)| bits).ok_or_else(|| self.not_a("an integer constant", id))
     }
 
-    pub fn declare_constant(&self, op: Spirv, operands: &[u32], aggregates: &Aggregates) -> Result<Entity<'a>> {
+    pub fn declare_constant(&self, instruction: Instruction<'a>, aggregates: &Aggregates) -> Result<Entity<'a>> {
         use Spirv::*;
-        let ([type_id, id], operands) = leading(operands)?;
+        let (op, ([type_id, id], operands)) = (instruction.op()?, leading(instruction.operands)?);
         let ty = self.value_type(type_id)?;
         let specialization_id = self.decorations(id).specialization_id;
         let given = self.options.specializations.iter().rfind(|(id, _)| Some(*id) == specialization_id);
@@ -187,7 +187,8 @@ impl<'a> Declarations<'a> {
             }
             Undef => self::Constant { ty, content: Content::Undefined },
             ConstantComposite | SpecConstantComposite => {
-                let members = operands.iter().map(|&id| self.constant(id)).collect::<Result<_>>()?;
+                let ids = operands.iter().copied().chain(self.continuation(instruction));
+                let members = ids.map(|id| self.constant(id)).collect::<Result<_>>()?;
                 self::Constant::composite(ty, members, aggregates)?
             }
             SpecConstantOp => {

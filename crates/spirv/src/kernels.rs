@@ -99,6 +99,14 @@ fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: 
         Some(ContractionOff) => entry.contraction = false,
         // A hint, and what the code does anyway.
         Some(VecTypeHint | DenormPreserve | SignedZeroInfNanPreserve | RoundingModeRTE) => {}
+        // Promises about the launch, and hints for FPGAs.
+        Some(
+            MaxWorkgroupSizeINTEL
+            | MaxWorkDimINTEL
+            | NoGlobalOffsetINTEL
+            | NumSIMDWorkitemsINTEL
+            | SchedulerTargetFmaxMhzINTEL,
+        ) => {}
         other => bail!("the execution mode {} is not supported", enumerant(other, number)),
     }
     Ok(())

@@ -187,12 +187,16 @@ impl<'a> Scanner<'a> {
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {}
             // Refused at the call.
             Op::AsmTargetINTEL | Op::AsmINTEL => {}
+            // Read with the instruction that they continue.
+            Op::TypeStructContinuedINTEL
+            | Op::ConstantCompositeContinuedINTEL
+            | Op::SpecConstantCompositeContinuedINTEL => {}
             op if op.is_type() || op == Op::TypeForwardPointer => self.declare_type(op, instruction)?,
             op if op.is_constant() || matches!(op, Op::Undef | Op::ConstantFunctionPointerINTEL) => {
                 let ([_, id], _) = leading(operands)?;
                 let specialization_id = declarations.decorations(id).specialization_id;
                 declarations.specialization_ids.extend(specialization_id);
-                let constant = declarations.declare_constant(op, operands, &self.aggregates);
+                let constant = declarations.declare_constant(instruction, &self.aggregates);
                 if constant.is_err() {
                     self.failed_constants.push(instruction);
                 }
@@ -214,8 +218,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn declare_type(&mut self, op: Op, instruction: Instruction<'a>) -> Result<()> {
-        let ([id], operands) = leading(instruction.operands)?;
-        let info = self.declarations.declare_type(op, id, operands, &mut self.aggregates);
+        let ([id], _) = leading(instruction.operands)?;
+        let info = self.declarations.declare_type(op, instruction, &mut self.aggregates);
         match (self.declarations.entities.get(id), info) {
             (Some(Entity::Type(TypeInfo { ir, shape: Shape::ForwardPointer, .. })), Ok(info)) => {
                 ensure!(op == Op::TypePointer && info.ir == *ir, "%{id} differs from its forward declaration");
@@ -235,8 +239,7 @@ impl<'a> Scanner<'a> {
     fn finish(mut self) -> Result<(Declarations<'a>, Aggregates)> {
         ensure!(self.has_memory_model, "the module has no OpMemoryModel");
         for instruction in self.failed_constants {
-            let constant =
-                self.declarations.declare_constant(instruction.op()?, instruction.operands, &self.aggregates);
+            let constant = self.declarations.declare_constant(instruction, &self.aggregates);
             let entity = constant.unwrap_or_else(|problem| Entity::Refused(problem.declared_by(instruction)));
             self.declarations.entities.insert(instruction.operands[1], entity)?;
         }
@@ -274,6 +277,18 @@ impl<'a> Declarations<'a> {
             if last.is(Op::FunctionEnd) { None } else { Instruction::at(words, last.end()).ok() }
         };
         std::iter::successors(Some(instruction), next).skip(1)
+    }
+
+    /// The further members of a struct or a composite that is too long for one instruction.
+    pub fn continuation(&self, instruction: Instruction<'a>) -> impl Iterator<Item = u32> + use<'a> {
+        let continuations = [
+            Op::TypeStructContinuedINTEL,
+            Op::ConstantCompositeContinuedINTEL,
+            Op::SpecConstantCompositeContinuedINTEL,
+            Op::CompositeConstructContinuedINTEL,
+        ];
+        let continues = move |next: &Instruction| continuations.iter().any(|&op| next.is(op));
+        self.following(instruction).take_while(continues).flat_map(|next| next.operands).copied()
     }
 
     /// The problem with using `id` as what it is not.

@@ -7,23 +7,23 @@ use spirv::{AddressingModel, Capability, MemoryModel, Op};
 
 use crate::error::{Problem, Result, bail, ensure, enumerant, problem};
 
-/// Extensions that are supported, or whose every effect is an instruction, type or decoration that is refused.
+/// The extensions that are supported. Programs probe for one by compiling a module that does no more than declare it.
 const EXTENSIONS: &[&str] = &[
+    "SPV_EXT_arithmetic_fence",
     "SPV_EXT_optnone",
     "SPV_EXT_relaxed_printf_string_address_space",
-    "SPV_EXT_shader_atomic_float16_add",
     "SPV_EXT_shader_atomic_float_add",
     "SPV_EXT_shader_atomic_float_min_max",
     "SPV_INTEL_arbitrary_precision_integers",
-    "SPV_INTEL_bfloat16_conversion",
+    "SPV_INTEL_arithmetic_fence",
     "SPV_INTEL_cache_controls",
     "SPV_INTEL_fp_fast_math_mode",
     "SPV_INTEL_function_pointers",
-    "SPV_INTEL_inline_assembly",
-    "SPV_INTEL_media_block_io",
+    "SPV_INTEL_kernel_attributes",
+    "SPV_INTEL_long_composites",
+    "SPV_INTEL_long_constant_composite",
     "SPV_INTEL_memory_access_aliasing",
     "SPV_INTEL_optnone",
-    "SPV_INTEL_split_barrier",
     "SPV_INTEL_subgroups",
     "SPV_INTEL_unstructured_loop_controls",
     "SPV_INTEL_usm_storage_classes",
@@ -31,11 +31,9 @@ const EXTENSIONS: &[&str] = &[
     "SPV_KHR_bit_instructions",
     "SPV_KHR_expect_assume",
     "SPV_KHR_float_controls",
-    "SPV_KHR_integer_dot_product",
     "SPV_KHR_linkonce_odr",
     "SPV_KHR_no_integer_wrap_decoration",
     "SPV_KHR_non_semantic_info",
-    "SPV_KHR_subgroup_rotate",
     "SPV_KHR_uniform_group_instructions",
 ];
 
@@ -45,16 +43,11 @@ const FEATURES: &[(&str, &str)] = &[
     ("Sampler", "samplers"),
     ("Pipe", "pipes"),
     ("ReserveId", "pipes"),
-    ("AsyncCopy", "asynchronous copies"),
-    ("WaitEvents", "asynchronous copies"),
-    ("TypeEvent", "asynchronous copies"),
     ("Event", "device-side queues"),
     ("ueue", "device-side queues"),
     ("NDRange", "device-side queues"),
     ("GetKernel", "device-side queues"),
-    ("Subgroup", "sub-group functions"),
-    ("GroupNonUniform", "sub-group functions"),
-    ("Group", "work-group and sub-group functions"),
+    ("GroupNonUniform", "non-uniform sub-group functions other than shuffles"),
     ("Asm", "inline assembly statements"),
     ("Matrix", "matrices"),
 ];
@@ -69,7 +62,7 @@ pub fn unsupported(op: Op) -> Problem {
 }
 
 pub fn check_extension(name: &str) -> Result<()> {
-    ensure!(EXTENSIONS.contains(&name), "the extension {name} is not supported");
+    ensure!(EXTENSIONS.contains(&name), "unknown extension {name}");
     Ok(())
 }
 

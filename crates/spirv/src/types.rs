@@ -6,7 +6,7 @@ use xebec_ir::{AddressSpace, Aggregate, Aggregates, Scalar, Type, evaluate};
 use crate::error::{Result, bail, ensure, enumerant, problem};
 use crate::scan::{Declarations, Entity};
 use crate::support::unsupported;
-use crate::words::{exactly, leading};
+use crate::words::{Instruction, exactly, leading};
 
 /// The deepest nesting of structs that every consumer must accept (section 2.17). It bounds all recursion on types.
 const MAX_NESTING: u32 = 255;
@@ -26,7 +26,8 @@ pub enum Shape<'a> {
     ForwardPointer,
     /// A vector or an array.
     Sequence(u32),
-    Struct(&'a [u32]),
+    /// The `OpTypeStruct`.
+    Struct(Instruction<'a>),
     Function {
         result: u32,
         parameters: &'a [u32],
@@ -92,27 +93,32 @@ impl<'a> Declarations<'a> {
         let info = self.ty(id)?;
         match (info.shape, info.ir) {
             (Shape::Sequence(element), _) => Ok((element, Step::Stride(aggregates.layout(self.ty(element)?.ir).size))),
-            (Shape::Struct(fields), Type::Aggregate(aggregate)) => {
+            (Shape::Struct(declaration), Type::Aggregate(aggregate)) => {
                 let Some(index) = index else { bail!("an index into a struct must be a constant") };
                 let Some((_, offset)) = aggregates.member(aggregate, index) else {
                     bail!("the struct has no field {index}")
                 };
-                Ok((fields[index as usize], Step::Field(offset)))
+                let field = self.fields(declaration).nth(index as usize).expect("the aggregate has these fields");
+                Ok((field, Step::Field(offset)))
             }
             _ => bail!("an index goes into {}, which has no members", info.ir),
         }
     }
 
-    /// The type that an instruction declares, given its operands after the result id.
+    fn fields(&self, declaration: Instruction<'a>) -> impl Iterator<Item = u32> + use<'a> {
+        declaration.operands[1..].iter().copied().chain(self.continuation(declaration))
+    }
+
+    /// The type that an instruction declares.
     pub fn declare_type(
         &self,
         op: Op,
-        id: u32,
-        operands: &'a [u32],
+        instruction: Instruction<'a>,
         aggregates: &mut Aggregates,
     ) -> Result<TypeInfo<'a>> {
+        let ([id], operands) = leading(instruction.operands)?;
         let flat = |ir, shape| Ok(TypeInfo { ir, shape, nesting: 0 });
-        let mut nested = |aggregate, shape, members: &[u32]| {
+        let mut nested = |aggregate, shape: Shape<'a>, members: &[u32]| {
             let nesting = 1 + members.iter().flat_map(|&id| self.ty(id)).map(|info| info.nesting).max().unwrap_or(0);
             ensure!(nesting <= MAX_NESTING, "types nested more than {MAX_NESTING} deep are not supported");
             let ir = aggregates.intern(aggregate).ok_or_else(|| problem!("the type's size does not fit in 64 bits"))?;
@@ -146,9 +152,10 @@ impl<'a> Declarations<'a> {
                 nested(array, Shape::Sequence(element), &[element])
             }
             Op::TypeStruct => {
-                let fields = operands.iter().map(|&field| self.value_type(field)).collect::<Result<_>>()?;
+                let ids: Vec<u32> = self.fields(instruction).collect();
+                let fields = ids.iter().map(|&field| self.value_type(field)).collect::<Result<_>>()?;
                 let packed = self.decorations(id).packed;
-                nested(Aggregate::Struct { fields, packed }, Shape::Struct(operands), operands)
+                nested(Aggregate::Struct { fields, packed }, Shape::Struct(instruction), &ids)
             }
             Op::TypePointer => {
                 let [class, pointee] = exactly(operands)?;
@@ -161,6 +168,7 @@ impl<'a> Declarations<'a> {
                 let ([result], parameters) = leading(operands)?;
                 flat(Type::Void, Shape::Function { result, parameters })
             }
+            Op::TypeEvent => flat(Type::pointer(AddressSpace::Private), Shape::Plain),
             Op::TypeOpaque => bail!("the contents of an opaque struct are not known"),
             _ => Err(unsupported(op)),
         }

@@ -1,10 +1,12 @@
 //! Messages: accesses, spills, fences, barriers and the end of the thread.
 
+use smallvec::SmallVec;
 use xebec_isa::message::{Fence, Operation};
 use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, SyncFunction, Type};
 
 use super::{Emitter, Group};
 use crate::machine::{Access, Instruction, Lanes, Operand, Space, Varying};
+use crate::registers::WIDE_ATOMIC_ROWS;
 
 impl Emitter<'_> {
     pub(super) fn message(
@@ -25,6 +27,31 @@ impl Emitter<'_> {
                 .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
             let send = self.message(access.message(instruction.lanes), group.count, [result, address, data]);
             self.push_like(send, instruction, group);
+        }
+    }
+
+    /// The staging area holds the address, up to two operands, and the answer.
+    pub(super) fn wide_atomic(&mut self, instruction: &Instruction, access: Access) {
+        let (address, data) = instruction.sources().split_at(if access.space == Space::Flat { 2 } else { 1 });
+        let size = self.geometry.target.registers_for(8 * u32::from(self.geometry.lanes));
+        for group in self.groups(Lanes::Active, self.geometry.lanes) {
+            let area = self.take_staging_area();
+            let address = match address {
+                &[offset] => self.register(offset, group),
+                halves => self.interleave(area, halves, group),
+            };
+            let data: Vec<Register> = (1..)
+                .zip(data.chunks(2))
+                .map(|(row, halves)| self.interleave(area + row * size, halves, group))
+                .collect();
+            let answer = area + (WIDE_ATOMIC_ROWS - 1) * size;
+            let result = if instruction.result_count == 0 { Register::NULL } else { Register::general(answer as u8) };
+            let registers = [result, address, data.first().copied().unwrap_or(Register::NULL)];
+            self.push_like(self.message(access.message(Lanes::Active), group.count, registers), instruction, group);
+            for (part, place, half) in self.places_of_halves(answer, instruction.results(), group) {
+                let from = place.source(isa::Region::strided(2), Type::UD);
+                self.push(isa::Instruction::mov(part.count, self.destination(half, part), from).at_lane(part.first));
+            }
         }
     }
 
@@ -67,7 +94,7 @@ impl Emitter<'_> {
         self.push(self.message(Message::EndOfThread, 8, [Register::NULL, header, Register::NULL]).no_mask());
     }
 
-    fn take_header_register(&mut self) -> Register {
+    pub(super) fn take_header_register(&mut self) -> Register {
         self.payload_header = None;
         self.header_register()
     }
@@ -85,19 +112,41 @@ impl Emitter<'_> {
 
     /// Interleaves the halves of each lane's address in the next staging area.
     fn stage_address(&mut self, halves: &[Operand], group: Group) -> Register {
+        let area = self.take_staging_area();
+        self.interleave(area, halves, group)
+    }
+
+    fn take_staging_area(&mut self) -> u32 {
         let area = self.partition.staging_start + self.next_staging_area * self.geometry.staging_registers;
         self.next_staging_area = (self.next_staging_area + 1) % self.partition.staging_areas;
-        // An instruction writes at most two registers.
-        let count = group.count.min((2 * self.geometry.target.register_bytes / 8) as u8);
+        area
+    }
+
+    fn interleave(&mut self, start: u32, halves: &[Operand], group: Group) -> Register {
+        for (part, place, half) in self.places_of_halves(start, halves, group) {
+            let copy =
+                isa::Instruction::mov(part.count, place.destination(Type::UD).strided(2), self.source(half, part));
+            self.push(copy.at_lane(part.first));
+        }
+        Register::general(start as u8)
+    }
+
+    /// Where the halves are in a row of 64-bit elements, for as many lanes at a time as two registers hold.
+    fn places_of_halves(
+        &self,
+        start: u32,
+        halves: &[Operand],
+        group: Group,
+    ) -> SmallVec<[(Group, Register, Operand); 4]> {
+        let bytes = self.geometry.target.register_bytes;
+        let count = group.count.min((2 * bytes / 8) as u8);
+        let mut places = SmallVec::new();
         for lane in (0..group.count).step_by(count.into()) {
             let part = Group { first: group.first + lane, count, ..group };
             for (offset, &half) in [0, 4].into_iter().zip(halves) {
-                let place = self.register_at(area * self.geometry.target.register_bytes + 8 * u32::from(lane) + offset);
-                let copy =
-                    isa::Instruction::mov(count, place.destination(Type::UD).strided(2), self.source(half, part));
-                self.push(copy.at_lane(part.first));
+                places.push((part, self.register_at(start * bytes + 8 * u32::from(lane) + offset), half));
             }
         }
-        Register::general(area as u8)
+        places
     }
 }

@@ -6,6 +6,7 @@ mod frames;
 mod messages;
 mod pack;
 mod prologue;
+mod shuffle;
 
 use xebec_ir::Position;
 use xebec_isa::{self as isa, Condition, Destination, Opcode, PredicateMode, Region, Register, Source, Type};
@@ -143,6 +144,8 @@ impl Emitter<'_> {
             Op::Alu(_) | Op::Math(_) | Op::Boolean(_) => self.arithmetic(instruction),
             Op::Multiply { high } => self.multiply(instruction, high),
             Op::Pack(packing) => self.pack(instruction, packing),
+            Op::Shuffle => self.shuffle(instruction),
+            Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),
             Op::Access(access) => self.access(instruction, access),
             Op::Fence(fence) => self.fence(fence),
             Op::Barrier => self.barrier(),

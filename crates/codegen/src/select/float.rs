@@ -34,6 +34,7 @@ impl Selector<'_> {
             // On their own these work on the bits, which keeps a NaN as it is.
             Unary::FNeg => return self.binary(Opcode::Xor, Type::UD, self.plain(x), Operand::immediate(sign)),
             Unary::FAbs => return self.binary(Opcode::And, Type::UD, self.plain(x), Operand::immediate(sign - 1)),
+            Unary::ArithmeticFence => return self.plain(x),
             Unary::Saturate => Op::Alu(Opcode::Mov),
             Unary::Floor => Op::Alu(Opcode::Rndd),
             Unary::Ceil => Op::Alu(Opcode::Rndu),

@@ -37,7 +37,7 @@ impl Selector<'_> {
     pub(super) fn element(&self, vector: Value, index: usize) -> Operand {
         match self.source[vector].op {
             ir::Op::Build => self.plain(self.source[vector].operands[index]),
-            ir::Op::Load(_) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
+            ir::Op::Load(_) | ir::Op::Atomic(_) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
             ir::Op::Call(_) => self.results[&vector][index],
             _ => self.plain(vector),
         }
@@ -63,9 +63,11 @@ impl Selector<'_> {
 
     pub(super) fn atomic(&mut self, value: Value, atomic: ir::Atomic) -> Operand {
         let instruction = &self.source[value];
-        let mut data: Operands =
-            instruction.operands[..atomic.op.data_operands()].iter().map(|&operand| self.plain(operand)).collect();
-        let step = data.first().and_then(|operand| operand.bits());
+        let given = &instruction.operands[..atomic.op.data_operands()];
+        let dwords = given.first().map_or(instruction.ty, |&first| self.source.ty(first)).lanes();
+        let mut data = Operands::new();
+        given.iter().for_each(|&operand| data.extend((0..dwords).map(|index| self.element(operand, index))));
+        let step = data.first().and_then(|operand| operand.bits()).filter(|_| dwords == 1 || data[1].bits() == Some(0));
         let operation = match atomic.op {
             AtomicOp::Add if step == Some(1) => Atomic::Increment,
             AtomicOp::Sub if step == Some(1) => Atomic::Decrement,
@@ -85,11 +87,19 @@ impl Selector<'_> {
             AtomicOp::FMin => Atomic::FloatMin,
             AtomicOp::FMax => Atomic::FloatMax,
         };
-        data.truncate(operation.operand_count() as usize);
+        data.truncate(dwords * operation.operand_count() as usize);
         self.lanes = Lanes::Active;
         let returns = self.usage[value].uses > 0 || operation == Atomic::Load;
         let access = self.describe(value, Operation::Atomic { operation, returns }, atomic.surface, ir::Type::I32);
         let address = self.varying_address(value, atomic.surface, ir::Type::I32);
+        if dwords == 2 {
+            let [low, high] = [(); 2].map(|()| self.function.new_varying());
+            let sources: Operands = address.into_iter().chain(data).collect();
+            let results = &[low, high][..2 * usize::from(returns)];
+            self.push(Op::Access(Access { size: DataSize::D64, ..access }), Lanes::Active, results, &sources);
+            self.vectors.insert(value, [low, high, low, high]);
+            return low;
+        }
         let result = returns.then(|| self.function.new_varying());
         self.send_with_data(access, result.as_slice(), address, &data);
         result.unwrap_or(Operand::immediate(0))

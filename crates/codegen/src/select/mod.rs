@@ -256,6 +256,7 @@ impl<'a> Selector<'a> {
             ir::Op::Atomic(atomic) => self.atomic(value, atomic),
             ir::Op::Fence(fence) => return self.fence(fence),
             ir::Op::Barrier(scope, fence) => return self.barrier(scope, fence),
+            ir::Op::Shuffle => self.shuffle(operands[0], operands[1]),
             ir::Op::Query(query) => self.query(query),
             ir::Op::Argument { parameter, offset } => self.argument(parameter, offset, ty),
             ir::Op::BufferOffset(parameter) => self.buffer_offset(parameter),
@@ -274,6 +275,15 @@ impl<'a> Selector<'a> {
             op => unreachable!("lowering leaves no {op:?}"),
         };
         self.operands[value] = if ty.is_vector() { result } else { self.settle(value, result) };
+    }
+
+    fn shuffle(&mut self, value: Value, lane: Value) -> Operand {
+        let (source, lane) = (self.plain(value), self.plain(lane));
+        if source.varying().is_none() {
+            self.copy(source)
+        } else {
+            self.compute(Op::Shuffle, Type::UD, &[source, lane])
+        }
     }
 
     /// Copies a value that was found in another's register, if it cannot stay there.

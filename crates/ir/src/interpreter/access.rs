@@ -50,6 +50,15 @@ impl View<'_, '_> {
     ) -> Result<(), String> {
         let (data, address) = operands.split_at(atomic.op.data_operands());
         let ty = data.first().map_or(result_type, |operand| operand.0);
+        if ty.is_vector() {
+            let joined: Vec<[u64; 1]> = data.iter().map(|(_, halves)| [halves[0] | halves[1] << 32]).collect();
+            let whole: Vec<Operand> =
+                joined.iter().map(|bits| (Type::I64, &bits[..])).chain(address.iter().copied()).collect();
+            let mut old = [0];
+            self.atomic(atomic, Type::I64, &whole, &mut old)?;
+            result.iter_mut().zip([old[0] & 0xffff_ffff, old[0] >> 32]).for_each(|(slot, half)| *slot = half);
+            return Ok(());
+        }
         let access = Access { surface: atomic.surface, ..Access::aligned(ty.bits() / 8) };
         let bytes = self.bytes(access, address, stored_size(ty, 1), atomic.op != AtomicOp::Load)?;
         let mut old = [0];

@@ -74,6 +74,8 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
             align.is_power_of_two() && (is_lowered || is_integer(count) && result == PRIVATE)
         }
         (Op::SaveStack, []) | (Op::FirstLane, [_]) if result == Type::I32 => all_like_result(),
+        (Op::Shuffle, [Type::I32, Type::I32]) => result == Type::I32,
+        (Op::Collective(collective), _) => collective.fits(result, types),
         (Op::SaveStack, []) => result == PRIVATE,
         (Op::RestoreStack, [PRIVATE | Type::I32]) => result == Type::Void,
         (Op::FunctionAddress { function, .. }, []) => result == Type::I32 && has_address(module, function),
@@ -157,8 +159,9 @@ fn is_atomic(function: &Function, atomic: Atomic, result: Type, types: &[Type]) 
         AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax => ty.is_float(),
         _ => ty.is_int(),
     };
+    let is_lowered_pair = ty == Type::Vector(Scalar::Int(32), 2) && atomic.surface != Surface::Pointer;
     suits
-        && matches!(ty, Type::Scalar(scalar) if scalar.bits() == scalar.size() * 8)
+        && (is_lowered_pair || matches!(ty, Type::Scalar(scalar) if scalar.bits() == scalar.size() * 8))
         && data.iter().all(|&other| other == ty)
         && result == if atomic.op == AtomicOp::Store { Type::Void } else { ty }
         && is_address(function, atomic.surface, address)

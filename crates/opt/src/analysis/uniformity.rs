@@ -108,12 +108,14 @@ impl<'a> Solver<'a> {
                 if reducible && instruction.op == Op::FirstLane {
                     continue;
                 }
+                // Lanes that read the same lane get the same value, whatever their own is.
+                let operands = &instruction.operands[usize::from(instruction.op == Op::Shuffle)..];
                 // In a cycle that is not a loop, only what never changes is safe.
                 let varies = !reducible && !instruction.op.is_pure()
-                    || instruction.operands.iter().any(|&operand| self.result.varying[operand])
+                    || operands.iter().any(|&operand| self.result.varying[operand])
                     || names_the_lane(function, instruction);
                 if !varies {
-                    instruction.operands.iter().for_each(|&operand| self.link(operand, Subject::Value(value)));
+                    operands.iter().for_each(|&operand| self.link(operand, Subject::Value(value)));
                 } else if self.first_user[value] == NO_LINK {
                     self.result.varying[value] = true;
                 } else {
@@ -226,7 +228,7 @@ pub(super) fn names_the_lane(function: &Function, instruction: &Instruction) -> 
             ),
             surface => surface == Surface::Private,
         },
-        Op::Builtin(_) => !instruction.op.is_pure(),
+        Op::Builtin(_) | Op::Collective(_) => !instruction.op.is_pure(),
         Op::Atomic(_) | Op::Call(_) | Op::StackFrame { .. } | Op::Allocate { .. } | Op::SaveStack => true,
         _ => false,
     }

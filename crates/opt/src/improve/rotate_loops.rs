@@ -54,7 +54,7 @@ fn edges_to_rotate(function: &Function, loops: &Loops, id: Loop) -> Option<(Bloc
     let qualifies = function[header].predecessors.len() == latches.len() + 1
         && exits(&header)
         && !latches.iter().all(exits)
-        && instructions().all(|value| !function[value].has_effects())
+        && instructions().all(|value| !function[value].has_effects() && !function[value].op.is_convergent())
         && instructions().map(|value| cost(function, value)).sum::<usize>() <= MAX_HEADER_COST
         && can_isolate(function, header);
     let entry_edge = function[header].predecessors.iter().position(|&from| !loops.contains(id, from))?;

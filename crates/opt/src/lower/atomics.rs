@@ -1,18 +1,27 @@
-//! Leaves only relaxed 32-bit atomics on shared memory. An ordering becomes fences around the operation, and an atomic
-//! on private memory, which nobody else sees, becomes a load and a store.
+//! Leaves only relaxed atomics that the hardware has. An ordering becomes fences around the operation, an atomic on
+//! private memory, which nobody else sees, becomes a load and a store, and [`local_atomics`] has the rest.
 
 use xebec_ir::{
-    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Cast, Fence, Instruction, IntPredicate, Op, Ordering,
-    Refusal, Rewrite, Scope, Type, Value,
+    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Cast, Fence, Function, GlobalId, Instruction,
+    IntPredicate, Op, Ordering, Refusal, Rewrite, Scope, Type, Value,
 };
 
+use super::collectives::{lock, may_need_lock};
+use super::local_atomics;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
     name: "lower-atomics",
-    summary: "Turns atomics' orderings into fences, and private atomics into loads and stores",
-    run: |unit, _| {
-        let function = &mut unit.function;
+    summary: "Turns atomics' orderings into fences, and writes out the atomics that the hardware lacks",
+    run: |unit, optimizer| {
+        let (function, lock) = (&mut unit.function, lock(&optimizer.module));
+        // The variables that are placed so far are those of the callees.
+        if let Some(lock) = lock
+            && function.kernel.is_some()
+            && (unit.locals.offset(lock).is_some() || super::has(function, |it| may_need_lock(function, it)))
+        {
+            local_atomics::free_at_start(function, lock);
+        }
         if !super::has(function, |instruction| matches!(instruction.op, Op::Atomic(_))) {
             return Ok(());
         }
@@ -23,24 +32,45 @@ pub const PASS: Pass = Pass {
                 matches!(instruction.op, Op::Call(_)) || instruction.address().iter().any(is_local)
             });
         function.rewrite(|builder, value| match builder.function[value].op {
-            Op::Atomic(atomic) => lower(builder, value, atomic, has_local),
+            Op::Atomic(atomic) => lower(builder, value, atomic, has_local, lock),
             _ => Ok(Rewrite::Keep),
         })
     },
 };
 
-fn lower(builder: &mut Builder, value: Value, atomic: Atomic, has_local: bool) -> Result<Rewrite, Refusal> {
+/// The type of what an atomic operation reads or writes.
+pub fn accessed_type(function: &Function, instruction: &Instruction) -> Type {
+    if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
+}
+
+fn lower(
+    builder: &mut Builder,
+    value: Value,
+    atomic: Atomic,
+    has_local: bool,
+    lock: Option<GlobalId>,
+) -> Result<Rewrite, Refusal> {
     let instruction = builder.function[value].clone();
-    let ty = if atomic.op == AtomicOp::Store { builder.ty(instruction.operands[0]) } else { instruction.ty };
-    if builder.ty(instruction.address()[0]).address_space() == Some(AddressSpace::Private) {
-        return Ok(in_private(builder, &instruction, atomic.op, ty));
+    let (ty, pointer) = (accessed_type(builder.function, &instruction), instruction.address()[0]);
+    let giving = |old| if atomic.op == AtomicOp::Store { Rewrite::Remove } else { Rewrite::Replace(old) };
+    let space = builder.ty(pointer).address_space();
+    if space == Some(AddressSpace::Private) {
+        return Ok(giving(plainly(builder, &instruction, atomic.op, ty)));
     }
-    if ty != Type::I32 && ty != Type::F32 {
-        let reason = format!("{}-bit atomic operations are not supported", ty.bits() * ty.lanes() as u32);
+    let is_local = space == Some(AddressSpace::Local);
+    let lock = lock.filter(|_| is_local && ty.bits() == 64);
+    let is_supported = match ty {
+        Type::F64 => !matches!(atomic.op, AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax),
+        _ => ty.address_space().is_none() && matches!(ty.bits(), 32 | 64),
+    };
+    if !is_supported || is_local && ty.bits() == 64 && lock.is_none() {
+        let reason = format!("this atomic operation on {ty} is not supported");
         return Err(Refusal::new(builder.function, builder.position, reason));
     }
+    let adds_local_float = is_local && atomic.op == AtomicOp::FAdd;
     let (releases, acquires) = match atomic.ordering {
-        Ordering::Relaxed => return Ok(Rewrite::Keep),
+        Ordering::Relaxed if lock.is_none() && !adds_local_float => return Ok(Rewrite::Keep),
+        Ordering::Relaxed => (false, false),
         Ordering::Acquire => (false, true),
         Ordering::Release => (true, false),
         Ordering::AcquireRelease => (atomic.op != AtomicOp::Load, atomic.op != AtomicOp::Store),
@@ -54,17 +84,22 @@ fn lower(builder: &mut Builder, value: Value, atomic: Atomic, has_local: bool) -
     };
     fence(builder, releases, Ordering::Release);
     let relaxed = Op::Atomic(Atomic { ordering: Ordering::Relaxed, ..atomic });
-    let result = builder.push_with(relaxed, instruction.ty, &instruction.operands, instruction.flags);
+    let result = match lock {
+        Some(lock) => local_atomics::locked(builder, lock, |builder| plainly(builder, &instruction, atomic.op, ty)),
+        None if adds_local_float => local_atomics::add_float(builder, instruction.operands[0], pointer),
+        None => builder.push_with(relaxed, instruction.ty, &instruction.operands, instruction.flags),
+    };
     fence(builder, acquires, Ordering::Acquire);
-    Ok(Rewrite::Replace(result))
+    Ok(giving(result))
 }
 
-fn in_private(builder: &mut Builder, instruction: &Instruction, op: AtomicOp, ty: Type) -> Rewrite {
+/// The same with a load and a store. Gives the old value.
+fn plainly(builder: &mut Builder, instruction: &Instruction, op: AtomicOp, ty: Type) -> Value {
     let (pointer, data) = (instruction.address()[0], instruction.operands[0]);
     let access = Access::aligned(ty.bits().div_ceil(8));
     let old = builder.load(ty, pointer, access);
     let new = match op {
-        AtomicOp::Load => return Rewrite::Replace(old),
+        AtomicOp::Load => return old,
         AtomicOp::Store | AtomicOp::Exchange => data,
         AtomicOp::CompareExchange => {
             let comparable = if ty.is_float() { Type::int(ty.bits()) } else { ty };
@@ -86,5 +121,5 @@ fn in_private(builder: &mut Builder, instruction: &Instruction, op: AtomicOp, ty
         AtomicOp::FMax => builder.binary(Binary::FMax, old, data),
     };
     builder.store(new, pointer, access);
-    if op == AtomicOp::Store { Rewrite::Remove } else { Rewrite::Replace(old) }
+    old
 }

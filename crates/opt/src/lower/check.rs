@@ -86,6 +86,7 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
     let takes_vector = matches!(instruction.op, Op::Store(_) | Op::ExtractElement);
     instruction.operands.iter().enumerate().all(|(index, &operand)| {
         let operand = &function[operand];
+        let is_atomic_pair = matches!(instruction.op, Op::Atomic(_)) && is_dwords(operand.ty);
         let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
             && is_packed(operand.ty)
             && instruction.ty == Type::I32;
@@ -93,6 +94,7 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
             matches!((operand.op, instruction.op), (Op::Call(_), Op::ExtractElement)) && is_result(operand.ty);
         !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)))
             && (is_scalar(operand.ty)
+                || is_atomic_pair
                 || is_of_call
                 || is_packing
                 || takes_vector && index == 0 && is_dwords(operand.ty))
@@ -137,7 +139,12 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
         }
         Op::Atomic(atomic) => {
             let moved = if ty == Type::Void { operand() } else { ty };
-            moved.bits() == 32 && atomic.ordering == Ordering::Relaxed && atomic.surface != Surface::Private
+            let is_missing =
+                atomic.surface == Surface::Local && (moved.is_vector() || atomic.op == xebec_ir::AtomicOp::FAdd);
+            moved.bits() == 32
+                && !is_missing
+                && atomic.ordering == Ordering::Relaxed
+                && atomic.surface != Surface::Private
         }
         Op::Query(query) => !matches!(
             query,
@@ -150,6 +157,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
         ),
         Op::Fence(_) | Op::Barrier(..) | Op::BufferOffset(_) | Op::SegmentAddress { .. } => true,
         Op::Call(_) | Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane | Op::RestoreStack => true,
+        Op::Shuffle => true,
         Op::Allocate { .. } | Op::SaveStack => ty == Type::I32,
         _ => false,
     }

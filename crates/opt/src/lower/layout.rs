@@ -19,7 +19,7 @@ pub const SHAPE: Pass = Pass {
     run: |unit, optimizer| {
         let is_barrier = |op: Op| match op {
             Op::Call(callee) => optimizer.shared.summaries.needs(callee).contains(Needs::BARRIER),
-            op => matches!(op, Op::Barrier(..)),
+            op => op.is_convergent(),
         };
         fold_trivial_branches(&mut unit.function);
         unify_returns(&mut unit.function);
@@ -94,7 +94,8 @@ fn unify_results(function: &mut Function, ends: &[Block]) {
 /// Splits each loop that goes round both with and without a barrier into two, one inside the other.
 ///
 /// `for (;;) { do … while (varying); barrier(); }` can arrive with a single header. With a single latch too, the lanes
-/// that are done would run the barrier while the others wait to go round. Says whether anything changed.
+/// that are done would run the barrier while the others wait to go round. The same goes for a shuffle. Says whether
+/// anything changed.
 fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool) -> bool {
     if !super::has(function, |instruction| is_barrier(instruction.op)) {
         return false;

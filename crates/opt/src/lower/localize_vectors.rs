@@ -34,10 +34,15 @@ pub fn localize(function: &mut Function) {
                     extracts.entry(home).or_default().push(user);
                     continue;
                 }
-                (Op::Store(_), Some((vector, _))) if function[vector].op == Op::Build => {
-                    let again = function.values.push(function[vector].clone());
-                    function[block].instructions.push(again);
-                    function[user].operands[0] = again;
+                (Op::Store(_) | Op::Atomic(_), _) => {
+                    for index in 0..function[user].operands.len() {
+                        let vector = function[user].operands[index];
+                        if function[vector].op == Op::Build && homes[vector] != Some(block) {
+                            let again = function.values.push(function[vector].clone());
+                            function[block].instructions.push(again);
+                            function[user].operands[index] = again;
+                        }
+                    }
                 }
                 _ => {}
             }

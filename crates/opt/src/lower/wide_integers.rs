@@ -3,7 +3,7 @@
 //! Halves that are zero are folded here and now, so that arithmetic on extended values never grows to full size.
 
 use smallvec::smallvec;
-use xebec_ir::{Binary, Builder, Cast, Instruction, IntPredicate, Op, Type, Unary, Value};
+use xebec_ir::{Binary, Builder, Cast, Instruction, IntPredicate, Op, Scalar, Surface, Type, Unary, Value};
 
 use super::bits::{halves, repack, shift};
 use super::parts::{Pieces, Scheme, split};
@@ -55,6 +55,18 @@ impl Scheme for Halves {
                 [low, sign(builder, low)]
             }
             Op::Cast(Cast::Bits) if !instruction.ty.is_vector() => pair(0)?,
+            Op::Atomic(atomic) if atomic.surface != Surface::Pointer => {
+                let pair = Type::Vector(Scalar::Int(32), 2);
+                let whole =
+                    |parts: &Pieces| if parts.len() == 2 { builder.push(Op::Build, pair, parts) } else { parts[0] };
+                let operands: Pieces = operands.iter().map(whole).collect();
+                let ty = if instruction.ty == Type::Void { Type::Void } else { pair };
+                let old = builder.push_with(instruction.op, ty, &operands, instruction.flags);
+                if ty == Type::Void {
+                    return Some(smallvec![old]);
+                }
+                [0, 1].map(|half| builder.extract(old, half))
+            }
             Op::Argument { parameter, offset } => {
                 [offset, offset + 4].map(|offset| builder.push(Op::Argument { parameter, offset }, Type::I32, &[]))
             }

@@ -22,6 +22,12 @@ pub(super) fn check_kind(ty: Type, float: bool) -> Result<()> {
 }
 
 impl Body<'_, '_> {
+    pub(super) fn arithmetic_fence(&mut self, Definition { ty, operands, .. }: Definition) -> Result<Value> {
+        ensure!(ty.is_float(), "an arithmetic fence cannot be on {}", ty);
+        let x = self.typed(exactly::<1>(operands)?[0], ty)?;
+        Ok(self.builder().unary(Unary::ArithmeticFence, x))
+    }
+
     pub(super) fn binary(&mut self, Definition { op, ty, decorations, operands, .. }: Definition) -> Result<Value> {
         let op = opcodes::binary(op).expect("the caller has asked");
         let [x, y] = exactly(operands)?;

@@ -108,7 +108,7 @@ impl Body<'_, '_> {
         Ok(self.function.constant_bits(value).map(|bits| bits as u32))
     }
 
-    fn scope(&mut self, id: u32) -> Result<Scope> {
+    pub(super) fn scope(&mut self, id: u32) -> Result<Scope> {
         let Some(number) = self.known_bits(id)? else { return Ok(Scope::System) };
         Ok(match spirv::Scope::from_u32(number) {
             Some(spirv::Scope::CrossDevice) => Scope::System,

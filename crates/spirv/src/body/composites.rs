@@ -14,7 +14,7 @@ const UNDEFINED_LANE: u32 = u32::MAX;
 impl Body<'_, '_> {
     pub(super) fn construct(&mut self, Definition { ty, operands, .. }: Definition) -> Result<Value> {
         let mut members = Vec::new();
-        for &id in operands {
+        for id in operands.iter().copied().chain(self.declarations.continuation(self.site.instruction)) {
             let (wanted, _) = member(ty, members.len() as u64, &self.program.module.aggregates)?;
             let part = self.operand(id)?;
             if ty.is_vector() && part.ty.is_vector() && part.ty.element() == wanted {

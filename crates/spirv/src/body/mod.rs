@@ -8,6 +8,7 @@ mod arithmetic;
 mod atomics;
 mod built_ins;
 mod calls;
+mod collectives;
 mod composites;
 mod flow;
 mod library;
@@ -198,6 +199,10 @@ impl<'a> Body<'a, '_> {
             CopyMemory | CopyMemorySized => return self.copy_memory(op, operands),
             AtomicStore | AtomicFlagClear => return self.atomic_store(op, operands),
             ControlBarrier | MemoryBarrier => return self.barrier(op, operands),
+            SubgroupBlockWriteINTEL => return self.block_write(operands),
+            GroupWaitEvents => return self.wait_for_copies(operands),
+            // Read with the instruction that it continues.
+            CompositeConstructContinuedINTEL => return Ok(()),
             RestoreMemoryINTEL => return self.restore_memory(operands),
             LoopMerge | LoopControlINTEL => return self.loop_control(op, operands),
             Line => {
@@ -231,6 +236,8 @@ impl<'a> Body<'a, '_> {
             ConstantFunctionPointerINTEL => Self::function_pointer,
             VariableLengthArrayINTEL => Self::variable_length_array,
             SaveMemoryINTEL => Self::save_memory,
+            GroupAsyncCopy => Self::async_copy,
+            ArithmeticFenceEXT => Self::arithmetic_fence,
             Phi => Self::phi,
             Undef => |body, definition| Ok(body.function.undefined(definition.ty)),
             CopyObject | CopyLogical | ExpectKHR => {
@@ -252,6 +259,7 @@ impl<'a> Body<'a, '_> {
             _ if opcodes::binary(op).is_some() => Self::binary,
             _ if opcodes::is_conversion(op) => Self::convert,
             _ if atomics::operation(op).is_some() => Self::atomic,
+            _ if collectives::kind(op).is_some() => Self::collective,
             _ => return Err(unsupported(op)),
         };
         let ([type_id, id], operands) = leading(operands)?;

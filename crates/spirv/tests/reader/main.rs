@@ -2,6 +2,7 @@
 
 mod assembly;
 mod calls;
+mod extensions;
 mod front_ends;
 mod meaning;
 mod mutations;

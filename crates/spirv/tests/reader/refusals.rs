@@ -54,8 +54,9 @@ fn faulty_bodies() {
         ("%next = OpLabel", "no terminator"),
         ("OpSwitch %c1 %a 2 %a 2 %a\n%a = OpLabel", "appears twice"),
         ("%x = OpExtInst %u32 %std printf %out", "printf is not supported"),
-        ("%x = OpGroupIAdd %u32 %c2 Reduce %c1", "work-group and sub-group functions are not supported"),
-        ("%x = OpSubgroupShuffleINTEL %u32 %c2 %c1", "sub-group functions are not supported"),
+        ("%x = OpGroupIAdd %u32 %c1 Reduce %c1", "must be a work-group or a sub-group"),
+        ("%x = OpGroupFAdd %u32 %c2 Reduce %c1", "cannot make i32 from (i32)"),
+        ("%x = OpGroupNonUniformElect %bool %c3", "non-uniform sub-group functions"),
         ("%x = OpBitcast %u64 %k", "is a function"),
     ] {
         assert_says(&Text { body, ..Text::default() }.bytes(), words);
@@ -88,7 +89,8 @@ fn unsupported_modules() {
         ("Physical64", "Physical32", "addressing model Physical32"),
         ("OpCapability Kernel", "OpCapability Shader", "Vulkan"),
         ("OpCapability Kernel", "OpCapability !99999", "capability number 99999"),
-        ("OpCapability Kernel", "OpExtension \"SPV_XYZ_new\"", "extension SPV_XYZ_new"),
+        ("OpCapability Kernel", "OpExtension \"SPV_XYZ_new\"", "unknown extension SPV_XYZ_new"),
+        ("OpCapability Kernel", "OpExtension \"SPV_INTEL_split_barrier\"", "unknown extension SPV_INTEL_split_barrier"),
         ("OpEntryPoint Kernel", "OpEntryPoint GLCompute", "execution model GLCompute"),
         ("%k \"k\"", &after_entry("OpExecutionMode %k RoundingModeRTZ 32"), "execution mode RoundingModeRTZ"),
         ("%k \"k\"", &after_entry("OpDecorate %x NonUniform"), "decoration NonUniform"),

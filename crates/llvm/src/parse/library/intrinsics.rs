@@ -31,6 +31,7 @@ pub fn llvm_intrinsic(builder: &mut Builder, name: &str, call: &Call) -> Option<
         (["fshr"], _) => Op::Builtin(Builtin::FunnelShiftRight),
         (["stacksave"], _) => Op::SaveStack,
         (["stackrestore"], _) => Op::RestoreStack,
+        (["arithmetic", "fence"], _) => Op::Unary(Unary::ArithmeticFence),
         (["bswap"], _) => Op::Builtin(Builtin::SwapBytes),
         (["fma" | "fmuladd"], _) => Op::Fma,
         (["rint" | "nearbyint"], _) => Op::Unary(Unary::RoundEven),
@@ -51,7 +52,7 @@ pub fn llvm_intrinsic(builder: &mut Builder, name: &str, call: &Call) -> Option<
             return is_in_classes(builder, x, builder.function.constant_bits(classes)?);
         }
         (["vector", "reduce", op], _) => return reduce(builder, op, call),
-        (["expect", ..] | ["ssa", "copy"] | ["ptr", "annotation"] | ["arithmetic", "fence"], &[x, ..]) => {
+        (["expect", ..] | ["ssa", "copy"] | ["ptr", "annotation"], &[x, ..]) => {
             return Some(x);
         }
         (["is", "constant"], _) => return Some(builder.constant(Type::BOOL, 0)),

@@ -6,12 +6,33 @@ pub(super) struct Symbol<'a> {
     pub is_mangled: bool,
     /// Whether the first parameter is, holds or points to signed integers.
     pub is_signed: bool,
+    parameters: &'a str,
+}
+
+impl Symbol<'_> {
+    /// The bytes of what the first pointer among the parameters points to, if that is a number or a vector.
+    pub fn pointee_size(self) -> Option<u32> {
+        let mut rest = self.parameters.split_once('P')?.1;
+        while let Some(inner) = rest.strip_prefix(['K', 'V', 'r']).or_else(|| Some(counted(rest.strip_prefix('U')?)?.1))
+        {
+            rest = inner;
+        }
+        let (lanes, element) = rest.strip_prefix("Dv").and_then(|rest| rest.split_once('_')).unwrap_or(("1", rest));
+        let size = match element.as_bytes() {
+            [b'c' | b'a' | b'h', ..] => 1,
+            [b's' | b't', ..] | [b'D', b'h', ..] | [b'D', b'F', b'1', b'6', ..] => 2,
+            [b'i' | b'j' | b'f', ..] => 4,
+            [b'l' | b'm' | b'x' | b'y' | b'd', ..] => 8,
+            _ => return None,
+        };
+        Some(size * u32::from(lanes.parse::<u8>().ok()?).next_power_of_two())
+    }
 }
 
 pub(super) fn demangle(symbol: &str) -> Symbol<'_> {
     match symbol.strip_prefix("_Z").and_then(counted) {
-        Some((name, parameters)) => Symbol { name, is_mangled: true, is_signed: is_signed(parameters) },
-        None => Symbol { name: symbol, is_mangled: false, is_signed: false },
+        Some((name, parameters)) => Symbol { name, is_mangled: true, is_signed: is_signed(parameters), parameters },
+        None => Symbol { name: symbol, is_mangled: false, is_signed: false, parameters: "" },
     }
 }
 

@@ -4,6 +4,7 @@
 //! Nothing here checks types: an ill-typed call makes ill-typed instructions, which the verifier reports on its line.
 
 mod atomics;
+mod collectives;
 mod igc;
 mod intrinsics;
 mod mangling;
@@ -67,6 +68,9 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
         return igc::intrinsic(builder, name, call).map(Some);
     }
     let symbol = mangling::demangle(symbol);
+    if let Some(value) = collectives::function(builder, symbol, call) {
+        return Some(Some(value));
+    }
     match symbol.name.strip_prefix("__spirv_") {
         Some(name) => spirv::instruction(builder, name, call),
         None if symbol.is_mangled => opencl::function(builder, symbol, call),

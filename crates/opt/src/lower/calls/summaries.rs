@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use xebec_ir::{AddressSpace, Calling, Function, FunctionId, GlobalId, Module, Op, Query, Table};
 
 use super::queries::passable;
-use crate::lower::used_globals;
+use crate::lower::collectives::{lock, may_need_lock};
+use crate::lower::{has, used_globals};
 
 bitflags::bitflags! {
     /// What a function asks of the group that it runs in.
@@ -13,6 +14,7 @@ bitflags::bitflags! {
         /// One bit for each [`passable`] query.
         const QUERIES = (1 << 24) - 1;
         const STACK = 1 << 24;
+        /// A barrier, or anything else that is convergent.
         const BARRIER = 1 << 25;
         const CALLS_POINTER = 1 << 26;
     }
@@ -23,7 +25,7 @@ impl Needs {
         match op {
             Op::Query(query) => passable().position(|other| other == query).map_or(Self::empty(), Self::query),
             Op::Allocate { .. } | Op::SaveStack | Op::RestoreStack | Op::StackFrame { .. } => Self::STACK,
-            Op::Barrier(..) => Self::BARRIER,
+            _ if op.is_convergent() => Self::BARRIER,
             _ => Self::empty(),
         }
     }
@@ -71,6 +73,9 @@ impl Summary {
             if module.globals[id].space == AddressSpace::Private {
                 summary.private_bytes = summary.private_bytes.saturating_add(module.globals[id].size);
             }
+        }
+        if has(function, |instruction| may_need_lock(function, instruction)) {
+            summary.locals.extend(lock(module));
         }
         summary
     }

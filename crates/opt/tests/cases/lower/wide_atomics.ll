@@ -5,4 +5,8 @@ define spir_kernel void @counter(ptr addrspace(1) %p) {
 }
 
 ; ---- expected ----
-; refused in function `counter`: 64-bit atomic operations are not supported
+; define spir_kernel void @counter(ptr addrspace(1) %p) {
+;   %1 = call <2 x i32> @xebec.build.v2i32(i32 1, i32 0)
+;   %2 = call <2 x i32> @xebec.atomic.add.buffer0.system.monotonic.v2i32(<2 x i32> %1, i32 0)
+;   ret void
+; }
