@@ -122,6 +122,13 @@ fn limit(target: &Target, name: cl_device_info) -> Option<Info> {
     })
 }
 
+// The queries of `cl_ext_float_atomics`, and its bits for loads and stores, addition, and minimum and maximum, in global
+// and in local memory (`cl_ext.h`).
+const SINGLE_FP_ATOMIC_CAPABILITIES: cl_device_info = 0x4231;
+const DOUBLE_FP_ATOMIC_CAPABILITIES: cl_device_info = 0x4232;
+const HALF_FP_ATOMIC_CAPABILITIES: cl_device_info = 0x4233;
+const ALL_FP_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
+
 fn language(name: cl_device_info) -> Option<Info> {
     let when = |feature, bits: cl_bitfield| if has_feature(feature) { bits } else { 0 };
     let atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
@@ -151,6 +158,8 @@ fn language(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_SINGLE_FP_CONFIG => Info::of(floats | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_HALF_FP_CONFIG => Info::of(when("cl_khr_fp16", floats)),
         CL_DEVICE_DOUBLE_FP_CONFIG => Info::of(when("cl_khr_fp64", floats)),
+        SINGLE_FP_ATOMIC_CAPABILITIES => Info::of(when("cl_ext_float_atomics", ALL_FP_ATOMICS)),
+        DOUBLE_FP_ATOMIC_CAPABILITIES | HALF_FP_ATOMIC_CAPABILITIES => Info::of(0_u64),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::of(atomics),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::of(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => Info::flag(has_feature("__opencl_c_generic_address_space")),
@@ -214,7 +223,7 @@ fn absence(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_SVM_CAPABILITIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => Info::of::<cl_bitfield>(0),
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => Info::of(0_u64),
         CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES => Info::null(),
         CL_DEVICE_PARTITION_TYPE | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::empty(),
         CL_DEVICE_BUILT_IN_KERNELS => Info::text(""),
