@@ -25,6 +25,14 @@ impl Simulator {
         Ok(Simulator { memory, program })
     }
 
+    /// Builds OpenCL C with Xebec, and loads it.
+    pub fn compile(source: &str, build_options: &str) -> anyhow::Result<Simulator> {
+        let mut options = xebec_pipeline::Options::default();
+        options.add_build_options(build_options)?;
+        let build = xebec_pipeline::build(xebec_pipeline::Input { bytes: source.as_bytes(), path: None }, &options)?;
+        Ok(Simulator::load(&build.program)?)
+    }
+
     pub fn run(&mut self, call: &Call, options: Options) -> Result<Run, Fault> {
         let place = |argument: &Argument| match argument {
             Argument::Buffer(bytes) => self.memory.create_from(bytes).map(xebec_sim::Argument::Buffer),

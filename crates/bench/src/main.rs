@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+mod accuracy;
 mod compare;
 mod compiler;
 mod corpus;
@@ -13,6 +14,7 @@ mod piglit;
 mod platform;
 mod progress;
 mod scale;
+mod simulator;
 mod versus;
 mod workloads;
 
@@ -56,6 +58,10 @@ enum Command {
     Passes(passes::Arguments),
     /// Measures how compile time grows with the input.
     Scale(scale::Arguments),
+    /// Measures each math function's worst error against MPFR, on the simulator.
+    Accuracy(accuracy::Arguments),
+    /// Measures the simulator's speed beside Oclgrind's.
+    Simulator(simulator::Arguments),
     /// The small parent of a command whose cost is measured.
     #[command(hide = true)]
     Measure {
@@ -89,6 +95,8 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
         Command::Scale(arguments) => scale::run(arguments),
+        Command::Accuracy(arguments) => accuracy::run(arguments),
+        Command::Simulator(arguments) => simulator::run(arguments),
         Command::Measure { command } => versus::cost::report(command),
         Command::OpenclHost => Ok(xebec_witness::opencl::serve()?),
     }

@@ -38,6 +38,8 @@ pub enum Tool {
     Pocl,
     /// Intel's OpenCL driver.
     Driver,
+    /// A simulator of OpenCL that interprets LLVM's IR.
+    Oclgrind,
 }
 
 impl Tool {
@@ -55,14 +57,16 @@ impl Tool {
             Tool::PyOpencl => ("pyopencl", "python3-pyopencl"),
             Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),
             Tool::Driver => ("intel.icd", "intel-opencl-icd"),
+            Tool::Oclgrind => ("/usr/lib/oclgrind/liboclgrind-rt-icd.so", "oclgrind"),
         }
     }
 
-    /// The program or, for an OpenCL platform, its `.icd` file.
+    /// The program or, for an OpenCL platform, its `.icd` file or its library.
     pub fn path(self) -> Result<PathBuf> {
         let (name, package) = self.name_and_package();
         let found = match self {
             Tool::Pocl | Tool::Driver => Some(Path::new(ICD_FOLDER).join(name)).filter(|icd| icd.is_file()),
+            Tool::Oclgrind => Some(PathBuf::from(name)).filter(|library| library.is_file()),
             Tool::Clang | Tool::LlvmSpirv | Tool::Opt => {
                 LLVM_SUFFIXES.iter().find_map(|suffix| search_path(&format!("{name}{suffix}")))
             }

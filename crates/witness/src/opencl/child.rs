@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "OpenCL is a C interface")]
 
 use std::ptr;
+use std::time::{Duration, Instant};
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -39,13 +40,13 @@ pub fn serve() -> Result<()> {
     let log = program.get_build_log(device)?;
     built.map_err(|error| Failure(format!("the build failed with {error}:\n{log}")))?;
 
-    let buffers = run(&context, &program, call)?;
+    let (buffers, time) = run(&context, &program, call)?;
     // To answer this query PoCL would compile every kernel of the program.
     let binary = if matches!(code, Code::Binary(_)) { program.get_binaries()?.concat() } else { Vec::new() };
-    Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&Response { buffers, binary, log })?)?)
+    Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&Response { buffers, time, binary, log })?)?)
 }
 
-fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> {
+fn run(context: &Context, program: &Program, mut call: Call) -> Result<(Buffers, Duration)> {
     let kernel = Kernel::create(program, &call.kernel)?;
     let (mut buffers, mut images, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
     for (index, argument) in (0..).zip(&mut call.arguments) {
@@ -82,9 +83,11 @@ fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> 
     let local = local.as_ref().map_or(ptr::null(), |local| local.as_ptr());
     let dimensions = call.global_size.len().min(3) as u32;
     let queue = CommandQueue::create_default(context, 0)?;
+    let start = Instant::now();
     // SAFETY: the arrays cover every dimension. A kernel that strays can harm only this process.
     unsafe { queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset.as_ptr(), global.as_ptr(), local, &[])? };
     queue.finish()?;
+    let time = start.elapsed();
 
     let mut contents = vec![Vec::new(); call.arguments.len()];
     for (index, buffer, size) in buffers {
@@ -98,7 +101,7 @@ fn run(context: &Context, program: &Program, mut call: Call) -> Result<Buffers> 
         // SAFETY: the read blocks, and fills a vector as large as the one that the image was made from.
         unsafe { queue.enqueue_read_image(&image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, texels, &[])? };
     }
-    Ok(contents)
+    Ok((contents, time))
 }
 
 /// # Safety

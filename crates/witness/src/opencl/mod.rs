@@ -7,6 +7,7 @@ mod child;
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -141,6 +142,8 @@ struct Request {
 #[derive(Serialize, Deserialize)]
 struct Response {
     buffers: Buffers,
+    /// From the kernel's enqueueing to its end.
+    time: Duration,
     binary: Vec<u8>,
     log: String,
 }
@@ -167,6 +170,13 @@ impl Host {
         Ok(response.buffers)
     }
 
+    /// Builds OpenCL C with Oclgrind and makes the call there. Also gives how long the kernel ran.
+    pub fn run_on_oclgrind(&self, source: &str, call: &Call) -> Result<(Buffers, Duration)> {
+        let code = Code::Source { text: source.into(), options: String::new() };
+        let (response, _) = ask(&mut self.child(Tool::Oclgrind)?, code, call)?;
+        Ok((response.buffers, response.time))
+    }
+
     /// Has Intel's driver load a DG2 binary and enqueue the call into a capture file.
     pub fn capture(&self, zebin: &[u8], call: &Call) -> Result<Capture> {
         let (Response { binary, log, .. }, workspace) =
@@ -183,7 +193,7 @@ impl Host {
     fn child(&self, platform: Tool) -> Result<Command> {
         let mut command = Command::new("timeout");
         command.args(["--verbose", "--signal=KILL", TIME_LIMIT]).arg(&self.program).arg(&self.argument);
-        // Both platforms take settings from the environment, and none of the user's may reach them.
+        // The platforms take settings from the environment, and none of the user's may reach them.
         let kept = ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.env_clear().envs(kept).env("OCL_ICD_VENDORS", platform.path()?);
         Ok(command)

@@ -1,0 +1,116 @@
+//! `accuracy`: each math function's worst error against MPFR, compiled by Xebec and run on the simulator.
+
+mod functions;
+mod inputs;
+mod mpfr;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rayon::prelude::*;
+use xebec_witness::opencl::{Argument, Call};
+
+use self::functions::{FUNCTIONS, Function, REDUCED};
+use self::inputs::{FLOAT, Format, HALF};
+use self::mpfr::{Mpfr, Signature};
+use crate::corpus::passes;
+use crate::device::Simulator;
+use crate::progress::Progress;
+
+const GROUP_SIZE: usize = 256;
+
+/// How many cases a core gives to MPFR at a time.
+const BATCH: usize = 4096;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Random inputs for each function and type, beside the edge cases
+    #[arg(long, default_value_t = 1_000_000, value_name = "N")]
+    samples: usize,
+    /// Only functions with this text in their name; may be repeated
+    #[arg(long = "function", value_name = "TEXT")]
+    functions: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let mpfr = Mpfr::load()?;
+    let chosen: Vec<&Function> =
+        FUNCTIONS.iter().filter(|each| passes(&arguments.functions, each.expression)).collect();
+    ensure!(!chosen.is_empty(), "no function matches");
+    let mut table = String::from("| Function | `float` | Allowed | `half` | Allowed |\n|---|--:|--:|--:|--:|\n");
+    let (progress, mut failures) = (Progress::new("measuring", chosen.len()), Vec::new());
+    for function in chosen {
+        let on_request = if function.options.is_empty() { "" } else { ", correctly rounded" };
+        let name = format!("`{}`{on_request}", function.expression);
+        let mut cells = |format: Format, limit: f64| {
+            let Worst { error, case, got, exact } = measure(&mpfr, function, format, arguments.samples)
+                .with_context(|| format!("{name} on {}", format.name))?;
+            if error > limit || error.is_infinite() {
+                failures.push(format!("{name} on {} gives {got:e} for {case:?}, not {exact:e}", format.name));
+            }
+            anyhow::Ok(format!("{error:.2} | {}", if limit.is_finite() { limit.to_string() } else { "any".into() }))
+        };
+        table += &progress.step(&name, || {
+            let float = cells(FLOAT, function.float_limit)?;
+            let half = function.half_limit.map_or(Ok("|".into()), |limit| cells(HALF, limit))?;
+            anyhow::Ok(format!("| {name} | {float} | {half} |\n"))
+        })?;
+    }
+    drop(progress);
+    print!("{table}");
+    ensure!(failures.is_empty(), "{} are past their limits:\n{}", failures.len(), failures.join("\n"));
+    Ok(())
+}
+
+struct Worst {
+    error: f64,
+    case: [f64; 3],
+    got: f64,
+    exact: f64,
+}
+
+fn measure(mpfr: &Mpfr, function: &Function, format: Format, samples: usize) -> Result<Worst> {
+    let cases = inputs::cases(function, format, samples);
+    let results = simulate(function, format, &cases)?;
+    let batches = cases.par_chunks(BATCH).map(|batch| mpfr.evaluate(function.reference, function.signature, batch));
+    let references = batches.collect::<Result<Vec<_>>>()?.concat();
+    let judged = cases.into_iter().zip(results).zip(references).filter_map(|((case, got), exact)| {
+        // MPFR's reciprocal root of -0 is positive, unlike IEEE 754's.
+        let exact = if function.reference == "rec_sqrt" { exact.copysign(case[0]) } else { exact };
+        is_specified(function, case, exact).then(|| Worst { error: format.error(got, exact), case, got, exact })
+    });
+    judged.max_by(|one, other| one.error.total_cmp(&other.error)).context("no input is in the function's domain")
+}
+
+/// The `half_` functions need not support denormals, nor angles beyond 65,536.
+fn is_specified(function: &Function, [x, y, _]: [f64; 3], exact: f64) -> bool {
+    let is_denormal = |value: f64| value != 0.0 && value.abs() < FLOAT.least_normal();
+    let is_large_angle = matches!(function.reference, "sin" | "cos" | "tan") && x.abs() > 65536.0;
+    function.float_limit != REDUCED || !(is_large_angle || [x, y, exact].into_iter().any(is_denormal))
+}
+
+fn simulate(function: &Function, format: Format, cases: &[[f64; 3]]) -> Result<Vec<f64>> {
+    let has_integer = function.signature == Signature::WithInteger;
+    let (ty, second, expression) = (format.name, if has_integer { "int" } else { format.name }, function.expression);
+    let source = format!(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void measure(global {ty} *xs, global {second} *ys, global {ty} *zs) {{
+            size_t id = get_global_id(0);
+            {ty} x = xs[id], z = zs[id];
+            {second} y = ys[id];
+            xs[id] = ({expression});
+        }}"
+    );
+    let (count, size) = (cases.len().next_multiple_of(GROUP_SIZE), format.bits as usize / 8);
+    let buffer = |index: usize| {
+        let values = cases.iter().cycle().take(count).map(|case| case[index]);
+        Argument::Buffer(if has_integer && index == 1 {
+            values.flat_map(|value| (value as i32).to_le_bytes()).collect()
+        } else {
+            values.flat_map(|value| format.encode(value).to_le_bytes().into_iter().take(size)).collect()
+        })
+    };
+    let call = Call::new("measure", &[count.try_into()?], &[GROUP_SIZE as u32], (0..3).map(buffer).collect());
+    let run = Simulator::compile(&source, function.options)?.run(&call, Default::default())?;
+    let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    Ok(run.buffers[0].chunks(size).map(|bytes| format.decode(bits(bytes))).collect())
+}
