@@ -6,6 +6,7 @@
 pub(crate) mod fast;
 mod float;
 pub(crate) mod general;
+mod math_unit;
 mod operations;
 #[cfg(test)]
 mod tests;

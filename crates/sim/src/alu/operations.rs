@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use xebec_isa::{Condition, Detail, Instruction, MathFunction, Opcode, Type};
 
 use super::float::Mode;
+use super::math_unit;
 use crate::fault::{Executed, FaultKind, trap};
 
 /// Whether two numbers that compare as `order` meet the condition. `None` means that one is a NaN.
@@ -115,20 +116,20 @@ pub(super) fn float(instruction: &Instruction, [a, b, c]: [f64; 3], accumulator:
     })
 }
 
-/// The function of one float that the instruction computes. The math unit is modelled as exact.
+/// The function of one float that the instruction computes.
 pub(super) fn function_of(instruction: &Instruction) -> Option<fn(f64) -> f64> {
     Some(match (instruction.opcode, instruction.detail) {
         (Opcode::Rndd, _) => f64::floor,
         (Opcode::Rndu, _) => f64::ceil,
         (Opcode::Rnde, _) => f64::round_ties_even,
         (Opcode::Rndz, _) => f64::trunc,
-        (_, Detail::Math(MathFunction::Inverse)) => f64::recip,
-        (_, Detail::Math(MathFunction::Log)) => libm::log2,
-        (_, Detail::Math(MathFunction::Exp)) => libm::exp2,
-        (_, Detail::Math(MathFunction::Sqrt)) => f64::sqrt,
-        (_, Detail::Math(MathFunction::InverseSqrt)) => |a| a.sqrt().recip(),
-        (_, Detail::Math(MathFunction::Sin)) => libm::sin,
-        (_, Detail::Math(MathFunction::Cos)) => libm::cos,
+        (_, Detail::Math(MathFunction::Inverse)) => math_unit::reciprocal,
+        (_, Detail::Math(MathFunction::Log)) => math_unit::log2,
+        (_, Detail::Math(MathFunction::Exp)) => math_unit::exp2,
+        (_, Detail::Math(MathFunction::Sqrt)) => math_unit::sqrt,
+        (_, Detail::Math(MathFunction::InverseSqrt)) => math_unit::rsqrt,
+        (_, Detail::Math(MathFunction::Sin)) => math_unit::sin,
+        (_, Detail::Math(MathFunction::Cos)) => math_unit::cos,
         _ => return None,
     })
 }
