@@ -46,6 +46,58 @@ pub const FEATURES: &[&str] = &[
     "cl_khr_subgroups",
 ];
 
+/// The macros that older releases of clang define in a header from OpenCL C 2.0 on, whichever features they are told of.
+const PRESUMED: &[&str] = &[
+    "__opencl_c_device_enqueue",
+    "__opencl_c_ext_fp16_global_atomic_add",
+    "__opencl_c_ext_fp16_global_atomic_load_store",
+    "__opencl_c_ext_fp16_global_atomic_min_max",
+    "__opencl_c_ext_fp16_local_atomic_add",
+    "__opencl_c_ext_fp16_local_atomic_load_store",
+    "__opencl_c_ext_fp16_local_atomic_min_max",
+    "__opencl_c_ext_fp32_global_atomic_add",
+    "__opencl_c_ext_fp32_global_atomic_min_max",
+    "__opencl_c_ext_fp32_local_atomic_add",
+    "__opencl_c_ext_fp32_local_atomic_min_max",
+    "__opencl_c_ext_image_raw10_raw12",
+    "__opencl_c_images",
+    "__opencl_c_integer_dot_product_input_4x8bit",
+    "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__opencl_c_kernel_clock_scope_device",
+    "__opencl_c_kernel_clock_scope_sub_group",
+    "__opencl_c_kernel_clock_scope_work_group",
+    "__opencl_c_pipes",
+    "__opencl_c_read_write_images",
+    "__opencl_c_work_group_collective_functions",
+    "cl_ext_float_atomics",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_integer_dot_product",
+    "cl_khr_kernel_clock",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+];
+
+/// Lines that make the macros those of [`FEATURES`] under any release, except where the user's options name one.
+fn feature_macros(options: &Options) -> String {
+    let words: Vec<_> = options.clang.iter().map(|word| word.to_string_lossy()).collect();
+    let is_ours = |name: &&&str| {
+        let mut named =
+            words.iter().map(|word| word.trim_start_matches("-D").trim_start_matches("-U").split('=').next());
+        !named.any(|other| other == Some(**name))
+    };
+    let absent = PRESUMED.iter().filter(|name| !FEATURES.contains(name)).filter(is_ours);
+    let mut lines = String::from("#if __OPENCL_C_VERSION__ >= 200\n");
+    lines.extend(absent.map(|name| format!("#undef {name}\n")));
+    lines.extend(FEATURES.iter().filter(is_ours).map(|name| format!("#ifndef {name}\n#define {name} 1\n#endif\n")));
+    lines + "#endif\n"
+}
+
 /// Clang's warnings are added to `log`.
 pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
     // The source is copied to a folder of its own, where no header can hide one that lies beside the original.
@@ -54,7 +106,8 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     let copy = folder.path().join("input.cl");
     let name = input.path.map_or("<input>".into(), Path::to_string_lossy);
     let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
-    std::fs::write(&copy, [format!("#line 1 \"{name}\"\n").as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
+    let start = format!("{}#line 1 \"{name}\"\n", feature_macros(options));
+    std::fs::write(&copy, [start.as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
 
     let features = format!("-cl-ext=-all,+{}", FEATURES.join(",+"));
     let mut arguments: Vec<OsString> = Vec::new();
@@ -88,8 +141,9 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
 
 fn run(arguments: &[OsString]) -> Result<Output, Error> {
     let cannot_run = |name: &OsString, error| Error::input(format!("cannot run {}: {error}", name.display()));
-    if let Some(name) = std::env::var_os(VARIABLE) {
-        return Command::new(&name).args(arguments).output().map_err(|error| cannot_run(&name, error));
+    if let Some(name) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
+        let failed = |error| Error::input(format!("cannot run {}, which {VARIABLE} names: {error}", name.display()));
+        return Command::new(&name).args(arguments).output().map_err(failed);
     }
     let numbered = RELEASES.rev().map(|release| format!("clang-{release}").into());
     for name in std::iter::once(OsString::from("clang")).chain(numbered) {
@@ -99,6 +153,7 @@ fn run(arguments: &[OsString]) -> Result<Output, Error> {
         }
     }
     Err(Error::input(format!(
-        "the input is taken for OpenCL C, which needs clang: install it, or name it in {VARIABLE}"
+        "the input is taken for OpenCL C, which needs clang 14 or later: install it (`apt install clang` on Debian and \
+         Ubuntu), or name it in {VARIABLE}"
     )))
 }

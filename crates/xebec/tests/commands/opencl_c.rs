@@ -1,0 +1,71 @@
+//! OpenCL C as input: versions, macros, options, diagnostics, and finding clang.
+
+use xebec_pipeline::FEATURES;
+use xebec_witness::{Tool, require};
+
+use crate::folder::Folder;
+
+#[test]
+fn each_version_has_the_macros_of_the_target_and_no_others() {
+    require!(Clang);
+    let folder = Folder::new();
+    let absent =
+        ["cl_khr_fp64", "__opencl_c_fp64", "__opencl_c_pipes", "__opencl_c_device_enqueue", "cl_amd_media_ops"];
+    for (option, version) in [("", 120), ("-cl-std=CL2.0", 200), ("-cl-std=CL3.0", 300)] {
+        let mut source =
+            format!("#if __OPENCL_C_VERSION__ != {version} || __OPENCL_VERSION__ != 300\n#error\n#endif\n");
+        source.extend(absent.map(|name| format!("#ifdef {name}\n#error {name}\n#endif\n")));
+        let present = FEATURES.iter().filter(|name| version >= 200 || **name == "cl_khr_fp16");
+        source.extend(present.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")));
+        folder.write("k.cl", source + "kernel void k() {}");
+        folder.succeed(&format!("build k.cl --options={option}"));
+    }
+}
+
+#[test]
+fn the_standard_options_are_taken() {
+    require!(Clang);
+    let folder = Folder::new();
+    folder.write("k.cl", "kernel void k(global float *x) { *x = __FAST_RELAXED_MATH__ + *x * 0.5; }");
+    let options = "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt \
+        -cl-opt-disable -cl-strict-aliasing -cl-uniform-work-group-size -cl-no-subgroup-ifp -cl-mad-enable \
+        -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only -cl-fast-relaxed-math -Werror \
+        -cl-std=CL3.0 -cl-kernel-arg-info -g";
+    let output = folder.command("run k.cl --kernel k --global 1 --arg zeros:f32:1 --options").arg(options).output();
+    let output = output.unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    assert!(String::from_utf8_lossy(&output.stdout).starts_with("argument 0 (global float* x): f32[1] = 1"));
+}
+
+#[test]
+fn diagnostics_have_the_names_and_lines_of_the_users_files() {
+    require!(Clang);
+    let folder = Folder::new();
+    folder.write("my kernels/a.h", "\u{feff}\r\n#warning in the header\r\n");
+    folder.write("my kernels/no kernel.cl", "\u{feff}// Nothing here.\r\n#include \"a.h\"\r\n");
+    let output = folder.command("build -o out").arg("my kernels/no kernel.cl").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{said}");
+    for words in ["from my kernels/no kernel.cl:2:", "my kernels/a.h:2:2: warning: in the header", "has no kernel"] {
+        assert!(said.contains(words), "{said}");
+    }
+    folder.write("warns.cl", "#warning careful\nkernel void k() {}");
+    folder.fail("build warns.cl --options=-Werror", 1, "warns.cl:1:2: error: careful");
+}
+
+#[test]
+fn clang_is_found_by_its_number_or_by_the_setting() {
+    require!(Clang);
+    let folder = Folder::new();
+    let said = |path: &str, setting: &str| {
+        let mut command = folder.command("build saxpy.cl");
+        let output = command.env("PATH", folder.path(path)).env("XEBEC_CLANG", setting).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    std::fs::create_dir(folder.path("my tools")).unwrap();
+    std::os::unix::fs::symlink(Tool::Clang.path().unwrap(), folder.path("my tools/clang-17")).unwrap();
+    assert_eq!(said("my tools", ""), "");
+    assert_eq!(said("nowhere", "my tools/clang-17"), "");
+    assert!(said("nowhere", "").contains("apt install clang"));
+    assert!(said("my tools", "missing").contains("cannot run missing, which XEBEC_CLANG names"));
+}
