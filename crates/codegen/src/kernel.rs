@@ -175,6 +175,8 @@ bitflags::bitflags! {
         const ALLOCATES = 1 << 5;
         /// It reads the driver's record for stack functions.
         const IMPLICIT_ARGUMENTS = 1 << 6;
+        /// It finds the `printf` buffer in that record.
+        const PRINTF_BUFFER = 1 << 7;
     }
 }
 
@@ -184,6 +186,9 @@ impl Needs {
         let need = |value: ir::Value| match function[value].op {
             ir::Op::Call(id) if module.functions[id].attributes.calling == Calling::Prototype => Self::POINTER_CALLS,
             ir::Op::Allocate { .. } => Self::ALLOCATES,
+            ir::Op::Query(Query::PrintfBufferLow) if function.kernel.is_none() => {
+                Self::IMPLICIT_ARGUMENTS | Self::PRINTF_BUFFER
+            }
             ir::Op::Query(query) if function.kernel.is_none() && !crate::payload::is_in_header(query) => {
                 Self::IMPLICIT_ARGUMENTS
             }

@@ -115,6 +115,16 @@ impl Payload {
         })
     }
 
+    /// Gives the `printf` buffer a slot, even if only stack functions print. Without one the driver makes no buffer.
+    pub fn ask_for_printf_buffer(&mut self, target: &Target) {
+        let contents = Contents::Query(Query::PrintfBufferLow);
+        if self.slots.iter().all(|slot| slot.contents != contents) {
+            self.slots.push(Slot { contents, offset: self.size, size: 8 });
+            self.size += target.register_bytes;
+            self.inline_size = self.size.min(target.inline_data_bytes);
+        }
+    }
+
     /// Where something that the code reads starts.
     pub fn offset(&self, contents: Contents) -> u32 {
         self.slots.iter().find(|slot| slot.contents == contents).expect("what is read has a slot").offset
@@ -153,7 +163,8 @@ pub fn place_of_query(query: Query) -> Option<(Contents, u32)> {
         Query::GlobalSize(axis) => (Query::GlobalSize(Axis::X), axis),
         Query::GlobalOffset(axis) => (Query::GlobalOffset(Axis::X), axis),
         Query::GroupCount(axis) => (Query::GroupCount(Axis::X), axis),
-        Query::WorkDimensions => (query, Axis::X),
+        Query::WorkDimensions | Query::PrintfBufferLow => (query, Axis::X),
+        Query::PrintfBufferHigh => (Query::PrintfBufferLow, Axis::Y),
         _ => return None,
     };
     Some((Contents::Query(first), 4 * axis as u32))

@@ -123,6 +123,6 @@ builtins! {
     }
     writing {
         Fract "fract", Frexp "frexp", LgammaR "lgamma_r", Modf "modf", Remquo "remquo", Sincos "sincos",
-        Vstoren "vstoren",
+        Vstoren "vstoren", Printf "printf",
     }
 }

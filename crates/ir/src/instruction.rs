@@ -271,13 +271,15 @@ pub enum Segment {
     Constant,
     /// The others.
     Global,
+    /// A copy of the constants, and a zero byte, that stays on the host for `printf`. Code only passes its address on.
+    Strings,
 }
 
 impl Segment {
     /// The variable that holds the segment's contents in a module that is already lowered.
     pub const fn variable_name(self) -> &'static str {
         match self {
-            Self::Constant => "xebec.segment.constant",
+            Self::Constant | Self::Strings => "xebec.segment.constant",
             Self::Global => "xebec.segment.global",
         }
     }
@@ -513,6 +515,10 @@ pub enum Query {
     SubGroupLocalId,
     /// The thread's index in its work-group.
     SubGroupId,
+    /// The low half of the address of the driver's buffer for `printf`.
+    PrintfBufferLow,
+    /// Its high half.
+    PrintfBufferHigh,
 
     // Lowering computes the rest from those above.
     GlobalId(Axis),

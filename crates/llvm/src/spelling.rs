@@ -86,12 +86,13 @@ words! {
     ROUNDINGS: Rounding { NearestEven "rte", TowardZero "rtz", Up "rtp", Down "rtn" }
     AXES: Axis { X "x", Y "y", Z "z" }
     SPACES: AddressSpace { Private "private", Global "global", Constant "constant", Local "local", Generic "generic" }
-    SEGMENTS: Segment { Constant "constant", Global "global" }
+    SEGMENTS: Segment { Constant "constant", Global "global", Strings "strings" }
     /// OpenCL's names without `get_`.
     PLAIN_QUERIES: Query {
         WorkDimensions "work_dim", MaxSubGroupSize "max_sub_group_size", SubGroupLocalId "sub_group_local_id",
         GlobalLinearId "global_linear_id", LocalLinearId "local_linear_id", SubGroupSize "sub_group_size",
         SubGroupId "sub_group_id", SubGroupCount "num_sub_groups", EnqueuedSubGroupCount "enqueued_num_sub_groups",
+        PrintfBufferLow "printf_buffer_low", PrintfBufferHigh "printf_buffer_high",
     }
 }
 

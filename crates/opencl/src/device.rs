@@ -117,7 +117,7 @@ fn limit(target: &Target, name: cl_device_info) -> Option<Info> {
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::of(4u64 << 20),
         CL_DEVICE_LOCAL_MEM_TYPE => Info::of(CL_LOCAL),
         CL_DEVICE_LOCAL_MEM_SIZE => Info::of(u64::from(target.local_memory_bytes)),
-        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::of(4usize << 20),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::of(xebec_sim::PRINTF_BYTES),
         _ => return None,
     })
 }

@@ -10,7 +10,7 @@ use crate::improve::{
 use crate::lower::calls::{queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    collectives, frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, private_constants,
+    collectives, frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf, private_constants,
     reducible, scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
@@ -59,6 +59,7 @@ const IMPROVE: &[Pass] = &[
 
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[
+    printf::PASS,
     private_constants::PASS,
     alignment::PASS,
     block_copies::PASS,

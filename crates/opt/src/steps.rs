@@ -104,7 +104,7 @@ fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
     let mut expander = LateExpander::new(Default::default());
     function.rewrite(xebec_builtins::expand_early)?;
     function.rewrite(|builder, value| match builder.function[value].op {
-        Op::Builtin(_) => expander.expand(builder, value),
+        Op::Builtin(builtin) if builtin != xebec_ir::Builtin::Printf => expander.expand(builder, value),
         _ => Ok(Rewrite::Keep),
     })
 }

@@ -46,6 +46,7 @@ fn symbol_name(segment: Segment) -> &'static str {
     match segment {
         Segment::Constant => "__xebec_constants",
         Segment::Global => "__xebec_globals",
+        Segment::Strings => "__xebec_strings",
     }
 }
 
@@ -60,6 +61,10 @@ fn define_symbol(program: &mut Program, segment: Segment) {
     let (section, bytes) = match segment {
         Segment::Constant => (Section::Constants, &mut program.constants.bytes),
         Segment::Global => (Section::Globals, &mut program.globals.bytes),
+        Segment::Strings => {
+            program.strings.bytes = [&program.constants.bytes[..], &[0]].concat();
+            (Section::Strings, &mut program.strings.bytes)
+        }
     };
     // A variable of no size still has an address, and an empty section is not written.
     bytes.resize(bytes.len().max(1), 0);
@@ -262,6 +267,7 @@ fn implicit_argument(query: Query) -> ArgumentType {
         Query::EnqueuedLocalSize(_) => ArgumentType::EnqueuedLocalSize,
         Query::GroupCount(_) => ArgumentType::GroupCount,
         Query::WorkDimensions => ArgumentType::WorkDimensions,
+        Query::PrintfBufferLow => ArgumentType::PrintfBuffer,
         _ => unreachable!("the driver does not supply {query:?}"),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::code::Code;
-use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES};
+use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES, printf};
 use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
 use crate::flow::index_at;
 use crate::image::{Image, Surface};
@@ -42,7 +42,14 @@ pub(crate) struct Launched<'a> {
     first_faulty_group: AtomicU64,
 }
 
-pub(crate) fn run(code: &Code, dispatch: &Dispatch, memory: &Memory, launch: &Launch) -> Result<Outcome, Fault> {
+/// `strings` holds the program's strings for `printf`.
+pub(crate) fn run(
+    code: &Code,
+    dispatch: &Dispatch,
+    memory: &Memory,
+    launch: &Launch,
+    strings: Buffer,
+) -> Result<Outcome, Fault> {
     let launched = Launched::new(code, dispatch, memory, launch)?;
     let groups: u64 = dispatch.groups.iter().map(|ids| ids.len() as u64).product();
     let results: Vec<_> = if launch.options.serial || groups <= 1 {
@@ -59,7 +66,7 @@ pub(crate) fn run(code: &Code, dispatch: &Dispatch, memory: &Memory, launch: &La
     results.into_iter().flatten().for_each(|statistics| outcome.statistics += statistics);
     if let Some(cursor) = launched.printf.words.first() {
         let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
-        outcome.printf_records = launched.printf.read(4, end - 4);
+        outcome.printed = printf::format(&launched.printf.read(4, end - 4), &memory.read(strings), strings.address())?;
     }
     Ok(outcome)
 }

@@ -101,8 +101,8 @@ pub enum Entry {
 pub struct Outcome {
     /// What was executed.
     pub statistics: Statistics,
-    /// The records that `printf` appended to its buffer, not yet formatted.
-    pub printf_records: Vec<u8>,
+    /// The text of the calls of `printf`, in the order in which they ran.
+    pub printed: Vec<u8>,
 }
 
 /// Counts over a whole launch. An instruction or message counts once for a thread, however many channels run it.

@@ -14,11 +14,13 @@ use crate::{involves_double, refuse_double};
 
 /// Expands a thin builtin or a derived query, on scalars or vectors, without adding blocks.
 ///
-/// Each builtin that stays is pure and works element by element, on operands as long as its result.
+/// Each builtin that stays, but for `printf`, is pure and works element by element, on operands as long as its result.
 pub fn expand_early(builder: &mut Builder, value: Value) -> Result<Rewrite, Refusal> {
     let Instruction { op, ty, flags, .. } = builder.function[value];
     let builtin = match op {
         Op::Query(query) => return Ok(query::expand(builder, query).map_or(Rewrite::Keep, Rewrite::Replace)),
+        // It needs the layout of the program's constants, so the optimiser lowers it.
+        Op::Builtin(Builtin::Printf) => return Ok(Rewrite::Keep),
         Op::Builtin(builtin) => builtin,
         _ => return Ok(Rewrite::Keep),
     };

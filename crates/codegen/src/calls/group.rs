@@ -175,6 +175,9 @@ impl<'a> Compiler<'a> {
         let frame = self.size_stacks(lowered, &mut linkage, depth, is_bounded)?;
         let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
         payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS);
+        if needs.contains(Needs::PRINTF_BUFFER) {
+            payload.ask_for_printf_buffer(self.target);
+        }
 
         let Compiled { routine, payload, geometry } =
             self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;

@@ -18,6 +18,7 @@ const GENERAL_STATE: u8 = 255;
 const WORK_DIMENSIONS: u8 = 2;
 const LOCAL_SIZE: u32 = 4;
 const GLOBAL_SIZE: u32 = 16;
+const PRINTF_BUFFER: u32 = 40;
 const GLOBAL_OFFSET: u32 = 48;
 const LOCAL_ID_TABLE: u32 = 72;
 const GROUP_COUNT: u32 = 80;
@@ -35,6 +36,8 @@ impl Selector<'_> {
             Query::GlobalSize(axis) => GLOBAL_SIZE + 8 * axis as u32,
             Query::GlobalOffset(axis) => GLOBAL_OFFSET + 8 * axis as u32,
             Query::GroupCount(axis) => GROUP_COUNT + 4 * axis as u32,
+            Query::PrintfBufferLow => PRINTF_BUFFER,
+            Query::PrintfBufferHigh => PRINTF_BUFFER + 4,
             _ => unreachable!("lowering computes {query:?}"),
         };
         self.read_record(offset, 1)

@@ -106,6 +106,8 @@ impl Place {
             Query::WorkDimensions => launch.dimensions,
             Query::GlobalLinearId => linear(self.without_offset(launch), launch.global_size),
             Query::LocalLinearId => index,
+            // There is no such buffer here, so an access to it is a fault.
+            Query::PrintfBufferLow | Query::PrintfBufferHigh => 0,
             Query::MaxSubGroupSize => width,
             Query::SubGroupLocalId => index % width,
             Query::SubGroupId => index / width,

@@ -137,6 +137,9 @@ impl<'a> Item<'a> {
                 let callee = shared.prepared(callee)?;
                 return self.enter(shared, callee, &arguments).map(|()| None);
             }
+            Op::Builtin(crate::Builtin::Printf) | Op::SegmentAddress { segment: crate::Segment::Strings, .. } => {
+                return Err("the interpreter does not support `printf`".into());
+            }
             Op::Builtin(builtin) => return Err(format!("the builtin `{}` must be expanded first", builtin.name())),
             Op::Collective(_) => return Err("collective functions must be expanded first".into()),
             Op::Shuffle => return Err("sub-group and work-group functions cannot be interpreted".into()),

@@ -55,6 +55,11 @@ pub(super) fn fits(builtin: Builtin, result: Type, types: &[Type]) -> bool {
         Fract | Frexp | LgammaR | Modf | Sincos => {
             matches!(*types, [x, to] if x.is_float() && x == result && is_pointer(to))
         }
+        Printf => {
+            let printable = |ty: &Type| ty.scalar().is_some();
+            result == Type::I32
+                && matches!(types, [format, rest @ ..] if is_pointer(*format) && rest.iter().all(printable))
+        }
         Remquo => matches!(*types, [x, y, to] if x.is_float() && x == result && y == x && is_pointer(to)),
     }
 }

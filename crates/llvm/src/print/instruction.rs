@@ -180,7 +180,10 @@ impl Writer<'_, '_> {
             _ => [ty].into_iter().chain(operand_types).collect(),
         };
         overloads.retain(|&ty| ty != Type::Void);
-        overloads.dedup();
+        // Only `printf` takes any number of operands of one type.
+        if op != Op::Builtin(xebec_ir::Builtin::Printf) {
+            overloads.dedup();
+        }
         let arguments = match op {
             Op::FunctionAddress { function, .. } => {
                 vec![("ptr".into(), self.printer.symbols.functions[function].clone())]

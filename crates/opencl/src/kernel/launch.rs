@@ -1,5 +1,6 @@
 //! Running a kernel (section 5.10).
 
+use std::io::Write;
 use std::sync::Arc;
 
 use opencl_sys::*;
@@ -67,8 +68,12 @@ fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
         let outcome = executable.loaded.run(&context.view(), &launch);
         drop(memories);
         let outcome = outcome.map_err(|fault| context.report(CL_OUT_OF_RESOURCES, executable.explain(&fault)))?;
-        let is_silent = outcome.printf_records.is_empty();
-        if is_silent { Ok(()) } else { Err(context.report(CL_OUT_OF_RESOURCES, "`printf` is not supported")) }
+        if !outcome.printed.is_empty() {
+            // The kernel has run, whether or not anyone reads the application's output.
+            let mut output = std::io::stdout().lock();
+            output.write_all(&outcome.printed).and_then(|()| output.flush()).ok();
+        }
+        Ok(())
     })
 }
 

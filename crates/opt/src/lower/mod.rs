@@ -28,6 +28,7 @@ pub mod origins;
 pub mod parameters;
 mod parts;
 pub mod pointer_bits;
+pub mod printf;
 pub mod private_constants;
 pub mod reducible;
 pub mod scalarize;

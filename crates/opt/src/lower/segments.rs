@@ -126,7 +126,7 @@ pub fn keep_in_module(module: &mut Module, segments: &Segments) {
 
 fn data(segments: &mut Segments, segment: Segment) -> &mut SegmentData {
     match segment {
-        Segment::Constant => &mut segments.constant,
+        Segment::Constant | Segment::Strings => &mut segments.constant,
         Segment::Global => &mut segments.global,
     }
 }

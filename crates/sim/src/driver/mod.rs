@@ -7,6 +7,7 @@ mod dispatch;
 mod images;
 mod implicit;
 mod linker;
+pub(crate) mod printf;
 mod program;
 
 pub use dispatch::Dispatch;
@@ -19,4 +20,4 @@ pub(crate) const PRINTF_ADDRESS: u64 = (1 << 36) - 4096;
 /// Where the table of local ids is that the implicit arguments lead to.
 pub(crate) const LOCAL_ID_TABLE_ADDRESS: u64 = (1 << 37) - 64;
 /// The size of the `printf` buffer, which IGC's code takes for granted.
-pub(crate) const PRINTF_BYTES: usize = 4 << 20;
+pub const PRINTF_BYTES: usize = 4 << 20;

@@ -90,9 +90,9 @@ impl Program {
                 let layout = Layout::new(self.target, kernel.execution_env.grf_count);
                 let code = code.get_or_init(|| Code::new(layout, &kernel.code, &self.shared));
                 dispatches.iter().try_fold(Outcome::default(), |mut all, dispatch| {
-                    let part = crate::device::run(code, dispatch, memory, launch)?;
+                    let part = crate::device::run(code, dispatch, memory, launch, self.strings)?;
                     all.statistics += part.statistics;
-                    all.printf_records.extend(part.printf_records);
+                    all.printed.extend(part.printed);
                     Ok(all)
                 })
             }

@@ -314,12 +314,10 @@ fn variables_last_from_one_launch_to_the_next() {
 }
 
 #[test]
-fn printf_appends_a_record() {
+fn printf_gives_text() {
     for_each_way(|device, complete| {
-        let records = device.run(&complete(Launch::new("prints", &[1], vec![int(1234)]))).unwrap().printf_records;
-        let [.., strings] = device.program.data();
-        assert_eq!(records[..8], strings.address().to_le_bytes());
-        assert_eq!(records[12..], 1234u32.to_le_bytes());
+        let outcome = device.run(&complete(Launch::new("prints", &[1], vec![int(1234)]))).unwrap();
+        assert_eq!(outcome.printed, b"1234\n");
     });
 }
 

@@ -63,7 +63,7 @@ impl Body<'_, '_> {
         let builtin = match (function, from(Std::acos, &FLOAT_FUNCTIONS), integer) {
             (_, Some(builtin), _) => check_kind(ty, builtin != Builtin::Ilogb).map(|()| builtin)?,
             (_, _, Some(builtin)) => check_kind(ty, false).map(|()| builtin)?,
-            (Std::printf, ..) => bail!("printf is not supported"),
+            (Std::printf, ..) => return self.printf(ty, ids),
             (Std::prefetch, ..) => return Ok(self.function.undefined(Type::Void)),
             (Std::vloadn | Std::vload_half | Std::vload_halfn | Std::vloada_halfn, ..) => {
                 return self.vector_load(function, ty, ids);

@@ -14,6 +14,7 @@ mod flow;
 mod library;
 mod memory;
 mod operands;
+mod printf;
 
 use rustc_hash::FxHashMap;
 use spirv::Op as Spirv;

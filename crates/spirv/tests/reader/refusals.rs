@@ -53,7 +53,7 @@ fn faulty_bodies() {
         ("OpBranch %entry\n%next = OpLabel", "first block"),
         ("%next = OpLabel", "no terminator"),
         ("OpSwitch %c1 %a 2 %a 2 %a\n%a = OpLabel", "appears twice"),
-        ("%x = OpExtInst %u32 %std printf %out", "printf is not supported"),
+        ("%x = OpExtInst %u64 %std printf %out", "printf gives i32"),
         ("%x = OpGroupIAdd %u32 %c1 Reduce %c1", "must be a work-group or a sub-group"),
         ("%x = OpGroupFAdd %u32 %c2 Reduce %c1", "cannot make i32 from (i32)"),
         ("%x = OpGroupNonUniformElect %bool %c3", "non-uniform sub-group functions"),

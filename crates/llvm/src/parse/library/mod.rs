@@ -73,6 +73,7 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
     }
     match symbol.name.strip_prefix("__spirv_") {
         Some(name) => spirv::instruction(builder, name, call),
+        None if symbol.name == "printf" => Some(Some(call.becomes(builder, Op::Builtin(Builtin::Printf)))),
         None if symbol.is_mangled => opencl::function(builder, symbol, call),
         // clang makes these calls itself, and does not mangle them.
         None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_")?, call).map(Some),

@@ -26,5 +26,5 @@ pub const PASS: Pass = Pass {
 pub fn passable() -> impl Iterator<Item = Query> {
     use Query::*;
     let kinds = [LocalId, LocalSize, EnqueuedLocalSize, GlobalSize, GlobalOffset, GroupCount];
-    kinds.into_iter().flat_map(|kind| Axis::ALL.map(kind)).chain([WorkDimensions])
+    kinds.into_iter().flat_map(|kind| Axis::ALL.map(kind)).chain([WorkDimensions, PrintfBufferLow, PrintfBufferHigh])
 }

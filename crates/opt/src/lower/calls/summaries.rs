@@ -1,7 +1,7 @@
 //! What each function needs, together with all that it calls. A kernel consults these, and never a callee's code.
 
 use rustc_hash::FxHashSet;
-use xebec_ir::{AddressSpace, Calling, Function, FunctionId, GlobalId, Module, Op, Query, Table};
+use xebec_ir::{AddressSpace, Builtin, Calling, Function, FunctionId, GlobalId, Module, Op, Query, Table};
 
 use super::queries::passable;
 use crate::lower::collectives::{lock, may_need_lock};
@@ -25,6 +25,11 @@ impl Needs {
         match op {
             Op::Query(query) => passable().position(|other| other == query).map_or(Self::empty(), Self::query),
             Op::Allocate { .. } | Op::SaveStack | Op::RestoreStack | Op::StackFrame { .. } => Self::STACK,
+            Op::Builtin(Builtin::Printf) => [Query::PrintfBufferLow, Query::PrintfBufferHigh]
+                .map(Op::Query)
+                .into_iter()
+                .map(Self::of_instruction)
+                .collect(),
             _ if op.is_convergent() => Self::BARRIER,
             _ => Self::empty(),
         }

@@ -93,8 +93,11 @@ impl Run {
         }
         let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, &binary, build.as_ref()))?;
 
+        files::print(&outcome.printed)?;
         if self.saves.is_empty() {
-            files::print(preview(kernel, &arrays, &memory))?;
+            let changes = preview(kernel, &arrays, &memory);
+            let is_silent = changes.is_empty() && outcome.printed.is_empty();
+            files::print(if is_silent { "The kernel changed no buffer.\n" } else { &changes })?;
         }
         self.save(&arrays, &memory)?;
         if self.stats { files::print(statistics(kernel, outcome.statistics)) } else { Ok(()) }
@@ -239,8 +242,7 @@ fn preview(kernel: &Kernel, arrays: &[Array], memory: &Memory) -> String {
         let same = array.initial.as_ref().map_or_else(|| bytes.iter().all(|&byte| byte == 0), |old| *old == bytes);
         (!same).then(|| format!("{}: {}\n", describe(kernel, array.index), array.layout.preview(&bytes)))
     };
-    let lines: String = arrays.iter().filter_map(line).collect();
-    if lines.is_empty() { "The kernel changed no buffer.\n".into() } else { lines }
+    arrays.iter().filter_map(line).collect()
 }
 
 fn statistics(kernel: &Kernel, counts: Statistics) -> String {

@@ -1,0 +1,154 @@
+//! Turns the `printf` buffer into text, as NEO's `print_formatter.cpp` does when a kernel has ended.
+//!
+//! A record is the host's address of a format, then for each conversion a tag, a vector's length, and the value.
+
+use std::ffi::CString;
+
+use crate::fault::{Fault, FaultKind};
+
+/// The driver cuts the text of one call to fewer bytes than this.
+const MAX_CALL_BYTES: usize = 16 << 10;
+
+/// What IGC's code leaves in the place of a format when the buffer is full.
+const FULL: u64 = 0xffff_ffff;
+
+/// The letters that end a conversion.
+const LETTERS: &[u8] = b"diouxXaAeEfFgGscp";
+
+/// The text of the records. `strings` is the section `.data.const.string`, which lies at `strings_address`.
+pub(crate) fn format(records: &[u8], strings: &[u8], strings_address: u64) -> Result<Vec<u8>, Fault> {
+    let (mut reader, mut text) = (Reader { records, strings, strings_address }, Vec::new());
+    while let Some(address) = reader.number(8).filter(|&address| address != FULL) {
+        let limit = text.len() + MAX_CALL_BYTES - 1;
+        let mut format = reader.string(address)?;
+        while let Some(start) = format.iter().position(|&byte| byte == b'%') {
+            text.extend(&format[..start]);
+            format = &format[start + 1..];
+            if let Some(rest) = format.strip_prefix(b"%") {
+                text.push(b'%');
+                format = rest;
+                continue;
+            }
+            let length = format.iter().position(|byte| LETTERS.contains(byte)).map_or(format.len(), |last| last + 1);
+            let (conversion, rest) = format.split_at(length);
+            for (index, value) in reader.argument(conversion)?.into_iter().enumerate() {
+                text.extend((index > 0).then_some(b','));
+                text.extend(convert(conversion, value).unwrap_or_else(|| [b"%", conversion].concat()));
+                text.truncate(limit);
+            }
+            format = rest;
+        }
+        text.extend(format);
+        text.truncate(limit);
+    }
+    Ok(text)
+}
+
+#[derive(Clone, Copy)]
+enum Value<'a> {
+    /// Extended with its sign.
+    Integer(i64),
+    Float(f64),
+    String(&'a [u8]),
+}
+
+struct Reader<'a> {
+    records: &'a [u8],
+    strings: &'a [u8],
+    strings_address: u64,
+}
+
+impl<'a> Reader<'a> {
+    fn number(&mut self, bytes: usize) -> Option<u64> {
+        Some(self.records.split_off(..bytes)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+    }
+
+    fn string(&self, address: u64) -> Result<&'a [u8], Fault> {
+        let rest = self.strings.get(address.wrapping_sub(self.strings_address) as usize..);
+        rest.and_then(|rest| Some(&rest[..rest.iter().position(|&byte| byte == 0)?])).ok_or_else(|| {
+            let detail =
+                format!("`printf` has the driver read a string at {address:#x}, which is none of the program's");
+            Fault::new(FaultKind::OutOfBounds, detail)
+        })
+    }
+
+    /// The next argument's elements. There are none if the records have ended, or its tag is not known.
+    fn argument(&mut self, conversion: &[u8]) -> Result<Vec<Value<'a>>, Fault> {
+        let tag = self.number(4).unwrap_or(0);
+        if conversion.ends_with(b"s") {
+            let address = self.number(8).filter(|_| matches!(tag, 5 | 7));
+            return address.into_iter().map(|address| self.string(address).map(Value::String)).collect();
+        }
+        // NEO's `PrintfDataType`, in which the vectors start at 9.
+        let (bytes, is_float) = match tag {
+            1 | 9 => (1, false),
+            2 | 10 => (2, false),
+            3 | 11 => (4, false),
+            4 | 13 => (4, true),
+            6 | 7 | 12 => (8, false),
+            8 | 14 => (8, true),
+            _ => return Ok(Vec::new()),
+        };
+        let count = if tag >= 9 { self.number(4).unwrap_or(0) as usize } else { 1 };
+        let value = |bits: u64| match (bytes, is_float) {
+            (4, true) => Value::Float(f32::from_bits(bits as u32).into()),
+            (_, true) => Value::Float(f64::from_bits(bits)),
+            _ => Value::Integer((bits << (64 - 8 * bytes)) as i64 >> (64 - 8 * bytes)),
+        };
+        let values = (0..count).map_while(|_| self.number(bytes)).map(value).collect();
+        // Narrow elements lie side by side, and padding then makes up a dword for each.
+        self.records = self.records.get(4_usize.saturating_sub(bytes) * count..).unwrap_or_default();
+        Ok(values)
+    }
+}
+
+/// One element's text, by the C library as in the driver. `None` if OpenCL C has no such conversion of such a value.
+#[expect(unsafe_code, reason = "`snprintf` is a C function")]
+fn convert(conversion: &[u8], value: Value) -> Option<Vec<u8>> {
+    let (&letter, mut rest) = conversion.split_last()?;
+    let mut take = |allowed: &[u8], most: usize| {
+        let count = rest.iter().take(most).take_while(|byte| allowed.contains(byte)).count();
+        rest.split_off(..count).unwrap_or_default()
+    };
+    const DIGITS: &[u8] = b"0123456789";
+    // The flags, width and precision. Five digits say more than a call can print.
+    let style = [b"%", take(b"-+ #0", usize::MAX), take(DIGITS, 5), take(b".", 1), take(DIGITS, 5)].concat();
+    if !take(b"v", 1).is_empty() {
+        take(DIGITS, 2);
+    }
+    let bits = match rest {
+        b"hh" => 8,
+        b"h" => 16,
+        b"" | b"hl" => 32,
+        b"l" | b"ll" | b"z" | b"t" | b"j" => 64,
+        _ => return None,
+    };
+    let c_format = |length: &[u8]| CString::new([&style, length, &[letter]].concat()).ok();
+    let mut text = Vec::<u8>::with_capacity(MAX_CALL_BYTES);
+    let (start, size) = (text.as_mut_ptr().cast(), MAX_CALL_BYTES);
+    // SAFETY: each format has one conversion, without `*`, and is given an argument of its type. No more than `size`
+    // bytes are written, and the length is set to those that were.
+    unsafe {
+        let length = match (letter, value) {
+            (b'd' | b'i', Value::Integer(number)) => {
+                libc::snprintf(start, size, c_format(b"ll")?.as_ptr(), number << (64 - bits) >> (64 - bits))
+            }
+            (b'o' | b'u' | b'x' | b'X', Value::Integer(number)) => {
+                libc::snprintf(start, size, c_format(b"ll")?.as_ptr(), number as u64 & u64::MAX >> (64 - bits))
+            }
+            (b'c', Value::Integer(code)) => libc::snprintf(start, size, c_format(b"")?.as_ptr(), code as libc::c_int),
+            (b'p', Value::Integer(address)) => {
+                libc::snprintf(start, size, c_format(b"")?.as_ptr(), address as *const libc::c_void)
+            }
+            (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G', Value::Float(number)) => {
+                libc::snprintf(start, size, c_format(b"")?.as_ptr(), number)
+            }
+            (b's', Value::String(string)) => {
+                libc::snprintf(start, size, c_format(b"")?.as_ptr(), CString::new(string).ok()?.as_ptr())
+            }
+            _ => return None,
+        };
+        text.set_len(usize::try_from(length).ok()?.min(size - 1));
+    }
+    Some(text)
+}
