@@ -5,7 +5,13 @@ kernel void values(int i, float x, long wide) {
     printf("%ld %lx\n", wide, wide * i);
     printf("%f %+.2e %g %a %8.3f %f\n", x, x, x * 1e10f, x, (half)x, x / 0.0f);
     printf("%s|%-6s|%.2s\n", "one", "two", "three");
-    printf("%v4hhu %v3hd %v2hlx %v2ld\n", (uchar4)(1, 2, i, 4), (short3)(i, 0, 300), (int2)(255, -i), (long2)(wide, i));
+    printf("%v4hhu %v3hd %v2hlx ", (uchar4)(1, 2, i, 4), (short3)(i, 0, 300), (int2)(255, -i));
+#ifdef IGC
+    // IGC stores such a vector by qwords wherever it falls, which the simulator takes for a misaligned access.
+    printf("%ld,%d\n", wide, i);
+#else
+    printf("%v2ld\n", (long2)(wide, i));
+#endif
     printf("%.1v3hlf %.2v2hf %v16hhd\n", (float3)(x, 2, -x), (half2)(x, 1), (char16)((char8)(i), (char8)(1)));
     printf("done\n");
 }

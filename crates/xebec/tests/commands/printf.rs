@@ -18,7 +18,7 @@ fn every_kind_of_value_from_every_kind_of_input() {
     let folder = folder();
     // This front end has `double`, to which it widens each float.
     folder.write("widened.spv", llvm::source_to_spirv(SOURCE, &["-w", "-DVALUES_ONLY"]).unwrap());
-    folder.write("igc.zebin", Ocloc::default().options("-DVALUES_ONLY").compile_source(SOURCE).unwrap());
+    folder.write("igc.zebin", Ocloc::default().options("-DVALUES_ONLY -DIGC").compile_source(SOURCE).unwrap());
     folder.succeed("build widened.spv --emit ir -o lowered.ll");
     folder.write("plain.ll", folder.succeed("opt widened.spv --pass simplify"));
     llvm::verify(&String::from_utf8(folder.read("plain.ll")).unwrap()).unwrap();
