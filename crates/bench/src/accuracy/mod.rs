@@ -74,8 +74,12 @@ fn measure(mpfr: &Mpfr, function: &Function, format: Format, samples: usize) -> 
     let batches = cases.par_chunks(BATCH).map(|batch| mpfr.evaluate(function.reference, function.signature, batch));
     let references = batches.collect::<Result<Vec<_>>>()?.concat();
     let judged = cases.into_iter().zip(results).zip(references).filter_map(|((case, got), exact)| {
-        // MPFR's reciprocal root of -0 is positive, unlike IEEE 754's.
-        let exact = if function.reference == "rec_sqrt" { exact.copysign(case[0]) } else { exact };
+        // MPFR differs from IEEE 754 and from OpenCL on the reciprocal root of -0, and on `powr` of 1 and NaN.
+        let exact = match function.reference {
+            "rec_sqrt" => exact.copysign(case[0]),
+            "powr" if case[1].is_nan() => f64::NAN,
+            _ => exact,
+        };
         is_specified(function, case, exact).then(|| Worst { error: format.error(got, exact), case, got, exact })
     });
     judged.max_by(|one, other| one.error.total_cmp(&other.error)).context("no input is in the function's domain")
