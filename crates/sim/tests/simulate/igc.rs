@@ -138,11 +138,12 @@ fn math_functions() {
     run_each("functions", &input, 4 * ITEMS, &[], |out, _| {
         for (results, &bits) in out.chunks(4).zip(&input) {
             let a = f64::from(f32::from_bits(bits));
-            for (&result, exact) in
-                results.iter().zip([a.sin(), (a / 8.0).exp2(), a.abs().ln(), a.cos() / a.abs().sqrt()])
-            {
+            let exact = [a.sin(), (a / 8.0).exp2(), a.abs().ln(), a.cos() / a.abs().sqrt()];
+            // The math unit's cosine has an absolute error.
+            let slack = [0.0, 0.0, 0.0, 1.0 / 2048.0 / a.abs().sqrt()];
+            for ((&result, exact), slack) in results.iter().zip(exact).zip(slack) {
                 let result = f64::from(f32::from_bits(result));
-                assert!((result - exact).abs() <= exact.abs() * 1e-6, "{result} is not {exact}, for {a}");
+                assert!((result - exact).abs() <= exact.abs() * 1e-6 + slack, "{result} is not {exact}, for {a}");
             }
         }
     });
