@@ -71,11 +71,12 @@ mod tests {
     use super::*;
 
     type Function = fn(f64) -> f64;
+    type Bound<'a> = &'a dyn Fn(f64) -> f64;
 
     #[test]
     fn errors_come_near_their_bounds_and_keep_within_them() {
         let ulp = |y: f64| f64::from((y.abs() as f32).next_up() - y.abs() as f32);
-        let functions: [(Function, Function, &dyn Fn(f64) -> f64); 7] = [
+        let functions: [(Function, Function, Bound); 7] = [
             (reciprocal, f64::recip, &ulp),
             (sqrt, f64::sqrt, &|y| 3.0 * ulp(y)),
             (rsqrt, |x| x.powf(-0.5), &|y| 2.0 * ulp(y)),
