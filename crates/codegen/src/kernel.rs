@@ -1,6 +1,6 @@
 //! What the code generator is told, and what it gives back.
 
-use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Segment};
+use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Property, Query, Sampler, Segment};
 use xebec_isa::Target;
 use xebec_isa::message::Operation;
 use xebec_opt::RegisterFile;
@@ -55,7 +55,7 @@ pub struct Kernel {
     pub simd: u8,
     /// The size of the register file that the thread needs.
     pub register_count: u32,
-    /// The cross-thread payload, by offset. Every parameter has a slot.
+    /// The cross-thread payload, by offset. Every parameter has a slot, except images and samplers.
     pub payload: Vec<Slot>,
     /// Leading bytes of the payload that must arrive in a register.
     pub inline_bytes: u32,
@@ -63,6 +63,8 @@ pub struct Kernel {
     pub local_id_bytes: u32,
     /// The parameter that each entry of the binding table describes.
     pub bindings: Vec<u16>,
+    /// What each entry of the sampler table describes.
+    pub samplers: Vec<Sampler>,
     /// Bytes of local memory, not counting local pointer parameters.
     pub local_bytes: u32,
     /// Bytes of scratch memory for each thread: private memory, then spills.
@@ -96,6 +98,7 @@ impl Kernel {
             local_id_bytes: (geometry.inline_register - 1) * geometry.target.register_bytes,
             payload: payload.slots,
             bindings: payload.bindings,
+            samplers: payload.samplers,
             local_bytes: payload.local_start,
             scratch_bytes,
             spill_bytes: scratch_bytes - payload.frame.in_scratch * u32::from(geometry.simd),
@@ -160,7 +163,7 @@ pub struct Variant {
 bitflags::bitflags! {
     /// What a function does that its kernel must provide for.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Needs: u8 {
+    pub struct Needs: u16 {
         /// It uses the work-group's barrier.
         const BARRIER = 1 << 0;
         /// It has atomics on global memory.
@@ -177,6 +180,8 @@ bitflags::bitflags! {
         const IMPLICIT_ARGUMENTS = 1 << 6;
         /// It finds the `printf` buffer in that record.
         const PRINTF_BUFFER = 1 << 7;
+        /// It fences accesses to images.
+        const IMAGE_FENCE = 1 << 8;
     }
 }
 
@@ -202,6 +207,7 @@ impl Needs {
         let mut needs = Self::empty();
         for instruction in function.instructions() {
             match instruction.op {
+                Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
                 Op::Barrier => needs |= Self::BARRIER,
                 Op::Access(access) if access.operation != Operation::Load => {
                     let is_global = matches!(access.space, Space::Flat | Space::Binding(_));
@@ -237,6 +243,8 @@ pub enum Contents {
     Parameter(u16),
     /// Bytes from the start of this parameter's surface to where the parameter points.
     BufferOffset(u16),
+    /// A fact about the image or the sampler in this parameter.
+    Property(u16, Property),
     /// The address of the buffer that holds every thread's private variables.
     PrivateBuffer,
     /// The answer to this query, which names axis X, and for as many further axes as the slot has dwords.

@@ -311,6 +311,17 @@ impl Access {
     }
 }
 
+/// What an access to an image does. The results of a read are the first channels, in adjacent registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageMessage {
+    /// The sources are the level of detail, and then the coordinates in adjacent registers.
+    Sample { sampler: u8 },
+    /// The sources are the coordinates; those after the first are in adjacent registers.
+    Load { is_written: bool },
+    /// The sources are the coordinates and four channels. Only the first must be a varying.
+    Store,
+}
+
 /// What [`Op::Pack`] does to its sources, a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Packing {
@@ -342,6 +353,8 @@ pub enum Op {
     /// A varying's dword in the lane that the second source names.
     Shuffle,
     Access(Access),
+    /// With the image's index in the binding table.
+    Image(u8, ImageMessage),
     Fence(Fence),
     Barrier,
     /// Reads some of the cross-thread payload. The offset counts from the end of its inline part.
@@ -527,13 +540,14 @@ impl Instruction {
             Op::Access(access) if self.lanes == Lanes::Active && !access.is_wide() => {
                 &self.sources()[if access.space == Space::Flat { 2 } else { 1 }..]
             }
+            Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }) => &self.sources()[1..],
             _ => &[],
         }
     }
 
     /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
     pub fn keeps_sources(&self) -> bool {
-        matches!(self.op, Op::Access(_) | Op::Shuffle)
+        matches!(self.op, Op::Access(_) | Op::Shuffle | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }))
     }
 
     pub fn predicate_on(&mut self, test: Test) {
@@ -558,7 +572,7 @@ impl Instruction {
     pub fn has_effects(&self) -> bool {
         match self.op {
             Op::Access(access) => access.operation != Operation::Load || access.volatile,
-            Op::Fence(_) | Op::Barrier => true,
+            Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store) => true,
             Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
             _ => false,
         }

@@ -3,7 +3,9 @@
 //! What the code reads comes first, so that it arrives inline or with the fewest loads. The driver also needs a slot
 //! for each parameter that the code never reads; those come last and are not loaded.
 
-use xebec_ir::{AddressSpace, Axis, Function, Op, Parameter, Position, Query, Refusal, Surface, Type};
+use xebec_ir::{
+    AddressSpace, Axis, Function, Handle, Op, Parameter, PixelOp, Position, Query, Refusal, Sampler, Surface, Type,
+};
 use xebec_isa::Target;
 
 use crate::frame::Frame;
@@ -11,6 +13,9 @@ use crate::{Contents, Slot};
 
 /// `CL_DEVICE_MAX_PARAMETER_SIZE` of Intel's driver.
 const MAX_PARAMETER_BYTES: u32 = 2048;
+
+/// How many samplers a message without a header can name, and `CL_DEVICE_MAX_SAMPLERS`.
+const MAX_SAMPLERS: usize = 16;
 
 /// The most bytes of one block read.
 const MAX_BLOCK_BYTES: u32 = 128;
@@ -29,6 +34,8 @@ pub struct Payload {
     pub slots: Vec<Slot>,
     /// The parameter behind each entry of the binding table.
     pub bindings: Vec<u16>,
+    /// What each entry of the sampler table describes.
+    pub samplers: Vec<Sampler>,
     /// Bytes of the cross-thread payload, in whole registers.
     pub size: u32,
     /// How many of them arrive in a register.
@@ -59,6 +66,15 @@ impl Payload {
         }
 
         let (mut bindings, mut local_id_axes) = (Vec::new(), 0);
+        // The driver writes the state of every image and sampler that the host sets, so each has an entry.
+        let mut samplers = Vec::new();
+        for (index, parameter) in (0..).zip(&function.parameters) {
+            match parameter.handle {
+                Some(Handle::Image(..)) => bindings.push(index),
+                Some(Handle::Sampler) => samplers.push(Sampler::Parameter(index)),
+                None => {}
+            }
+        }
         for value in function.instructions() {
             let surface = match function[value].op {
                 Op::Load(access) | Op::Store(access) => access.surface,
@@ -70,6 +86,14 @@ impl Payload {
                 Op::BufferOffset(parameter) => {
                     want(&mut wanted, Contents::BufferOffset(parameter), 4);
                     Surface::Buffer(parameter)
+                }
+                Op::Property(parameter, property) => {
+                    want(&mut wanted, Contents::Property(parameter, property), 4);
+                    continue;
+                }
+                Op::Pixel(_, PixelOp::Sample(sampler)) if !samplers.contains(&sampler) => {
+                    samplers.push(sampler);
+                    continue;
                 }
                 Op::Query(Query::LocalId(axis)) => {
                     local_id_axes = local_id_axes.max(axis as u32 + 1);
@@ -88,6 +112,12 @@ impl Payload {
             }
         }
         bindings.sort_unstable();
+        if samplers.len() > MAX_SAMPLERS {
+            return Err(refuse(format!("it has {} samplers; the driver allows {MAX_SAMPLERS}", samplers.len())));
+        }
+        wanted.retain(|(slot, _)| {
+            !matches!(slot.contents, Contents::Parameter(index) if function.parameters[usize::from(index)].handle.is_some())
+        });
         if frame.in_buffer > 0 {
             want(&mut wanted, Contents::PrivateBuffer, 8);
         }
@@ -106,6 +136,7 @@ impl Payload {
         Ok(Self {
             slots,
             bindings,
+            samplers,
             size,
             inline_size: size.min(target.inline_data_bytes),
             local_id_axes,
@@ -128,6 +159,11 @@ impl Payload {
     /// Where something that the code reads starts.
     pub fn offset(&self, contents: Contents) -> u32 {
         self.slots.iter().find(|slot| slot.contents == contents).expect("what is read has a slot").offset
+    }
+
+    /// A sampler's index in the sampler table.
+    pub fn sampler_index(&self, sampler: Sampler) -> u8 {
+        self.samplers.iter().position(|&other| other == sampler).expect("a sampler that is used has an entry") as u8
     }
 
     /// A parameter's index in the binding table.

@@ -3,7 +3,7 @@
 //! ```text
 //! r0      header
 //! r1..    uniforms, starting with the local ids and the inline payload
-//!         staging, where 64-bit addresses are put together
+//!         staging, where 64-bit addresses and writes to images are put together
 //!         varyings: one bank of slots for each message's worth of lanes
 //! r127    headers of messages, and the end of the thread
 //! ```
@@ -19,11 +19,13 @@ use xebec_opt::RegisterFile;
 
 use crate::calls::convention::ARGUMENTS;
 use crate::calls::{Registers, Window};
-use crate::machine::{Function, Lanes, Op, Shape, Slots, Space};
+use crate::machine::{Function, ImageMessage, Lanes, Op, Shape, Slots, Space};
 use crate::payload::Payload;
 
 /// The fewest slots with which every instruction can be assigned: four adjacent ones beside a 64-bit address.
-pub const MIN_SLOTS: u32 = 12;
+const MIN_SLOTS: u32 = 12;
+/// The same beside a sampler's level of detail and three adjacent coordinates, which can leave three gaps of three.
+const MIN_SLOTS_WITH_IMAGES: u32 = 14;
 /// The most slots that assignment tracks.
 pub const MAX_SLOTS: u32 = 128;
 /// Slots past the assigned ones: one breaks cycles of moves.
@@ -48,8 +50,10 @@ pub struct Geometry {
     pub id_registers: u32,
     /// Where the inline payload arrives.
     pub inline_register: u32,
-    /// One staging area: rows of a 64-bit value for each lane of an instruction; 0 if the kernel has no use for that.
+    /// One staging area: rows of a 64-bit value for each lane of an instruction, or a write to an image. It may be 0.
     pub staging_registers: u32,
+    /// The fewest slots with which the function can be assigned.
+    pub min_slots: u32,
     /// Present in a group with calls.
     pub window: Option<Window>,
 }
@@ -66,11 +70,19 @@ impl Geometry {
         file.count = window.map_or(file.count, |window| file.count.min(window.end() + 1));
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
-        let rows = function.instructions().map(|instruction| match instruction.op {
-            Op::Access(access) if access.is_wide() => WIDE_ATOMIC_ROWS,
-            Op::Access(access) => u32::from(access.space == Space::Flat && instruction.lanes == Lanes::Active),
-            _ => 0,
-        });
+        let (mut staging_registers, mut min_slots) = (0, MIN_SLOTS);
+let row = target.registers_for(8 * u32::from(lanes));
+for instruction in function.instructions() {
+            match instruction.op {
+Op::Access(access) if access.is_wide() => staging_registers = staging_registers.max(WIDE_ATOMIC_ROWS * row),
+Op::Access(access) if access.space == Space::Flat && instruction.lanes == Lanes::Active => staging_registers = staging_registers.max(row),
+                Op::Image(_, ImageMessage::Store) => {
+                    staging_registers = staging_registers.max(instruction.sources().len() as u32 - 1);
+                }
+                Op::Image(..) => min_slots = MIN_SLOTS_WITH_IMAGES,
+                _ => {}
+            }
+        }
         Self {
             target,
             simd,
@@ -78,7 +90,8 @@ impl Geometry {
             file,
             id_registers,
             inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
-            staging_registers: rows.max().unwrap_or(0) * target.registers_for(8 * u32::from(lanes)),
+            staging_registers,
+            min_slots,
             window,
         }
     }
@@ -153,20 +166,20 @@ pub struct Partition {
 impl Partition {
     /// Divides what the uniforms leave, for a kernel in which `demand` varyings are live at once.
     pub fn new(geometry: Geometry, uniform_registers: u32, demand: u32) -> Self {
-        let needed = demand.max(MIN_SLOTS) + RESERVED_SLOTS;
+        let needed = demand.max(geometry.min_slots) + RESERVED_SLOTS;
         let spare = geometry.room_for_uniforms(needed).saturating_sub(uniform_registers);
         let more_areas = (spare / 2).checked_div(geometry.staging_registers).unwrap_or(0).min(MAX_STAGING_AREAS - 1);
         let more_areas = if geometry.window.is_some() { 0 } else { more_areas };
         let room = geometry.room_for_slots(uniform_registers + more_areas * geometry.staging_registers);
-        let spills = demand + RESERVED_SLOTS > room && demand > MIN_SLOTS;
+        let spills = demand + RESERVED_SLOTS > room && demand > geometry.min_slots;
         let reserved = if spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS };
-        let slots = room.saturating_sub(reserved).max(MIN_SLOTS);
+        let slots = room.saturating_sub(reserved).max(geometry.min_slots);
         let (staging_start, staging_areas) = (uniform_registers, 1 + more_areas);
         let whole = Self { geometry, uniform_shift: 0, staging_start, staging_areas, slots, turn: slots, spills };
         let Some(window) = geometry.window else { return whole };
         // What a function leaves alone, its callers and callees need not save.
         let turn = slots.min(demand + Window::SPARE_SLOTS);
-        let compact = Self { slots: turn.max(MIN_SLOTS), turn, ..whole };
+        let compact = Self { slots: turn.max(geometry.min_slots), turn, ..whole };
         let size = geometry.staging_registers + compact.all_slots() * geometry.slot_registers();
         let (uniform_shift, staging_start) = window.place(uniform_registers, size);
         Self { uniform_shift, staging_start, ..compact }

@@ -13,8 +13,10 @@ use xebec_isa::message::Operation;
 
 use crate::calls::Window;
 use crate::liveness::{Demand, Liveness};
-use crate::machine::{Block, Flag, Function, Instruction, Lanes, Op, Operand, Shape, Space, Uniform, Varying};
-use crate::registers::{Geometry, MIN_SLOTS, RESERVED_SLOTS};
+use crate::machine::{
+    Block, Flag, Function, ImageMessage, Instruction, Lanes, Op, Operand, Shape, Space, Uniform, Varying,
+};
+use crate::registers::{Geometry, RESERVED_SLOTS};
 
 const WINDOW: usize = u64::BITS as usize;
 /// The most registers of uniforms that may become live early.
@@ -25,6 +27,7 @@ const ALU_LATENCY: u32 = 10;
 const MATH_LATENCY: u32 = 20;
 const LOCAL_LATENCY: u32 = 30;
 const GLOBAL_LATENCY: u32 = 200;
+const SAMPLER_LATENCY: u32 = 300;
 
 /// The registers that the schedule may use.
 #[derive(Clone, Copy)]
@@ -38,8 +41,9 @@ pub struct Budget {
 impl Budget {
     /// Shares out the registers that the old order leaves spare.
     pub fn new(geometry: &Geometry, demand: u32, uniform_registers: u32) -> Self {
-        let spare =
-            geometry.room_for_uniforms(demand.max(MIN_SLOTS) + RESERVED_SLOTS).saturating_sub(uniform_registers);
+        let spare = geometry
+            .room_for_uniforms(demand.max(geometry.min_slots) + RESERVED_SLOTS)
+            .saturating_sub(uniform_registers);
         let early = (spare / 4).min(MAX_EARLY_REGISTERS);
         // As much again is left for gaps between uniforms, and for staging addresses.
         let slots = geometry.budget(uniform_registers + 2 * early);
@@ -356,6 +360,8 @@ fn latency(instruction: &Instruction) -> u32 {
         Op::Access(access) if access.operation == Operation::Store => 1,
         Op::Access(access) if access.space == Space::Local => LOCAL_LATENCY,
         Op::Access(_) | Op::LoadPayload { .. } => GLOBAL_LATENCY,
+        Op::Image(_, ImageMessage::Store) => 1,
+        Op::Image(..) => SAMPLER_LATENCY,
         Op::Math(_) | Op::Multiply { .. } => MATH_LATENCY,
         _ => ALU_LATENCY,
     }
@@ -370,6 +376,7 @@ fn memory_of(instruction: &Instruction) -> std::ops::Range<usize> {
             Space::Local => only(Resource::LOCAL),
             Space::Scratch => only(Resource::SCRATCH),
         },
+        Op::Image(_, ImageMessage::Store | ImageMessage::Load { is_written: true }) => only(Resource::GLOBAL),
         Op::Fence(_) | Op::Barrier => Resource::GLOBAL..Resource::SCRATCH,
         Op::Linkage(_) => Resource::GLOBAL..Resource::FIRST_FLAG,
         // The header register, which they use, may be one of the argument registers.

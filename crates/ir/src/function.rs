@@ -5,7 +5,9 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{AddressSpace, Attributes, FunctionId, GlobalId, Instruction, Op, Position, Table, Type, define_id};
+use crate::{
+    AddressSpace, Attributes, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, define_id,
+};
 
 define_id! {
     /// An instruction of a [`Function`], and its result.
@@ -56,6 +58,8 @@ pub struct Parameter {
     pub type_qualifiers: String,
     /// Present if this is a private pointer to the callee's own copy of a struct.
     pub by_value: Option<ByValue>,
+    /// Present if this is a kernel's image or sampler.
+    pub handle: Option<Handle>,
     /// `sret`: this points to where the function leaves its result, which is of this type.
     pub returned: Option<Type>,
     /// This pointer is never null.
@@ -78,6 +82,7 @@ impl Parameter {
             type_name,
             type_qualifiers,
             by_value: None,
+            handle: None,
             returned: None,
             non_null: false,
             no_alias: false,

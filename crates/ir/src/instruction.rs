@@ -2,7 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::{Access, AddressSpace, Atomic, Builtin, Fence, FunctionId, GlobalId, Position, Scope, Type, Value};
+use crate::{
+    Access, AddressSpace, Atomic, Builtin, Fence, FunctionId, GlobalId, ImageOp, PixelOp, Position, Property, Scope,
+    Type, Value,
+};
 
 /// An instruction's operands.
 pub type Operands = SmallVec<[Value; 4]>;
@@ -180,6 +183,8 @@ pub enum Op {
     Call(FunctionId),
     /// A function of OpenCL's library, to be expanded. The operands are the arguments.
     Builtin(Builtin),
+    /// A read, write or query of an image, by its handle.
+    Image(ImageOp),
 
     /// A scalar from the bytes that the host set for a kernel parameter; for a by-value struct, the struct's bytes.
     Argument {
@@ -191,6 +196,10 @@ pub enum Op {
     /// An `i32`: how many bytes the pointer in this kernel parameter lies past the start of its
     /// [`Surface::Buffer`](crate::Surface::Buffer). The driver moves the surface's start back only if a kernel asks.
     BufferOffset(u16),
+    /// An access to the image in this kernel parameter.
+    Pixel(u16, PixelOp),
+    /// An `i32` that describes the image or the sampler in this kernel parameter.
+    Property(u16, Property),
     /// An `i32`: half of the address at which the program's variables were loaded.
     SegmentAddress {
         /// Which variables.
@@ -234,6 +243,7 @@ impl Op {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
             Self::Collective(_) => true,
+            Self::Image(ImageOp::Read) | Self::Pixel(_, PixelOp::Sample(_) | PixelOp::Load) => true,
             Self::Builtin(builtin) => builtin.reads_memory(),
             _ => false,
         }
@@ -245,6 +255,7 @@ impl Op {
             Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
             Self::Fence(_) | Self::Barrier(..) | Self::Collective(_) | Self::Call(_) => true,
             Self::Allocate { .. } | Self::SaveStack | Self::RestoreStack => true,
+            Self::Image(ImageOp::Write) | Self::Pixel(_, PixelOp::Store) => true,
             Self::Builtin(builtin) => builtin.writes_memory(),
             _ => false,
         }

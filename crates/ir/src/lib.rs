@@ -15,6 +15,7 @@ mod edges;
 pub mod evaluate;
 mod function;
 mod id;
+mod image;
 mod instruction;
 pub mod interpreter;
 pub mod link;
@@ -34,6 +35,7 @@ pub use function::{
     Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,
 };
 pub use id::{Id, Table};
+pub use image::{Addressing, Handle, ImageAccess, ImageOp, ImageShape, PixelOp, Property, Sampler, SamplerState};
 pub use instruction::{
     Axis, Binary, Cast, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operands, Query, Segment, Unary,
 };

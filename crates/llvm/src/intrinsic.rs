@@ -7,11 +7,11 @@
 use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
-use xebec_ir::{Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, Op, Query, Surface};
+use xebec_ir::{Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageOp, PixelOp, Sampler, SamplerState, Op, Query, Surface};
 
 use crate::spelling::{
     ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, ORDERINGS, OWN_BINARY,
-    OWN_UNARY, PLAIN_QUERIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
+    OWN_UNARY, PLAIN_QUERIES, PROPERTIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
 };
 
 pub const PREFIX: &str = "xebec.";
@@ -36,6 +36,12 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         Op::Builtin(builtin) => format!("builtin.{}{}", builtin.name(), builtin_modes(builtin)),
         Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
         Op::BufferOffset(parameter) => format!("buffer_offset.{parameter}"),
+        Op::Image(ImageOp::Sample) => "image.sample".into(),
+        Op::Image(ImageOp::Read) => "image.read".into(),
+        Op::Image(ImageOp::Write) => "image.write".into(),
+        Op::Image(ImageOp::Query(property)) => format!("image.{}", PROPERTIES.spell(property)),
+        Op::Pixel(image, op) => format!("pixel.{image}.{}", pixel_words(op)),
+        Op::Property(parameter, property) => format!("property.{parameter}.{}", PROPERTIES.spell(property)),
         Op::InSpace(space) => format!("in_space.{}", SPACES.spell(space)),
         Op::SegmentAddress { segment, high } => format!("segment_address.{}.{}", SEGMENTS.spell(segment), half(high)),
         Op::FunctionAddress { high, .. } => format!("function_address.{}", half(high)),
@@ -51,6 +57,15 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
 
 fn half(high: bool) -> &'static str {
     if high { "high" } else { "low" }
+}
+
+fn pixel_words(op: PixelOp) -> String {
+    match op {
+        PixelOp::Sample(Sampler::Parameter(index)) => format!("sample.parameter.{index}"),
+        PixelOp::Sample(Sampler::Constant(state)) => format!("sample.constant.{}", state.bits()),
+        PixelOp::Load => "load".into(),
+        PixelOp::Store => "store".into(),
+    }
 }
 
 fn surface_word(surface: Surface) -> String {
@@ -137,6 +152,14 @@ impl Reader<'_> {
             "builtin" => Op::Builtin(self.builtin()?),
             "argument" => Op::Argument { parameter: self.number("")?, offset: self.number("offset")? },
             "buffer_offset" => Op::BufferOffset(self.number("")?),
+            "image" => Op::Image(match self.0.next()? {
+                "sample" => ImageOp::Sample,
+                "read" => ImageOp::Read,
+                "write" => ImageOp::Write,
+                word => ImageOp::Query(PROPERTIES.read(word)?),
+            }),
+            "pixel" => Op::Pixel(self.number("")?, self.pixel()?),
+            "property" => Op::Property(self.number("")?, PROPERTIES.read(self.0.next()?)?),
             "in_space" => Op::InSpace(SPACES.read(self.0.next()?)?),
             "segment_address" => {
                 Op::SegmentAddress { segment: SEGMENTS.read(self.0.next()?)?, high: self.either("high", "low")? }
@@ -167,6 +190,18 @@ impl Reader<'_> {
 
     fn number<T: FromStr>(&mut self, prefix: &str) -> Option<T> {
         self.0.next()?.strip_prefix(prefix)?.parse().ok()
+    }
+
+    fn pixel(&mut self) -> Option<PixelOp> {
+        Some(match self.0.next()? {
+            "load" => PixelOp::Load,
+            "store" => PixelOp::Store,
+            "sample" => PixelOp::Sample(match self.either("parameter", "constant")? {
+                true => Sampler::Parameter(self.number("")?),
+                false => Sampler::Constant(SamplerState::from_bits(self.number("")?)?),
+            }),
+            _ => return None,
+        })
     }
 
     fn surface(&mut self) -> Option<Surface> {

@@ -1,7 +1,7 @@
 //! The words of the text, each given once for both the printer and the parser.
 
 use xebec_ir::{
-    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, IntPredicate, Ordering, Query, Rounding, Scan,
+    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, Property, IntPredicate, Ordering, Query, Rounding, Scan,
     Scope, Segment, Team, Unary,
 };
 
@@ -57,6 +57,11 @@ words! {
     COLLECTIVES: Collective {
         Broadcast "broadcast", Shuffle "shuffle", ShuffleXor "shuffle_xor", ShuffleUp "shuffle_up",
         ShuffleDown "shuffle_down", BlockRead "block_read", BlockWrite "block_write",
+    }
+    IMAGE_ACCESSES: ImageAccess { ReadOnly "read_only", WriteOnly "write_only", ReadWrite "read_write" }
+    PROPERTIES: Property {
+        Width "width", Height "height", Depth "depth", ArraySize "array_size", ChannelType "channel_type",
+        ChannelOrder "channel_order", Addressing "addressing", Normalized "normalized", Snaps "snaps",
     }
     CASTS: Cast {
         Truncate "trunc", ZeroExtend "zext", SignExtend "sext", Bits "bitcast", FloatTruncate "fptrunc",

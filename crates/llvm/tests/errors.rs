@@ -61,8 +61,8 @@ fn mistakes_outside_bodies_are_named() {
         ("%t = type { %t }\n@a = global %t undef", "the type `%t` contains itself"),
         ("@a = global [9999999999 x [9999999999 x i8]] undef", "does not fit in 64 bits"),
         (
-            "define spir_kernel void @k(ptr addrspace(1) %i) !kernel_arg_base_type !{!\"image2d_t\"} { ret void }",
-            "`image2d_t` is not supported",
+            "define spir_kernel void @k(ptr addrspace(1) %i) !kernel_arg_base_type !{!\"image2d_msaa_t\"} { ret void }",
+            "`image2d_msaa_t` is not supported",
         ),
     ];
     for (text, expected) in cases {

@@ -11,7 +11,7 @@ use crate::PassSet;
 pub struct Capabilities {
     /// Bytes of local memory in a work-group.
     pub local_memory: u32,
-    /// How many kernel parameters can be reached as [`Surface::Buffer`](xebec_ir::Surface::Buffer).
+    /// How many kernel parameters can be images, or be reached as [`Surface::Buffer`](xebec_ir::Surface::Buffer).
     pub buffer_surfaces: u32,
     /// Whether a call through a register needs the workaround for fused EUs, so that cloning is always better.
     pub fused_calls: bool,
@@ -75,7 +75,9 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 /// and not in private memory. In global memory they may also be on a vector of two, which is made like a store's and
 /// used like a load's. None in local memory is `FAdd`.
 ///
-/// **Inputs.** `Argument` stands for every parameter; a local pointer is the `i32` at its offset 0. Queries are
+/// **Images** are reached by `Pixel` and `Property`, in kernels only. What a `Pixel` reads is used like a load's vector.
+///
+/// **Inputs.** `Argument` stands for every other parameter; a local pointer is the `i32` at its offset 0. Queries are
 /// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.
 ///
 /// **Calls.** A callee's signature, in the optimiser's module, is lowered to dwords: see

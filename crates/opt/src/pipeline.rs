@@ -10,7 +10,7 @@ use crate::improve::{
 use crate::lower::calls::{queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    collectives, frames, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf, private_constants,
+    collectives, frames, images, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf, private_constants,
     reducible, scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
@@ -61,6 +61,7 @@ const IMPROVE: &[Pass] = &[
 const LOWER: &[Pass] = &[
     printf::PASS,
     private_constants::PASS,
+    images::PASS,
     alignment::PASS,
     block_copies::PASS,
     address_spaces::RESOLVE,

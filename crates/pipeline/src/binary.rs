@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use xebec_codegen::{Callee, Contents, Indirect, Needs, Slot, Text};
-use xebec_ir::{AddressSpace, FunctionId, Module, Parameter, Query, Scalar, Segment, Type};
+use xebec_ir::{AddressSpace, FunctionId, Handle, Module, Parameter, Query, Scalar, Segment, Type};
 use xebec_isa::Target;
 use xebec_opt::{SegmentData, Segments};
 use xebec_zebin::{
@@ -12,7 +12,7 @@ use xebec_zebin::{
     Section, Symbol, TargetNotes, UserAttributes,
 };
 
-use crate::Options;
+use crate::{Options, images};
 
 /// A program with its data and no kernels yet.
 pub fn program(target: &Target, module: &Module, segments: &Segments) -> Program {
@@ -176,6 +176,7 @@ pub fn add_kernel(
         payload.push(PayloadArgument { addrmode, ..payload_argument(slot, &function.parameters) });
         bindings.push(Binding { bti_value, arg_index: index.into() });
     }
+    let inline_samplers = images::add_samplers(&compiled.samplers, &mut payload);
     let local_ids = PerThreadArgument { arg_type: PerThreadType::LocalId, offset: 0, size: compiled.local_id_bytes };
     let usage = match compiled.spill_bytes {
         0 => BufferUsage::Private,
@@ -199,6 +200,7 @@ pub fn add_kernel(
         // The code reads r0 in place, and a preemption may not preserve it.
         disable_mid_thread_preemption: true,
         has_4gb_buffers: options.optimizer.large_buffers,
+        has_fence_for_image_access: compiled.needs.contains(Needs::IMAGE_FENCE),
         has_global_atomics: compiled.needs.contains(Needs::GLOBAL_ATOMICS),
         has_stack_calls: compiled.uses_stack,
         has_no_stateless_write: !compiled.needs.contains(Needs::FLAT_WRITES),
@@ -218,6 +220,7 @@ pub fn add_kernel(
         payload_arguments: payload,
         per_thread_payload_arguments: Vec::from_iter((local_ids.size > 0).then_some(local_ids)),
         binding_table_indices: bindings,
+        inline_samplers,
         per_thread_memory_buffers: [scratch, private].into_iter().filter(|buffer| buffer.size > 0).collect(),
         argument_info: (0..)
             .zip(&function.parameters)
@@ -236,9 +239,16 @@ fn payload_argument(Slot { contents, offset, size }: Slot, parameters: &[Paramet
             let slot = PayloadArgument::new(ArgumentType::BufferOffset, offset, size);
             return PayloadArgument { arg_index: Some(index.into()), ..slot };
         }
+        Contents::Property(index, property) => {
+            let slot = PayloadArgument::new(images::property_argument(property), offset, size);
+            return PayloadArgument { arg_index: Some(index.into()), ..slot };
+        }
         Contents::Query(query) => return PayloadArgument::new(implicit_argument(query), offset, size),
     };
     let parameter = &parameters[usize::from(index)];
+    if let Some(Handle::Image(shape, access)) = parameter.handle {
+        return images::image_argument(index, shape, access);
+    }
     let slot = |kind| PayloadArgument { arg_index: Some(index.into()), ..PayloadArgument::new(kind, offset, size) };
     let pointer = |mode, space, read_only| PayloadArgument {
         addrmode: Some(mode),
@@ -277,6 +287,7 @@ fn argument_info(module: &Module, index: u32, parameter: &Parameter) -> Argument
     let type_name =
         if parameter.type_name.is_empty() { plain_type_name(parameter) } else { parameter.type_name.clone() };
     let address_qualifier = match parameter.ty.address_space() {
+        _ if parameter.handle == Some(Handle::Sampler) => "__private",
         Some(AddressSpace::Global) => "__global",
         Some(AddressSpace::Constant) => "__constant",
         Some(AddressSpace::Local) => "__local",
@@ -286,7 +297,10 @@ fn argument_info(module: &Module, index: u32, parameter: &Parameter) -> Argument
         index,
         name: parameter.name.clone(),
         address_qualifier: address_qualifier.into(),
-        access_qualifier: "NONE".into(),
+        access_qualifier: match parameter.handle {
+            Some(Handle::Image(_, access)) => images::access_qualifier(access).into(),
+            _ => "NONE".into(),
+        },
         type_name: format!("{type_name};{size}"),
         type_qualifiers: if parameter.type_qualifiers.is_empty() { "NONE" } else { &parameter.type_qualifiers }.into(),
     }
@@ -295,6 +309,7 @@ fn argument_info(module: &Module, index: u32, parameter: &Parameter) -> Argument
 /// As much of the OpenCL C type as the IR's type tells.
 fn plain_type_name(parameter: &Parameter) -> String {
     let scalar = match parameter.ty.scalar() {
+        _ if let Some(handle) = parameter.handle => handle.type_name(),
         Some(Scalar::Int(8)) => "char",
         Some(Scalar::Int(16)) => "short",
         Some(Scalar::Int(32)) => "int",

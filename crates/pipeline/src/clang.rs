@@ -16,6 +16,7 @@ const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
 /// The extensions and OpenCL 3.0 features whose macros are defined.
 pub const FEATURES: &[&str] = &[
     "__cl_clang_function_pointers",
+    "__opencl_c_3d_image_writes",
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
@@ -25,13 +26,16 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_ext_fp32_local_atomic_add",
     "__opencl_c_ext_fp32_local_atomic_min_max",
     "__opencl_c_generic_address_space",
+    "__opencl_c_images",
     "__opencl_c_int64",
     "__opencl_c_program_scope_global_variables",
+    "__opencl_c_read_write_images",
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
     "cl_ext_float_atomics",
     "cl_intel_subgroups",
     "cl_intel_subgroups_short",
+    "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_fp16",
     "cl_khr_global_int32_base_atomics",
@@ -113,8 +117,6 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
-    // Clang defines this for the target, whatever the features.
-    arguments.push("-U__IMAGE_SUPPORT__".into());
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
     arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));

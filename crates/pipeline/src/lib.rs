@@ -7,6 +7,7 @@ mod binary;
 mod build;
 mod clang;
 mod error;
+mod images;
 mod input;
 mod link;
 mod options;

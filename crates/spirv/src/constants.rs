@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use spirv::Op as Spirv;
-use xebec_ir::{Aggregates, Binary, Cast, Op, Type, Unary, evaluate};
+use xebec_ir::{Aggregates, Binary, Cast, Handle, Op, SamplerState, Type, Unary, evaluate};
 
 use crate::error::{Result, bail, ensure, problem};
 use crate::opcodes;
@@ -179,6 +179,14 @@ impl<'a> Declarations<'a> {
                 ensure!(!ty.is_vector() && (ty.is_int() || ty.is_float()), "{} is not a number", ty);
                 ensure!(operands.len() as u32 == ty.bits().div_ceil(32), "the literal is not as wide as {}", ty);
                 self::Constant::bits(ty, given.unwrap_or(number(operands)))
+            }
+            ConstantSampler => {
+                let [mode, normalized, filter] = exactly(operands)?;
+                let Some(&addressing) = SamplerState::ADDRESSINGS.get(mode as usize).filter(|_| filter < 2) else {
+                    bail!("the sampler's modes are not known")
+                };
+                let state = SamplerState { addressing, normalized: normalized != 0, linear: filter != 0 };
+                self::Constant::bits(Handle::SAMPLER, state.bits())
             }
             ConstantNull => self::Constant::bits(ty, 0),
             ConstantFunctionPointerINTEL => {

@@ -213,6 +213,9 @@ impl<'a> Program<'a> {
             parameter.read_only = decorations.read_only;
             parameter.align = decorations.align.unwrap_or(1);
         }
+        if let (Shape::Handle(handle), true) = (declarations.ty(type_id)?.shape, is_kernel) {
+            parameter.handle = Some(handle);
+        }
         // The driver places what a local pointer parameter points to, and must be told its alignment.
         if ty == Type::pointer(AddressSpace::Local)
             && let Ok(pointee) = declarations.pointee(type_id).and_then(|pointee| declarations.ty(pointee))

@@ -39,8 +39,8 @@ const EXTENSIONS: &[&str] = &[
 
 /// Words in the names of opcodes, and the feature that each belongs to. The first match counts.
 const FEATURES: &[(&str, &str)] = &[
-    ("Image", "images"),
-    ("Sampler", "samplers"),
+    ("ImageQueryLevels", "mipmaps"),
+    ("ImageQuerySamples", "multisampled images"),
     ("Pipe", "pipes"),
     ("ReserveId", "pipes"),
     ("Event", "device-side queues"),

@@ -1,7 +1,7 @@
 //! Types. The IR's pointers are opaque, so what each SPIR-V type is made of is kept here for access chains.
 
-use spirv::{Op, StorageClass};
-use xebec_ir::{AddressSpace, Aggregate, Aggregates, Scalar, Type, evaluate};
+use spirv::{Dim, Op, StorageClass};
+use xebec_ir::{AddressSpace, Aggregate, Aggregates, Handle, ImageAccess, ImageShape, Scalar, Type, evaluate};
 
 use crate::error::{Result, bail, ensure, enumerant, problem};
 use crate::scan::{Declarations, Entity};
@@ -24,6 +24,8 @@ pub enum Shape<'a> {
     Plain,
     Pointer(u32),
     ForwardPointer,
+    Handle(Handle),
+    SampledImage,
     /// A vector or an array.
     Sequence(u32),
     /// The `OpTypeStruct`.
@@ -169,10 +171,41 @@ impl<'a> Declarations<'a> {
                 flat(Type::Void, Shape::Function { result, parameters })
             }
             Op::TypeEvent => flat(Type::pointer(AddressSpace::Private), Shape::Plain),
+            Op::TypeImage => flat(Handle::IMAGE, Shape::Handle(image(operands)?)),
+            Op::TypeSampler => flat(Handle::SAMPLER, Shape::Handle(Handle::Sampler)),
+            Op::TypeSampledImage => {
+                let fields = vec![self.value_type(exactly::<1>(operands)?[0])?, Handle::SAMPLER];
+                ensure!(fields[0] == Handle::IMAGE, "only an image can be sampled");
+                nested(Aggregate::Struct { fields, packed: false }, Shape::SampledImage, &[])
+            }
             Op::TypeOpaque => bail!("the contents of an opaque struct are not known"),
             _ => Err(unsupported(op)),
         }
     }
+}
+
+/// The operands of `OpTypeImage`.
+fn image(operands: &[u32]) -> Result<Handle> {
+    let ([_, dimensions, depth, arrayed, multisampled, _, _], access) = leading(operands)?;
+    ensure!(multisampled == 0, "multisampled images are not supported");
+    let shape = match (Dim::from_u32(dimensions), arrayed != 0, depth == 1) {
+        (Some(Dim::Dim1D), false, false) => ImageShape::Image1d,
+        (Some(Dim::Dim1D), true, false) => ImageShape::Image1dArray,
+        (Some(Dim::DimBuffer), false, false) => ImageShape::Image1dBuffer,
+        (Some(Dim::Dim2D), false, false) => ImageShape::Image2d,
+        (Some(Dim::Dim2D), true, false) => ImageShape::Image2dArray,
+        (Some(Dim::Dim2D), false, true) => ImageShape::Image2dDepth,
+        (Some(Dim::Dim2D), true, true) => ImageShape::Image2dArrayDepth,
+        (Some(Dim::Dim3D), false, false) => ImageShape::Image3d,
+        (other, ..) => bail!("this kind of {} image is not supported", enumerant(other, dimensions)),
+    };
+    let access = match access {
+        [] | [0] => ImageAccess::ReadOnly,
+        [1] => ImageAccess::WriteOnly,
+        [2] => ImageAccess::ReadWrite,
+        _ => bail!("the image's access qualifier is not known"),
+    };
+    Ok(Handle::Image(shape, access))
 }
 
 pub fn address_space(class: u32) -> Result<AddressSpace> {

@@ -17,7 +17,7 @@ pub use self::check::check_assignment;
 pub use self::uniforms::uniform_demand;
 use crate::liveness::Liveness;
 use crate::machine::{Function, Uniform, Varying};
-use crate::registers::{Geometry, MIN_SLOTS, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
+use crate::registers::{Geometry, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
 
 /// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
 const MIN_UNIFORM_REGISTERS: u32 = 12;
@@ -36,8 +36,8 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     let peak = demand.peak();
 
     // When both kinds cannot fit, uniforms keep up to a quarter of the file: a spilled one is reloaded for every read.
-    let beside_varyings = geometry.room_for_uniforms(peak.max(MIN_SLOTS) + RESERVED_SLOTS);
-    let beside_spills = geometry.room_for_uniforms(MIN_SLOTS + RESERVED_SLOTS_WITH_SPILLS);
+    let beside_varyings = geometry.room_for_uniforms(peak.max(geometry.min_slots) + RESERVED_SLOTS);
+    let beside_spills = geometry.room_for_uniforms(geometry.min_slots + RESERVED_SLOTS_WITH_SPILLS);
     let least = geometry.inline_register + MIN_UNIFORM_REGISTERS;
     let limit = beside_varyings.max(beside_spills.min(geometry.file.count / 4)).max(least);
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);

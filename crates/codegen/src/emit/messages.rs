@@ -71,8 +71,15 @@ impl Emitter<'_> {
     }
 
     pub(super) fn fence(&mut self, fence: Fence) {
+        self.send_and_wait(Message::Fence(fence), 1);
+        if fence.unit == isa::SharedFunction::TypedGlobal {
+            self.send_and_wait(Message::SamplerFlush, 8);
+        }
+    }
+
+    fn send_and_wait(&mut self, message: Message, lanes: u8) {
         let answer = self.take_header_register();
-        self.push(self.message(Message::Fence(fence), 1, [answer, Register::general(0), Register::NULL]).no_mask());
+        self.push(self.message(message, lanes, [answer, Register::general(0), Register::NULL]).no_mask());
         // Reading the answer is what waits for it.
         self.push(isa::Instruction::mov(8, Destination::null(Type::UD), answer.vector(Type::UD)).no_mask());
     }
@@ -116,7 +123,8 @@ impl Emitter<'_> {
         self.interleave(area, halves, group)
     }
 
-    fn take_staging_area(&mut self) -> u32 {
+    /// The first register of the next staging area.
+    pub(super) fn take_staging_area(&mut self) -> u32 {
         let area = self.partition.staging_start + self.next_staging_area * self.geometry.staging_registers;
         self.next_staging_area = (self.next_staging_area + 1) % self.partition.staging_areas;
         area

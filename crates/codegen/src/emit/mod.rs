@@ -3,6 +3,7 @@
 mod calls;
 mod flow;
 mod frames;
+mod images;
 mod messages;
 mod pack;
 mod prologue;
@@ -147,6 +148,7 @@ impl Emitter<'_> {
             Op::Shuffle => self.shuffle(instruction),
             Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),
             Op::Access(access) => self.access(instruction, access),
+            Op::Image(binding, message) => self.image(instruction, binding, message),
             Op::Fence(fence) => self.fence(fence),
             Op::Barrier => self.barrier(),
             Op::LoadPayload { offset, bytes } => {

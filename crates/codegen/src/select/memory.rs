@@ -37,7 +37,7 @@ impl Selector<'_> {
     pub(super) fn element(&self, vector: Value, index: usize) -> Operand {
         match self.source[vector].op {
             ir::Op::Build => self.plain(self.source[vector].operands[index]),
-            ir::Op::Load(_) | ir::Op::Atomic(_) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
+            ir::Op::Load(_) | ir::Op::Atomic(_) | ir::Op::Pixel(..) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
             ir::Op::Call(_) => self.results[&vector][index],
             _ => self.plain(vector),
         }
@@ -106,6 +106,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn fence(&mut self, fence: ir::Fence) {
+        if fence.global {
+            self.fence_images();
+        }
         if fence.scope == Scope::WorkItem {
             return;
         }

@@ -7,6 +7,7 @@
 mod calls;
 mod conditions;
 mod float;
+mod images;
 mod implicit;
 mod inputs;
 mod integer;
@@ -52,6 +53,7 @@ pub fn select(source: &ir::Function, payload: &Payload, linkage: Option<&Linkage
         inputs: Inputs::default(),
         return_address: None,
         marks: None,
+        level_zero: None,
         private_buffer: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
@@ -87,6 +89,8 @@ struct Usage {
     tests: u32,
     /// Whether a use is in another block or out of reach.
     travels: bool,
+    /// For a vector: one past the last element that is extracted.
+    elements: u8,
 }
 
 fn survey(source: &ir::Function) -> Table<Value, Usage> {
@@ -103,6 +107,10 @@ fn survey(source: &ir::Function) -> Table<Value, Usage> {
         for &value in &source[block].instructions {
             for (index, &operand) in source[value].operands.iter().enumerate() {
                 note(&mut usage[operand], now, index == 0 && source[value].op == ir::Op::Select);
+            }
+            if let (ir::Op::ExtractElement, &[vector, index]) = (source[value].op, &source[value].operands[..]) {
+                let count = source.constant_bits(index).map_or(u8::MAX, |index| index as u8 + 1);
+                usage[vector].elements = usage[vector].elements.max(count);
             }
             usage[value].order = now;
             now += 1;
@@ -136,6 +144,8 @@ struct Selector<'a> {
     /// A subroutine's.
     return_address: Option<Operand>,
     marks: Option<stack::Marks>,
+    /// The zeros that samples share, and when they were last used.
+    level_zero: Option<(Operand, u32)>,
     /// Where the thread's private variables start, if they are not in scratch memory.
     private_buffer: Option<[Operand; 2]>,
     flags: Flags,
@@ -257,6 +267,8 @@ impl<'a> Selector<'a> {
             ir::Op::Fence(fence) => return self.fence(fence),
             ir::Op::Barrier(scope, fence) => return self.barrier(scope, fence),
             ir::Op::Shuffle => self.shuffle(operands[0], operands[1]),
+            ir::Op::Pixel(image, op) => self.pixel(value, image, op),
+            ir::Op::Property(parameter, property) => self.property(parameter, property),
             ir::Op::Query(query) => self.query(query),
             ir::Op::Argument { parameter, offset } => self.argument(parameter, offset, ty),
             ir::Op::BufferOffset(parameter) => self.buffer_offset(parameter),
@@ -266,7 +278,12 @@ impl<'a> Selector<'a> {
             ir::Op::FunctionAddress { function, high } => {
                 self.compute(Op::Address { symbol: Symbol::Function(function), high }, Type::UD, &[])
             }
-            ir::Op::Call(callee) => self.call(value, callee),
+            ir::Op::Call(callee) => {
+                self.fence_images();
+                let result = self.call(value, callee);
+                self.fence_images();
+                result
+            }
             ir::Op::FirstLane => self.first_lane(operands[0]),
             ir::Op::StackFrame { high } => self.stack_frame(high),
             ir::Op::Allocate { .. } => self.allocate(operands[0]),

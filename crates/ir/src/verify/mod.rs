@@ -177,6 +177,10 @@ fn check_parameter(module: &Module, function: &Function, parameter: &Parameter) 
     check_type(module, parameter.ty)?;
     ensure!(parameter.ty != Type::Void, "it has no type");
     check_alignment(parameter.align)?;
+    if let Some(handle) = parameter.handle {
+        let fits = parameter.ty == handle.ty() && parameter.by_value.is_none();
+        ensure!(fits, "`{}` must be {}, not {}", handle.type_name(), handle.ty(), parameter.ty);
+    }
     if let Some(by_value) = parameter.by_value {
         ensure!(operands::is_pointer(parameter.ty), "only a pointer can be `byval`");
         ensure!(

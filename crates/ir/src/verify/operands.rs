@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Check, PRIVATE, builtins, ensure, has_address};
 use crate::{
-    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Instruction, Module, Op, Scalar,
-    Surface, Type, Unary,
+    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Handle, Instruction, Module, Op,
+    PixelOp, Sampler, Scalar, Surface, Type, Unary,
 };
 
 /// The operands exist and have valid types.
@@ -93,9 +93,15 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         (Op::Fence(_) | Op::Barrier(..), []) => result == Type::Void,
         (Op::Query(_) | Op::SegmentAddress { .. } | Op::StackFrame { .. }, []) => result == Type::I32,
         (Op::BufferOffset(parameter), []) => is_address(function, Surface::Buffer(parameter), &[result]),
+        (Op::Image(op), _) => op.fits(result, types),
+        (Op::Pixel(image, op), _) => is_pixel_access(function, image, op, result, types),
+        (Op::Property(parameter, property), []) => {
+            result == Type::I32
+                && handle(function, parameter).is_some_and(|it| (it == Handle::Sampler) == property.is_of_sampler())
+        }
         (Op::Builtin(builtin), _) => builtins::fits(builtin, result, types),
         (Op::Argument { parameter, offset }, []) => {
-            function.parameters.get(usize::from(parameter)).is_some_and(|parameter| {
+            function.parameters.get(usize::from(parameter)).filter(|it| it.handle.is_none()).is_some_and(|parameter| {
                 let size =
                     parameter.by_value.map_or(module.aggregates.layout(parameter.ty).size, |bytes| bytes.size.into());
                 matches!(result, Type::Scalar(scalar) if u64::from(offset) + u64::from(scalar.size()) <= size)
@@ -144,11 +150,28 @@ fn is_address(function: &Function, surface: Surface, address: &[Type]) -> bool {
         (Surface::Pointer, &[pointer]) => is_pointer(pointer),
         (Surface::Flat, [Type::I32, Type::I32]) | (Surface::Local | Surface::Private, [Type::I32]) => true,
         (Surface::Buffer(index), [Type::I32]) => {
-            let space = function.parameters.get(usize::from(index)).and_then(|parameter| parameter.ty.address_space());
+            let buffer = function.parameters.get(usize::from(index)).filter(|parameter| parameter.handle.is_none());
+            let space = buffer.and_then(|parameter| parameter.ty.address_space());
             matches!(space, Some(AddressSpace::Global | AddressSpace::Constant))
         }
         _ => false,
     }
+}
+
+fn handle(function: &Function, parameter: u16) -> Option<Handle> {
+    function.parameters.get(usize::from(parameter))?.handle
+}
+
+fn is_pixel_access(function: &Function, image: u16, op: PixelOp, result: Type, types: &[Type]) -> bool {
+    let Some(Handle::Image(shape, _)) = handle(function, image) else { return false };
+    let (coordinates, channels) = (shape.extents().len(), Type::Vector(Scalar::Int(32), 4));
+    let (ty, count, gives) = match op {
+        PixelOp::Sample(Sampler::Parameter(index)) if handle(function, index) != Some(Handle::Sampler) => return false,
+        PixelOp::Sample(_) => (Type::F32, coordinates, channels),
+        PixelOp::Load => (Type::I32, coordinates, channels),
+        PixelOp::Store => (Type::I32, coordinates + 4, Type::Void),
+    };
+    result == gives && types.len() == count && types.iter().all(|&other| other == ty)
 }
 
 fn is_atomic(function: &Function, atomic: Atomic, result: Type, types: &[Type]) -> bool {

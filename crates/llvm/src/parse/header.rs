@@ -1,13 +1,13 @@
 //! All of a function that comes before its body.
 
-use xebec_ir::{Calling, Flags, Function, FunctionId, Inlining, Kernel, Linkage};
+use xebec_ir::{Calling, Flags, Function, FunctionId, Handle, ImageAccess, ImageShape, Inlining, Kernel, Linkage};
 
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::outline::{EntityKind, at_boundary};
 use super::{Pending, Reader, metadata};
 use crate::calling;
-use crate::spelling::PLACED_MEMORY;
+use crate::spelling::{IMAGE_ACCESSES, PLACED_MEMORY};
 
 impl<'a> Reader<'a> {
     pub(super) fn declare_function(&mut self, mut cursor: Cursor<'a>, kind: EntityKind) -> Result<FunctionId> {
@@ -51,8 +51,14 @@ impl<'a> Reader<'a> {
 
     /// Gives the flags that the attributes promise of all the function's floating-point arithmetic.
     fn function_options(&mut self, cursor: &mut Cursor<'a>, function: &mut Function) -> Result<Flags> {
-        let attributes =
-            self.function_attributes(cursor, |reader, name, node| reader.kernel_metadata(name, node, function))?;
+        let mut qualifiers = None;
+        let attributes = self.function_attributes(cursor, |reader, name, node| {
+            qualifiers = qualifiers.or((name == "kernel_arg_access_qual").then_some(node));
+            reader.kernel_metadata(name, node, function)
+        })?;
+        if let Some(node) = qualifiers.filter(|_| function.parameters.iter().any(|each| each.handle.is_some())) {
+            self.qualify_images(node, function)?;
+        }
         let words: Vec<&str> = attributes.iter().map(Cursor::word).collect();
         // IGC also says "visaStackCall" of a kernel that makes such calls.
         if function.kernel.is_none() {
@@ -125,6 +131,7 @@ impl<'a> Reader<'a> {
                     match name {
                         "kernel_arg_name" => parameter.name = text,
                         "kernel_arg_type" => parameter.type_name = text,
+                        _ if let Some(handle) = handle(&text) => parameter.handle = Some(handle),
                         _ if is_opaque_object(&text) => {
                             return Err(unsupported(node.offset(), format!("a kernel parameter of type `{text}`")));
                         }
@@ -145,6 +152,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn qualify_images(&self, node: Cursor<'a>, function: &mut Function) -> Result<()> {
+        for (parameter, item) in function.parameters.iter_mut().zip(self.tuple(node)?) {
+            if let Some(Handle::Image(_, access)) = &mut parameter.handle {
+                *access = IMAGE_ACCESSES.read(&metadata::string(item)?).unwrap_or(ImageAccess::ReadOnly);
+            }
+        }
+        Ok(())
+    }
+
     fn sizes(&self, node: Cursor<'a>) -> Result<[u32; 3]> {
         let mut sizes = [1; 3];
         for (size, item) in sizes.iter_mut().zip(self.tuple(node)?) {
@@ -158,10 +174,16 @@ fn asked_calling(attributes: &[Cursor]) -> Calling {
     calling::calling(|name| attributes.iter().any(|key| key.kind == Kind::String && key.text == name))
 }
 
-/// Before LLVM 17 these look like any other pointer.
+/// Before LLVM 17 only its type's name tells a handle from any other pointer.
+fn handle(type_name: &str) -> Option<Handle> {
+    let images = ImageShape::ALL.map(|shape| Handle::Image(shape, ImageAccess::ReadOnly));
+    images.into_iter().chain([Handle::Sampler]).find(|handle| handle.type_name() == type_name)
+}
+
+/// The other objects that look like pointers.
 fn is_opaque_object(type_name: &str) -> bool {
     let is_image = ["image1d", "image2d", "image3d"].iter().any(|start| type_name.starts_with(start));
-    is_image && type_name.ends_with("_t") || matches!(type_name, "sampler_t" | "queue_t")
+    is_image && type_name.ends_with("_t") || type_name == "queue_t"
 }
 
 /// The flag of an attribute such as `"no-nans-fp-math"="true"` that starts here.

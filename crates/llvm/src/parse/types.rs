@@ -1,6 +1,6 @@
 //! Types. A typed pointer is read as an opaque one, and what it points to is skipped unread.
 
-use xebec_ir::{AddressSpace, Aggregate, Type};
+use xebec_ir::{AddressSpace, Aggregate, Handle, Type};
 
 use super::Reader;
 use super::data_layout::Needs;
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// An event is only ever passed around, so it can be the pointer that it was before LLVM 17.
+/// These are only ever passed around, so each can be the pointer that it was before LLVM 17.
 fn target_type(first: Cursor, cursor: &mut Cursor) -> Result<Type> {
     let name = cursor.peek().text;
     if !cursor.at(b'(') {
@@ -172,7 +172,8 @@ fn target_type(first: Cursor, cursor: &mut Cursor) -> Result<Type> {
     cursor.skip()?;
     match name {
         "spirv.Event" => Ok(Type::pointer(AddressSpace::Private)),
-        "spirv.Image" | "spirv.Sampler" => Err(unsupported(first.offset(), format!("an image or sampler (`{name}`)"))),
+        "spirv.Image" => Ok(Handle::IMAGE),
+        "spirv.Sampler" => Ok(Handle::SAMPLER),
         _ => Err(unsupported(first.offset(), format!("the type `{name}`"))),
     }
 }

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{
-    Block, Calling, Function, Id, Inlining, Linkage, Location, Op, Parameter, Position, Table, Terminator, Type,
-    Unrolling, Value,
+    Block, Calling, Function, Handle, Id, Inlining, Linkage, Location, Op, Parameter, Position, Table, Terminator,
+    Type, Unrolling, Value,
 };
 
 use super::constants::constant;
 use super::names::{Scope, quote};
 use super::{Printer, types};
-use crate::spelling::PLACED_MEMORY;
+use crate::spelling::{IMAGE_ACCESSES, PLACED_MEMORY};
 use crate::{calling, loop_hints};
 
 /// A function being written.
@@ -189,6 +189,17 @@ impl<'a, 'm> Writer<'a, 'm> {
         if parameters.iter().any(|parameter| !parameter.type_name.is_empty()) {
             let names: Vec<String> = parameters.iter().map(|parameter| quote(parameter.type_name.as_bytes())).collect();
             put!(self.text, " !kernel_arg_type !{{!{}}}", names.join(", !"));
+        }
+        if parameters.iter().any(|parameter| parameter.handle.is_some()) {
+            let list = |word: fn(Option<Handle>) -> &'static str| {
+                parameters.iter().map(|each| format!("!\"{}\"", word(each.handle))).collect::<Vec<_>>().join(", ")
+            };
+            let types = list(|handle| handle.map_or("", Handle::type_name));
+            let accesses = list(|handle| match handle {
+                Some(Handle::Image(_, access)) => IMAGE_ACCESSES.spell(access),
+                _ => "none",
+            });
+            put!(self.text, " !kernel_arg_base_type !{{{types}}} !kernel_arg_access_qual !{{{accesses}}}");
         }
     }
 

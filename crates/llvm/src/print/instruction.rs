@@ -169,6 +169,7 @@ impl Writer<'_, '_> {
             Op::Query(_) | Op::SegmentAddress { .. } | Op::BufferOffset(_) | Op::InSpace(_) => Vec::new(),
             Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane => Vec::new(),
             Op::Shuffle => Vec::new(),
+            Op::Pixel(..) | Op::Property(..) => Vec::new(),
             Op::Build => vec![ty],
             Op::Load(Access { surface, .. })
             | Op::Store(Access { surface, .. })

@@ -48,6 +48,7 @@ impl Spaces {
             Op::Fence(_) | Op::Barrier(..) => shared,
             // Programs that share memory without a fence rely on what follows a volatile load being read afresh.
             _ if instruction.flags.contains(Flags::VOLATILE) => shared,
+            op @ (Op::Image(_) | Op::Pixel(..)) if op.writes_memory() => Self::GLOBAL,
             op if op.writes_memory() => Self::all(),
             _ => Self::empty(),
         }

@@ -1,11 +1,13 @@
 //! A rough count of the machine instructions that an IR instruction becomes.
 
-use xebec_ir::{Binary, Cast, Function, Op, Unary, Value};
+use xebec_ir::{Binary, Cast, Function, ImageOp, Op, Unary, Value};
 
 use super::alias::is_discard;
 
 /// What a call, a library function or a division is taken to cost.
 const EXPANSION: usize = 24;
+/// What an access to an image is taken to cost: too much to run where it is not needed.
+const IMAGE_ACCESS: usize = 24;
 
 /// The estimate for one instruction, before or after lowering.
 pub fn cost(function: &Function, value: Value) -> usize {
@@ -14,6 +16,8 @@ pub fn cost(function: &Function, value: Value) -> usize {
     let ty = instruction.ty;
     let each = match instruction.op {
         Op::Phi | Op::Alloca { .. } | Op::Build | Op::ExtractElement | Op::Argument { .. } => return 0,
+        Op::Property(..) | Op::Image(ImageOp::Query(_)) => return 0,
+        Op::Image(_) | Op::Pixel(..) => return IMAGE_ACCESS,
         Op::Cast(Cast::Bits | Cast::Truncate | Cast::AddressSpace) | Op::Unary(Unary::FNeg | Unary::FAbs) => return 0,
         _ if is_discard(function, value) => return 0,
         Op::Load(_) | Op::Store(_) | Op::Atomic(_) => return 2,

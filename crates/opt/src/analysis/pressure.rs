@@ -56,6 +56,8 @@ impl Overhead {
     fn note(&mut self, op: Op) {
         match op {
             Op::Query(Query::LocalId(_) | Query::GlobalId(_)) => self.local_ids = true,
+            // It is put together where a flat address is.
+            Op::Pixel(_, xebec_ir::PixelOp::Store) => self.flat_accesses = true,
             Op::Load(access) | Op::Store(access) => self.flat_accesses |= access.surface == Surface::Flat,
             _ => {}
         }
@@ -154,14 +156,14 @@ impl Pressure {
                 }
                 // A load puts each element in a register of its own at once.
                 if let (Op::ExtractElement, &[vector, index]) = (instruction.op, &instruction.operands[..])
-                    && matches!(function[vector].op, Op::Load(_))
+                    && matches!(function[vector].op, Op::Load(_) | Op::Pixel(..))
                     && function.constant_bits(index).is_some()
                     && pressure.homes[vector] == Some(block)
                 {
                     pressure.lives[value].start = pressure.lives[vector].start + 1;
                     continue;
                 }
-                let end = point + u32::from(matches!(instruction.op, Op::Load(_) | Op::Atomic(_)));
+                let end = point + u32::from(matches!(instruction.op, Op::Load(_) | Op::Atomic(_) | Op::Pixel(..)));
                 instruction.operands.iter().for_each(|&operand| read(&mut pressure, operand, block, point, end));
             }
             if let Some(operand) = function[block].terminator.operand() {

@@ -228,6 +228,9 @@ pub(super) fn names_the_lane(function: &Function, instruction: &Instruction) -> 
             ),
             surface => surface == Surface::Private,
         },
+        // The sampler answers each lane.
+        Op::Pixel(..) => true,
+        Op::Image(op) => !matches!(op, xebec_ir::ImageOp::Query(_)),
         Op::Builtin(_) | Op::Collective(_) => !instruction.op.is_pure(),
         Op::Atomic(_) | Op::Call(_) | Op::StackFrame { .. } | Op::Allocate { .. } | Op::SaveStack => true,
         _ => false,

@@ -81,6 +81,7 @@ impl Optimizer {
         if self.module.globals.values().any(|global| !global.function_pointers.is_empty()) {
             (self.segments, self.places) = crate::lower::segments::lay_out(&self.module)?;
         }
+        crate::lower::images::inline_users(&mut self.module);
         self.improve_from_the_bottom(observer)?;
         let stays = self.inline_from_the_top(Goal::Binary, observer)?;
         let Settings { options, capabilities, .. } = self.settings;

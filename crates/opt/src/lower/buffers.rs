@@ -51,7 +51,8 @@ fn promote(function: &mut Function, optimizer: &Optimizer) {
     let mut roots: Vec<(Value, u16)> = indices.map(|index| (function.parameter(index.into()), index)).collect();
     roots.retain(|root| is_flat_pointer(function.ty(root.0)));
     let origins = trace(function, &roots);
-    let surfaces = choose_surfaces(function, &origins, optimizer.settings.capabilities.buffer_surfaces as usize);
+    let limit = optimizer.settings.capabilities.buffer_surfaces as usize;
+    let surfaces = choose_surfaces(function, &origins, limit.saturating_sub(super::images::image_count(function)));
     if surfaces.iter().all(Option::is_none) {
         return;
     }

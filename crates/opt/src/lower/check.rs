@@ -107,6 +107,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
     let is_number = is_scalar(ty) && ty != Type::BOOL;
     match instruction.op {
         Op::Argument { .. } | Op::BufferOffset(_) if function.kernel.is_none() => false,
+        Op::Pixel(..) | Op::Property(..) => function.kernel.is_some(),
         Op::Query(query)
             if function.attributes.calling == Calling::Subroutine
                 && queries::passable().any(|passed| passed == query) =>

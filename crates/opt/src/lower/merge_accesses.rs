@@ -135,7 +135,8 @@ fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
     let mut events = Vec::new();
     for (place, &value) in function[block].instructions.iter().enumerate() {
         let instruction = &function[value];
-        if !instruction.op.reads_memory() && !instruction.op.writes_memory() {
+        let is_sampled = matches!(instruction.op, Op::Pixel(_, xebec_ir::PixelOp::Sample(_)));
+        if is_sampled || !instruction.op.reads_memory() && !instruction.op.writes_memory() {
             continue;
         }
         let kind = match (instruction.op, instruction.address(), Location::of(function, value)) {

@@ -16,6 +16,7 @@ pub mod close_loops;
 pub mod collectives;
 mod edges;
 pub mod frames;
+pub mod images;
 mod indices;
 pub mod layout;
 mod local_atomics;

@@ -11,6 +11,7 @@ mod calls;
 mod collectives;
 mod composites;
 mod flow;
+mod images;
 mod library;
 mod memory;
 mod operands;
@@ -204,6 +205,7 @@ impl<'a> Body<'a, '_> {
             GroupWaitEvents => return self.wait_for_copies(operands),
             // Read with the instruction that it continues.
             CompositeConstructContinuedINTEL => return Ok(()),
+            ImageWrite => return self.write_image(operands),
             RestoreMemoryINTEL => return self.restore_memory(operands),
             LoopMerge | LoopControlINTEL => return self.loop_control(op, operands),
             Line => {
@@ -239,6 +241,10 @@ impl<'a> Body<'a, '_> {
             SaveMemoryINTEL => Self::save_memory,
             GroupAsyncCopy => Self::async_copy,
             ArithmeticFenceEXT => Self::arithmetic_fence,
+            SampledImage => Self::sampled_image,
+            Image => Self::image_of_sampled,
+            ImageRead | ImageSampleExplicitLod => Self::read_image,
+            ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => Self::query_image,
             Phi => Self::phi,
             Undef => |body, definition| Ok(body.function.undefined(definition.ty)),
             CopyObject | CopyLogical | ExpectKHR => {

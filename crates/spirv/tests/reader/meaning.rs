@@ -91,10 +91,10 @@ fn variables_that_point_to_each_other() {
     assert_eq!(LINKED.run(), [7, 3, 12, u32::MAX]);
 }
 
-/// A use stands before its definition in the file, a loop has two entries, and a dead block needs an image.
+/// A use stands before its definition in the file, a loop has two entries, and a dead block needs a multisampled image.
 pub const TANGLED: Text = Text {
     annotations: "",
-    declarations: "%wide = OpConstant %u64 0x100000000\n%image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly",
+    declarations: "%wide = OpConstant %u64 0x100000000\n%image = OpTypeImage %void 2D 0 0 1 0 Unknown ReadOnly",
     body: "OpBranch %start
         %left = OpLabel\n%a = OpPhi %u32 %seed %start %d %right %c0 %dead\n%b = OpIMul %u32 %a %c2\nOpBranch %right
         %dead = OpLabel\n%picture = OpUndef %image\nOpBranch %left

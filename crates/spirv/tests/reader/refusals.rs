@@ -68,8 +68,8 @@ fn unsupported_types() {
     require!(SpirvAs);
     let nested: String = (1..300).map(|n| format!("%n{n} = OpTypeStruct %n{}\n", n - 1)).collect();
     for (declarations, words) in [
-        ("%t = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly", "images are not supported (OpUndef at"),
-        ("%s = OpTypeSampler\n%t = OpTypeStruct %s", "which needs OpTypeSampler"),
+        ("%t = OpTypeImage %void 2D 0 0 1 0 Unknown ReadOnly", "multisampled images are not supported (OpUndef at"),
+        ("%s = OpTypeQueue\n%t = OpTypeStruct %s", "which needs OpTypeQueue"),
         ("%t = OpTypePipe ReadOnly", "pipes are not supported"),
         ("%t = OpTypeInt 128 0", "integers of 128 bits"),
         ("%t = OpTypePointer StorageBuffer %u32", "storage class StorageBuffer"),

@@ -6,6 +6,7 @@
 mod atomics;
 mod collectives;
 mod igc;
+mod images;
 mod intrinsics;
 mod mangling;
 mod opencl;
@@ -54,7 +55,10 @@ fn splat(builder: &mut Builder, value: Value, shape: Type) -> Value {
 /// Whether a declaration with this name is left out of the module unless a call of it stays a call.
 pub(super) fn is_reserved(name: &str) -> bool {
     let is_intrinsic = name.strip_prefix("llvm.").is_some_and(|words| !words.starts_with(IGC_INTRINSICS));
-    is_intrinsic || [crate::intrinsic::PREFIX, "_Z", "__spirv_", "__to_"].iter().any(|prefix| name.starts_with(prefix))
+    is_intrinsic
+        || [crate::intrinsic::PREFIX, "_Z", "__spirv_", "__to_", images::SAMPLER_INITIALIZER]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
 }
 
 /// The name as the source had it.
@@ -67,6 +71,9 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
     if let Some(name) = symbol.strip_prefix("llvm.genx.GenISA.") {
         return igc::intrinsic(builder, name, call).map(Some);
     }
+    if symbol == images::SAMPLER_INITIALIZER {
+        return images::sampler(builder, call).map(Some);
+    }
     let symbol = mangling::demangle(symbol);
     if let Some(value) = collectives::function(builder, symbol, call) {
         return Some(Some(value));
@@ -74,8 +81,12 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
     match symbol.name.strip_prefix("__spirv_") {
         Some(name) => spirv::instruction(builder, name, call),
         None if symbol.name == "printf" => Some(Some(call.becomes(builder, Op::Builtin(Builtin::Printf)))),
+        None if symbol.is_mangled && symbol.name.contains("_image") => {
+            images::function(builder, symbol.name, call).map(Some)
+        }
         None if symbol.is_mangled => opencl::function(builder, symbol, call),
         // clang makes these calls itself, and does not mangle them.
-        None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_")?, call).map(Some),
+        None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_", images::SAMPLER_INITIALIZER)?, call)
+            .map(Some),
     }
 }

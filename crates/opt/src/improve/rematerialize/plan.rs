@@ -124,7 +124,7 @@ fn is_cheap(op: Op) -> bool {
 
 /// Whether a value is there without any instruction having run.
 fn is_input(op: Op) -> bool {
-    !op.is_placed() || matches!(op, Op::Alloca { .. } | Op::Argument { .. } | Op::BufferOffset(_))
+    !op.is_placed() || matches!(op, Op::Alloca { .. } | Op::Argument { .. } | Op::BufferOffset(_) | Op::Property(..))
 }
 
 fn work(function: &Function, steps: &[Value]) -> usize {
