@@ -547,7 +547,10 @@ impl Instruction {
 
     /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
     pub fn keeps_sources(&self) -> bool {
-        matches!(self.op, Op::Access(_) | Op::Shuffle | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }))
+        matches!(
+            self.op,
+            Op::Access(_) | Op::Shuffle | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. })
+        )
     }
 
     pub fn predicate_on(&mut self, test: Test) {

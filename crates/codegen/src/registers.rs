@@ -71,11 +71,15 @@ impl Geometry {
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
         let (mut staging_registers, mut min_slots) = (0, MIN_SLOTS);
-let row = target.registers_for(8 * u32::from(lanes));
-for instruction in function.instructions() {
+        let row = target.registers_for(8 * u32::from(lanes));
+        for instruction in function.instructions() {
             match instruction.op {
-Op::Access(access) if access.is_wide() => staging_registers = staging_registers.max(WIDE_ATOMIC_ROWS * row),
-Op::Access(access) if access.space == Space::Flat && instruction.lanes == Lanes::Active => staging_registers = staging_registers.max(row),
+                Op::Access(access) if access.is_wide() => {
+                    staging_registers = staging_registers.max(WIDE_ATOMIC_ROWS * row)
+                }
+                Op::Access(access) if access.space == Space::Flat && instruction.lanes == Lanes::Active => {
+                    staging_registers = staging_registers.max(row)
+                }
                 Op::Image(_, ImageMessage::Store) => {
                     staging_registers = staging_registers.max(instruction.sources().len() as u32 - 1);
                 }

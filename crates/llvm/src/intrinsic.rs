@@ -7,7 +7,10 @@
 use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
-use xebec_ir::{Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageOp, PixelOp, Sampler, SamplerState, Op, Query, Surface};
+use xebec_ir::{
+    Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageOp, Op, PixelOp, Query,
+    Sampler, SamplerState, Surface,
+};
 
 use crate::spelling::{
     ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, ORDERINGS, OWN_BINARY,

@@ -1,8 +1,8 @@
 //! The words of the text, each given once for both the printer and the parser.
 
 use xebec_ir::{
-    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, Property, IntPredicate, Ordering, Query, Rounding, Scan,
-    Scope, Segment, Team, Unary,
+    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, IntPredicate, Ordering, Property,
+    Query, Rounding, Scan, Scope, Segment, Team, Unary,
 };
 
 /// Pairs of a thing and its word.

@@ -10,8 +10,8 @@ use crate::improve::{
 use crate::lower::calls::{queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    collectives, frames, images, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf, private_constants,
-    reducible, scalarize, switches, tables, trim_loads, wide_integers,
+    collectives, frames, images, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf,
+    private_constants, reducible, scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
 

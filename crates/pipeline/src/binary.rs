@@ -226,7 +226,6 @@ pub fn add_kernel(
             .zip(&function.parameters)
             .map(|(index, each)| argument_info(module, index, each))
             .collect(),
-        ..Kernel::default()
     });
     name_callees(program, module, &compiled.callees);
 }

@@ -37,7 +37,9 @@ impl Selector<'_> {
     pub(super) fn element(&self, vector: Value, index: usize) -> Operand {
         match self.source[vector].op {
             ir::Op::Build => self.plain(self.source[vector].operands[index]),
-            ir::Op::Load(_) | ir::Op::Atomic(_) | ir::Op::Pixel(..) if self.source.ty(vector).is_vector() => self.vectors[&vector][index],
+            ir::Op::Load(_) | ir::Op::Atomic(_) | ir::Op::Pixel(..) if self.source.ty(vector).is_vector() => {
+                self.vectors[&vector][index]
+            }
             ir::Op::Call(_) => self.results[&vector][index],
             _ => self.plain(vector),
         }

@@ -86,7 +86,6 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
         }
         None if symbol.is_mangled => opencl::function(builder, symbol, call),
         // clang makes these calls itself, and does not mangle them.
-        None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_", images::SAMPLER_INITIALIZER)?, call)
-            .map(Some),
+        None => opencl::to_named_space(builder, symbol.name.strip_prefix("__to_")?, call).map(Some),
     }
 }
