@@ -29,14 +29,16 @@ const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
 pub struct Device {
     pub target: &'static Target,
     pub compiler: Compiler,
+    /// Bytes after each buffer that kernels may touch.
+    pub padding: u16,
     started: Instant,
     identity: Identity,
 }
 object!(Device, CL_INVALID_DEVICE);
 
 impl Device {
-    pub fn new(target: &'static Target, compiler: Compiler) -> Device {
-        Device { target, compiler, started: Instant::now(), identity: Identity::new() }
+    pub fn new(target: &'static Target, compiler: Compiler, padding: u16) -> Device {
+        Device { target, compiler, padding, started: Instant::now(), identity: Identity::new() }
     }
 
     /// The host's time, in nanoseconds.

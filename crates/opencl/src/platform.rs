@@ -51,7 +51,9 @@ fn configure() -> std::result::Result<Device, String> {
         Some("ocloc") => Compiler::Ocloc,
         Some(name) => return Err(format!("XEBEC_COMPILER: `{name}` is not known: choose xebec or ocloc")),
     };
-    Ok(Device::new(options.target, compiler))
+    let padding = setting("XEBEC_PADDING").unwrap_or("0".into());
+    let refusal = |_| format!("XEBEC_PADDING: `{padding}` is not a number of bytes from 0 to {}", u16::MAX);
+    Ok(Device::new(options.target, compiler, padding.parse().map_err(refusal)?))
 }
 
 pub fn version_text() -> Info {

@@ -42,9 +42,9 @@ fn client(tool: Tool, arguments: &[&str], settings: &[(&str, &str)]) -> String {
     text
 }
 
-fn script(name: &str, class: &str, compiler: &str) -> String {
+fn script(name: &str, class: &str, settings: &[(&str, &str)]) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scripts").join(name);
-    client(Tool::PyOpencl, &[path.to_str().unwrap(), class], &[("XEBEC_COMPILER", compiler)])
+    client(Tool::PyOpencl, &[path.to_str().unwrap(), class], settings)
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn clinfo_has_every_query_answered() {
 #[test]
 fn a_wrong_setting_is_named_and_leaves_no_device() {
     require!(Clinfo, SpirvAs);
-    for name in ["XEBEC_TARGET", "XEBEC_COMPILER"] {
+    for name in ["XEBEC_TARGET", "XEBEC_COMPILER", "XEBEC_PADDING"] {
         let text = client(Tool::Clinfo, &["--list"], &[(name, "other")]);
         assert!(text.contains(&format!("xebec: {name}: ")) && !text.contains("Device"), "{text}");
     }
@@ -66,28 +66,34 @@ fn a_wrong_setting_is_named_and_leaves_no_device() {
 #[test]
 fn a_reduction_and_a_scan_give_numpys_answers() {
     require!(PyOpencl, Clang, SpirvAs);
-    script("algorithms.py", "", "xebec");
+    script("algorithms.py", "", &[]);
 }
 
 #[test]
 fn objects_behave_as_specified() {
     require!(PyOpencl, Clang, SpirvAs);
     for class in ["Events", "Buffers", "Programs"] {
-        script("interface.py", class, "xebec");
+        script("interface.py", class, &[]);
     }
 }
 
 #[test]
 fn ocloc_builds_compiles_and_links() {
     require!(PyOpencl, Ocloc, SpirvAs);
-    script("interface.py", "Programs", "ocloc");
+    script("interface.py", "Programs", &[("XEBEC_COMPILER", "ocloc")]);
 }
 
 #[test]
 fn a_fault_names_its_work_item_and_line() {
     require!(PyOpencl, Clang, SpirvAs);
-    let text = script("interface.py", "Faults", "xebec");
+    let text = script("interface.py", "Faults", &[]);
     for part in ["xebec: kernel `add`: access out of bounds", "in work-item [5, 0, 0]", "from <input>:2:"] {
         assert!(text.contains(part), "{text}");
     }
+}
+
+#[test]
+fn padding_moves_the_end_of_a_buffer() {
+    require!(PyOpencl, Clang, SpirvAs);
+    script("interface.py", "Padding", &[("XEBEC_PADDING", "4")]);
 }

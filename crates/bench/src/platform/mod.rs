@@ -64,6 +64,7 @@ type Check = Box<dyn Fn(&Platform) -> Result<Verdict> + Send + Sync>;
 struct Platform {
     library: PathBuf,
     compiler: &'static str,
+    padding: u16,
 }
 
 /// What a program printed, on both streams.
@@ -80,6 +81,7 @@ impl Platform {
         command.args(["--verbose", "--foreground", TIME_LIMIT]).arg(program).stdin(Stdio::null()).current_dir(&home);
         command.envs(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"].map(|name| (name, home.path())));
         command.env("OCL_ICD_VENDORS", &self.library).env("XEBEC_COMPILER", self.compiler);
+        command.env("XEBEC_PADDING", self.padding.to_string());
         let output = prepare(&mut command).output().context("starting timeout")?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         Ok(Run { succeeded: output.status.success(), text })
@@ -98,7 +100,7 @@ pub fn run(corpus: Option<&Path>, arguments: &Arguments) -> Result<()> {
     let ours = || built(&["--lib"], &format!("{DLL_PREFIX}xebec_opencl{DLL_SUFFIX}"), "--library");
     let library = arguments.library.clone().map_or_else(ours, Ok)?;
     let library = library.canonicalize().with_context(|| format!("finding {}", library.display()))?;
-    let platform = Platform { library, compiler: if arguments.ocloc { "ocloc" } else { "xebec" } };
+    let platform = Platform { library, compiler: if arguments.ocloc { "ocloc" } else { "xebec" }, padding: 0 };
     let (mut total, mut failed) = (0, 0);
     for &judge in if arguments.only.is_empty() { Judge::value_variants() } else { &arguments.only } {
         let mut tests = match judge {

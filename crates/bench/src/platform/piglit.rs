@@ -10,6 +10,7 @@ use super::{Check, Platform, Run, Verdict};
 use crate::corpus::package;
 
 const PROGRAM_FOLDERS: [&str; 2] = ["tests/cl/program/execute", "generated_tests/cl"];
+const LARGEST_SCALAR: u16 = 8;
 /// What a test may skip itself for: the words in its header, and their meaning.
 const EXCUSES: [(&str, &str); 2] = [
     ("require_device_extensions: cl_khr_fp64", "it needs double precision"),
@@ -64,8 +65,17 @@ pub fn programs(corpus: Option<&Path>) -> Result<Vec<(String, Check)>> {
     let root = root(corpus)?;
     let test = |name: String| -> (String, Check) {
         let (root, file) = (root.clone(), root.join(&name));
+        // Their kernels for three elements copy 8 from a buffer of 7.
+        let may_overread = name.contains("/vload/") && (name.ends_with("-local.cl") || name.ends_with("-private.cl"));
         let check = move |platform: &Platform| {
-            let run = run(platform, &root, "cl-program-tester", Some(&file))?;
+            let test = |platform: &Platform| run(platform, &root, "cl-program-tester", Some(&file));
+            let run = test(platform)?;
+            if may_overread && run.text.contains("access out of bounds: a load") {
+                let padded =
+                    test(&Platform { library: platform.library.clone(), padding: LARGEST_SCALAR, ..*platform })?;
+                padded.verdict(ends_in(&padded, "pass"))?;
+                return Ok(Verdict::Excused("it reads one element past its input, and passes with XEBEC_PADDING"));
+            }
             let header = String::from_utf8_lossy(&fs::read(&file)?).into_owned();
             match EXCUSES.iter().find(|(words, _)| header.contains(words)) {
                 Some((_, reason)) if ends_in(&run, "skip") => Ok(Verdict::Excused(reason)),

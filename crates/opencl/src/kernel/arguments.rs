@@ -77,7 +77,7 @@ pub fn set(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: Option<Host>
     let value = match parameter(metadata, index) {
         Parameter::Buffer => match handle()? {
             None | Some(Handle::NULL) => plain(Argument::Null),
-            Some(handle) => memory(handle, |memory| memory.image.is_none().then_some(Argument::Buffer(memory.buffer)))?,
+            Some(handle) => memory(handle, |memory| memory.image.is_none().then_some(Argument::Buffer(memory.reach)))?,
         },
         Parameter::Image => {
             let handle = handle()?.ok_or(CL_INVALID_ARG_VALUE)?;

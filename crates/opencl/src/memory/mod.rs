@@ -32,6 +32,8 @@ pub struct Memory {
     pub context: Arc<Context>,
     pub flags: cl_mem_flags,
     pub buffer: Buffer,
+    /// What a kernel may touch: that, and any padding.
+    pub reach: Buffer,
     pub image: Option<Image>,
     /// The buffer whose bytes this shares.
     parent: Option<Arc<Memory>>,
@@ -51,6 +53,7 @@ impl Memory {
             context,
             flags,
             buffer,
+            reach: buffer,
             image: None,
             parent: None,
             host: None,
@@ -65,9 +68,10 @@ impl Memory {
     fn allocate(context: Arc<Context>, flags: cl_mem_flags, size: usize, host: Option<Host>) -> Result<Memory> {
         check_flags(flags)?;
         ensure(host.is_some() == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
-        let buffer = lock(&context.memory).create(size);
-        let buffer = buffer.map_err(|fault| context.report(CL_MEM_OBJECT_ALLOCATION_FAILURE, fault))?;
-        let mut memory = Memory::new(context, flags, buffer);
+        let reach = lock(&context.memory).create(size + usize::from(context.device.padding));
+        let reach = reach.map_err(|fault| context.report(CL_MEM_OBJECT_ALLOCATION_FAILURE, fault))?;
+        let mut memory = Memory::new(context, flags, reach.slice(0, size).expect("it is at least so large"));
+        memory.reach = reach;
         memory.host = host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0);
         Ok(memory)
     }
@@ -113,7 +117,7 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         if self.parent.is_none() {
-            lock(&self.context.memory).release(self.buffer);
+            lock(&self.context.memory).release(self.reach);
         }
     }
 }

@@ -102,6 +102,15 @@ class Faults(Case):
         self.queue.finish()
 
 
+class Padding(Case):
+    def test_four_bytes_allow_one_more_item(self):
+        kernel, memory = build(ADD).add, buffer([0] * 5)
+        kernel(self.queue, (6,), None, memory, np.int32(1))
+        self.assertEqual(self.read(memory), [1] * 5)
+        with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+            kernel(self.queue, (7,), None, memory, np.int32(1)).wait()
+
+
 class Buffers(Case):
     def test_a_sub_buffer_shares_its_parent(self):
         whole = buffer(range(40))
