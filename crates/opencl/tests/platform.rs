@@ -97,3 +97,9 @@ fn padding_moves_the_end_of_a_buffer() {
     require!(PyOpencl, Clang, SpirvAs);
     script("interface.py", "Padding", &[("XEBEC_PADDING", "4")]);
 }
+
+#[test]
+fn printf_reaches_standard_output() {
+    require!(PyOpencl, Clang, SpirvAs);
+    assert!(script("interface.py", "Printing", &[]).starts_with("got 007\n"));
+}

@@ -140,6 +140,11 @@ class Buffers(Case):
             self.assertEqual(self.read(memory), [0, 10, 20, 3])
 
 
+class Printing(Case):
+    def test_printf(self):
+        build('kernel void k(int n) { printf("got %03d\\n", n); }').k(self.queue, (1,), None, np.int32(7)).wait()
+
+
 class Programs(Case):
     def test_objects_and_libraries_link_after_being_saved(self):
         def saved(program):
