@@ -103,3 +103,9 @@ fn printf_reaches_standard_output() {
     require!(PyOpencl, Clang, SpirvAs);
     assert!(script("interface.py", "Printing", &[]).starts_with("got 007\n"));
 }
+
+#[test]
+fn images_are_moved_and_sampled() {
+    require!(PyOpencl, Clang, SpirvAs);
+    script("interface.py", "Images", &[]);
+}

@@ -140,6 +140,30 @@ class Buffers(Case):
             self.assertEqual(self.read(memory), [0, 10, 20, 3])
 
 
+class Images(Case):
+    FORMAT = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+
+    def test_regions_are_filled_copied_and_read(self):
+        texels = np.arange(12, dtype=np.float32).reshape(3, 4)
+        image = cl.Image(context, mem_flags.COPY_HOST_PTR, self.FORMAT, (3, 3), (16,), texels)
+        cl.enqueue_fill_image(self.queue, image, np.array([-1, 0, 0, 0], np.float32), (1, 1), (2, 1))
+        cl.enqueue_copy(self.queue, image, image, src_origin=(0, 0), dest_origin=(1, 2), region=(2, 1))
+        result = np.empty((3, 3), np.float32)
+        cl.enqueue_copy(self.queue, result, image, origin=(0, 0), region=(3, 3))
+        self.assertEqual(result.tolist(), [[0, 1, 2], [4, -1, -1], [8, 0, 1]])
+        with self.refused(status_code.INVALID_VALUE):
+            cl.enqueue_copy(self.queue, result, image, origin=(1, 0), region=(3, 1))
+
+    def test_a_sampler_filters(self):
+        source = """kernel void k(read_only image2d_t image, sampler_t sampler, global int *p) {
+            *p = read_imagef(image, sampler, (float2)(1.0f, 0.5f)).x; }"""
+        image = cl.Image(context, mem_flags.COPY_HOST_PTR, self.FORMAT, (2, 1), None, np.array([10, 30], np.float32))
+        sampler = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.LINEAR)
+        memory = buffer([0])
+        build(source).k(self.queue, (1,), None, image, sampler, memory)
+        self.assertEqual(self.read(memory), [20])
+
+
 class Printing(Case):
     def test_printf(self):
         build('kernel void k(int n) { printf("got %03d\\n", n); }').k(self.queue, (1,), None, np.int32(7)).wait()
