@@ -7,7 +7,7 @@ use crate::improve::{
     reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
     thread_jumps, unroll,
 };
-use crate::lower::calls::{queries, targets};
+use crate::lower::calls::{enqueued_size, queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
     collectives, frames, images, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf,
@@ -60,6 +60,7 @@ const IMPROVE: &[Pass] = &[
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[
     printf::PASS,
+    enqueued_size::PASS,
     private_constants::PASS,
     images::PASS,
     alignment::PASS,

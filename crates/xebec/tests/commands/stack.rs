@@ -190,3 +190,15 @@ fn structs_that_are_returned_must_have_one_size_in_all_files() {
     folder.write("make.ll", "define void @make(ptr sret([40 x i32]) %to) {\nret void\n}");
     folder.fail("build test.ll make.ll -o test.zebin", 1, "160 bytes");
 }
+
+#[test]
+fn a_stack_function_knows_its_global_id_in_a_smaller_last_group() {
+    let definition = "define i32 @where() \"visaStackCall\" {
+          %wide = call i64 @_Z13get_global_idj(i32 0)
+          %id = trunc i64 %wide to i32
+          ret i32 %id
+        }";
+    let (folder, _) = around(definition, "%result = call i32 @where()");
+    folder.succeed("run test.ll --kernel test --global 20 --local 8 --arg zeros:u32:20 --arg u32:0 --save 0=out.npy");
+    assert_eq!(folder.read_array::<u32>("out.npy").1, Vec::from_iter(0..20));
+}

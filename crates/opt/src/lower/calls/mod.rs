@@ -5,6 +5,7 @@
 
 mod convention;
 mod dwords;
+pub mod enqueued_size;
 pub mod queries;
 pub mod signatures;
 pub mod summaries;
