@@ -199,6 +199,14 @@ fn a_stack_function_knows_its_global_id_in_a_smaller_last_group() {
           ret i32 %id
         }";
     let (folder, _) = around(definition, "%result = call i32 @where()");
-    folder.succeed("run test.ll --kernel test --global 20 --local 8 --arg zeros:u32:20 --arg u32:0 --save 0=out.npy");
-    assert_eq!(folder.read_array::<u32>("out.npy").1, Vec::from_iter(0..20));
+    folder.succeed("build test.ll");
+    let mut memory = xebec_sim::Memory::new();
+    let binary = xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap();
+    let program = xebec_sim::Program::load(&binary, &mut memory).unwrap();
+    let out = memory.create(4 * 20).unwrap();
+    let arguments = vec![xebec_sim::Argument::Buffer(out), xebec_sim::Argument::Value(vec![0; 4])];
+    let mut launch = xebec_sim::Launch::new("test", &[20], arguments).with_local_size(&[8]);
+    launch.options.non_uniform_groups = true;
+    program.run(&memory, &launch).unwrap();
+    assert_eq!(memory.read(out), Vec::from_iter((0..20).flat_map(u32::to_le_bytes)));
 }
