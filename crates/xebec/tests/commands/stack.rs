@@ -210,3 +210,51 @@ fn a_stack_function_knows_its_global_id_in_a_smaller_last_group() {
     program.run(&memory, &launch).unwrap();
     assert_eq!(memory.read(out), Vec::from_iter((0..20).flat_map(u32::to_le_bytes)));
 }
+
+#[test]
+fn another_kernels_function_pointer_costs_a_plain_kernel_nothing() {
+    let code = |definitions: &str| {
+        let (folder, _) = around(definitions, "%result = add i32 %id, 1");
+        folder.succeed("build test.ll");
+        xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap().kernel("test").unwrap().code.clone()
+    };
+    let other = "define spir_kernel void @other(ptr addrspace(1) %to) {
+          store ptr @target, ptr addrspace(1) %to
+          ret void
+        }\n";
+    assert_eq!(code(&[other, &adder("target", "i32", 1)].concat()), code(""));
+}
+
+#[test]
+fn a_cycle_longer_than_the_stack_can_be_entered() {
+    const LENGTH: u32 = 2500;
+    let link = |index: u32| {
+        format!(
+            "define i32 @link{index}(i32 %left) noinline {{
+              %ends = icmp eq i32 %left, 0
+              br i1 %ends, label %end, label %on
+            on:
+              %less = sub i32 %left, 1
+              %rest = call i32 @link{}(i32 %less)
+              %sum = add i32 %rest, %left
+              ret i32 %sum
+            end:
+              ret i32 0
+            }}\n",
+            (index + 1) % LENGTH
+        )
+    };
+    check(&around(&String::from_iter((0..LENGTH).map(link)), "%result = call i32 @link0(i32 %n)"), "", 4, |_| 10);
+}
+
+#[test]
+fn local_variables_behind_a_pointer_are_not_placed_by_one_pass_alone() {
+    let definitions = "@shared = addrspace(3) global i32 undef
+        @pointer = addrspace(1) global ptr @reads
+        define i32 @reads() {
+          %word = load i32, ptr addrspace(3) @shared
+          ret i32 %word
+        }";
+    let (folder, _) = around(definitions, "%f = load ptr, ptr addrspace(1) @pointer\n%result = call i32 %f()");
+    folder.fail("opt test.ll --pass place-local-memory", 1, "only the whole pipeline");
+}
