@@ -83,12 +83,27 @@ impl Compiler {
         line
     }
 
-    /// Builds a program for DG2. The error is what the compiler said.
+    /// Builds a program's SPIR-V for DG2. The error is what the compiler said.
     pub fn build(&self, program: &Program) -> Result<Vec<u8>> {
+        Compiler::run(|folder| self.command_line(program, DG2, folder))
+    }
+
+    /// The same from its OpenCL C, with its application's options before any of the user's.
+    pub fn build_source(&self, program: &Program) -> Result<Vec<u8>> {
+        let mut flags = self.flags.clone();
+        match flags.as_mut_slice() {
+            [flag, options, ..] if flag == "-options" => *options = format!("{} {options}", program.options),
+            _ => flags.extend(["-options".into(), program.options.clone()]),
+        }
+        let compiler = Compiler { command: self.command.clone(), flags };
+        Compiler::run(|folder| compiler.command_line_for(&program.source, DG2, folder))
+    }
+
+    fn run(command_line: impl FnOnce(&Path) -> Vec<OsString>) -> Result<Vec<u8>> {
         let folder = tempfile::tempdir()?;
         let output = Command::new("timeout")
             .args(["--verbose", "--foreground", TIME_LIMIT])
-            .args(self.command_line(program, DG2, folder.path()))
+            .args(command_line(folder.path()))
             .env("RUST_BACKTRACE", "0")
             .output()?;
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

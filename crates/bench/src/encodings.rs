@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Check only ours
     #[arg(long, conflicts_with = "igc")]
     ours: bool,
+    /// Build ours from each program's OpenCL C, and not from its SPIR-V
+    #[arg(long, conflicts_with = "igc")]
+    from_source: bool,
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
@@ -35,16 +38,16 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     }
     if !arguments.igc {
         let compiler = arguments.compiler.resolve()?;
-        failures += check_all("our", &programs, |program| validated(&compiler, program));
+        let build = if arguments.from_source { Compiler::build_source } else { Compiler::build };
+        failures += check_all("our", &programs, |program| validated(&build(&compiler, program)?));
     }
     ensure!(failures == 0, "{failures} programs fail");
     Ok(())
 }
 
-fn validated(compiler: &Compiler, program: &Program) -> Result<xebec_zebin::Program> {
-    let binary = compiler.build(program)?;
-    Ocloc::validate(&binary)?;
-    Ok(xebec_zebin::Program::read(&binary)?)
+fn validated(binary: &[u8]) -> Result<xebec_zebin::Program> {
+    Ocloc::validate(binary)?;
+    Ok(xebec_zebin::Program::read(binary)?)
 }
 
 /// Returns the number of programs that fail.
