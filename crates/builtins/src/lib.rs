@@ -24,6 +24,8 @@ pub use late::LateExpander;
 pub struct Options {
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
+    /// `-cl-denorms-are-zero`: the code will run in the mode that flushes `float` denormals.
+    pub flush_denormals: bool,
 }
 
 fn involves_double(function: &Function, instruction: &Instruction) -> bool {

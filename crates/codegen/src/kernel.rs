@@ -24,6 +24,8 @@ pub struct Options {
     pub stack_size: Option<u32>,
     /// Makes each stack function check that its frame fits.
     pub check_stack: bool,
+    /// Runs kernels in the mode that flushes `float` denormals to zero.
+    pub flush_denormals: bool,
 }
 
 impl Options {

@@ -107,7 +107,8 @@ impl Stages<'_> {
             self.run("check-assignment", || allocate::check_assignment(function, assignment))
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
-        let emitted = self.run("emit", || emit::emit(function, assignment, &payload, linkage));
+        let emitted =
+            self.run("emit", || emit::emit(function, assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;
         let finishing = finish::Options {
             large_register_file: false,

@@ -26,6 +26,8 @@ pub struct Options {
     pub small_buffers: bool,
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
+    /// `-cl-denorms-are-zero`: the code will run in the mode that flushes `float` denormals.
+    pub flush_denormals: bool,
     /// Which calls stay, and how they are made.
     pub calls: CallPolicy,
     /// The passes that are switched off.

@@ -10,7 +10,6 @@ use crate::Error;
 
 /// Options that leave the meaning alone: they tune Intel's compiler, or allow what we do not do.
 const HARMLESS: &[&str] = &[
-    "-cl-denorms-are-zero",
     "-cl-intel-128-GRF-per-thread",
     "-cl-intel-256-GRF-per-thread",
     "-cl-intel-enable-auto-large-GRF-mode",
@@ -99,6 +98,11 @@ impl Options {
         Ok(())
     }
 
+    /// Chooses whether arithmetic on `float` takes denormals for zero.
+    pub fn set_flush_denormals(&mut self, flush: bool) {
+        (self.optimizer.flush_denormals, self.codegen.flush_denormals) = (flush, flush);
+    }
+
     /// Chooses what becomes of calls, by the word that `--calls` takes.
     pub fn set_calls(&mut self, word: &str) -> Result<(), Error> {
         self.optimizer.calls = match word {
@@ -142,6 +146,8 @@ impl Options {
         } else if word == "-cl-fp32-correctly-rounded-divide-sqrt" {
             self.optimizer.correctly_rounded_divide_sqrt = true;
             self.clang.push(word.into());
+        } else if word == "-cl-denorms-are-zero" {
+            self.set_flush_denormals(true);
         } else if word.ends_with("-greater-than-4GB-buffer-required") {
             self.optimizer.large_buffers = true;
         } else if word.ends_with("-use-32bit-ptr-arith") {

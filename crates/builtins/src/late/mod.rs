@@ -85,7 +85,7 @@ impl LateExpander {
             Missing::FloatDivision if self.options.correctly_rounded_divide_sqrt => {
                 divide::correctly_rounded(x, operands[1])
             }
-            Missing::FloatDivision => divide::full_range(x, operands[1]),
+            Missing::FloatDivision => self.division()(x, operands[1]),
             Missing::Division { signed, remainder } => {
                 let (y, key) = (operands[1], Shared::Division { x: x.value, y: operands[1].value, signed });
                 self.share(key, x, || quotient::divide(x, y, signed))[usize::from(remainder)]
@@ -97,6 +97,10 @@ impl LateExpander {
             Missing::ToFloat { signed } => convert::to_float(x, signed).resize_float(ty),
             Missing::ToInteger { signed } => convert::to_integer(x.resize_float(Type::F32), ty, signed),
         })
+    }
+
+    fn division(&self) -> divide::Division {
+        if self.options.flush_denormals { divide::without_denormals } else { divide::full_range }
     }
 
     fn share<'a>(&mut self, key: Shared, near: Expr<'a>, compute: impl FnOnce() -> [Expr<'a>; 2]) -> [Expr<'a>; 2] {
@@ -126,11 +130,11 @@ impl LateExpander {
             (B::Asin, &[x]) => arc::asin(x, RADIANS),
             (B::Acos, &[x]) => arc::acos(x, RADIANS),
             (B::Atan, &[x]) => arc::atan(x, RADIANS),
-            (B::Atan2, &[y, x]) => arc::atan2(y, x, RADIANS),
+            (B::Atan2, &[y, x]) => arc::atan2(y, x, RADIANS, self.division()),
             (B::Asinpi, &[x]) => arc::asin(x, HALF_TURNS),
             (B::Acospi, &[x]) => arc::acos(x, HALF_TURNS),
             (B::Atanpi, &[x]) => arc::atan(x, HALF_TURNS),
-            (B::Atan2pi, &[y, x]) => arc::atan2(y, x, HALF_TURNS),
+            (B::Atan2pi, &[y, x]) => arc::atan2(y, x, HALF_TURNS, self.division()),
             (B::Sinh, &[x]) => hyperbolic::sinh(x),
             (B::Cosh, &[x]) => hyperbolic::cosh(x),
             (B::Tanh, &[x]) => hyperbolic::tanh(x),

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::coefficients::{ARCSINE, ARCTANGENT};
-use super::divide::full_range;
+use super::divide::Division;
 use super::root::refined_sqrt;
 use crate::expr::Expr;
 
@@ -59,11 +59,11 @@ pub fn atan(x: Expr, unit: Unit) -> Expr {
 }
 
 /// The angle of the point `(x, y)`.
-pub fn atan2<'a>(y: Expr<'a>, x: Expr<'a>, unit: Unit) -> Expr<'a> {
+pub fn atan2<'a>(y: Expr<'a>, x: Expr<'a>, unit: Unit, divide: Division) -> Expr<'a> {
     let (across, up) = (x.abs(), y.abs());
     let steep = up.gt(across);
     // Selects keep a NaN, where a minimum would drop it.
-    let slope = full_range(steep.select(across, up), steep.select(up, across));
+    let slope = divide(steep.select(across, up), steep.select(up, across));
     let diagonal = up.constant(unit.half_turn / 4.0).unless(up.eq(0.0), 0.0);
     let angle = first_quadrant(slope, steep, unit).unless(up.eq(across), diagonal);
     angle.unless(x.bits().lt(0), unit.half_turn - angle).flip_sign(y)

@@ -7,26 +7,43 @@ use super::{EXPONENT_MASK, power_bits};
 use crate::expr::{Expr, two_to};
 use crate::late::quotient::{finish_words, low_reciprocal};
 
+/// [`full_range`] or [`without_denormals`].
+pub type Division = for<'a> fn(Expr<'a>, Expr<'a>) -> Expr<'a>;
+
 /// `x / y` within 2.5 ULP, for any operands.
 pub fn full_range<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    unscaled(x, y).unwrap_or_else(|| {
+        // The reciprocal of a huge or tiny divisor is denormal or infinite. So scale both operands until the divisor is
+        // just under one: then the dividend overflows only if the quotient does.
+        let field = y.bits() & EXPONENT_MASK;
+        let factor = (field.constant(power_bits(126)) - field).max(power_bits(-126)).as_float();
+        (x * factor) * (y * factor).reciprocal()
+    })
+}
+
+/// The same where denormals are flushed, as the scaled dividend of the smallest normal quotients would be. No divisor
+/// is tiny there, and a huge one is scaled alone.
+pub fn without_denormals<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    unscaled(x, y).unwrap_or_else(|| {
+        let factor = y.constant(1.0).unless(y.abs().gt(two_to(96)), two_to(-32));
+        x * (y * factor).reciprocal() * factor
+    })
+}
+
+/// `x / y`, if it is plain that the operands need no scaling.
+fn unscaled<'a>(x: Expr<'a>, y: Expr<'a>) -> Option<Expr<'a>> {
     let constant = |operand: Expr| operand.constant_bits().map(|bits| f32::from_bits(bits as u32));
-    match (constant(x), constant(y)) {
-        (_, Some(divisor)) if (1.0 / divisor).is_normal() => return x * f64::from(1.0 / divisor),
-        (Some(1.0), _) => return y.reciprocal(),
-        (Some(-1.0), _) => return (-y).reciprocal(),
-        _ => {}
+    match (constant(x), constant(y), y.definition().0) {
+        (_, Some(divisor), _) if (1.0 / divisor).is_normal() => Some(x * f64::from(1.0 / divisor)),
+        (Some(1.0), ..) => Some(y.reciprocal()),
+        (Some(-1.0), ..) => Some((-y).reciprocal()),
+        // No integer, `half` or square root is huge or tiny.
+        (
+            ..,
+            Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat | Cast::FloatExtend) | Op::Unary(Unary::NativeSqrt),
+        ) => Some(x * y.reciprocal()),
+        _ => None,
     }
-    // No integer, `half` or square root is huge or tiny.
-    if let Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat | Cast::FloatExtend) | Op::Unary(Unary::NativeSqrt) =
-        y.definition().0
-    {
-        return x * y.reciprocal();
-    }
-    // The reciprocal of a huge or tiny divisor is denormal or infinite. So scale both operands until the divisor is
-    // just under one: then the dividend overflows only if the quotient does.
-    let field = y.bits() & EXPONENT_MASK;
-    let factor = (field.constant(power_bits(126)) - field).max(power_bits(-126)).as_float();
-    (x * factor) * (y * factor).reciprocal()
 }
 
 /// `x / y` within little more than 0.5 ULP, for moderate operands. Zero's sign is not kept.

@@ -1,10 +1,11 @@
 //! Exponentials: the nearest power of two is built from bits, and the rest is small.
 
-use std::f64::consts::{LN_2, LOG2_10, LOG2_E};
+use std::f64::consts::{LN_2, LN_10, LOG2_10, LOG2_E, LOG10_2};
 
 use xebec_ir::Unary;
 
 use super::coefficients::EXPM1;
+use super::exponent::scale;
 use super::{ROUNDER, high_and_low};
 use crate::expr::{Expr, Operand, two_to};
 
@@ -27,10 +28,19 @@ pub fn exp(x: Expr) -> Expr {
     exp2_of_product(x, high, low)
 }
 
-/// Ten to the power `x`.
+/// Ten to the power `x`, within about 1 ULP. The math unit would leave callers almost none of the 3 that are allowed.
 pub fn exp10(x: Expr) -> Expr {
-    let (high, low) = high_and_low(LOG2_10);
-    exp2_of_product(x, high, low)
+    let inner = x.clamp(-46.0, 39.0);
+    let biased = inner.fma(LOG2_10, ROUNDER);
+    let (whole, (step, step_low), (high, low)) = (biased - ROUNDER, high_and_low(LOG10_2), high_and_low(LN_10));
+    let exact_rest = whole.fma(-step, inner);
+    let rest = exact_rest.fma(high, exact_rest.fma(low, whole * (-step_low * LN_10)));
+    scale(small_expm1(rest) + 1.0, whole.to_int(true)).unless(x.is_nan(), x)
+}
+
+/// `exp(x) - 1`, for `x` within half of `ln(2)` of zero.
+fn small_expm1(x: Expr) -> Expr {
+    (x.polynomial(&EXPM1) * x).fma(x, x)
 }
 
 /// A power of two `s` and a small `p` with `exp(x) / 2^shift = s + s * p`. The power must be a normal number. This is
@@ -40,7 +50,7 @@ pub fn exp_parts(x: Expr, shift: u8) -> (Expr, Expr) {
     let biased = x.fma(LOG2_E, bias);
     let (whole, (high, low)) = (biased - bias, high_and_low(LN_2));
     let rest = whole.fma(-low, whole.fma(-high, x));
-    ((biased.bits() << 23).as_float(), (rest.polynomial(&EXPM1) * rest).fma(rest, rest))
+    ((biased.bits() << 23).as_float(), small_expm1(rest))
 }
 
 /// `exp(x) - 1`.

@@ -116,7 +116,7 @@ fn exponentials_and_logarithms() {
     one_argument(&[
         (Exp, 3.0, libm::exp),
         (Exp2, 3.0, libm::exp2),
-        (Exp10, 3.0, libm::exp10),
+        (Exp10, 1.25, libm::exp10),
         (Expm1, 3.0, libm::expm1),
         (Log, 3.0, libm::log),
         (Log2, 3.0, libm::log2),

@@ -133,8 +133,10 @@ fn classes_and_neighbours() {
 #[test]
 fn correctly_rounded_division_and_square_root() {
     let machine = |op, types: &[Type]| {
-        let machine =
-            Machine::new(single(op, Type::F32, types, Flags::empty()), Options { correctly_rounded_divide_sqrt: true });
+        let machine = Machine::new(
+            single(op, Type::F32, types, Flags::empty()),
+            Options { correctly_rounded_divide_sqrt: true, ..Options::default() },
+        );
         println!("correctly rounded {op:?}: {} operations", machine.size());
         machine
     };

@@ -33,7 +33,13 @@ pub struct Emitted {
     pub scratch_end: u32,
 }
 
-pub fn emit(function: &Function, assignment: &Assignment, payload: &Payload, linkage: Option<&Linkage>) -> Emitted {
+pub fn emit(
+    function: &Function,
+    assignment: &Assignment,
+    payload: &Payload,
+    linkage: Option<&Linkage>,
+    flush_denormals: bool,
+) -> Emitted {
     let mut emitter = Emitter {
         function,
         assignment,
@@ -47,6 +53,7 @@ pub fn emit(function: &Function, assignment: &Assignment, payload: &Payload, lin
         position: Position::default(),
         next_staging_area: 0,
         follows_implicit_arguments: payload.follows_implicit_arguments,
+        flush_denormals,
         payload_header: None,
     };
     let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
@@ -77,6 +84,7 @@ struct Emitter<'a> {
     position: Position,
     next_staging_area: u32,
     follows_implicit_arguments: bool,
+    flush_denormals: bool,
     /// If the last register holds the header of a payload load, the offset that it reads.
     payload_header: Option<u32>,
 }

@@ -15,6 +15,7 @@ use crate::payload::{PAYLOAD_OFFSET_MASK, Payload, THREAD_INDEX_BYTE, block_read
 
 /// The bits of cr0.0 that keep half, single and double denormals.
 const KEEP_DENORMALS: u16 = 0x4c0;
+const KEEP_SINGLE_DENORMALS: u16 = 0x80;
 /// The bits of r0.5 that locate the scratch surface's state.
 const SCRATCH_STATE_MASK: u32 = !0x3ff;
 
@@ -31,7 +32,8 @@ impl Emitter<'_> {
                 .flat_map(|instruction| &instruction.operands)
                 .any(|operand| operand.ty.is_float())
         {
-            self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(KEEP_DENORMALS));
+            let mode = if self.flush_denormals { KEEP_DENORMALS & !KEEP_SINGLE_DENORMALS } else { KEEP_DENORMALS };
+            self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(mode));
         }
         if function.scratch_bytes > 0 {
             self.set_up_scratch();

@@ -69,13 +69,17 @@ impl Compiler {
         }
         // A unit's demands hold for the whole program, and its freedoms only if every unit gives them.
         let mut all = settings(target, options)?;
-        let mut free = Vec::new();
+        let (mut free, mut each_flushes) = (Vec::new(), true);
         for unit in units {
-            free.push(settings(target, &unit.options)?.fast_math);
+            let own = settings(target, &unit.options)?;
+            free.push(own.fast_math);
+            each_flushes &= own.codegen.flush_denormals;
         }
         let fast_math = all.fast_math | free.into_iter().reduce(|some, other| some & other).unwrap_or(all.fast_math);
+        let flushes = all.codegen.flush_denormals || each_flushes;
         units.iter().try_for_each(|unit| all.add_build_options(&unit.options))?;
         all.fast_math = fast_math;
+        all.set_flush_denormals(flushes);
         let inputs: Vec<Input> = units.iter().map(|unit| Input { bytes: &unit.bytes, path: None }).collect();
         let build = xebec_pipeline::build_linked(&inputs, &all)?;
         log.push_str(&build.log);

@@ -20,8 +20,9 @@ pub const PASS: Pass = Pass {
     name: "expand-builtins",
     summary: "Writes out the remaining builtins, divisions and conversions",
     run: |unit, optimizer| {
-        let correctly_rounded_divide_sqrt = optimizer.settings.options.correctly_rounded_divide_sqrt;
-        let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt });
+        let crate::Options { correctly_rounded_divide_sqrt, flush_denormals, .. } = optimizer.settings.options;
+        let mut expander =
+            LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, flush_denormals });
         unit.function.rewrite(|builder, value| expander.expand(builder, value))
     },
 };
