@@ -30,11 +30,16 @@ impl Context {
 
     /// Says what an error code cannot, and returns the code.
     pub fn report(&self, code: cl_int, problem: impl Display) -> cl_int {
+        self.tell(problem);
+        code
+    }
+
+    /// Writes to standard error and to the application's callback.
+    pub fn tell(&self, problem: impl Display) {
         let text = problem.to_string();
         // With standard error closed, the callback and the code still tell.
         _ = std::io::stderr().write_all(format!("xebec: {text}\n").as_bytes());
         self.on_error.as_ref().inspect(|callback| callback(&text));
-        code
     }
 
     /// Objects that are used together must be of one context.

@@ -29,15 +29,16 @@ const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
 pub struct Device {
     pub target: &'static Target,
     pub compiler: Compiler,
-    /// Bytes after each buffer that kernels may touch.
-    pub padding: u16,
+    /// Bytes after each buffer, and after local memory, that kernels may touch, if the user has chosen. Otherwise a load
+    /// just past a buffer gets a warning.
+    pub padding: Option<u16>,
     started: Instant,
     identity: Identity,
 }
 object!(Device, CL_INVALID_DEVICE);
 
 impl Device {
-    pub fn new(target: &'static Target, compiler: Compiler, padding: u16) -> Device {
+    pub fn new(target: &'static Target, compiler: Compiler, padding: Option<u16>) -> Device {
         Device { target, compiler, padding, started: Instant::now(), identity: Identity::new() }
     }
 
@@ -147,8 +148,8 @@ fn language(name: cl_device_info) -> Option<Info> {
             let features = FEATURES.iter().filter(|name| name.starts_with("__opencl_c_"));
             Info::versions(features.map(|&name| (name, platform::VERSION)))
         }
-        // Applications from before 3.0 ask this to learn whether they may use generic pointers.
-        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 3.0 "),
+        // A later version here would promise all its optional features (section 4.2). Intel's driver says the same.
+        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 1.2 "),
         // 2.0 is accepted, but may be listed only with pipes and device-side enqueue.
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
             [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),

@@ -51,9 +51,10 @@ fn configure() -> std::result::Result<Device, String> {
         Some("ocloc") => Compiler::Ocloc,
         Some(name) => return Err(format!("XEBEC_COMPILER: `{name}` is not known: choose xebec or ocloc")),
     };
-    let padding = setting("XEBEC_PADDING").unwrap_or("0".into());
-    let refusal = |_| format!("XEBEC_PADDING: `{padding}` is not a number of bytes from 0 to {}", u16::MAX);
-    Ok(Device::new(options.target, compiler, padding.parse().map_err(refusal)?))
+    let padding = setting("XEBEC_PADDING").map(|text| {
+        text.parse().map_err(|_| format!("XEBEC_PADDING: `{text}` is not a number of bytes from 0 to {}", u16::MAX))
+    });
+    Ok(Device::new(options.target, compiler, padding.transpose()?))
 }
 
 pub fn version_text() -> Info {

@@ -36,7 +36,12 @@ fn client(tool: Tool, arguments: &[&str], settings: &[(&str, &str)]) -> String {
     let mut command = tool.command().unwrap();
     command.args(arguments).current_dir(&folder).env("OCL_ICD_VENDORS", library);
     command.env("XDG_CACHE_HOME", folder.path()).env("PYOPENCL_NO_CACHE", "1");
-    let output = command.env_remove("XEBEC_COMPILER").envs(settings.iter().copied()).output().unwrap();
+    let output = command
+        .env_remove("XEBEC_COMPILER")
+        .env_remove("XEBEC_PADDING")
+        .envs(settings.iter().copied())
+        .output()
+        .unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success(), "{text}");
     text
@@ -51,6 +56,7 @@ fn script(name: &str, class: &str, settings: &[(&str, &str)]) -> String {
 fn clinfo_has_every_query_answered() {
     require!(Clinfo, Clang, SpirvAs);
     let text = client(Tool::Clinfo, &[], &[]);
+    assert!(text.contains("OpenCL C 1.2 "), "{text}");
     assert!(text.contains("Xebec simulator of dg2") && !text.contains('<'), "{text}");
 }
 
@@ -90,6 +96,22 @@ fn a_fault_names_its_work_item_and_line() {
     for part in ["xebec: kernel `add`: access out of bounds", "in work-item [5, 0, 0]", "from <input>:2:"] {
         assert!(text.contains(part), "{text}");
     }
+}
+
+#[test]
+fn a_short_overread_gets_one_warning_for_each_kernel() {
+    require!(PyOpencl, Clang, SpirvAs);
+    let text = script("interface.py", "Overreads", &[]);
+    let warning = "xebec: warning: kernel `last`: access out of bounds: a load of 4 bytes at offset 20 of argument 0 \
+        (20 bytes)\n  in work-item [5, 0, 0]";
+    assert!(text.matches(warning).count() == 2 && text.contains("from <input>:2:"), "{text}");
+    script("interface.py", "Strictness", &[("XEBEC_PADDING", "0")]);
+}
+
+#[test]
+fn flushing_denormals_keeps_the_librarys_accuracy() {
+    require!(PyOpencl, Clang, SpirvAs);
+    script("denormals.py", "", &[]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Running a launch: work-groups are shared among the host's cores, and a group's threads take turns on one.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -40,6 +41,8 @@ pub(crate) struct Launched<'a> {
     /// The number of the first group that has faulted. Later ones are given up, and earlier ones finished, so that the
     /// fault reported does not depend on timing.
     first_faulty_group: AtomicU64,
+    /// The first overread of the earliest group that has one, after that group's number.
+    overread: Mutex<Option<(u64, Fault)>>,
 }
 
 /// `strings` holds the program's strings for `printf`.
@@ -62,7 +65,8 @@ pub(crate) fn run(
     {
         return Err(fault.clone());
     }
-    let mut outcome = Outcome::default();
+    let overread = launched.overread.lock().expect("no holder panics").take().map(|(_, fault)| fault);
+    let mut outcome = Outcome { overread, ..Outcome::default() };
     results.into_iter().flatten().for_each(|statistics| outcome.statistics += statistics);
     if let Some(cursor) = launched.printf.words.first() {
         let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
@@ -124,6 +128,7 @@ impl<'a> Launched<'a> {
             junk,
             next_group,
             first_faulty_group,
+            overread: Mutex::default(),
         })
     }
 
@@ -136,6 +141,7 @@ impl<'a> Launched<'a> {
             barrier: Barrier::default(),
             checker: Default::default(),
             statistics: Statistics::default(),
+            overread: None,
         };
         loop {
             let number = self.next_group.fetch_add(1, Relaxed);
@@ -173,6 +179,12 @@ impl<'a> Launched<'a> {
                 }
                 let turn = thread.run(shared, limit.min(shared.statistics.instructions + TURN));
                 turn.map_err(|(index, trap)| self.fault(group, position, thread, index, *trap))?;
+                if let Some((index, trap)) = shared.overread.take() {
+                    let mut first = self.overread.lock().expect("no holder panics");
+                    if first.as_ref().is_none_or(|(earliest, _)| number < *earliest) {
+                        *first = Some((number, self.fault(group, position, thread, index, trap)));
+                    }
+                }
                 if shared.statistics.instructions > limit {
                     let detail = format!("the work-group has executed more than {step_limit} instructions");
                     let index = if thread.status == Status::Ready { thread.flow.next } else { thread.flow.next - 1 };

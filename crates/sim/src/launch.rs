@@ -1,5 +1,6 @@
 //! What the host asks for, and what it gets back.
 
+use crate::fault::Fault;
 use crate::image::{Image, Sampler};
 use crate::memory::Buffer;
 
@@ -79,11 +80,24 @@ pub struct Options {
     /// Allows a local size that does not divide the global size, as the driver does for programs of OpenCL C 2.0 and
     /// later. The last group in such a dimension is smaller.
     pub non_uniform_groups: bool,
+    /// Lets a load pass the end of a buffer as far as the next multiple of 128 bytes, before which no other buffer can
+    /// start. The first such load is then [`Outcome::overread`] and not a fault.
+    pub allow_overreads: bool,
+    /// Bytes after a work-group's local memory that it may touch too, as far as the GPU has them.
+    pub local_padding: u16,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { step_limit: 1 << 30, seed: 0, entry: None, serial: false, non_uniform_groups: false }
+        Options {
+            step_limit: 1 << 30,
+            seed: 0,
+            entry: None,
+            serial: false,
+            non_uniform_groups: false,
+            allow_overreads: false,
+            local_padding: 0,
+        }
     }
 }
 
@@ -103,6 +117,8 @@ pub struct Outcome {
     pub statistics: Statistics,
     /// The text of the calls of `printf`, in the order in which they ran.
     pub printed: Vec<u8>,
+    /// The first fault that [`Options::allow_overreads`] let pass.
+    pub overread: Option<Fault>,
 }
 
 /// Counts over a whole launch. An instruction or message counts once for a thread, however many channels run it.

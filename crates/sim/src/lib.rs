@@ -26,7 +26,7 @@ mod scoreboard;
 mod thread;
 
 pub use code::SHARED_CODE;
-pub use driver::{Dispatch, PRINTF_BYTES, Program};
+pub use driver::{Dispatch, PRINTF_BYTES, Program, largest_group};
 pub use fault::{Fault, FaultKind, Site};
 pub use image::{ChannelOrder, ChannelType, Color, Image, ImageFormat, Sampler};
 pub use launch::{Argument, Entry, Launch, Options, Outcome, Statistics};

@@ -13,11 +13,11 @@ use crate::fault::{Fault, FaultKind};
 
 const FOUR_GIB: u64 = 1 << 32;
 /// What OpenCL promises of a buffer's address: the alignment of `long16`.
-const BUFFER_ALIGNMENT: u64 = 128;
+pub(crate) const BUFFER_ALIGNMENT: u64 = 128;
 /// The memory of the largest DG2.
 const LARGEST_BUFFER: u64 = 16 << 30;
 /// Lower addresses are for what the driver allocates for one launch.
-const FIRST_ADDRESS: u64 = 1 << 40;
+pub(crate) const FIRST_ADDRESS: u64 = 1 << 40;
 /// A straddling buffer uses 8 GiB of addresses. From here on buffers are packed, [`PACKED_GAP`] apart.
 const FIRST_PACKED_ADDRESS: u64 = 1 << 46;
 const PACKED_GAP: u64 = 1 << 16;
@@ -169,7 +169,7 @@ pub(crate) struct Allocation {
     pub words: Words,
 }
 
-/// Shared words that start at a multiple of [`BUFFER_ALIGNMENT`] on the host too.
+/// Shared words that start and end at multiples of [`BUFFER_ALIGNMENT`] on the host too.
 #[derive(Clone, Debug)]
 pub(crate) struct Words {
     padded: Arc<Vec<AtomicU32>>,
@@ -179,6 +179,7 @@ pub(crate) struct Words {
 impl Words {
     fn zeroed(count: usize) -> Option<Words> {
         let (mut padded, alignment) = (Vec::<AtomicU32>::new(), BUFFER_ALIGNMENT as usize);
+        let count = count.next_multiple_of(alignment / 4);
         padded.try_reserve_exact(count + alignment / 4).ok()?;
         let start = padded.as_ptr().addr().wrapping_neg() % alignment / 4;
         padded.resize_with(start + count, AtomicU32::default);

@@ -1,5 +1,6 @@
 //! One hardware thread: its state at dispatch, and the interpreter's loop.
 
+use std::cell::OnceCell;
 use std::sync::atomic::AtomicU32;
 
 use xebec_isa::Opcode;
@@ -52,6 +53,8 @@ pub(crate) struct Shared<'a> {
     pub barrier: Barrier,
     pub checker: Checker,
     pub statistics: Statistics,
+    /// The first load of the running thread's turn that was let past a buffer's end, after its instruction's index.
+    pub overread: Option<(usize, Trap)>,
 }
 
 pub(crate) fn words(bytes: u32) -> Vec<AtomicU32> {
@@ -169,7 +172,7 @@ impl Thread {
                     .map_err(|(_, trap)| trap)?;
                 general::execute(instruction, &code.layout, &mut self.registers, active)
             }
-            Action::Send(send) => self.send(shared, send),
+            Action::Send(send) => self.send(shared, send, index),
             Action::Branch(gate, branch) => {
                 let [covered, passing] =
                     [gate.all_lanes, gate.passing(&self.registers)].map(|lanes| lanes << gate.first_lane);
@@ -186,7 +189,7 @@ impl Thread {
         }
     }
 
-    fn send(&mut self, shared: &mut Shared, send: &Send) -> Executed {
+    fn send(&mut self, shared: &mut Shared, send: &Send, index: usize) -> Executed {
         let enabled = send.gate.running(self.flow.active) & send.gate.passing(&self.registers);
         let (launched, statistics) = (shared.launched, &mut shared.statistics);
         let spaces = Spaces {
@@ -197,6 +200,7 @@ impl Thread {
             scratch_key: self.header[5],
             private: &self.private,
             private_address: self.private_address,
+            overread: OnceCell::new(),
         };
         match &send.request {
             Request::EndOfThread => return self.end(launched, send),
@@ -208,6 +212,10 @@ impl Thread {
                     _ => &mut statistics.global_messages,
                 } += 1;
                 access.execute(send, &mut self.registers, &spaces, enabled)?;
+                if let Some(mut trap) = spaces.overread.into_inner() {
+                    trap.channel.get_or_insert(self.flow.active.trailing_zeros() as usize % 32);
+                    shared.overread.get_or_insert((index, *trap));
+                }
             }
             Request::Image(access) => {
                 statistics.global_messages += 1;

@@ -2,6 +2,7 @@
 
 mod applications;
 mod piglit;
+mod programs;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
@@ -54,6 +55,8 @@ enum Judge {
 /// A test that has not failed.
 enum Verdict {
     Passed,
+    /// As it is, and the platform has rightly warned of this.
+    Warned(&'static str),
     /// For this reason.
     Excused(&'static str),
 }
@@ -61,10 +64,12 @@ enum Verdict {
 type Check = Box<dyn Fn(&Platform) -> Result<Verdict> + Send + Sync>;
 
 /// The one platform that a program's loader sees.
+#[derive(Clone)]
 struct Platform {
     library: PathBuf,
     compiler: &'static str,
-    padding: u16,
+    /// `XEBEC_PADDING`, if it is set.
+    padding: Option<u16>,
 }
 
 /// What a program printed, on both streams.
@@ -81,7 +86,7 @@ impl Platform {
         command.args(["--verbose", "--foreground", TIME_LIMIT]).arg(program).stdin(Stdio::null()).current_dir(&home);
         command.envs(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"].map(|name| (name, home.path())));
         command.env("OCL_ICD_VENDORS", &self.library).env("XEBEC_COMPILER", self.compiler);
-        command.env("XEBEC_PADDING", self.padding.to_string());
+        command.env("XEBEC_PADDING", self.padding.map(|bytes| bytes.to_string()).unwrap_or_default());
         let output = prepare(&mut command).output().context("starting timeout")?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         Ok(Run { succeeded: output.status.success(), text })
@@ -100,13 +105,13 @@ pub fn run(corpus: Option<&Path>, arguments: &Arguments) -> Result<()> {
     let ours = || built(&["--lib"], &format!("{DLL_PREFIX}xebec_opencl{DLL_SUFFIX}"), "--library");
     let library = arguments.library.clone().map_or_else(ours, Ok)?;
     let library = library.canonicalize().with_context(|| format!("finding {}", library.display()))?;
-    let platform = Platform { library, compiler: if arguments.ocloc { "ocloc" } else { "xebec" }, padding: 0 };
+    let platform = Platform { library, compiler: if arguments.ocloc { "ocloc" } else { "xebec" }, padding: Some(0) };
     let (mut total, mut failed) = (0, 0);
     for &judge in if arguments.only.is_empty() { Judge::value_variants() } else { &arguments.only } {
         let mut tests = match judge {
             Judge::Clinfo => applications::clinfo(),
             Judge::Api => piglit::interface(corpus)?,
-            Judge::Programs => piglit::programs(corpus)?.into_iter().step_by(arguments.every.get()).collect(),
+            Judge::Programs => programs::all(corpus)?.into_iter().step_by(arguments.every.get()).collect(),
             Judge::Pyopencl => applications::pyopencl(),
             Judge::Clblast => applications::clblast(),
             Judge::Hashcat => applications::hashcat(),
@@ -125,10 +130,14 @@ fn report(judge: Judge, platform: &Platform, tests: &[(String, Check)]) -> usize
     let progress = Progress::new("running", tests.len());
     let verdicts: Vec<_> = tests.par_iter().map(|(name, check)| progress.step(name, || check(platform))).collect();
     drop(progress);
-    let (mut excused, mut failed) = (0, 0);
+    let (mut warned, mut excused, mut failed) = (0, 0, 0);
     for ((name, _), verdict) in tests.iter().zip(verdicts) {
         match verdict {
             Ok(Verdict::Passed) => {}
+            Ok(Verdict::Warned(reason)) => {
+                println!("warned  {name}: {reason}");
+                warned += 1;
+            }
             Ok(Verdict::Excused(reason)) => {
                 println!("excused {name}: {reason}");
                 excused += 1;
@@ -139,6 +148,7 @@ fn report(judge: Judge, platform: &Platform, tests: &[(String, Check)]) -> usize
             }
         }
     }
-    println!("{judge:?}: {} pass, {excused} are excused, {failed} fail", tests.len() - excused - failed);
+    let passed = tests.len() - excused - failed;
+    println!("{judge:?}: {passed} pass ({warned} of them with a warning), {excused} are excused, {failed} fail");
     failed
 }

@@ -61,6 +61,8 @@ fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
         return command.submit(|| Ok(()));
     }
     launch.options.non_uniform_groups = kernel.attachment.allows_uneven_groups;
+    launch.options.allow_overreads = context.device.padding.is_none();
+    launch.options.local_padding = context.device.padding.unwrap_or(0);
     check_sizes(kernel, &launch)?;
     let executable = kernel.attachment.executable.clone();
     executable.loaded.dispatch(&launch).map_err(|fault| context.report(CL_OUT_OF_RESOURCES, fault))?;
@@ -68,6 +70,9 @@ fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
         let outcome = executable.loaded.run(&context.view(), &launch);
         drop(memories);
         let outcome = outcome.map_err(|fault| context.report(CL_OUT_OF_RESOURCES, executable.explain(&fault)))?;
+        if let Some(fault) = &outcome.overread {
+            executable.warn_once(fault);
+        }
         if !outcome.printed.is_empty() {
             // The kernel has run, whether or not anyone reads the application's output.
             let mut output = std::io::stdout().lock();

@@ -42,13 +42,8 @@ impl Kernel {
         self.metadata().execution_env.required_work_group_size.filter(|size| !size.contains(&0))
     }
 
-    /// The most work-items in a group: all its threads must fit one subslice.
     fn largest_group(&self) -> usize {
-        let environment = &self.metadata().execution_env;
-        let target = self.program.context.device.target;
-        let registers = target.eus_per_subslice * target.threads_per_eu * target.register_count;
-        let threads = registers / environment.grf_count.max(1);
-        target.max_work_group_size.min(threads.saturating_mul(environment.simd_size)) as usize
+        xebec_sim::largest_group(self.program.context.device.target, self.metadata()) as usize
     }
 }
 

@@ -68,7 +68,7 @@ impl Memory {
     fn allocate(context: Arc<Context>, flags: cl_mem_flags, size: usize, host: Option<Host>) -> Result<Memory> {
         check_flags(flags)?;
         ensure(host.is_some() == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0), CL_INVALID_HOST_PTR)?;
-        let reach = lock(&context.memory).create(size + usize::from(context.device.padding));
+        let reach = lock(&context.memory).create(size + usize::from(context.device.padding.unwrap_or(0)));
         let reach = reach.map_err(|fault| context.report(CL_MEM_OBJECT_ALLOCATION_FAILURE, fault))?;
         let mut memory = Memory::new(context, flags, reach.slice(0, size).expect("it is at least so large"));
         memory.reach = reach;

@@ -1,6 +1,7 @@
 //! A zebin that is loaded on the device.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use xebec_pipeline::Build;
 use xebec_sim::{Fault, SHARED_CODE};
@@ -15,6 +16,8 @@ pub struct Executable {
     pub loaded: xebec_sim::Program,
     /// What knows the source lines, if our compiler has just made the binary.
     build: Option<Build>,
+    /// The kernels that have had a warning.
+    warned: Mutex<BTreeSet<Option<String>>>,
     context: Arc<Context>,
 }
 
@@ -23,13 +26,22 @@ impl Executable {
         let binary = xebec_zebin::Program::read(&bytes).map_err(|error| error.to_string())?;
         let loaded =
             xebec_sim::Program::load(&binary, &mut lock(&context.memory)).map_err(|fault| fault.to_string())?;
-        let executable = Executable { bytes, binary, loaded, build, context: context.clone() };
+        let executable =
+            Executable { bytes, binary, loaded, build, warned: Mutex::default(), context: context.clone() };
         let (its, ours) = (executable.loaded.target().name, context.device.target.name);
         if its == ours { Ok(executable) } else { Err(format!("the binary is for {its}, and the device is {ours}")) }
     }
 
     pub fn kernel_names(&self) -> Vec<String> {
         self.binary.entry_points().map(|kernel| kernel.name.clone()).collect()
+    }
+
+    /// Tells of a fault that did not stop its kernel, unless that kernel has had a warning.
+    pub fn warn_once(&self, fault: &Fault) {
+        if lock(&self.warned).insert(fault.kernel.clone()) {
+            let advice = "the kernel ran on with an undefined value; XEBEC_PADDING=0 stops it instead";
+            self.context.tell(format_args!("warning: {}\n  {advice}", self.explain(fault)));
+        }
     }
 
     /// The fault, with its source line where that is known.

@@ -102,7 +102,33 @@ class Faults(Case):
         self.queue.finish()
 
 
+class Overreads(Case):
+    def last_of(self, count, options=""):
+        source = "kernel void last(global int *p, global int *q) {\n  *q = p[get_global_id(0)];\n}"
+        kernel, memories = build(source, options).last, (buffer([0] * 5), buffer([0]))
+        for _ in range(2):
+            kernel(self.queue, (count,), (1,), *memories).wait()
+
+    def test_a_load_goes_on_up_to_the_alignment(self):
+        for options in "", "-cl-intel-greater-than-4GB-buffer-required":
+            self.last_of(32, options)
+            with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+                self.last_of(33, options)
+
+
+class Strictness(Case):
+    def test_a_load_stops_at_the_end(self):
+        with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+            Overreads.last_of(self, 6)
+
+
 class Padding(Case):
+    def test_local_memory_is_padded_too(self):
+        kernel = build("kernel void k(volatile local int *p) { p[get_local_id(0)] = 1; }").k
+        kernel(self.queue, (2,), (2,), cl.LocalMemory(4)).wait()
+        with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+            kernel(self.queue, (3,), (3,), cl.LocalMemory(4)).wait()
+
     def test_four_bytes_allow_one_more_item(self):
         kernel, memory = build(ADD).add, buffer([0] * 5)
         kernel(self.queue, (6,), None, memory, np.int32(1))

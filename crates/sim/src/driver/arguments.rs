@@ -18,7 +18,7 @@ pub(super) fn bind(dispatch: &mut Dispatch, target: &Target, kernel: &Kernel, la
     }
     let arguments = Arguments { kernel, values: &launch.arguments };
     arguments.check_value_sizes()?;
-    let local_offsets = arguments.place_local_memory(dispatch, target)?;
+    let local_offsets = arguments.place_local_memory(dispatch, target, launch.options.local_padding)?;
     dispatch.cross_thread = vec![0; kernel.cross_thread_size() as usize];
     for (position, slot) in kernel.payload_arguments.iter().enumerate() {
         // The driver keeps one offset for each implicit argument. IGC lists `local_size` twice, and reads the last.
@@ -164,7 +164,7 @@ impl Arguments<'_> {
 
     /// Each local pointer's offset. They count from 0, and the code adds the size of its own local variables
     /// (NEO, `Kernel::setArgLocal`).
-    fn place_local_memory(&self, dispatch: &mut Dispatch, target: &Target) -> Result<Vec<u64>, Fault> {
+    fn place_local_memory(&self, dispatch: &mut Dispatch, target: &Target, padding: u16) -> Result<Vec<u64>, Fault> {
         let mut offsets = vec![0; self.values.len()];
         let mut slots: Vec<&PayloadArgument> = self.kernel.payload_arguments.iter().collect();
         slots.retain(|slot| slot.addrmode == Some(AddressMode::SharedLocal));
@@ -180,7 +180,7 @@ impl Arguments<'_> {
         if total > most.into() {
             return Err(invalid_launch(format!("a work-group needs {total} bytes of local memory, and has {most}")));
         }
-        dispatch.local_memory_size = total as u32;
+        dispatch.local_memory_size = if total == 0 { 0 } else { most.min(total as u32 + u32::from(padding)) };
         Ok(offsets)
     }
 }

@@ -258,6 +258,14 @@ fn required_walk_order(kernel: &Kernel) -> Result<Option<[usize; 3]>, Fault> {
     })
 }
 
+/// The most work-items in a group of this kernel: all its threads must fit one subslice.
+pub fn largest_group(target: &Target, kernel: &Kernel) -> u32 {
+    let environment = &kernel.execution_env;
+    let registers = target.eus_per_subslice * target.threads_per_eu * target.register_count;
+    let threads = registers / environment.grf_count.max(1);
+    target.max_work_group_size.min(threads.saturating_mul(environment.simd_size))
+}
+
 fn local_size(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<[u32; 3], Fault> {
     let global = launch.global_size;
     if !(1..=3).contains(&launch.dimensions) {
@@ -267,8 +275,7 @@ fn local_size(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<[u32;
         return Err(invalid_launch(format!("the global size {global:?} has too many work-items")));
     }
     let environment = &kernel.execution_env;
-    let threads = target.eus_per_subslice * target.threads_per_eu * target.register_count / environment.grf_count;
-    let most = target.max_work_group_size.min(threads * environment.simd_size);
+    let most = largest_group(target, kernel);
     let required = environment.required_work_group_size.filter(|size| !size.contains(&0));
     let local = launch.local_size.or(required).unwrap_or_else(|| {
         let mut room = most.min(DEFAULT_GROUP_SIZE);

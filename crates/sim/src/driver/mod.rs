@@ -10,7 +10,7 @@ mod linker;
 pub(crate) mod printf;
 mod program;
 
-pub use dispatch::Dispatch;
+pub use dispatch::{Dispatch, largest_group};
 pub use program::Program;
 
 /// Where the private memory of all hardware threads starts: just below a multiple of 4 GiB, like any buffer.

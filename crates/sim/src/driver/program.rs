@@ -93,6 +93,7 @@ impl Program {
                     let part = crate::device::run(code, dispatch, memory, launch, self.strings)?;
                     all.statistics += part.statistics;
                     all.printed.extend(part.printed);
+                    all.overread = all.overread.or(part.overread.map(|fault| fault.in_kernel(&kernel.name)));
                     Ok(all)
                 })
             }

@@ -3,15 +3,16 @@
 //! Hardware drops a write outside a surface and returns zeros for a read, and a flat address may hit anything. Here each
 //! of these is a fault.
 
+use std::cell::OnceCell;
 use std::sync::atomic::AtomicU32;
 
 use xebec_isa::message::Operation;
 
 use crate::device::Launched;
 use crate::driver::{LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRIVATE_ADDRESS};
-use crate::fault::{Executed, FaultKind, trap};
+use crate::fault::{Executed, FaultKind, Trap, trap};
 use crate::launch::Argument;
-use crate::memory::{Allocation, Buffer, Memory};
+use crate::memory::{Allocation, BUFFER_ALIGNMENT, Buffer, FIRST_ADDRESS, Memory};
 
 /// What a message's addresses count from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub(crate) struct Spaces<'a> {
     /// This thread's part of private memory, which is all of it that the thread may touch.
     pub private: &'a [AtomicU32],
     pub private_address: u64,
+    /// The first fault that the launch's `allow_overreads` let pass.
+    pub overread: OnceCell<Box<Trap>>,
 }
 
 /// A range of addresses, and the words behind it.
@@ -62,6 +65,11 @@ impl<'a> Window<'a> {
         Window { words, start: address, size, offset: 0, read_only }
     }
 
+    /// With the bytes up to where another buffer could start. Every allocation has words for them.
+    fn rounded_up(self) -> Window<'a> {
+        Window { size: (self.offset + self.size).next_multiple_of(BUFFER_ALIGNMENT as usize) - self.offset, ..self }
+    }
+
     #[inline(always)]
     pub fn holds(&self, address: u64, bytes: usize) -> bool {
         bytes <= self.size && address.wrapping_sub(self.start) <= (self.size - bytes) as u64
@@ -74,13 +82,14 @@ impl<'a> Window<'a> {
 }
 
 impl Spaces<'_> {
-    /// The window that holds the access.
+    /// The window that holds the access. `channel` makes it, unless the whole thread does.
     pub(super) fn window(
         &self,
         space: Space,
         address: u64,
         bytes: usize,
         operation: Operation,
+        channel: Option<usize>,
     ) -> Executed<Window<'_>> {
         let window = self.window_near(space, address);
         let problem = if !window.holds(address, bytes) {
@@ -105,6 +114,12 @@ impl Spaces<'_> {
         };
         if dispatch.has_stack && is_past_a_stack {
             return trap(FaultKind::StackOverflow, format!("{detail}; {}", dispatch.stack_sizes()));
+        }
+        let is_buffer = matches!((space, address), (Space::Binding(_), _) | (Space::Flat, FIRST_ADDRESS..));
+        let may_overread = self.launched.launch.options.allow_overreads && is_buffer && operation == Operation::Load;
+        if may_overread && window.rounded_up().holds(address, bytes) {
+            self.overread.get_or_init(|| Box::new(Trap { kind: FaultKind::OutOfBounds, detail, channel }));
+            return Ok(window.rounded_up());
         }
         trap(FaultKind::OutOfBounds, detail)
     }

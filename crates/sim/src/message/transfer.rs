@@ -71,9 +71,16 @@ impl Access {
 
     /// Where `bytes` bytes at `address` are in `window`, which is replaced if it does not hold them.
     #[inline(always)]
-    fn find<'a>(&self, spaces: &'a Spaces, window: &mut Window<'a>, address: u64, bytes: usize) -> Executed<usize> {
+    fn find<'a>(
+        &self,
+        spaces: &'a Spaces,
+        window: &mut Window<'a>,
+        address: u64,
+        bytes: usize,
+        channel: Option<usize>,
+    ) -> Executed<usize> {
         if !window.holds(address, bytes) {
-            *window = spaces.window(self.space, address, bytes, self.operation)?;
+            *window = spaces.window(self.space, address, bytes, self.operation, channel)?;
         }
         if (address + window.offset as u64) & (self.alignment - 1) != 0 {
             let (place, alignment) = (spaces.describe(self.space, address), self.alignment);
@@ -94,7 +101,7 @@ impl Access {
         moves: impl Fn(usize) -> bool,
     ) -> Executed {
         let mut window = Window::EMPTY;
-        let start = self.find(spaces, &mut window, self.address(send, registers, 0), bytes)?;
+        let start = self.find(spaces, &mut window, self.address(send, registers, 0), bytes, None)?;
         for at in (0..bytes).step_by(4).filter(|at| moves(at / 4)) {
             let size = (bytes - at).min(4);
             if self.operation == Operation::Load {
@@ -193,8 +200,9 @@ impl Access {
         let mut window = Window::EMPTY;
         for lane in lanes_of(enabled) {
             let channel = usize::from(send.gate.first_lane) + lane;
-            let start =
-                self.find(spaces, &mut window, addresses[lane], extent).map_err(|trap| trap.in_channel(channel))?;
+            let start = self
+                .find(spaces, &mut window, addresses[lane], extent, Some(channel))
+                .map_err(|trap| trap.in_channel(channel))?;
             for (row, element) in lanes_of(elements).enumerate() {
                 let (in_memory, in_registers) = (start + element * size, row * pitch + lane * step);
                 let (source, result) =
