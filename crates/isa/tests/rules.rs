@@ -270,7 +270,8 @@ fn image_messages() {
     use xebec_isa::message::{Lengths, Sampler, SamplerOperation, Typed};
     let sample = |address, result| {
         let (operation, lengths) = (SamplerOperation::SampleLevel, Lengths { address, data: 0, result });
-        let message = Sampler { operation, surface: 1, sampler: 2, lanes: 16, header: false, lengths };
+        let message =
+            Sampler { operation, surface: 1, sampler: 2, lanes: 16, header: false, half_results: false, lengths };
         Instruction::message(Message::Sampler(message), 16, r(40), r(20), Register::NULL, &DG2)
     };
     for (address, result) in [(2, 8), (5, 8), (10, 8), (6, 3), (6, 10)] {

@@ -99,8 +99,9 @@ impl<'a> Launched<'a> {
         let entry = index_at(&code.offsets, dispatch.entry_offset)
             .map_err(|trap| Fault::new(FaultKind::InvalidBinary, format!("at the entry point, {}", trap.detail)))?;
 
+        let junk = if launch.options.zeros_for_junk { Junk::zeros() } else { Junk::new(launch.options.seed) };
         // The driver's heap is handed out in lines of 64 bytes.
-        let (junk, data) = (Junk::new(launch.options.seed), dispatch.indirect_data());
+        let data = dispatch.indirect_data();
         let mut payload = Allocation::new(PAYLOAD_OFFSET.into(), data.len().next_multiple_of(64))?;
         junk.fill_words(0, &payload.words);
         payload.write(0, &data);

@@ -24,6 +24,10 @@ impl Junk {
         Junk { pool: (0..POOL_BYTES as u64 / 8).flat_map(|at| scramble(start ^ at).to_le_bytes()).collect() }
     }
 
+    pub fn zeros() -> Junk {
+        Junk { pool: vec![0; POOL_BYTES] }
+    }
+
     /// Fills at most a register file's worth of bytes.
     pub fn fill(&self, key: u64, bytes: &mut [u8]) {
         let start = scramble(key) as usize % (POOL_BYTES / 2);

@@ -73,6 +73,12 @@ pub struct Options {
     /// Any seed but 0 also changes the order in which groups, and the threads of a group, are started.
     /// A kernel without races gives the same result for any seed.
     pub seed: u64,
+    /// Has zeros for junk. Random bits soon make a NaN, which can hide that a result depends on them.
+    pub zeros_for_junk: bool,
+    /// A seed for rounding at random: each inexact sum or product of floats becomes either of its neighbours, and each
+    /// result of the math unit may move by an ulp. The spread of such runs shows how many bits of a result mean
+    /// anything (Vignes's CESTAC method).
+    pub random_rounding: Option<u64>,
     /// Forces an entry point. `None` chooses as the driver does.
     pub entry: Option<Entry>,
     /// Runs work-groups one by one on the calling thread, so that even a kernel with races repeats its result.
@@ -92,6 +98,8 @@ impl Default for Options {
         Options {
             step_limit: 1 << 30,
             seed: 0,
+            zeros_for_junk: false,
+            random_rounding: None,
             entry: None,
             serial: false,
             non_uniform_groups: false,

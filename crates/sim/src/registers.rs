@@ -92,11 +92,13 @@ impl Layout {
 #[derive(Clone)]
 pub(crate) struct Registers {
     pub bytes: Box<[u8; SIZE]>,
+    /// [`Options::random_rounding`](crate::Options::random_rounding), which acts as a mode beside those in cr0.
+    pub random_rounding: Option<u64>,
 }
 
 impl Registers {
     pub fn new() -> Registers {
-        Registers { bytes: Box::new([0; SIZE]) }
+        Registers { random_rounding: None, bytes: Box::new([0; SIZE]) }
     }
 
     #[inline(always)]

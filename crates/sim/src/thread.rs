@@ -112,6 +112,7 @@ impl Thread {
         // Nothing sets cr0.2, in which fused EUs pass each other the target of a call.
         self.registers.set_dword(CONTROL + 8, high);
 
+        self.registers.random_rounding = launch.options.random_rounding;
         self.flow.start(*entry, channels);
         shared.checker.reset(&mut self.scoreboard);
         (self.status, self.signalled) = (Status::Ready, None);

@@ -20,7 +20,15 @@ impl Emitter<'_> {
         for group in self.groups(Lanes::Active, self.geometry.lanes) {
             let each = self.geometry.target.registers_for(4 * u32::from(group.count)) as u8;
             let lengths = Lengths { address: each, data: each * data.len() as u8, result: each * results.len() as u8 };
-            let read = Sampler { operation, surface, sampler, lanes: group.count, header: false, lengths };
+            let read = Sampler {
+                operation,
+                surface,
+                sampler,
+                lanes: group.count,
+                header: false,
+                half_results: false,
+                lengths,
+            };
             let registers = [results, instruction.sources(), data]
                 .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
             self.push_like(self.message(Message::Sampler(read), group.count, registers), instruction, group);

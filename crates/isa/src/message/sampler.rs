@@ -6,6 +6,7 @@ use crate::coded::coded;
 
 /// The descriptor of [`Message::SamplerFlush`], without its lengths.
 pub(super) const FLUSH: u32 = HEADER | 3 << 17 | 0x1f << 12;
+const HALF_RESULTS: u32 = 1 << 30;
 
 coded! {
     /// How a [`Sampler`] message finds its texels.
@@ -42,16 +43,18 @@ pub struct Sampler {
     pub lanes: u8,
     /// Whether the payload starts with a header register.
     pub header: bool,
+    /// Whether channels are returned in 16 bits. Each still starts a register.
+    pub half_results: bool,
     /// The registers sent and returned, which say how many parameters and channels there are.
     pub lengths: Lengths,
 }
 
 pub(super) fn decode(descriptor: u32, lengths: Lengths) -> Option<Message> {
-    // Bits 29 and 30 ask for 16-bit parameters and results.
-    if field(descriptor, 30, 29) != 0 {
+    // Bit 29 says that the parameters have 16 bits.
+    if field(descriptor, 29, 29) != 0 {
         return None;
     } else if field(descriptor, 19, 0) == FLUSH {
-        return Some(Message::SamplerFlush);
+        return (descriptor & HALF_RESULTS == 0).then_some(Message::SamplerFlush);
     }
     Some(Message::Sampler(Sampler {
         operation: SamplerOperation::from_code(field(descriptor, 16, 12))?,
@@ -59,6 +62,7 @@ pub(super) fn decode(descriptor: u32, lengths: Lengths) -> Option<Message> {
         sampler: field(descriptor, 11, 8) as u8,
         lanes: *[8, 16].get(field(descriptor, 18, 17).wrapping_sub(1) as usize)?,
         header: descriptor & HEADER != 0,
+        half_results: descriptor & HALF_RESULTS != 0,
         lengths,
     }))
 }
@@ -69,16 +73,24 @@ impl Sampler {
 
     /// How many coordinates are sent and how many channels returned, if the lengths hold whole numbers of them.
     pub fn coordinates_and_channels(&self, target: &Target) -> Option<(u32, u32)> {
-        let each = target.registers_for(4 * u32::from(self.lanes));
-        let whole = |registers: u32| registers.checked_div(each).filter(|count| count * each == registers);
-        let parameters = whole(self.lengths.payload().checked_sub(self.header.into())?)?;
-        Some((parameters.checked_sub(self.operation.leading_parameters())?, whole(self.lengths.result.into())?))
+        let whole = |registers: u32, bytes: u32| {
+            let each = target.registers_for(bytes * u32::from(self.lanes));
+            registers.checked_div(each).filter(|count| count * each == registers)
+        };
+        let parameters = whole(self.lengths.payload().checked_sub(self.header.into())?, 4)?;
+        let channels = whole(self.lengths.result.into(), self.channel_bytes())?;
+        Some((parameters.checked_sub(self.operation.leading_parameters())?, channels))
+    }
+
+    /// The size of one lane's channel in the result.
+    pub const fn channel_bytes(&self) -> u32 {
+        if self.half_results { 2 } else { 4 }
     }
 
     pub(super) fn descriptor(&self) -> Option<u32> {
         let [surface, sampler, lanes] = [self.surface, self.sampler, self.lanes].map(u32::from);
         let names = self.operation.code() << 12 | sampler << 8 | surface;
-        (self.sampler < Sampler::STATES && matches!(lanes, 8 | 16))
-            .then_some(u32::from(self.header) * HEADER + (lanes / 8) * (1 << 17) + names)
+        let forms = u32::from(self.header) * HEADER + u32::from(self.half_results) * HALF_RESULTS;
+        (self.sampler < Sampler::STATES && matches!(lanes, 8 | 16)).then_some(forms + (lanes / 8) * (1 << 17) + names)
     }
 }

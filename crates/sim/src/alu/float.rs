@@ -4,7 +4,11 @@
 //! than two bits to spare, so that equals one rounding of the exact result (Boldo and Melquiond, "Emulation of FMA and
 //! correctly rounded sums: proved algorithms using rounding to odd").
 
+use std::cmp::Ordering;
+
 use xebec_isa::Type;
+
+use crate::junk::scramble;
 
 /// The value of cr0.0.
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +130,18 @@ impl Mode {
             _ => sum,
         }
     }
+}
+
+/// One of the floats on either side of `value`, by the value and the seed alone. A float stays, unless it is `approximate`.
+pub(crate) fn round_at_random(value: f64, approximate: bool, seed: u64) -> f64 {
+    let (nearest, choice) = (value as f32, scramble(value.to_bits() ^ scramble(seed)));
+    let other = match f64::from(nearest).total_cmp(&value) {
+        Ordering::Less => nearest.next_up(),
+        Ordering::Greater => nearest.next_down(),
+        Ordering::Equal if approximate => [nearest.next_down(), nearest.next_up()][usize::from(choice & 2 == 0)],
+        Ordering::Equal => nearest,
+    };
+    if nearest.is_normal() && other.is_normal() { [nearest, other][choice as usize & 1].into() } else { value }
 }
 
 /// An integer as a double, rounded to odd.

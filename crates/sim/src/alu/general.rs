@@ -104,7 +104,11 @@ impl Alu<'_> {
                     });
                 }
                 let floats = values.map(Value::as_float);
-                plain(Value::Float(operations::float(instruction, floats, accumulator.as_float(), self.mode)?))
+                let result = operations::float(instruction, floats, accumulator.as_float(), self.mode)?;
+                plain(Value::Float(match (self.registers.random_rounding, instruction.destination.ty) {
+                    (Some(seed), Type::F) => float::round_at_random(result, instruction.opcode == Opcode::Math, seed),
+                    _ => result,
+                }))
             }
         }
     }

@@ -1,8 +1,10 @@
 //! Sampler and typed messages.
 
+use xebec_isa::Type;
 use xebec_isa::message::{Sampler, SamplerOperation, Typed};
 
 use super::Send;
+use crate::alu::Mode;
 use crate::device::Launched;
 use crate::fault::{Executed, FaultKind, trap};
 use crate::registers::{Layout, Registers, lanes_of};
@@ -19,8 +21,10 @@ pub(crate) struct ImageAccess {
     /// Where the first coordinate is, and how many there are.
     start: usize,
     coordinates: usize,
-    /// The bytes of one coordinate or channel of all lanes.
+    /// The bytes of one row of the payload, which is one coordinate or channel of all lanes, and of one of the result.
     pitch: usize,
+    result_pitch: usize,
+    half_results: bool,
     /// The channels moved, or `None` if a header names them.
     channels: Option<u32>,
 }
@@ -37,7 +41,8 @@ impl ImageAccess {
         let Some((coordinates, channels)) = message.coordinates_and_channels(layout.target) else {
             return trap(FaultKind::InvalidInstruction, "the sampler message's lengths are not whole parameters");
         };
-        let pitch = (4 * usize::from(message.lanes)).next_multiple_of(layout.register_bytes);
+        let [pitch, result_pitch] = [4, message.channel_bytes() as usize]
+            .map(|bytes| (bytes * usize::from(message.lanes)).next_multiple_of(layout.register_bytes));
         let loads = message.operation == SamplerOperation::LoadLevelZero;
         // Images have one level, so the level of detail changes nothing.
         let skipped = message.operation.leading_parameters() as usize;
@@ -47,6 +52,8 @@ impl ImageAccess {
             start: usize::from(message.header) * layout.register_bytes + skipped * pitch,
             coordinates: coordinates as usize,
             pitch,
+            result_pitch,
+            half_results: message.half_results,
             channels: (!message.header).then_some((1 << channels.min(4)) - 1),
         })
     }
@@ -59,6 +66,8 @@ impl ImageAccess {
                 start: 0,
                 coordinates: coordinates as usize,
                 pitch: layout.register_bytes,
+                result_pitch: layout.register_bytes,
+                half_results: false,
                 channels: Some(message.channels.into()),
             }),
             _ => trap(FaultKind::Unsupported, "a typed message with a header or a level of detail"),
@@ -77,6 +86,9 @@ impl ImageAccess {
         let Some(surface) = launched.images.get(usize::from(self.surface)).and_then(Option::as_ref) else {
             return trap(FaultKind::OutOfBounds, format!("binding {} is not an image", self.surface));
         };
+        if self.half_results && surface.image.format.is_integer() {
+            return trap(FaultKind::Unsupported, "16-bit results from an image of integers");
+        }
         let channels = self.channels.map_or_else(|| self.channels_in_header(send, registers, sampler_states), Ok)?;
         let parameter =
             |row: usize, lane: usize| registers.dword(send.payload.locate(self.start + row * self.pitch + 4 * lane));
@@ -107,8 +119,15 @@ impl ImageAccess {
                 }
             }
         }
-        for (row, channel) in send.result.clone().step_by(self.pitch).zip(lanes_of(channels)) {
-            lanes_of(enabled).for_each(|lane| registers.set_dword(row + 4 * lane, colors[lane][channel]));
+        for (row, channel) in send.result.clone().step_by(self.result_pitch).zip(lanes_of(channels)) {
+            for lane in lanes_of(enabled) {
+                let bits = colors[lane][channel];
+                if self.half_results {
+                    registers.set_element(row + 2 * lane, 2, Mode::IEEE.encode(Type::HF, f32::from_bits(bits).into()));
+                } else {
+                    registers.set_dword(row + 4 * lane, bits);
+                }
+            }
         }
         Ok(())
     }

@@ -101,7 +101,8 @@ impl Fast {
     /// Executes the instruction, unless cr0 asks for something that the host does not do.
     #[inline(always)]
     pub fn execute(&self, registers: &mut Registers, active: u32) -> bool {
-        let applies = !self.rounds || Mode(registers.dword(CONTROL)).is_like_host();
+        let applies =
+            !self.rounds || Mode(registers.dword(CONTROL)).is_like_host() && registers.random_rounding.is_none();
         if applies {
             (self.run)(self, registers, active);
         }
