@@ -37,6 +37,7 @@ pub const FEATURES: &[&str] = &[
     "cl_intel_subgroups_short",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
+    "cl_khr_depth_images",
     "cl_khr_fp16",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",

@@ -6,6 +6,9 @@ use xebec_ir::{Flags, Linkage, Rounding};
 use crate::error::{Result, bail, ensure, enumerant};
 use crate::words::leading;
 
+/// Not SPIR-V's, but LLVM's translator writes it for helpers of its own, as for a memory order that is not a constant.
+const TRANSLATORS_INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Decorations<'a> {
     pub flags: Flags,
@@ -65,6 +68,7 @@ impl<'a> Decorations<'a> {
                     Some(LinkageType::Export) => Linkage::External,
                     Some(LinkageType::Import) => Linkage::Imported,
                     Some(LinkageType::LinkOnceODR) => Linkage::Once,
+                    None if linkage == TRANSLATORS_INTERNAL_LINKAGE => Linkage::Internal,
                     None => bail!("the linkage type {linkage} is not supported"),
                 };
                 self.linkage_name = Some(name);

@@ -136,8 +136,20 @@ impl<'a> Program<'a> {
         }
         let definition = self.declarations.function(id)?;
         let name = self.symbol(id, "function");
-        let import = self.import(id, "function", self.declarations.has_body(definition))?;
+        let import = self.import(id, "function", self.declarations.has_body(definition));
         let mut function = self.signature(name, definition, false)?;
+        let import = match import {
+            Ok(import) => import,
+            // The translator leaves a builtin that it does not know as an import, and IGC finds it by that name.
+            Err(undefined) => {
+                let builtin = xebec_llvm::define_builtin(&self.module, &self.declarations.name(id), function);
+                let mut builtin = builtin.ok_or(undefined)?;
+                builtin.attributes.linkage = Linkage::Internal;
+                let function = self.module.functions.push(builtin);
+                self.functions.insert(id, function);
+                return Ok(function);
+            }
+        };
         let decorations = self.declarations.decorations(id);
         function.attributes.linkage =
             if decorations.linkage == Linkage::Imported { Linkage::External } else { decorations.linkage };

@@ -31,6 +31,21 @@ pub fn text_to_spirv(text: &str, translator_flags: &[&str]) -> Result<Vec<u8>> {
     workspace.read("kernel.spv")
 }
 
+/// SPIR-V to LLVM text in which instructions are calls of `__spirv_` functions. Needs [`Tool::Opt`] and
+/// [`Tool::LlvmSpirv`].
+pub fn spirv_to_text(spirv: &[u8]) -> Result<String> {
+    let workspace = Workspace::with("kernel.spv", spirv)?;
+    workspace.run(Tool::LlvmSpirv.command()?.args([
+        "-r",
+        "--spirv-target-env=SPV-IR",
+        "kernel.spv",
+        "-o",
+        "kernel.bc",
+    ]))?;
+    workspace.run(Tool::Opt.command()?.args(["-S", "kernel.bc", "-o", "kernel.ll"]))?;
+    Ok(String::from_utf8_lossy(&workspace.read("kernel.ll")?).into())
+}
+
 /// Has LLVM parse and verify text with opaque pointers. Needs [`Tool::Opt`].
 pub fn verify(text: &str) -> Result<()> {
     let arguments = ["-passes=verify", "-disable-output", "module.ll"];

@@ -30,6 +30,7 @@ use xebec_ir::{Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, 
 pub use self::error::Error;
 use self::error::{Result, mistake};
 use self::lexer::{Cursor, Name};
+pub use self::library::define_builtin;
 use self::outline::{EntityKind, Outline};
 pub use self::unit::{Outlined, Unit};
 

@@ -172,7 +172,7 @@ fn target_type(first: Cursor, cursor: &mut Cursor) -> Result<Type> {
     cursor.skip()?;
     match name {
         "spirv.Event" => Ok(Type::pointer(AddressSpace::Private)),
-        "spirv.Image" => Ok(Handle::IMAGE),
+        "spirv.Image" | "spirv.SampledImage" => Ok(Handle::IMAGE),
         "spirv.Sampler" => Ok(Handle::SAMPLER),
         _ => Err(unsupported(first.offset(), format!("the type `{name}`"))),
     }

@@ -1,7 +1,7 @@
 //! OpenCL C as input: versions, macros, options, diagnostics, and finding clang.
 
 use xebec_pipeline::FEATURES;
-use xebec_witness::{Tool, require};
+use xebec_witness::{Ocloc, Tool, llvm, require};
 
 use crate::folder::Folder;
 
@@ -68,4 +68,55 @@ fn clang_is_found_by_its_number_or_by_the_setting() {
     assert_eq!(said("nowhere", "my tools/clang-17"), "");
     assert!(said("nowhere", "").contains("apt install clang"));
     assert!(said("my tools", "missing").contains("cannot run missing, which XEBEC_CLANG names"));
+}
+
+#[test]
+fn what_intels_front_end_leaves_to_the_compiler_is_understood() {
+    require!(Ocloc);
+    // The translator has no instruction for the first two, and writes functions of its own for the orders of the third.
+    let source = "
+        __attribute__((intel_reqd_sub_group_size(8)))
+        kernel void k(global short *sums, global atomic_float *left, global atomic_int *count, int order, int scope) {
+            short id = get_global_id(0);
+            sums[id] = intel_sub_group_scan_inclusive_add(id) + intel_sub_group_reduce_min((short)(id - 100));
+            atomic_fetch_sub(left, 0.25f);
+            atomic_fetch_add_explicit(count, 3, (memory_order)order, (memory_scope)scope);
+        }";
+    let folder = Folder::new();
+    folder.write("k.spv", Ocloc::default().options("-cl-std=CL2.0").source_to_spirv(source).unwrap());
+    for calls in ["auto", "stack"] {
+        let arguments = "--arg zeros:i16:8 --arg zeros:f32:1 --arg zeros:i32:1 --arg i32:5 --arg i32:2";
+        let shown =
+            folder.succeed(&format!("run k.spv --verify --calls {calls} --kernel k --global 8 --local 8 {arguments}"));
+        let values: Vec<_> = shown.lines().map(|line| line.split_once(" = ").unwrap().1).collect();
+        assert_eq!(values, ["-100 -99 -97 -94 -90 -85 -79 -72", "-2.0", "24"]);
+    }
+}
+
+#[test]
+fn depth_images_are_declared_and_blocks_of_images_are_refused_by_name() {
+    require!(Clang);
+    let folder = Folder::new();
+    // Newer releases of clang declare the functions on depth images only with this macro.
+    folder.write("depth.cl", "#ifndef cl_khr_depth_images\n#error\n#endif\nkernel void k(image2d_depth_t a) {}");
+    folder.succeed("build depth.cl");
+    folder.write(
+        "block.cl",
+        "kernel void k(image2d_t a, global uint *b) { *b = intel_sub_group_block_read(a, (int2)0); }",
+    );
+    folder.fail("build block.cl", 1, "block reads and writes of images are not supported");
+}
+
+#[test]
+fn get_fence_is_read_from_the_translators_text() {
+    require!(Ocloc, Opt, LlvmSpirv);
+    let source = "kernel void k(global int *out, local int *shared) {
+        int i = get_global_id(0);
+        out[i] = get_fence(i ? (int *)out : (int *)shared) == (i ? CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);
+    }";
+    let spirv = Ocloc::default().options("-cl-std=CL2.0").source_to_spirv(source).unwrap();
+    let folder = Folder::new();
+    folder.write("k.ll", llvm::spirv_to_text(&spirv).unwrap());
+    let shown = folder.succeed("run k.ll --kernel k --global 2 --arg zeros:i32:2 --arg local:4");
+    assert!(shown.ends_with("= 1 1\n"), "{shown}");
 }

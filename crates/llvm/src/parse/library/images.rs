@@ -1,8 +1,15 @@
-//! OpenCL C's functions on images.
+//! Functions on images: OpenCL C's, and SPIR-V's instructions as calls.
 
-use xebec_ir::{Builder, Cast, Handle, ImageOp, Op, Property, Type, Value};
+use xebec_ir::{Binary, Builder, Cast, Handle, ImageOp, Op, Property, Type, Value};
 
 use super::Call;
+use super::mangling::Symbol;
+
+/// SPIR-V numbers channel orders and types as OpenCL's API does, but from zero: these are `CL_R` and `CL_SNORM_INT8`.
+const FIRST_CHANNEL_ORDER: u64 = 0x10b0;
+const FIRST_CHANNEL_TYPE: u64 = 0x10d0;
+/// The image operands `Lod`, `SignExtend`, `ZeroExtend` and `Nontemporal`. A format says how its integers are extended.
+const KNOWN_IMAGE_OPERANDS: u64 = 0x7002;
 
 /// What clang calls to make a sampler of a number.
 pub(super) const SAMPLER_INITIALIZER: &str = "__translate_sampler_initializer";
@@ -43,11 +50,74 @@ fn query(builder: &mut Builder, name: &str, image: Value, result: Type) -> Optio
         "dim" => &[Width, Height, Depth],
         _ => return None,
     };
-    let ask = |&property| builder.push(Op::Image(ImageOp::Query(property)), Type::I32, &[image]);
+    Some(answer(builder, properties, image, result))
+}
+
+fn answer(builder: &mut Builder, properties: &[Property], image: Value, result: Type) -> Value {
+    let ask = |&property| {
+        let answer = builder.push(Op::Image(ImageOp::Query(property)), Type::I32, &[image]);
+        builder.resize(answer, result.element(), false)
+    };
     let mut answers: Vec<Value> = properties.iter().map(ask).collect();
     if !result.is_vector() {
-        return Some(builder.resize(answers[0], result, false));
+        return answers[0];
     }
-    answers.resize(result.lanes(), builder.i32(0));
-    Some(builder.push(Op::Build, result, &answers))
+    answers.resize(result.lanes(), builder.constant(result.element(), 0));
+    builder.push(Op::Build, result, &answers)
+}
+
+/// `name` is without `__spirv_`.
+pub(super) fn instruction(builder: &mut Builder, name: &str, symbol: Symbol, call: &Call) -> Option<Value> {
+    use Property::{ArraySize, ChannelOrder, ChannelType, Depth, Height, Width};
+    let name = name.split_once("_R").map_or(name, |(name, _)| name);
+    let (op, operands, options) = match (name, call.operands) {
+        ("SampledImage", &[image, sampler]) => return Some(combine(builder, image, sampler)),
+        ("Image", &[sampled]) => return Some(separate(builder, sampled)?[0]),
+        ("ImageSampleExplicitLod", &[sampled, at, ref options @ ..]) => {
+            let [image, sampler] = separate(builder, sampled)?;
+            (ImageOp::Sample, vec![image, sampler, at], options)
+        }
+        ("ImageRead", &[image, at, ref options @ ..]) => (ImageOp::Read, vec![image, at], options),
+        ("ImageWrite", &[image, at, pixel, ref options @ ..]) => (ImageOp::Write, vec![image, at, pixel], options),
+        ("ImageQueryOrder" | "ImageQueryFormat", &[image]) => {
+            let is_order = name == "ImageQueryOrder";
+            let (property, first) =
+                if is_order { (ChannelOrder, FIRST_CHANNEL_ORDER) } else { (ChannelType, FIRST_CHANNEL_TYPE) };
+            let code = answer(builder, &[property], image, call.result);
+            return Some(builder.binary_constant(Binary::Sub, code, first));
+        }
+        ("ImageQuerySize" | "ImageQuerySizeLod", &[image, ref levels @ ..]) if are_zero(builder, levels) => {
+            let mut extents = [Width, Height, Depth].get(..call.result.lanes())?.to_vec();
+            if let [_, .., last] = &mut extents[..]
+                && symbol.image_is_array()?
+            {
+                *last = ArraySize;
+            }
+            return Some(answer(builder, &extents, image, call.result));
+        }
+        _ => return None,
+    };
+    let are_known = options.split_first().is_none_or(|(&mask, levels)| {
+        builder.function.constant_bits(mask).is_some_and(|mask| mask & !KNOWN_IMAGE_OPERANDS == 0)
+            && are_zero(builder, levels)
+    });
+    are_known.then(|| builder.push(Op::Image(op), call.result, &operands))
+}
+
+fn are_zero(builder: &Builder, levels: &[Value]) -> bool {
+    levels.iter().all(|&level| builder.function.constant_bits(level) == Some(0))
+}
+
+/// A sampled image is one pointer in the text. It becomes the image's handle plus zero times the sampler's, from which
+/// [`separate`] takes both: SPIR-V lets it reach its uses by no other way.
+fn combine(builder: &mut Builder, image: Value, sampler: Value) -> Value {
+    let sampler = builder.cast(Cast::PointerToInt, sampler, Type::I64);
+    builder.push(Op::Offset(0), Handle::IMAGE, &[image, sampler])
+}
+
+fn separate(builder: &Builder, sampled: Value) -> Option<[Value; 2]> {
+    let operands =
+        |value: Value, op| Some(&builder.function[value]).filter(|it| it.op == op).map(|it| &it.operands[..]);
+    let &[image, bits] = operands(sampled, Op::Offset(0))? else { return None };
+    Some([image, *operands(bits, Op::Cast(Cast::PointerToInt))?.first()?])
 }

@@ -10,6 +10,15 @@ pub(super) struct Symbol<'a> {
 }
 
 impl Symbol<'_> {
+    /// Whether the image among the parameters has layers, if its type is named.
+    pub fn image_is_array(self) -> Option<bool> {
+        // The translator names a type after the operands of `OpTypeImage`: sampled type, dimension, depth, arrayed.
+        match self.parameters.split_once("__spirv_Image__") {
+            Some((_, operands)) => Some(operands.split('_').nth(3)? == "1"),
+            None => Some(self.parameters.split_once("ocl_image")?.1.get(2..)?.starts_with("_array")),
+        }
+    }
+
     /// The bytes of what the first pointer among the parameters points to, if that is a number or a vector.
     pub fn pointee_size(self) -> Option<u32> {
         let mut rest = self.parameters.split_once('P')?.1;

@@ -14,7 +14,7 @@ mod spirv;
 mod transfers;
 mod work_items;
 
-use xebec_ir::{Builder, Builtin, Flags, Op, Type, Value};
+use xebec_ir::{Builder, Builtin, Flags, Function, Inlining, Module, Op, Terminator, Type, Value};
 
 pub(super) use self::intrinsics::{has_no_effect, llvm_intrinsic};
 pub(super) use self::work_items::{Inputs, is_input};
@@ -66,6 +66,22 @@ pub(super) fn plain_name(symbol: &str) -> &str {
     mangling::demangle(symbol).name
 }
 
+/// Gives a body to the declaration of a function of OpenCL C's library, known by its mangled name.
+///
+/// `None` if that is no builtin that is supported, or if the types do not suit it.
+pub fn define_builtin(module: &Module, symbol: &str, mut function: Function) -> Option<Function> {
+    let operands: Vec<Value> = (0..function.parameters.len()).map(|index| function.parameter(index)).collect();
+    let aligns = vec![1; operands.len()];
+    let call = Call { result: function.result, operands: &operands, aligns: &aligns, flags: Flags::empty() };
+    let entry = function.add_block();
+    let mut builder = Builder::new(&mut function, entry);
+    let result = builtin(&mut builder, symbol, &call)?.filter(|_| call.result != Type::Void);
+    let last = builder.block;
+    function[last].terminator = Terminator::Return(result);
+    function.inlining = Inlining::Always;
+    xebec_ir::verify_function(module, &function).ok().map(|()| function)
+}
+
 /// `None` if this is no builtin that is supported; otherwise the result, if it has one.
 pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Option<Option<Value>> {
     if let Some(name) = symbol.strip_prefix("llvm.genx.GenISA.") {
@@ -79,6 +95,9 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
         return Some(Some(value));
     }
     match symbol.name.strip_prefix("__spirv_") {
+        Some(name) if name.starts_with("Image") || name == "SampledImage" => {
+            images::instruction(builder, name, symbol, call).map(Some)
+        }
         Some(name) => spirv::instruction(builder, name, call),
         None if symbol.name == "printf" => Some(Some(call.becomes(builder, Op::Builtin(Builtin::Printf)))),
         None if symbol.is_mangled && symbol.name.contains("_image") => {

@@ -11,10 +11,7 @@ use crate::spelling::{ROUNDINGS, SPACES};
 pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Option<Option<Value>> {
     let (name, signed) = (symbol.name, symbol.is_signed);
     let value = if name == "get_fence" {
-        let is_local = builder.push(Op::InSpace(AddressSpace::Local), Type::BOOL, call.operands);
-        let [local, global] =
-            [atomics::LOCAL_FENCE, atomics::GLOBAL_FENCE].map(|flag| builder.constant(Type::I32, flag));
-        builder.select(is_local, local, global)
+        by_space(builder, call, [atomics::LOCAL_FENCE, atomics::GLOBAL_FENCE])
     } else if let Some(name) = name.strip_prefix("get_") {
         work_items::query(builder, name, call)?
     } else if let Some(name) = name.strip_prefix("convert_") {
@@ -32,6 +29,13 @@ pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Op
             .or_else(|| arithmetic(builder, name, signed, call))?
     };
     Some(Some(value))
+}
+
+/// The first of `flags` if the call's generic pointer is into local memory, and else the second.
+pub(super) fn by_space(builder: &mut Builder, call: &Call, flags: [u64; 2]) -> Value {
+    let is_local = builder.push(Op::InSpace(AddressSpace::Local), Type::BOOL, call.operands);
+    let [local, global] = flags.map(|flag| builder.constant(Type::I32, flag));
+    builder.select(is_local, local, global)
 }
 
 /// `to_global` and its like, which give null for a pointer into another space.

@@ -4,6 +4,9 @@ use xebec_ir::{Builder, Builtin, IntPredicate, Op, Rounding, Type, Value};
 
 use super::{Call, atomics, opencl, work_items};
 
+const WORKGROUP_MEMORY: u64 = 0x100;
+const CROSS_WORKGROUP_MEMORY: u64 = 0x200;
+
 /// `name` is without `__spirv_`.
 pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Option<Option<Value>> {
     // `_Rfloat4` gives a result type, which the call has too; the modes of a conversion follow it.
@@ -23,6 +26,7 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Opt
             let pointer = Call { operands: call.operands.get(..1)?, ..*call };
             opencl::to_named_space(builder, &space.to_ascii_lowercase(), &pointer)?
         }
+        ("GenericPtrMemSemantics", _) => opencl::by_space(builder, call, [WORKGROUP_MEMORY, CROSS_WORKGROUP_MEMORY]),
         ("Dot", _) => call.becomes(builder, Op::Builtin(Builtin::Dot)),
         ("BitCount", _) => call.becomes(builder, Op::Builtin(Builtin::Popcount)),
         ("Any" | "All", &[x]) => {
