@@ -2,35 +2,72 @@
 
 use std::path::PathBuf;
 
+use xebec_sim::Sampler;
+
 use crate::element::Element;
+use crate::image::parse_sampler;
 
 /// The most dimensions of a launch.
 const MAX_DIMENSIONS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub enum Spec {
-    File(PathBuf),
-    Zeros(Element, u64),
+    Buffer(Contents),
+    /// `normalized` integers stand for floats from 0 or -1 to 1.
+    Image {
+        contents: Contents,
+        normalized: bool,
+    },
+    Sampler(Sampler),
     Local(u32),
     Value(Element, Vec<u8>),
 }
 
-pub fn parse_spec(text: &str) -> Result<Spec, String> {
+/// Where an array comes from.
+#[derive(Clone, Debug)]
+pub enum Contents {
+    File(PathBuf),
+    /// With this shape.
+    Zeros(Element, Vec<u64>),
+}
+
+impl Spec {
+    pub fn contents(&self) -> Option<&Contents> {
+        match self {
+            Spec::Buffer(contents) | Spec::Image { contents, .. } => Some(contents),
+            _ => None,
+        }
+    }
+}
+
+/// `None` if the text names no array.
+fn parse_contents(text: &str) -> Result<Option<Contents>, String> {
     if text.to_ascii_lowercase().ends_with(".npy") {
-        return Ok(Spec::File(text.into()));
+        return Ok(Some(Contents::File(text.into())));
+    }
+    let Some(rest) = text.strip_prefix("zeros:") else { return Ok(None) };
+    let (element, shape) = rest.split_once(':').ok_or("write zeros:TYPE:COUNT, such as zeros:f32:64")?;
+    Ok(Some(Contents::Zeros(Element::named(element)?, shape.split(',').map(positive).collect::<Result<_, _>>()?)))
+}
+
+pub fn parse_spec(text: &str) -> Result<Spec, String> {
+    if let Some(rest) = text.strip_prefix("image:") {
+        let array = rest.strip_prefix("normalized:");
+        let contents = parse_contents(array.unwrap_or(rest))?
+            .ok_or("write image:FILE.npy or image:zeros:TYPE:SHAPE, such as image:zeros:f32:480,640,4")?;
+        return Ok(Spec::Image { contents, normalized: array.is_some() });
+    } else if let Some(contents) = parse_contents(text)? {
+        return Ok(Spec::Buffer(contents));
     }
     match text.split_once(':') {
         Some(("local", bytes)) => Ok(Spec::Local(positive(bytes)?)),
-        Some(("zeros", rest)) => {
-            let (element, count) = rest.split_once(':').ok_or("write zeros:TYPE:COUNT, such as zeros:f32:64")?;
-            Ok(Spec::Zeros(Element::named(element)?, positive(count)?))
-        }
+        Some(("sampler", words)) => Ok(Spec::Sampler(parse_sampler(words)?)),
         Some((element, values)) => {
             let element = Element::named(element)?;
             let values = values.split(',').map(|value| element.parse(value));
             Ok(Spec::Value(element, values.collect::<Result<Vec<_>, _>>()?.concat()))
         }
-        None => Err("write FILE.npy, zeros:TYPE:COUNT, local:BYTES, or a typed value such as f32:2.5".into()),
+        None => Err("write FILE.npy, zeros:TYPE:COUNT, local:BYTES, image:FILE.npy, sampler:MODES, or a typed value such as f32:2.5".into()),
     }
 }
 

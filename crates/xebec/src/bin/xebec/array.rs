@@ -17,10 +17,14 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn row(element: Element, count: u64) -> Self {
+    pub fn new(element: Element, shape: &[u64]) -> Self {
         let order = if element.size == 1 { '|' } else { '<' };
         let code = format!("{order}{}", element.numpy_code()).parse().expect("NumPy has each of our types");
-        Self { dtype: DType::Plain(code), shape: vec![count] }
+        Self { dtype: DType::Plain(code), shape: shape.to_vec() }
+    }
+
+    pub fn shape(&self) -> &[u64] {
+        &self.shape
     }
 
     /// The layout and the elements of a file.

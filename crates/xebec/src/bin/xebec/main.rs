@@ -8,6 +8,7 @@ mod element;
 mod files;
 mod flags;
 mod functions;
+mod image;
 mod inspect;
 mod opt;
 mod run;

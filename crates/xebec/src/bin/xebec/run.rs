@@ -8,13 +8,13 @@ use xebec_pipeline::{Build, Format, PendingFile, is_same_destination};
 use xebec_sim::{Argument, Buffer, Fault, Launch, Memory, Statistics};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
-use crate::argument::{Size, Spec, parse_save, parse_size, parse_spec};
+use crate::argument::{Contents, Size, Spec, parse_save, parse_size, parse_spec};
 use crate::array::Layout;
 use crate::element::Element;
 use crate::files::{self, Source};
 use crate::flags::{DEVELOPERS, Flags};
 use crate::functions::Functions;
-use crate::{Usage, check_passes, inspect};
+use crate::{Usage, check_passes, image, inspect};
 
 #[derive(Args)]
 pub struct Run {
@@ -29,11 +29,12 @@ pub struct Run {
     /// Work-items in a group [default: what the kernel requires, or what a driver would choose]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_size)]
     local: Option<Size>,
-    /// One for each parameter, in order: FILE.npy, zeros:TYPE:COUNT, local:BYTES, or a value such as f32:2.5 or
-    /// i32:1,2,3,4. TYPE is one of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64
+    /// One for each parameter, in order: FILE.npy, zeros:TYPE:COUNT, local:BYTES, a value such as f32:2.5 or
+    /// i32:1,2,3,4, image:[normalized:]FILE.npy, image:[normalized:]zeros:TYPE:HEIGHT,WIDTH,CHANNELS, or a sampler such
+    /// as sampler:normalized,repeat,linear. TYPE is one of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64
     #[arg(long = "arg", value_name = "SPEC", value_parser = parse_spec)]
     arguments: Vec<Spec>,
-    /// Write a parameter's buffer after the run [default: show the start of each buffer that changed]
+    /// Write a parameter's buffer or image after the run [default: show the start of each buffer that changed]
     #[arg(long = "save", value_name = "INDEX=FILE.npy", value_parser = parse_save)]
     saves: Vec<(usize, PathBuf)>,
     /// Count what was executed
@@ -49,7 +50,7 @@ pub struct Run {
     flags: Flags,
 }
 
-/// A buffer that the kernel is given.
+/// A buffer or an image that the kernel is given.
 struct Array {
     index: usize,
     layout: Layout,
@@ -78,7 +79,7 @@ impl Run {
         let program = xebec_sim::Program::load(&binary, &mut memory)?;
         let (mut arguments, mut arrays) = (Vec::new(), Vec::new());
         for (index, spec) in self.arguments.iter().enumerate() {
-            let argument = argument(index, spec, parameter(kernel, index), &mut memory, &mut arrays);
+            let argument = argument(kernel, index, spec, &mut memory, &mut arrays);
             arguments.push(argument.with_context(|| describe(kernel, index))?);
         }
         let mut launch = Launch::new(&self.kernel, &self.global.0, arguments);
@@ -108,7 +109,7 @@ impl Run {
             bail!(Usage("--local must have as many dimensions as --global".into()));
         }
         for (number, (index, output)) in self.saves.iter().enumerate() {
-            if !matches!(self.arguments.get(*index), Some(Spec::File(_) | Spec::Zeros(..))) {
+            if self.arguments.get(*index).and_then(Spec::contents).is_none() {
                 bail!(Usage(format!("--save {index} names no buffer: arguments are counted from 0")));
             }
             if output.as_os_str() == files::STANDARD_STREAM {
@@ -119,7 +120,7 @@ impl Run {
             }
             files::protect_input(&self.input, output)?;
             for spec in &self.arguments {
-                if let Spec::File(input) = spec {
+                if let Some(Contents::File(input)) = spec.contents() {
                     files::protect_input(input, output)?;
                 }
             }
@@ -191,12 +192,16 @@ fn describe(kernel: &Kernel, index: usize) -> String {
 }
 
 fn argument(
+    kernel: &Kernel,
     index: usize,
     spec: &Spec,
-    parameter: Option<&ArgumentInfo>,
     memory: &mut Memory,
     arrays: &mut Vec<Array>,
 ) -> Result<Argument> {
+    let parameter = parameter(kernel, index);
+    let mut slots = kernel.payload_arguments.iter().filter(|slot| slot.arg_index == Some(index as u32));
+    let image_kind = slots.find_map(|slot| slot.image_type);
+    ensure!(image_kind.is_none() || matches!(spec, Spec::Image { .. }), "an image is written image:FILE.npy");
     let (type_name, size) = parameter.map_or(("", None), ArgumentInfo::type_and_size);
     let warn_unless_like = |given: Option<Element>| {
         if let Some((given, wanted)) = given.zip(Element::of_opencl(type_name))
@@ -208,7 +213,9 @@ fn argument(
             ));
         }
     };
-    let (layout, buffer, initial) = match spec {
+    let contents = match spec {
+        Spec::Buffer(contents) | Spec::Image { contents, .. } => contents,
+        Spec::Sampler(sampler) => return Ok(Argument::Sampler(*sampler)),
         Spec::Local(bytes) => return Ok(Argument::Local(*bytes)),
         Spec::Value(element, bytes) => {
             warn_unless_like(Some(*element));
@@ -217,22 +224,29 @@ fn argument(
                 bytes.len() == 3 * element.size && type_name.ends_with('3') && size == Some(4 * element.size as u32);
             return Ok(Argument::Value([bytes, &vec![0; if padded { element.size } else { 0 }][..]].concat()));
         }
-        Spec::Zeros(element, count) => {
-            let bytes = usize::try_from(*count).ok().and_then(|count| count.checked_mul(element.size));
-            (Layout::row(*element, *count), memory.create(bytes.context("the buffer is too large")?)?, None)
+    };
+    let (layout, buffer, initial) = match contents {
+        Contents::Zeros(element, shape) => {
+            let bytes = shape.iter().try_fold(element.size, |bytes, &count| bytes.checked_mul(count.try_into().ok()?));
+            (Layout::new(*element, shape), memory.create(bytes.context("the buffer is too large")?)?, None)
         }
-        Spec::File(path) => {
+        Contents::File(path) => {
             let (layout, bytes) = Source::read(path)?.with(|file| Layout::read(file.bytes))?;
-            if parameter.is_some_and(|info| info.address_qualifier == "__private") {
+            if matches!(spec, Spec::Buffer(_)) && parameter.is_some_and(|info| info.address_qualifier == "__private") {
                 warn_unless_like(layout.element());
                 return Ok(Argument::Value(bytes));
             }
             (layout, memory.create_from(&bytes)?, Some(bytes))
         }
     };
-    warn_unless_like(layout.element());
+    let argument = if let Spec::Image { normalized, .. } = *spec {
+        Argument::Image(image::of_array(image_kind.context("it is not an image")?, &layout, normalized, buffer)?)
+    } else {
+        warn_unless_like(layout.element());
+        Argument::Buffer(buffer)
+    };
     arrays.push(Array { index, layout, buffer, initial });
-    Ok(Argument::Buffer(buffer))
+    Ok(argument)
 }
 
 /// The start of each buffer that the kernel changed.
