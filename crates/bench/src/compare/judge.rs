@@ -1,21 +1,23 @@
 //! Decides whether two binaries of one kernel agree.
 //!
 //! Every input on which IGC's binary runs to its end is also given to ours. A difference fails the kernel, unless the
-//! input is shown to have no one right result, or a second opinion has our result and not IGC's.
+//! input is shown to have no one right result, or a second opinion has our result and not IGC's. Single values
+//! that are shown to be undefined are left out, and the rest must still agree.
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use xebec_isa::{DG2, Operand, decode_all};
 use xebec_sim::{Fault, FaultKind, Options};
 use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
 
+use super::memory::Difference;
 use super::reference::Reference;
 use super::{hashcat, images, ladder, memory};
 use crate::corpus::Suite;
 use crate::device::{Run, Simulator};
-use crate::element::Element;
+use crate::element::{Element, Kind};
 use crate::piglit;
 
 /// Instructions for one work-group on a generated input, where a random word may be a loop's count.
@@ -24,8 +26,11 @@ const GENERATED_STEP_LIMIT: u64 = 400_000;
 const STEP_LIMIT: u64 = 200_000_000;
 /// Our binary may take this many times the instructions of IGC's before it is taken to hang.
 const SLOWDOWN_LIMIT: u64 = 100;
-/// Runs of IGC's binary with other junk and thread orders, and with nudged floats.
+/// Runs of IGC's binary with other junk and thread orders.
 const RERUNS: u64 = 4;
+/// The most runs of IGC's binary with nudged floats and random rounding. One rounding that matters goes the same way in
+/// all of them once in 2^24 times.
+const NUDGES: u64 = 24;
 
 /// What `compare` found out about a kernel.
 #[derive(Debug)]
@@ -46,6 +51,8 @@ pub struct Agreement {
     pub wrote: usize,
     /// Of those, the ones on which some float is only within tolerance.
     pub inexact: usize,
+    /// Of those, the ones on which some values are undefined, and only the rest are compared.
+    pub in_part: usize,
     /// Further inputs, on which the kernel has a race or undefined behaviour.
     pub undefined: usize,
     /// Further inputs, on which a second opinion has our result and not IGC's.
@@ -54,10 +61,11 @@ pub struct Agreement {
 
 impl fmt::Display for Agreement {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Agreement { inputs, wrote, inexact, undefined, overruled } = self;
+        let Agreement { inputs, wrote, inexact, in_part, undefined, overruled } = self;
         write!(
             formatter,
-            "{inputs} inputs ({wrote} wrote memory, {inexact} inexact), {undefined} undefined, {overruled} with IGC overruled"
+            "{inputs} inputs ({wrote} wrote memory, {inexact} inexact, {in_part} in part), {undefined} undefined, \
+             {overruled} with IGC overruled"
         )
     }
 }
@@ -121,9 +129,26 @@ struct Judge<'a> {
     unfit: Option<Fault>,
 }
 
+/// What IGC's binary does with one input.
+struct Expected<'a> {
+    call: &'a Call,
+    buffers: Buffers,
+    /// For any other run of this input.
+    step_limit: u64,
+    /// Its results with nudged floats and random rounding, as far as they have been needed.
+    nearby: Vec<Buffers>,
+    nudges: u64,
+}
+
+impl Expected<'_> {
+    fn run(&self, binary: &xebec_zebin::Program) -> Option<Buffers> {
+        Some(Simulator::load(binary).ok()?.run(self.call, options(0, self.step_limit)).ok()?.buffers)
+    }
+}
+
 impl Judge<'_> {
     fn try_input(&mut self, call: &Call, step_limit: u64) -> Result<()> {
-        let expected = match self.theirs.run(call, options(0, step_limit)) {
+        let Run { buffers, instructions } = match self.theirs.run(call, options(0, step_limit)) {
             Ok(run) => run,
             Err(fault) if blames_the_input(&fault, &self.reference.binary) => {
                 self.unfit = Some(fault);
@@ -131,66 +156,82 @@ impl Judge<'_> {
             }
             Err(fault) => bail!("in IGC's binary: {fault}\n  on {}", self.describe(call)),
         };
-        let (complaint, actual) = match self.ours.run(call, options(0, generous_limit(&expected))) {
-            Ok(Run { buffers, .. }) => match self.difference(call, &expected, &buffers) {
-                Some(difference) => (difference, Some(buffers)),
-                None => {
-                    self.agreement.inputs += 1;
-                    self.agreement.wrote += usize::from(wrote_memory(call, &expected.buffers));
-                    self.agreement.inexact += usize::from(!memory::identical(&self.types, &expected.buffers, &buffers));
-                    return Ok(());
-                }
-            },
-            Err(fault) if blames_the_input(&fault, self.our_binary) => (fault.to_string(), None),
+        let step_limit = GENERATED_STEP_LIMIT + SLOWDOWN_LIMIT * instructions;
+        let expected = &mut Expected { call, buffers, step_limit, nearby: Vec::new(), nudges: 0 };
+        let mut actual = match self.ours.run(call, options(0, step_limit)) {
+            Ok(run) => run.buffers,
+            Err(fault) if blames_the_input(&fault, self.our_binary) && self.is_undefined(expected) => {
+                self.agreement.undefined += 1;
+                return Ok(());
+            }
             Err(fault) => bail!("{fault}\n  on {}", self.describe(call)),
         };
-        if self.is_undefined(call, &expected) {
-            self.agreement.undefined += 1;
-        } else if actual.is_some_and(|actual| self.is_confirmed(call, &expected, &actual)) {
-            self.agreement.overruled += 1;
-        } else {
-            bail!("{complaint}\n  on {}", self.describe(call));
+        if self.difference(expected, &actual).is_some() {
+            if self.is_undefined(expected) {
+                self.agreement.undefined += 1;
+                return Ok(());
+            }
+            if let Some(difference) = self.difference_in_defined_values(expected, &mut actual) {
+                let name = &self.kernel.argument_info[difference.argument].name;
+                ensure!(self.is_confirmed(expected, &actual), "`{name}` {difference}\n  on {}", self.describe(call));
+                self.agreement.overruled += 1;
+                return Ok(());
+            }
+            self.agreement.in_part += 1;
         }
+        self.agreement.inputs += 1;
+        self.agreement.wrote += usize::from(wrote_memory(call, &expected.buffers));
+        self.agreement.inexact += usize::from(!memory::identical(&self.types, &expected.buffers, &actual));
         Ok(())
     }
 
-    /// Describes how `actual` differs from IGC's result, if it does by more than rounding explains.
-    fn difference(&mut self, call: &Call, expected: &Run, actual: &Buffers) -> Option<String> {
-        memory::difference(&self.types, &expected.buffers, actual, &[])?;
-        let nudged =
-            (0..RERUNS).map(|seed| memory::nudge_floats(&self.types, call, seed)).filter(|other| other != call);
-        let nearby: Vec<Buffers> = nudged
-            .filter_map(|call| Some(self.theirs.run(&call, options(0, generous_limit(expected))).ok()?.buffers))
-            .collect();
-        let difference = memory::difference(&self.types, &expected.buffers, actual, &nearby)?;
-        Some(format!("`{}` {difference}", self.kernel.argument_info[difference.argument].name))
+    /// Where `actual` differs from IGC's result by more than rounding explains.
+    fn difference(&mut self, expected: &mut Expected, actual: &Buffers) -> Option<Difference> {
+        loop {
+            let difference = memory::difference(&self.types, &expected.buffers, actual, &expected.nearby)?;
+            if expected.nudges == NUDGES || self.types[difference.argument].kind != Kind::Float {
+                return Some(difference);
+            }
+            let nudged = memory::nudge_floats(&self.types, expected.call, expected.nudges);
+            let options = Options { random_rounding: Some(expected.nudges), ..options(0, expected.step_limit) };
+            expected.nearby.extend(self.theirs.run(&nudged, options).map(|run| run.buffers));
+            expected.nudges += 1;
+        }
     }
 
     /// Whether IGC's result changes with the junk in registers, the order of threads or the SIMD width, or the
     /// source does what the language leaves undefined.
-    fn is_undefined(&mut self, call: &Call, expected: &Run) -> bool {
-        let limit = generous_limit(expected);
-        let differs = |judge: &mut Self, binary: &xebec_zebin::Program, run: Result<Run, Fault>| match run {
-            Ok(run) => judge.difference(call, expected, &run.buffers).is_some(),
-            Err(fault) => fault.kind != FaultKind::StepLimit && blames_the_input(&fault, binary),
-        };
-        let reference = self.reference;
-        (1..=RERUNS).any(|seed| {
-            let run = self.theirs.run(call, options(seed, limit));
-            differs(self, &reference.binary, run)
-        }) || reference.breaks_the_language(call)
-            || reference.at_each_width().any(|binary| {
-                let Ok(mut variant) = Simulator::load(binary) else { return false };
-                (0..=RERUNS).any(|seed| differs(self, binary, variant.run(call, options(seed, limit))))
+    fn is_undefined(&mut self, expected: &mut Expected) -> bool {
+        let (reference, call, limit) = (self.reference, expected.call, expected.step_limit);
+        let mut varies = |binary: &xebec_zebin::Program| {
+            let Ok(mut simulator) = Simulator::load(binary) else { return false };
+            let with_zeros = Options { zeros_for_junk: true, ..options(0, limit) };
+            let mut settings = (0..=RERUNS).map(|seed| options(seed, limit)).chain([with_zeros]);
+            settings.any(|options| match simulator.run(call, options) {
+                Ok(run) => self.difference(expected, &run.buffers).is_some(),
+                Err(fault) => fault.kind != FaultKind::StepLimit && blames_the_input(&fault, binary),
             })
+        };
+        varies(&reference.binary) || reference.breaks_the_language(call) || reference.at_each_width().any(varies)
     }
 
-    /// Whether PoCL, or IGC with its optimiser off, has our result.
-    fn is_confirmed(&self, call: &Call, expected: &Run, actual: &Buffers) -> bool {
-        let is_ours = |theirs: Buffers| memory::difference(&self.types, &theirs, actual, &[]).is_none();
-        let run = |binary| Simulator::load(binary).ok()?.run(call, options(0, generous_limit(expected))).ok();
-        self.reference.unoptimised().and_then(run).is_some_and(|run| is_ours(run.buffers))
-            || self.reference.on_pocl(call).is_some_and(is_ours)
+    /// What still differs once `actual` has IGC's word for each value that changes with uninitialised variables.
+    fn difference_in_defined_values(&mut self, expected: &mut Expected, actual: &mut Buffers) -> Option<Difference> {
+        for other in self.reference.filled().filter_map(|binary| expected.run(binary)) {
+            memory::differing(&self.types, &expected.buffers, &other, &expected.nearby)
+                .for_each(|undefined| undefined.undo(actual));
+        }
+        self.difference(expected, actual)
+    }
+
+    /// Whether PoCL, or IGC with its optimiser off, has each of our values that differs.
+    fn is_confirmed(&self, expected: &Expected, actual: &Buffers) -> bool {
+        let is_ours = |theirs: Buffers| {
+            memory::differing(&self.types, &expected.buffers, actual, &expected.nearby)
+                .all(|difference| difference.is_settled_by(&theirs, &expected.nearby))
+        };
+        self.reference.unoptimised().and_then(|binary| expected.run(binary)).is_some_and(is_ours)
+            || self.reference.on_pocl(expected.call).is_some_and(is_ours)
     }
 
     fn describe(&self, call: &Call) -> String {
@@ -210,10 +251,6 @@ impl Judge<'_> {
 
 fn options(seed: u64, step_limit: u64) -> Options {
     Options { seed, step_limit, serial: true, ..Options::default() }
-}
-
-fn generous_limit(expected: &Run) -> u64 {
-    GENERATED_STEP_LIMIT + SLOWDOWN_LIMIT * expected.instructions
 }
 
 /// Whether a correct binary can fault like this, given an input that the kernel was not written for.
@@ -303,6 +340,71 @@ mod tests {
         let (same, swapped) = (verdict(source, "NOTHING"), verdict(source, "SWAPS"));
         assert!(matches!(same, Verdict::Agrees(Agreement { wrote: 40.., undefined: 0, .. })), "{same:?}");
         assert!(matches!(&swapped, Verdict::Fails(how) if how.contains("`out` differs")), "{swapped:?}");
+    }
+
+    /// Judges a build by IGC with `change` defined, and asks its other builds of the source as it stands.
+    fn verdict_with_opinions(source: &str, change: &str) -> Verdict {
+        let reference = Reference::of_spirv(&Ocloc::default().source_to_spirv(source).unwrap());
+        let other = Ocloc::default().options(&format!("-D {change}")).compile_source(source).unwrap();
+        judge(&reference, &xebec_zebin::Program::read(&other).unwrap(), reference.binary.kernel("k").unwrap(), 0)
+    }
+
+    #[test]
+    fn an_uninitialised_channel_is_left_out_and_the_others_are_compared() {
+        require!(Ocloc);
+        let source = "
+            kernel void k(global float4 *out, global const float4 *in) {
+                size_t i = get_global_id(0);
+                float4 color;
+                color.xyz = in[i].zyx;
+            #if CHANGE >= 1
+                color.w = 5;
+            #endif
+            #if CHANGE == 2
+                if (i == 5) color.z *= 1.001f;
+            #endif
+                out[i] = color;
+            }";
+        let [filled, wrong] = ["CHANGE=1", "CHANGE=2"].map(|change| verdict_with_opinions(source, change));
+        assert!(matches!(filled, Verdict::Agrees(Agreement { in_part: 40.., undefined: 0, .. })), "{filled:?}");
+        assert!(matches!(&wrong, Verdict::Fails(how) if how.contains("`out` differs at [5].s2")), "{wrong:?}");
+    }
+
+    #[test]
+    fn cancellation_excuses_rounding_and_nothing_more() {
+        require!(Ocloc);
+        let source = "
+            kernel void k(global float *out, global const float *in) {
+                size_t i = get_global_id(0);
+                // The first sum absorbs a nudge of the input, and the difference magnifies the roundings after it.
+                float x = 64 + fabs(in[i]), y = 64 + fabs(in[i + 1]);
+            #ifdef CHANGE
+                out[i] = fma(x, 0.3f * CHANGE, -(y * 0.3f));
+            #else
+                out[i] = fma(y, -0.3f, x * 0.3f);
+            #endif
+            }";
+        let [reordered, wrong] = ["CHANGE=1", "CHANGE=1.00002f"].map(|change| verdict_with_opinions(source, change));
+        assert!(matches!(reordered, Verdict::Agrees(Agreement { inexact: 8.., in_part: 0, .. })), "{reordered:?}");
+        assert!(matches!(&wrong, Verdict::Fails(how) if how.contains("`out` differs")), "{wrong:?}");
+    }
+
+    #[test]
+    fn random_rounding_does_not_hide_an_error_in_a_math_function() {
+        require!(Ocloc);
+        for call in ["exp(x)", "sin(9 * x)", "log(x + 2)", "pow(x, 2.4f)", "atan2(x, 0.3f)"] {
+            let source = format!(
+                "#ifndef FACTOR
+                #define FACTOR 1
+                #endif
+                kernel void k(global float *out, global const float *in) {{
+                    float x = in[get_global_id(0)];
+                    out[get_global_id(0)] = {call} * (get_global_id(0) == 5 ? FACTOR : 1);
+                }}"
+            );
+            let verdict = verdict(&source, "FACTOR=1.00005f");
+            assert!(matches!(&verdict, Verdict::Fails(how) if how.contains("differs at [5]")), "{call}: {verdict:?}");
+        }
     }
 
     #[test]

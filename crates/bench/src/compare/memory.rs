@@ -2,7 +2,8 @@
 //!
 //! Integers and structs must be equal. OpenCL bounds the error of each float operation, not of a kernel: compilers may
 //! fuse and round differently, and cancellation magnifies that. So the bound for a float is [`TOLERANCE`] times the
-//! sum of its own ulp and of how far IGC's result moves when the input floats move by one ulp.
+//! sum of its own ulp and of how far IGC's result moves when the input floats move by one ulp and its operations
+//! round at random.
 
 use std::fmt;
 
@@ -13,7 +14,7 @@ use crate::element::{Element, Kind, word_bytes, words};
 /// The loosest bound that OpenCL gives a full-precision function (`pow`), in ulps.
 const TOLERANCE: f64 = 16.0;
 
-/// The first scalar that differs.
+/// A scalar that differs.
 #[derive(Debug)]
 pub struct Difference {
     pub argument: usize,
@@ -23,6 +24,26 @@ pub struct Difference {
     actual: u64,
     /// How many more differ in that buffer.
     others: usize,
+}
+
+impl Difference {
+    /// Whether a second opinion has our value, as nearly as IGC's would have had to.
+    pub fn is_settled_by(&self, opinion: &Buffers, nearby: &[Buffers]) -> bool {
+        let &Difference { argument, element: Element { kind, size, .. }, index, .. } = self;
+        if kind != Kind::Float {
+            return opinion[argument][index * size..][..size] == self.actual.to_le_bytes()[..size];
+        }
+        let [expected, actual] = [self.expected, self.actual].map(|bits| f32::from_bits(bits as u32));
+        let theirs = float_at(opinion, argument, index);
+        let moved = nearby.iter().map(|buffers| theirs + (float_at(buffers, argument, index) - expected));
+        is_close(theirs, actual, moved.filter(|moved| moved.is_finite()))
+    }
+
+    /// Gives this scalar its expected value.
+    pub fn undo(&self, actual: &mut Buffers) {
+        let size = self.element.size;
+        actual[self.argument][self.index * size..][..size].copy_from_slice(&self.expected.to_le_bytes()[..size]);
+    }
 }
 
 impl fmt::Display for Difference {
@@ -46,18 +67,41 @@ pub fn identical(types: &[Element], expected: &Buffers, actual: &Buffers) -> boo
 
 /// Compares all buffers. `nearby` are IGC's results on inputs from [`nudge_floats`].
 pub fn difference(types: &[Element], expected: &Buffers, actual: &Buffers, nearby: &[Buffers]) -> Option<Difference> {
-    let mut unequal = types.iter().enumerate().filter(|&(argument, _)| expected[argument] != actual[argument]);
-    unequal.find_map(|(argument, &element)| {
-        let float_at = |buffers: &Buffers, index: usize| f32::from_le_bytes(buffers[argument].as_chunks().0[index]);
-        let excused = |index: usize| {
-            let nearby = nearby.iter().map(|buffers| float_at(buffers, index));
-            element.kind == Kind::Float && is_close(float_at(expected, index), float_at(actual, index), nearby)
+    let mut wrong = differing(types, expected, actual, nearby);
+    let first = wrong.next()?;
+    Some(Difference { others: wrong.take_while(|next| next.argument == first.argument).count(), ..first })
+}
+
+/// Every scalar that differs, in order.
+pub fn differing(
+    types: &[Element],
+    expected: &Buffers,
+    actual: &Buffers,
+    nearby: &[Buffers],
+) -> impl Iterator<Item = Difference> {
+    let unequal = types.iter().enumerate().filter(|&(argument, _)| expected[argument] != actual[argument]);
+    unequal.flat_map(move |(argument, element)| {
+        let excused = move |index: usize| {
+            let nearby = nearby.iter().map(|buffers| float_at(buffers, argument, index));
+            element.kind == Kind::Float
+                && is_close(float_at(expected, argument, index), float_at(actual, argument, index), nearby)
         };
         let pairs = element.scalars(&expected[argument]).zip(element.scalars(&actual[argument]));
-        let mut wrong = pairs.filter(|&((index, expected), (_, actual))| expected != actual && !excused(index));
-        let ((index, expected), (_, actual)) = wrong.next()?;
-        Some(Difference { argument, element, index, expected, actual, others: wrong.count() })
+        pairs.filter(move |&((index, expected), (_, actual))| expected != actual && !excused(index)).map(
+            move |((index, expected), (_, actual))| Difference {
+                argument,
+                element: *element,
+                index,
+                expected,
+                actual,
+                others: 0,
+            },
+        )
     })
+}
+
+fn float_at(buffers: &Buffers, argument: usize, index: usize) -> f32 {
+    f32::from_le_bytes(buffers[argument].as_chunks().0[index])
 }
 
 fn is_close(expected: f32, actual: f32, nearby: impl Iterator<Item = f32> + Clone) -> bool {
@@ -119,6 +163,17 @@ mod tests {
         assert!(differs("float", &[0.0], &[1e-7], &[0.0]));
         assert!(!differs("float", &[0.0], &[1e-7], &[1e-7]));
         assert!(differs("float", &[0.0], &[1e-4], &[1e-7]));
+    }
+
+    #[test]
+    fn a_second_opinion_settles_only_a_value_that_it_has() {
+        let buffers = |value: f32| vec![word_bytes([value.to_bits()])];
+        let nearby = [buffers(1.00001)];
+        let difference =
+            difference(&[Element::parse("float").unwrap()], &buffers(1.0), &buffers(5.0), &nearby).unwrap();
+        let settled =
+            [5.0, 5.0001, 5.001, 1.0, f32::NAN].map(|theirs| difference.is_settled_by(&buffers(theirs), &nearby));
+        assert_eq!(settled, [true, true, false, false, false]);
     }
 
     #[test]

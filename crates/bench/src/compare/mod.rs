@@ -1,7 +1,7 @@
 //! `compare`: runs IGC's binary and ours on the simulator with the same inputs, and compares all memory.
 //!
 //! `ladder`, `images`, `hashcat` and `handshake` make the inputs, `judge` decides about one kernel with the help of
-//! `reference`, and `memory` says what counts as equal.
+//! `reference` and `texels`, and `memory` says what counts as equal.
 
 mod handshake;
 mod hashcat;
@@ -10,6 +10,7 @@ mod judge;
 mod ladder;
 mod memory;
 mod reference;
+mod texels;
 
 use std::collections::BTreeMap;
 
@@ -97,7 +98,7 @@ fn print_kernels(rows: &[Row], verbose: bool) {
     let mut not_built = BTreeMap::new();
     for Row { name, size, verdict, .. } in rows {
         match verdict {
-            Verdict::Agrees(agreement) if verbose || agreement.overruled > 0 => {
+            Verdict::Agrees(agreement) if verbose || agreement.overruled + agreement.in_part > 0 => {
                 println!("agrees   {name}: {agreement}")
             }
             Verdict::Agrees(_) => {}
@@ -112,7 +113,9 @@ fn print_kernels(rows: &[Row], verbose: bool) {
 }
 
 fn print_totals(rows: &[Row]) {
-    println!("\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  undefined  overruled");
+    println!(
+        "\nsuite      kernels  agree  wrote memory  bit for bit  left out  fail  inputs  in part  undefined  overruled"
+    );
     for suite in Suite::ALL.map(Some).into_iter().chain([None]) {
         let verdicts: Vec<_> =
             rows.iter().filter(|row| suite.is_none_or(|suite| row.suite == suite)).map(|row| &row.verdict).collect();
@@ -127,13 +130,14 @@ fn print_totals(rows: &[Row]) {
         };
         let (agree, left_out) = (total(|_| 1), verdicts.iter().filter(|v| matches!(v, Verdict::LeftOut(_))).count());
         println!(
-            "{:<10} {:>7} {agree:>6} {:>13} {:>12} {left_out:>9} {:>5} {:>7} {:>10} {:>10}",
+            "{:<10} {:>7} {agree:>6} {:>13} {:>12} {left_out:>9} {:>5} {:>7} {:>8} {:>10} {:>10}",
             suite.map_or("all".into(), |suite| suite.to_string()),
             verdicts.len(),
             total(|agreement| usize::from(agreement.wrote > 0)),
             total(|agreement| usize::from(agreement.inexact == 0)),
             verdicts.len() - agree - left_out,
             total(|agreement| agreement.inputs),
+            total(|agreement| agreement.in_part),
             total(|agreement| agreement.undefined),
             total(|agreement| agreement.overruled),
         );

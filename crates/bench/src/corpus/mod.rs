@@ -10,6 +10,7 @@
 //! | `spv/SUITE/NAME.spv` | The SPIR-V, from ocloc's front end |
 //! | `igc/SUITE/NAME[.VARIANT].zebin` | IGC's DG2 binaries, made when first needed |
 
+mod filling;
 mod suites;
 
 use std::fmt;
@@ -88,6 +89,19 @@ pub enum Variant {
     Plain,
     Simd(u32),
     Unoptimised,
+    /// With these bits for the source's undefined values.
+    Filled(u32),
+}
+
+impl Variant {
+    pub fn build(self, spirv: &[u8]) -> Result<Vec<u8>> {
+        Ok(match self {
+            Variant::Plain => Ocloc::default().compile_spirv(spirv),
+            Variant::Simd(width) => Ocloc::default().simd(width).compile_spirv(spirv),
+            Variant::Unoptimised => Ocloc::default().options("-cl-opt-disable").compile_spirv(spirv),
+            Variant::Filled(fill) => Ocloc::default().compile_spirv(&filling::fill_undefined(spirv, fill)),
+        }?)
+    }
 }
 
 /// The corpus's folder and its programs.
@@ -125,14 +139,15 @@ impl Corpus {
 
     /// IGC's DG2 binary of a program, from the cache if it is there.
     pub fn igc_binary(&self, program: &Program, variant: Variant) -> Result<xebec_zebin::Program> {
-        let (ocloc, tag) = match variant {
-            Variant::Plain => (Ocloc::default(), String::new()),
-            Variant::Simd(width) => (Ocloc::default().simd(width), format!(".simd{width}")),
-            Variant::Unoptimised => (Ocloc::default().options("-cl-opt-disable"), ".unoptimised".into()),
+        let tag = match variant {
+            Variant::Plain => String::new(),
+            Variant::Simd(width) => format!(".simd{width}"),
+            Variant::Unoptimised => ".unoptimised".into(),
+            Variant::Filled(fill) => format!(".filled{fill:x}"),
         };
         let path = self.root.join(format!("igc/{program}{tag}.zebin"));
         if !path.exists() {
-            let binary = ocloc.compile_spirv(&read(&program.spirv)?).with_context(|| format!("building {program}"))?;
+            let binary = variant.build(&read(&program.spirv)?).with_context(|| format!("building {program}"))?;
             write_whole(&path, &binary)?;
         }
         xebec_zebin::Program::read(&read(&path)?).with_context(|| format!("reading {}", path.display()))

@@ -69,10 +69,35 @@ pub struct HardwareIds {
     pub walk_order: [usize; 3],
 }
 
+fn walker_command(memory: &[u8]) -> &[u8] {
+    let start = (0..memory.len()).step_by(4).find(|&offset| word(memory, offset) == WALKER_HEADER).expect("no walker");
+    &memory[start..][..4 * WALKER_WORDS]
+}
+
+/// The width and height of the 2D surface at an index of the walker's binding table, were that table in this page.
+pub fn surface_sizes(memory: &[u8], index: u32) -> impl Iterator<Item = Option<[u32; 2]>> {
+    let entry = (word(walker_command(memory), 4 * 22) as usize & 0xfe0) + 4 * index as usize;
+    memory.chunks(PAGE).map(move |page| {
+        // `RENDER_SURFACE_STATE`.
+        let state = &page[word(page, entry) as usize & 0xfc0..];
+        (word(state, 0) >> 29 == 1).then(|| [0, 16].map(|low| (word(state, 8) >> low & 0x3fff) + 1))
+    })
+}
+
+/// Of the walker's sampler with this index, were it in this page: its filter, its mode along X, and whether coordinates
+/// are normalised.
+pub fn sampler_states(memory: &[u8], index: u32) -> impl Iterator<Item = (u32, u32, bool)> {
+    // `SAMPLER_STATE`.
+    let state = (word(walker_command(memory), 4 * 21) as usize & 0xfe0) + 16 * index as usize;
+    memory.chunks(PAGE).map(move |page| {
+        let modes = word(page, state + 12);
+        (word(page, state) >> 17 & 7, modes >> 6 & 7, modes >> 10 & 1 == 0)
+    })
+}
+
 /// The first walker, the offset of its payload within a page, and the bytes of local memory that it allots.
 pub fn walker(memory: &[u8]) -> (Walker, usize, u32) {
-    let start = (0..memory.len()).step_by(4).find(|&offset| word(memory, offset) == WALKER_HEADER).expect("no walker");
-    let command = &memory[start..][..4 * WALKER_WORDS];
+    let command = walker_command(memory);
     let field = |index: usize, low: u32, width: u32| word(command, 4 * index) >> low & u32::MAX >> (32 - width);
     let hardware_ids = (field(4, 29, 1) == 1).then(|| HardwareIds {
         dimensions: field(4, 26, 3).count_ones(),

@@ -2,6 +2,7 @@
 
 mod calls;
 mod capture;
+mod images;
 
 use std::ops::Range;
 
@@ -70,7 +71,8 @@ fn simulators_dispatch(program: &Program, call: &Call) -> Dispatch {
         Argument::Buffer(bytes) => xebec_sim::Argument::Buffer(memory.create_from(bytes).unwrap()),
         Argument::Local(size) => xebec_sim::Argument::Local(*size),
         Argument::Value(bytes) => xebec_sim::Argument::Value(bytes.clone()),
-        Argument::Image(..) | Argument::Sampler(_) => unreachable!("these kernels take no images"),
+        Argument::Image(shape, texels) => images::simulated_image(*shape, memory.create_from(texels).unwrap()),
+        Argument::Sampler(sampler) => images::simulated_sampler(*sampler),
     };
     let mut launch = Launch::new(&call.kernel, &call.global_size, call.arguments.iter().map(place).collect());
     launch.global_offset = call.global_offset;
@@ -80,8 +82,10 @@ fn simulators_dispatch(program: &Program, call: &Call) -> Dispatch {
 /// The slots of the payload that hold GPU addresses, which the driver and the simulator each choose for themselves.
 fn address_slots(kernel: &Kernel) -> impl Iterator<Item = Range<usize>> {
     let holds_address = |slot: &&xebec_zebin::PayloadArgument| {
-        matches!(slot.arg_type, ArgumentType::BufferAddress | ArgumentType::PrivateBaseStateless)
-            || slot.addrmode == Some(AddressMode::Stateless)
+        matches!(
+            slot.arg_type,
+            ArgumentType::BufferAddress | ArgumentType::PrivateBaseStateless | ArgumentType::PrintfBuffer
+        ) || slot.addrmode == Some(AddressMode::Stateless)
     };
     kernel
         .payload_arguments
