@@ -10,6 +10,9 @@ use xebec_pipeline::{ErrorKind, Format, Input};
 
 use crate::command_line::{Compile, HELP, Request};
 
+#[global_allocator]
+static HEAP: xebec_heap::Heap = xebec_heap::Heap;
+
 /// `ocloc_error_t` in Intel's `ocloc_api.h`. A shell sees the low byte.
 #[derive(Clone, Copy, Debug)]
 enum Status {

@@ -18,6 +18,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[global_allocator]
+static HEAP: xebec_heap::Heap = xebec_heap::Heap;
+
 /// Compiles SPIR-V, OpenCL C and LLVM IR for Intel GPUs, and runs the result on a simulator
 #[derive(Parser)]
 #[command(name = "xebec", version)]
