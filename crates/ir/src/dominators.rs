@@ -1,6 +1,6 @@
 //! The dominator tree, by the iteration of Cooper, Harvey and Kennedy ("A Simple, Fast Dominance Algorithm", 2001).
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
 use crate::{Block, Function, Table};
 
@@ -11,6 +11,8 @@ const UNREACHED: u32 = u32::MAX;
 pub struct Dominators {
     order: Vec<Block>,
     preorder: Vec<Block>,
+    /// Those of each block, side by side.
+    children: Vec<Block>,
     nodes: Table<Block, Node>,
 }
 
@@ -18,59 +20,80 @@ pub struct Dominators {
 struct Node {
     rank: u32,
     parent: Option<Block>,
-    children: SmallVec<[Block; 4]>,
+    children: Range<u32>,
     /// The subtree's range in the preorder.
-    subtree: std::ops::Range<u32>,
+    subtree: Range<u32>,
 }
 
 impl Dominators {
     /// Analyses a function with a body.
     pub fn new(function: &Function) -> Self {
         let order = function.reverse_postorder();
-        let unreached = Node { rank: UNREACHED, parent: None, children: SmallVec::new(), subtree: 0..0 };
-        let mut tree = Self { order, preorder: Vec::new(), nodes: Table::filled(function.blocks.len(), unreached) };
+        let unreached = Node { rank: UNREACHED, parent: None, children: 0..0, subtree: 0..0 };
+        let nodes = Table::filled(function.blocks.len(), unreached);
+        let mut tree = Self { preorder: order.clone(), children: order.clone(), order, nodes };
         for (rank, &block) in tree.order.iter().enumerate() {
             tree.nodes[block].rank = rank as u32;
         }
-        while tree.improve_parents(function) {}
+        // One round is enough if each edge that it had to leave out goes back to a dominator.
+        let mut left_out = Vec::new();
+        tree.improve_parents(function, &mut left_out);
         tree.number_subtrees();
+        if !left_out.iter().all(|&(from, to)| tree.dominates(to, from)) {
+            while tree.improve_parents(function, &mut left_out) {}
+            tree.number_subtrees();
+        }
         tree
     }
 
-    fn improve_parents(&mut self, function: &Function) -> bool {
+    fn improve_parents(&mut self, function: &Function, left_out: &mut Vec<(Block, Block)>) -> bool {
         let mut changed = false;
+        let mut placed = Vec::new();
         for index in 1..self.order.len() {
             let block = self.order[index];
-            let placed = |block: &Block| self.nodes[*block].rank == 0 || self.nodes[*block].parent.is_some();
-            let mut predecessors: SmallVec<[Block; 4]> =
-                function[block].predecessors.iter().copied().filter(placed).collect();
-            // From the last up, so that a long chain of early exits is climbed once and not once for each.
-            predecessors.sort_unstable_by_key(|&from| std::cmp::Reverse(self.nodes[from].rank));
-            let parent = predecessors.into_iter().reduce(|a, b| self.common(a, b));
+            let parent = match function[block].predecessors[..] {
+                [only] => Some(only),
+                ref several => {
+                    for &from in several.iter().filter(|&&from| self.is_reachable(from)) {
+                        match self.nodes[from].rank == 0 || self.nodes[from].parent.is_some() {
+                            true => placed.push(from),
+                            false => left_out.push((from, block)),
+                        }
+                    }
+                    // From the last up, so that a long chain of early exits is climbed once and not once for each.
+                    placed.sort_unstable_by_key(|&from| std::cmp::Reverse(self.nodes[from].rank));
+                    placed.drain(..).reduce(|a, b| self.common(a, b))
+                }
+            };
             changed |= std::mem::replace(&mut self.nodes[block].parent, parent) != parent;
         }
         changed
     }
 
+    /// Each range first holds its length, and then grows from its start as its parts are placed.
     fn number_subtrees(&mut self) {
-        let mut sizes = Table::filled(self.nodes.len(), 1_u32);
+        self.nodes.values_mut().for_each(|node| (node.children, node.subtree) = (0..0, 0..0));
         for &block in self.order.iter().rev() {
+            self.nodes[block].subtree.end += 1;
             if let Some(parent) = self.nodes[block].parent {
-                sizes[parent] += sizes[block];
+                self.nodes[parent].subtree.end += self.nodes[block].subtree.end;
+                self.nodes[parent].children.end += 1;
             }
         }
-        self.preorder = self.order.clone();
-        let mut next_start = Table::filled(self.nodes.len(), 0_u32);
+        let mut children_placed = 0;
         for &block in &self.order {
+            let (size, child_count) = (self.nodes[block].subtree.end, self.nodes[block].children.end);
             let mut start = 0;
             if let Some(parent) = self.nodes[block].parent {
-                self.nodes[parent].children.push(block);
-                start = next_start[parent];
-                next_start[parent] += sizes[block];
+                let parent = &mut self.nodes[parent];
+                self.children[parent.children.end as usize] = block;
+                start = parent.subtree.end;
+                (parent.children.end, parent.subtree.end) = (parent.children.end + 1, start + size);
             }
-            self.nodes[block].subtree = start..start + sizes[block];
+            (self.nodes[block].subtree, self.nodes[block].children) =
+                (start..start + 1, children_placed..children_placed);
             self.preorder[start as usize] = block;
-            next_start[block] = start + 1;
+            children_placed += child_count;
         }
     }
 
@@ -110,7 +133,8 @@ impl Dominators {
 
     /// The blocks that `block` immediately dominates, in reverse postorder.
     pub fn children(&self, block: Block) -> &[Block] {
-        &self.nodes[block].children
+        let Range { start, end } = self.nodes[block].children;
+        &self.children[start as usize..end as usize]
     }
 
     /// Whether every path to the reachable block `below` passes `above`. A block dominates itself.

@@ -6,23 +6,31 @@ use crate::{Block, Function, Op, Table, Terminator, Value};
 
 impl Function {
     /// Each block that `block` can go to, once.
+    #[inline]
     pub fn successors(&self, block: Block) -> SmallVec<[Block; 4]> {
         self[block].terminator.successors()
     }
 
     /// The blocks that the entry reaches, each before its successors except along back edges.
     pub fn reverse_postorder(&self) -> Vec<Block> {
+        if self.layout.len() == 1 {
+            return self.layout.clone();
+        }
         let mut order = Vec::with_capacity(self.layout.len());
         let mut seen = Table::filled(self.blocks.len(), false);
-        seen[self.entry()] = true;
-        let mut stack = vec![(self.entry(), self.successors(self.entry()))];
-        while let Some((block, pending)) = stack.last_mut() {
-            match pending.pop() {
-                Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push((next, self.successors(next))),
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    stack.pop();
+        // A block is on the stack to be entered, or, with `true`, to be left.
+        let mut stack = Vec::with_capacity(2 * self.layout.len());
+        stack.push((self.entry(), false));
+        while let Some((block, is_done)) = stack.pop() {
+            if is_done {
+                order.push(block);
+            } else if !std::mem::replace(&mut seen[block], true) {
+                stack.push((block, true));
+                match self[block].terminator {
+                    Terminator::Unreachable | Terminator::Return(_) => {}
+                    Terminator::Jump(target) => stack.push((target, false)),
+                    Terminator::Branch { if_true, if_false, .. } => stack.extend([(if_true, false), (if_false, false)]),
+                    Terminator::Switch { .. } => stack.extend(self.successors(block).iter().map(|&next| (next, false))),
                 }
             }
         }
@@ -44,7 +52,7 @@ impl Function {
             let index = self.predecessor_index(block, target);
             self[target].predecessors.remove(index);
             for phi in self.phis(target).collect::<SmallVec<[Value; 8]>>() {
-                self[phi].operands.remove(index);
+                self.values.operands_mut(phi).remove(index);
             }
         }
         for &target in new.iter().filter(|target| !old.contains(target)) {

@@ -1,12 +1,15 @@
 //! A function: its signature, blocks and values.
 
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::{
-    AddressSpace, Attributes, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, define_id,
+    AddressSpace, Attributes, Contents, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, Values,
+    define_id,
 };
 
 define_id! {
@@ -35,14 +38,15 @@ pub struct Function {
     /// How it is linked and called.
     pub attributes: Attributes,
     /// Every value ever made; those in no block and not used by one are garbage.
-    pub values: Table<Value, Instruction>,
+    pub values: Values,
     /// Every block ever made; those not in `layout` are garbage.
     pub blocks: Table<Block, BlockData>,
     /// The blocks in order. The first is the entry, which has no predecessor. Empty for a declaration.
     pub layout: Vec<Block>,
     /// The names that the source text gave, if it gave any.
     pub names: Names,
-    unplaced: FxHashMap<(Op, Type), Value>,
+    /// The values that stand in no block, by the hash of their opcode and type.
+    unplaced: HashTable<Value>,
 }
 
 /// One of a function's parameters.
@@ -218,12 +222,15 @@ impl Terminator {
     }
 
     /// Each block that it can go to, once.
+    #[inline]
     pub fn successors(&self) -> SmallVec<[Block; 4]> {
         match *self {
             Self::Unreachable | Self::Return(_) => SmallVec::new(),
-            Self::Jump(target) => smallvec![target],
-            Self::Branch { if_true, if_false, .. } if if_true == if_false => smallvec![if_true],
-            Self::Branch { if_true, if_false, .. } => smallvec![if_true, if_false],
+            Self::Jump(target) => SmallVec::from_buf_and_len([target; 4], 1),
+            Self::Branch { if_true, if_false, .. } => SmallVec::from_buf_and_len(
+                [if_true, if_false, if_false, if_false],
+                1 + usize::from(if_true != if_false),
+            ),
             Self::Switch { default, ref cases, .. } => {
                 let mut targets: SmallVec<[Block; 4]> = cases.iter().map(|case| case.1).chain([default]).collect();
                 targets.sort_unstable();
@@ -257,11 +264,11 @@ impl Function {
             kernel: None,
             inlining: Inlining::default(),
             attributes: Attributes::default(),
-            values: Table::default(),
+            values: Values::default(),
             blocks: Table::default(),
             layout: Vec::new(),
             names: Names::default(),
-            unplaced: FxHashMap::default(),
+            unplaced: HashTable::new(),
         }
     }
 
@@ -269,6 +276,17 @@ impl Function {
     pub fn declaration(&self) -> Self {
         let (kernel, inlining, attributes) = (self.kernel.clone(), self.inlining, self.attributes.clone());
         Self { kernel, inlining, attributes, ..Self::new(self.name.clone(), self.parameters.clone(), self.result) }
+    }
+
+    /// The same function without its body, but with room for one like it.
+    pub fn emptied(&self) -> Self {
+        let mut function = self.declaration();
+        let size = self.instruction_count() + self.unplaced.len();
+        function.values.reserve(size + size / 4);
+        function.unplaced = HashTable::with_capacity(self.unplaced.len());
+        function.blocks.reserve(self.layout.len() + 1);
+        function.layout.reserve(self.layout.len());
+        function
     }
 
     /// The block where execution starts.
@@ -286,7 +304,21 @@ impl Function {
     /// The one value for an opcode that stands in no block. Equal constants are the same [`Value`].
     pub fn unplaced(&mut self, op: Op, ty: Type) -> Value {
         debug_assert!(!op.is_placed());
-        *self.unplaced.entry((op, ty)).or_insert_with(|| self.values.push(Instruction::new(op, ty, &[])))
+        let hash = |op: Op, ty: Type| match (op, ty) {
+            (Op::Constant(bits), Type::Scalar(scalar)) => FxBuildHasher.hash_one((bits, scalar.bits())),
+            other => FxBuildHasher.hash_one(other),
+        };
+        let Self { values, unplaced, .. } = self;
+        let is_equal = |&value: &Value| match (values[value].op, op) {
+            (Op::Constant(found), Op::Constant(bits)) => found == bits && values[value].ty == ty,
+            (found, _) => found == op && values[value].ty == ty,
+        };
+        let key = hash(op, ty);
+        unplaced.find(key, is_equal).copied().unwrap_or_else(|| {
+            let value = values.push(Instruction::new(op, ty, &[]));
+            unplaced.insert_unique(key, value, |&other| hash(values[other].op, values[other].ty));
+            value
+        })
     }
 
     /// The constant with the low bits of `bits`.
@@ -312,6 +344,12 @@ impl Function {
     /// The address of a function.
     pub fn address_of(&mut self, function: FunctionId) -> Value {
         self.unplaced(Op::Function(function), Type::pointer(AddressSpace::Private))
+    }
+
+    /// False only if no value is of any of these kinds.
+    #[inline]
+    pub fn may_have(&self, kinds: Contents) -> bool {
+        self.values.contents().intersects(kinds)
     }
 
     /// A value's type.
@@ -370,9 +408,8 @@ impl Function {
     /// ends.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert!(self[old].op.is_placed() && self.resolve(new) != old);
-        let instruction = &mut self.values[old];
-        instruction.op = Op::Alias(new);
-        instruction.operands.clear();
+        self.values.set_op(old, Op::Alias(new));
+        self.values.operands_mut(old).clear();
     }
 
     /// The value that `value` stands for.
@@ -388,8 +425,9 @@ impl Function {
     #[inline]
     fn resolve_and_shorten(&mut self, mut value: Value) -> Value {
         let end = self.resolve(value);
-        while let Op::Alias(target) = &mut self.values[value].op {
-            value = std::mem::replace(target, end);
+        while let Op::Alias(target) = self.values[value].op {
+            self.values.set_op(value, Op::Alias(end));
+            value = target;
         }
         end
     }
@@ -400,7 +438,7 @@ impl Function {
         for index in 0..self.values[value].operands.len() {
             let operand = self.values[value].operands[index];
             if matches!(self.values[operand].op, Op::Alias(_)) {
-                self.values[value].operands[index] = self.resolve_and_shorten(operand);
+                self.values.operands_mut(value)[index] = self.resolve_and_shorten(operand);
             }
         }
     }
@@ -449,7 +487,7 @@ impl Function {
         for value in self.values.ids() {
             for index in 0..self[value].operands.len() {
                 let old = self[value].operands[index];
-                self[value].operands[index] = renumber(self, old);
+                self.values.operands_mut(value)[index] = renumber(self, old);
             }
         }
         let moved = |old: Block| new_block[old].expect("edges join blocks of the layout");

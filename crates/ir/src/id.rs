@@ -11,29 +11,29 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
-/// Declares an [`Id`] type.
+/// Declares an [`Id`] type. It holds the index plus one, so that an optional id takes no more room than an id.
 #[macro_export]
 macro_rules! define_id {
     ($(#[$attribute:meta])* $visibility:vis struct $name:ident;) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        $visibility struct $name(u32);
+        $visibility struct $name(std::num::NonZeroU32);
 
         impl $crate::Id for $name {
             #[inline]
             fn new(index: usize) -> Self {
-                Self(index as u32)
+                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             #[inline]
             fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
             }
         }
 
         impl std::fmt::Debug for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                write!(formatter, "{}{}", stringify!($name), self.0)
+                write!(formatter, "{}{}", stringify!($name), $crate::Id::index(*self))
             }
         }
     };

@@ -29,11 +29,20 @@ const _: () = assert!(size_of::<Instruction>() <= 56);
 
 impl Instruction {
     /// An instruction with no flags and an unknown position.
+    #[inline]
     pub fn new(op: Op, ty: Type, operands: &[Value]) -> Self {
-        Self { op, ty, operands: Operands::from_slice(operands), flags: Flags::empty(), position: Position::default() }
+        // The common lengths are spelled out, to save a call of `memcpy`.
+        let operands = match *operands {
+            [x] => Operands::from_buf_and_len([x; 4], 1),
+            [x, y] => Operands::from_buf_and_len([x, y, y, y], 2),
+            [x, y, z] => Operands::from_buf_and_len([x, y, z, z], 3),
+            _ => Operands::from_slice(operands),
+        };
+        Self { op, ty, operands, flags: Flags::empty(), position: Position::default() }
     }
 
     /// The operands that make up the address of a load, store or atomic operation; empty for anything else.
+    #[inline]
     pub fn address(&self) -> &[Value] {
         let count = match self.op {
             Op::Load(access) | Op::Store(access) => access.surface.address_operands(),
@@ -44,6 +53,7 @@ impl Instruction {
     }
 
     /// Whether it must run even if its result is not used.
+    #[inline]
     pub fn has_effects(&self) -> bool {
         self.op.writes_memory() || self.flags.contains(Flags::VOLATILE)
     }
@@ -226,6 +236,7 @@ pub enum Op {
 
 impl Op {
     /// Whether values with this opcode stand in a block.
+    #[inline]
     pub const fn is_placed(self) -> bool {
         !matches!(
             self,
@@ -239,6 +250,7 @@ impl Op {
     }
 
     /// Whether the result may depend on memory.
+    #[inline]
     pub fn reads_memory(self) -> bool {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
@@ -250,6 +262,7 @@ impl Op {
     }
 
     /// Whether memory, as this work-item sees it, may change here.
+    #[inline]
     pub fn writes_memory(self) -> bool {
         match self {
             Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
@@ -268,6 +281,7 @@ impl Op {
 
     /// Whether the result depends on the operands alone, so that the instruction can be shared, moved or run where it
     /// was not asked for. Division by zero gives an undefined value and does not trap.
+    #[inline]
     pub fn is_pure(self) -> bool {
         !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane | Self::Shuffle)
             && !self.reads_memory()

@@ -24,6 +24,7 @@ mod memory;
 mod module;
 mod prototypes;
 mod types;
+mod values;
 mod verify;
 
 pub use builder::{Builder, Rewrite};
@@ -44,4 +45,5 @@ pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
 pub use module::{FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
 pub use prototypes::Prototypes;
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
+pub use values::{Contents, Values};
 pub use verify::{Invalid, verify, verify_function};

@@ -115,7 +115,7 @@ fn bypass(function: &mut Function, block: Block, next: Block) {
     for from in function[block].predecessors.clone() {
         // An edge that is there already keeps its own operands.
         if !function.successors(from).contains(&next) {
-            phis.iter().for_each(|&(phi, operand)| function[phi].operands.push(operand));
+            phis.iter().for_each(|&(phi, operand)| function.values.operands_mut(phi).push(operand));
         }
         let mut terminator = function[from].terminator.clone();
         terminator.map_targets(|target| if target == block { next } else { target });

@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xebec_ir::{AddressSpace, Calling, Function, FunctionId, GlobalId, Module, Op, Position, Refusal, Type};
+use xebec_ir::{AddressSpace, Calling, Contents, Function, FunctionId, GlobalId, Module, Op, Position, Refusal, Type};
 
 use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_calling};
 use crate::lower::calls::{callees, signatures};
@@ -42,14 +42,20 @@ impl Shared {
             _ => None,
         };
         let lowered = module.functions.values().filter(|function| function.attributes.convention.is_some());
-        let asks = |function| has(function, |it| matches!(it.op, Op::InSpace(space) if space != AddressSpace::Local));
+        let asks = |function| {
+            has(
+                function,
+                Contents::POINTER_BITS,
+                |it| matches!(it.op, Op::InSpace(space) if space != AddressSpace::Local),
+            )
+        };
         let tags_private = module.functions.values().any(asks);
         Self { tags_private, given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
     }
 }
 
 fn has_frame(function: &Function) -> bool {
-    has(function, |instruction| matches!(instruction.op, Op::StackFrame { .. }))
+    has(function, Contents::STACK, |instruction| matches!(instruction.op, Op::StackFrame { .. }))
 }
 
 /// A function, whether there is a stack, and the offset of each local variable in its summary.

@@ -70,7 +70,9 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let module = read_linked(inputs, options, &mut log)?;
+        let mut module = read_linked(inputs, options, &mut log)?;
+        // Nothing prints the names of values from here on, and the passes would keep them up to date.
+        module.functions.values_mut().for_each(|function| function.names = Default::default());
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;

@@ -1,6 +1,6 @@
 //! The call graph: who calls whom, its cycles, and the order that bottom-up work needs.
 
-use xebec_ir::{Function, FunctionId, Module, Op, Table, Value};
+use xebec_ir::{Contents, Function, FunctionId, Module, Op, Table, Value};
 
 /// The direct calls of a module. Calls of declarations and of prototypes count too.
 #[derive(Debug)]
@@ -83,7 +83,8 @@ pub fn reached(
 
 /// Each call in a function, with its callee.
 pub fn calls(function: &Function) -> impl Iterator<Item = (Value, FunctionId)> {
-    function.instructions().filter_map(|value| match function[value].op {
+    let instructions = function.may_have(Contents::CALL).then(|| function.instructions());
+    instructions.into_iter().flatten().filter_map(|value| match function[value].op {
         Op::Call(callee) => Some((value, callee)),
         _ => None,
     })
@@ -95,7 +96,7 @@ pub fn addresses(function: &Function) -> Vec<FunctionId> {
         Op::Function(id) | Op::FunctionAddress { function: id, .. } => Some(id),
         _ => None,
     };
-    if function.values.values().all(|instruction| address(instruction.op).is_none()) {
+    if !function.may_have(Contents::FUNCTION) {
         return Vec::new();
     }
     let uses = function.use_counts();

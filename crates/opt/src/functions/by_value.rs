@@ -55,7 +55,7 @@ fn copy_arguments(builder: &mut Builder, call: Value, parameters: &[Parameter]) 
         let access = Access::aligned(bytes.align);
         let op = Op::CopyMemory { target: access, source: access, overlapping: false };
         builder.push(op, Type::Void, &[copy, source, count]);
-        builder.function[call].operands[index] = copy;
+        builder.function.values.operands_mut(call)[index] = copy;
     }
 }
 
@@ -126,7 +126,7 @@ fn make_derived_generic(function: &mut Function, root: Value, old: Type) -> Resu
             let is_phi = function[user].op == Op::Phi;
             let block = if is_phi { function[home].predecessors[index] } else { home };
             let cast = Builder { function, block, position }.push(Op::Cast(Cast::AddressSpace), GENERIC, &[operand]);
-            function[user].operands[index] = cast;
+            function.values.operands_mut(user)[index] = cast;
             if !is_phi {
                 let instructions = &mut function[home].instructions;
                 let place = instructions.iter().position(|&other| other == user).expect("it stands in its block");

@@ -60,7 +60,7 @@ fn pass_undefined(function: &mut Function, unread: &Table<FunctionId, Vec<bool>>
     for &(call, callee) in &pruned {
         for index in (0..unread[callee].len()).filter(|&index| unread[callee][index]) {
             let ty = function.ty(function[call].operands[index]);
-            function[call].operands[index] = function.undefined(ty);
+            function.values.operands_mut(call)[index] = function.undefined(ty);
         }
     }
     if !pruned.is_empty() {

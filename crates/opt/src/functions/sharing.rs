@@ -108,7 +108,7 @@ pub fn share_stack_functions(module: &mut Module, capabilities: Capabilities) {
             let address = function.address_of(target);
             for (call, _) in calls(function).filter(|call| call.1 == id).collect::<Vec<_>>() {
                 function[call].op = Op::Call(prototype);
-                function[call].operands.push(address);
+                function.values.operands_mut(call).push(address);
             }
         }
     }

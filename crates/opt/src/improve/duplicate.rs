@@ -37,7 +37,7 @@ pub fn isolate(function: &mut Function, regions: &Table<Block, Option<Block>>) {
             for index in 0..builder.function[value].operands.len() {
                 let operand = builder.function[value].operands[index];
                 if builder.function[value].op != Op::Phi && escapes(operand, block) {
-                    builder.function[value].operands[index] = reload(&mut builder, operand);
+                    builder.function.values.operands_mut(value)[index] = reload(&mut builder, operand);
                 }
             }
             builder.function[block].instructions.push(value);
@@ -52,7 +52,7 @@ pub fn isolate(function: &mut Function, regions: &Table<Block, Option<Block>>) {
             for index in 0..function[phi].operands.len() {
                 let (operand, from) = (function[phi].operands[index], function[block].predecessors[index]);
                 if escapes(operand, from) {
-                    function[phi].operands[index] = reload(&mut Builder::new(function, from), operand);
+                    function.values.operands_mut(phi)[index] = reload(&mut Builder::new(function, from), operand);
                 }
             }
         }
@@ -91,7 +91,7 @@ pub fn duplicate_on_edge(function: &mut Function, from: Block, to: Block, target
         let edge = function.predecessor_index(to, next);
         for phi in function.phis(next).collect::<Vec<_>>() {
             let operand = copy_of(function[phi].operands[edge]);
-            function[phi].operands.push(operand);
+            function.values.operands_mut(phi).push(operand);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Fuses a floating-point product into the sums that use it, where both allow contraction and the product then goes.
 
-use xebec_ir::{Binary, Flags, Function, Op, Rewrite, Unary, Value};
+use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Unary, Value};
 
 use super::dead_code::remove_dead_code;
 use crate::pass::Pass;
@@ -19,6 +19,9 @@ fn is_contractable(function: &Function, value: Value, ops: &[Binary]) -> bool {
 }
 
 fn fuse(function: &mut Function) {
+    if !function.may_have(Contents::FLOAT_SUM) {
+        return;
+    }
     let is_sum = |function: &Function, value| is_contractable(function, value, &[Binary::FAdd, Binary::FSub]);
     let sums: Vec<Value> = function.instructions().filter(|&value| is_sum(function, value)).collect();
     if sums.is_empty() {

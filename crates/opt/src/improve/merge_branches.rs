@@ -107,7 +107,7 @@ fn sink_store(function: &mut Function, join: Block) -> bool {
     for from in function[join].predecessors.clone() {
         function[from].instructions.pop();
     }
-    function[first].operands[0] = function.add_phi(join, ty, &values);
+    function.values.operands_mut(first)[0] = function.add_phi(join, ty, &values);
     let start = function.phis(join).count();
     function[join].instructions.insert(start, first);
     true

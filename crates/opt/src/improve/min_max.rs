@@ -6,7 +6,9 @@
 
 use smallvec::SmallVec;
 use xebec_ir::evaluate::{self, from_f64, to_f64};
-use xebec_ir::{Binary, Builder, Cast, Flags, FloatPredicate, Function, Op, Rewrite, Table, Type, Unary, Value};
+use xebec_ir::{
+    Binary, Builder, Cast, Contents, Flags, FloatPredicate, Function, Op, Rewrite, Table, Type, Unary, Value,
+};
 
 use super::dead_code::remove_dead_code;
 use crate::pass::Pass;
@@ -24,6 +26,9 @@ pub const PASS: Pass = Pass {
 const MAX_LINKS: usize = 6;
 
 fn combine(function: &mut Function) {
+    if !function.may_have(Contents::FLOAT_ORDER) {
+        return;
+    }
     let is_candidate = |value| Link::of(function, value).is_some() || Choice::of(function, value).is_some();
     let candidates: Vec<Value> = function.instructions().filter(|&value| is_candidate(value)).collect();
     if candidates.is_empty() {

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use xebec_ir::{Binary, Block, Builder, Cast, Function, Op, Rewrite, Scalar, Table, Type, Value};
+use xebec_ir::{Binary, Block, Builder, Cast, Contents, Function, Op, Rewrite, Scalar, Table, Type, Value};
 
 use super::dead_code::remove_dead_code;
 use crate::analysis::known_bits::{KnownBits, known_bits, low_bits};
@@ -69,6 +69,9 @@ fn likely_joins(function: &Function) -> Vec<Value> {
 }
 
 fn pack(function: &mut Function) {
+    if !function.may_have(Contents::OR) {
+        return;
+    }
     let joins = likely_joins(function);
     if joins.is_empty() {
         return;

@@ -111,10 +111,10 @@ fn regroup(builder: &mut Builder, chain: &[Value], terms: &mut [Term]) {
     let root = chain[0];
     let op = chain_op(builder.function, root).expect("the root is part of the chain");
     let identity = builder.constant(builder.ty(root), if op == Binary::And { u64::MAX } else { 0 });
-    terms.iter().for_each(|term| builder.function[term.user].operands[term.side] = identity);
+    terms.iter().for_each(|term| builder.function.values.operands_mut(term.user)[term.side] = identity);
     chain.iter().for_each(|&value| builder.function[value].flags = Flags::empty());
     terms.sort_by_key(|term| term.rank);
     let gathered = terms[1..].iter().fold(terms[0].value, |gathered, term| builder.binary(op, gathered, term.value));
     let rest = builder.binary(op, builder.function[root].operands[0], builder.function[root].operands[1]);
-    builder.function[root].operands.copy_from_slice(&[rest, gathered]);
+    builder.function.values.operands_mut(root).copy_from_slice(&[rest, gathered]);
 }

@@ -100,10 +100,10 @@ fn rebase(function: &mut Function, keeps_direction: bool) {
         // Both ends are in one object only if the whole way from the base was.
         let pointer = builder.function[value].operands[0];
         let is_direct = !matches!(builder.function[pointer].op, Op::Offset(_));
-        let instruction = &mut builder.function[value];
-        instruction.flags &= if is_direct { Flags::IN_BOUNDS } else { Flags::empty() };
-        instruction.op = Op::Offset(step.stride);
-        instruction.operands.copy_from_slice(&[from, index]);
+        let values = &mut builder.function.values;
+        *values.flags_mut(value) &= if is_direct { Flags::IN_BOUNDS } else { Flags::empty() };
+        values.set_op(value, Op::Offset(step.stride));
+        values.operands_mut(value).copy_from_slice(&[from, index]);
         Rewrite::Keep
     });
     remove_dead_code(function);

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Builder, Cast, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
+use xebec_ir::{Builder, Cast, Contents, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
 
 use super::promote::promote_and_simplify;
 use crate::analysis::alias::fills_its_size;
@@ -58,7 +58,7 @@ impl Place {
 /// Whether anything changed.
 fn select_elements(function: &mut Function) -> bool {
     let is_small = |value: &Value| matches!(function[*value].op, Op::Alloca { size: ..=MAX_ARRAY_SIZE, .. });
-    if !function[function.entry()].instructions.iter().any(is_small) {
+    if !function.may_have(Contents::ALLOCA) || !function[function.entry()].instructions.iter().any(is_small) {
         return false;
     }
     function.remove_unreachable_blocks();

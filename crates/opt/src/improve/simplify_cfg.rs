@@ -193,7 +193,7 @@ impl Editor<'_> {
     ) {
         let edge = self.function.predecessor_index(from, join);
         for &(phi, [if_true, if_false]) in phis {
-            self.function[phi].operands[edge] = self.builder(block).select(condition, if_true, if_false);
+            self.function.values.operands_mut(phi)[edge] = self.builder(block).select(condition, if_true, if_false);
         }
     }
 
@@ -244,7 +244,7 @@ impl Editor<'_> {
             function[target].predecessors.push(block);
             for phi in function.phis(target).collect::<SmallVec<[Value; 8]>>() {
                 let operand = function[phi].operands[edge];
-                function[phi].operands.push(operand);
+                function.values.operands_mut(phi).push(operand);
             }
         }
         function[block].terminator.map_targets(|old| if old == through { target } else { old });

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{
-    Aggregate, Aggregates, Builder, Function, Instruction, Op, Position, Refusal, Rewrite, Table, Type, Value,
+    Aggregate, Aggregates, Builder, Contents, Function, Instruction, Op, Position, Refusal, Rewrite, Table, Type, Value,
 };
 
 use crate::pass::Pass;
@@ -19,7 +19,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<(), Refusal> {
-    if !function.values.values().any(|instruction| is_aggregate(instruction.ty)) {
+    if !function.may_have(Contents::AGGREGATE) {
         return Ok(());
     }
     let in_signature =
@@ -54,7 +54,7 @@ fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<
         for operand in function[phi].operands.clone() {
             let operand = function.resolve(operand);
             for (part, leaf) in parts.iter().copied().zip(splitter.leaves_of(function, operand)) {
-                function[part].operands.push(leaf);
+                function.values.operands_mut(part).push(leaf);
             }
         }
     }

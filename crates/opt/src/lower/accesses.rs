@@ -5,7 +5,9 @@
 //! so there no piece crosses from one to the next.
 
 use smallvec::SmallVec;
-use xebec_ir::{Access, AddressSpace, Builder, Function, Instruction, Op, Rewrite, Scalar, Surface, Type, Value};
+use xebec_ir::{
+    Access, AddressSpace, Builder, Contents, Function, Instruction, Op, Rewrite, Scalar, Surface, Type, Value,
+};
 
 use super::bits::repack;
 use super::parts::{Pieces, Scheme};
@@ -17,7 +19,7 @@ pub const PASS: Pass = Pass {
     summary: "Cuts loads and stores into bytes, words and up to four dwords, as their alignment allows",
     run: |unit, _| {
         let function = &mut unit.function;
-        if super::has(function, |instruction| plan(function, instruction).is_some()) {
+        if super::has(function, Contents::POINTER, |instruction| plan(function, instruction).is_some()) {
             function.rewrite_all(split_access);
         }
         Ok(())

@@ -8,7 +8,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use xebec_ir::{
-    AddressSpace, Block, Builder, Cast, Flags, Function, IntPredicate, Op, Refusal, Rewrite, Surface, Type, Value,
+    AddressSpace, Block, Builder, Cast, Contents, Flags, Function, IntPredicate, Op, Refusal, Rewrite, Surface, Type,
+    Value,
 };
 
 use super::bits::{halves, join};
@@ -54,7 +55,7 @@ fn space_of(function: &Function, pointer: Value) -> AddressSpace {
 }
 
 fn lower_offsets(function: &mut Function, optimizer: &Optimizer) {
-    if !super::has(function, |instruction| matches!(instruction.op, Op::Offset(_))) {
+    if !super::has(function, Contents::POINTER, |instruction| matches!(instruction.op, Op::Offset(_))) {
         return;
     }
     let (uses, mut uses_as_base) = (function.use_counts(), FxHashMap::<Value, u32>::default());
@@ -109,7 +110,8 @@ fn remove_pointers(function: &mut Function, optimizer: &Optimizer) -> Result<(),
     let involves_pointers = |function: &Function, value: Value| {
         is_pointer(function, value) || function[value].operands.iter().any(|&operand| is_pointer(function, operand))
     };
-    if !function.instructions().any(|value| involves_pointers(function, value)) {
+    if !function.may_have(Contents::POINTER) || !function.instructions().any(|value| involves_pointers(function, value))
+    {
         return Ok(());
     }
     let mut addresses = Addresses::new(function, indices_for(function, optimizer));

@@ -26,7 +26,7 @@ fn raise_alignment(function: &mut Function) {
         for place in 0..function[block].instructions.len() {
             let value = function[block].instructions[place];
             let raised = |access: Access, operand: usize| raise(function, access, function[value].operands[operand]);
-            function[value].op = match function[value].op {
+            let op = match function[value].op {
                 Op::Alloca { size, align } => Op::Alloca { size, align: align.max(1 << ENOUGH) },
                 Op::Load(access) => Op::Load(raised(access, 0)),
                 Op::Store(access) => Op::Store(raised(access, 1)),
@@ -36,6 +36,7 @@ fn raise_alignment(function: &mut Function) {
                 }
                 _ => continue,
             };
+            function.values.set_op(value, op);
         }
     }
 }

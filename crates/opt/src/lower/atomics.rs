@@ -2,7 +2,7 @@
 //! private memory, which nobody else sees, becomes a load and a store, and [`local_atomics`] has the rest.
 
 use xebec_ir::{
-    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Cast, Fence, Function, GlobalId, Instruction,
+    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Cast, Contents, Fence, Function, GlobalId, Instruction,
     IntPredicate, Op, Ordering, Refusal, Rewrite, Scope, Type, Value,
 };
 
@@ -18,17 +18,18 @@ pub const PASS: Pass = Pass {
         // The variables that are placed so far are those of the callees.
         if let Some(lock) = lock
             && function.kernel.is_some()
-            && (unit.locals.offset(lock).is_some() || super::has(function, |it| may_need_lock(function, it)))
+            && (unit.locals.offset(lock).is_some()
+                || super::has(function, Contents::ATOMIC, |it| may_need_lock(function, it)))
         {
             local_atomics::free_at_start(function, lock);
         }
-        if !super::has(function, |instruction| matches!(instruction.op, Op::Atomic(_))) {
+        if !super::has(function, Contents::ATOMIC, |instruction| matches!(instruction.op, Op::Atomic(_))) {
             return Ok(());
         }
         let is_local = |&pointer: &Value| function.ty(pointer).address_space() == Some(AddressSpace::Local);
         // A caller or a callee may use local memory too.
         let has_local = function.attributes.convention.is_some()
-            || super::has(function, |instruction| {
+            || super::has(function, Contents::CALL | Contents::LOCAL, |instruction| {
                 matches!(instruction.op, Op::Call(_)) || instruction.address().iter().any(is_local)
             });
         function.rewrite(|builder, value| match builder.function[value].op {

@@ -1,6 +1,6 @@
 //! Turns `memcpy`, `memmove` and `memset` into loads and stores: in a row when they are few, otherwise in a loop.
 
-use xebec_ir::{Access, AddressSpace, Binary, Builder, Cast, Flags, IntPredicate, Op, Rewrite, Type, Value};
+use xebec_ir::{Access, AddressSpace, Binary, Builder, Cast, Contents, Flags, IntPredicate, Op, Rewrite, Type, Value};
 
 use super::accesses::{MAX_DWORDS, dwords};
 use crate::analysis::alias::is_discard;
@@ -10,8 +10,9 @@ pub const PASS: Pass = Pass {
     name: "lower-block-copies",
     summary: "Turns memcpy, memmove and memset into loads and stores",
     run: |unit, _| {
-        if super::has(&unit.function, |instruction| matches!(instruction.op, Op::CopyMemory { .. } | Op::SetMemory(_)))
-        {
+        if super::has(&unit.function, Contents::BLOCK_COPY, |instruction| {
+            matches!(instruction.op, Op::CopyMemory { .. } | Op::SetMemory(_))
+        }) {
             unit.function.rewrite_all(lower);
         }
         Ok(())
@@ -183,6 +184,6 @@ fn repeat(builder: &mut Builder, count: Value, body: impl FnOnce(&mut Builder, V
     builder.function[next].flags = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
     let goes_on = builder.compare(IntPredicate::Ne, next, count);
     builder.branch(goes_on, inside, after);
-    builder.function[step].operands.push(next);
+    builder.function.values.operands_mut(step).push(next);
     builder.block = after;
 }

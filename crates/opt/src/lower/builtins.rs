@@ -1,7 +1,7 @@
 //! Offers each instruction to OpenCL's library, for what the code generator lacks.
 
 use xebec_builtins::LateExpander;
-use xebec_ir::Op;
+use xebec_ir::{Contents, Op};
 
 use crate::pass::Pass;
 
@@ -9,7 +9,9 @@ pub const THIN: Pass = Pass {
     name: "expand-thin-builtins",
     summary: "Opens up the builtins and work-item functions that the optimiser should see through",
     run: |unit, _| {
-        if super::has(&unit.function, |instruction| matches!(instruction.op, Op::Builtin(_) | Op::Query(_))) {
+        if super::has(&unit.function, Contents::BUILTIN | Contents::QUERY, |instruction| {
+            matches!(instruction.op, Op::Builtin(_) | Op::Query(_))
+        }) {
             unit.function.rewrite(xebec_builtins::expand_early)?;
         }
         Ok(())

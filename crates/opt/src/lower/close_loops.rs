@@ -43,7 +43,7 @@ fn close_loops(function: &mut Function) {
             for index in 0..function[user].operands.len() {
                 let place = if function[user].op == Op::Phi { function[block].predecessors[index] } else { block };
                 if let Some(copy) = close(function, function[user].operands[index], place) {
-                    function[user].operands[index] = copy;
+                    function.values.operands_mut(user)[index] = copy;
                 }
             }
         }
@@ -56,7 +56,7 @@ fn close_loops(function: &mut Function) {
         for from in function[block].predecessors.clone() {
             let is_outside = dominators.is_reachable(from) && !loops.contains(id, from);
             let operand = if is_outside { closer.copy_at(function, value, id, from) } else { value };
-            function[phi].operands.push(operand);
+            function.values.operands_mut(phi).push(operand);
         }
     }
 }

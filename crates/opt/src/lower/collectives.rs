@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use xebec_builtins::{exchange_bytes, expand_collective};
-use xebec_ir::{AddressSpace, Function, Global, GlobalId, Instruction, Linkage, Module, Op};
+use xebec_ir::{AddressSpace, Contents, Function, Global, GlobalId, Instruction, Linkage, Module, Op};
 
 use super::has;
 use crate::pass::Pass;
@@ -18,7 +18,7 @@ pub const PASS: Pass = Pass {
     name: "expand-collectives",
     summary: "Writes out sub-group and work-group functions and asynchronous copies",
     run: |unit, optimizer| {
-        if has(&unit.function, |instruction| matches!(instruction.op, Op::Collective(_))) {
+        if has(&unit.function, Contents::CONVERGENT, |instruction| matches!(instruction.op, Op::Collective(_))) {
             unit.function.rewrite(|builder, value| {
                 let size = exchange_bytes(&builder.function[value]);
                 expand_collective(builder, value, size.and_then(|size| find(&optimizer.module, &exchange_name(size))))
@@ -34,7 +34,7 @@ fn exchange_name(size: u32) -> String {
 
 pub fn add_variables(module: &mut Module) {
     let mut needed = BTreeMap::new();
-    for function in module.functions.values() {
+    for function in module.functions.values().filter(|it| it.may_have(Contents::CONVERGENT | Contents::ATOMIC)) {
         for instruction in function.instructions().map(|value| &function[value]) {
             needed.extend(exchange_bytes(instruction).map(|size| (exchange_name(size), size)));
             needed.extend(may_need_lock(function, instruction).then(|| (LOCK.to_owned(), 4)));

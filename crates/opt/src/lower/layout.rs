@@ -3,7 +3,7 @@
 //! Lanes that jump ahead wait at their target until the thread gets there. With one return, one latch for each loop
 //! and each loop contiguous, they all meet again at the first block that their paths have in common.
 
-use xebec_ir::{Block, Builder, Dominators, Function, Loops, Op, Table, Terminator, Type};
+use xebec_ir::{Block, Builder, Contents, Dominators, Function, Loops, Op, Table, Terminator, Type};
 
 use super::calls::summaries::Needs;
 use super::edges::merge_edges;
@@ -97,7 +97,7 @@ fn unify_results(function: &mut Function, ends: &[Block]) {
 /// that are done would run the barrier while the others wait to go round. The same goes for a shuffle. Says whether
 /// anything changed.
 fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool) -> bool {
-    if !super::has(function, |instruction| is_barrier(instruction.op)) {
+    if !super::has(function, Contents::CONVERGENT | Contents::CALL, |instruction| is_barrier(instruction.op)) {
         return false;
     }
     let loops = Loops::new(function, &Dominators::new(function));

@@ -28,7 +28,7 @@ pub fn add_float(builder: &mut Builder, addend: Value, pointer: Value) -> Value 
     let found = atomic(builder, AtomicOp::CompareExchange, &[seen, sum, pointer]);
     let has_failed = builder.compare(IntPredicate::Ne, found, seen);
     builder.branch(has_failed, body, exit);
-    builder.function[seen].operands.push(found);
+    builder.function.values.operands_mut(seen).push(found);
     builder.block = exit;
     old
 }

@@ -4,7 +4,7 @@
 //! phi. Taking a loaded vector apart and building one for a store or a return cost nothing, so they can stand anywhere.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Function, Op, Terminator, Value};
+use xebec_ir::{Contents, Function, Op, Terminator, Value};
 
 use crate::improve::dead_code::remove_dead_code;
 use crate::pass::Pass;
@@ -13,7 +13,9 @@ pub const PASS: Pass = Pass {
     name: "localize-vectors",
     summary: "Takes each vector apart in the block that loads it, and builds it in the block that stores it",
     run: |unit, _| {
-        if unit.function.layout.len() > 1 && super::has(&unit.function, |instruction| instruction.ty.is_vector()) {
+        if unit.function.layout.len() > 1
+            && super::has(&unit.function, Contents::VECTOR, |instruction| instruction.ty.is_vector())
+        {
             localize(&mut unit.function);
         }
         Ok(())
@@ -40,7 +42,7 @@ pub fn localize(function: &mut Function) {
                         if function[vector].op == Op::Build && homes[vector] != Some(block) {
                             let again = function.values.push(function[vector].clone());
                             function[block].instructions.push(again);
-                            function[user].operands[index] = again;
+                            function.values.operands_mut(user)[index] = again;
                         }
                     }
                 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Access, AddressSpace, Binary, Block, Builder, Function, Op, Rewrite, Surface, Type, Value};
+use xebec_ir::{Access, AddressSpace, Binary, Builder, Function, Op, Rewrite, Surface, Type, Value};
 
 use super::accesses::{MAX_DWORDS, dwords, elements_of};
 use super::bits::repack;
@@ -32,6 +32,9 @@ const WINDOW: usize = 48;
 
 /// How many instructions an access may move past. Its data takes registers all that way.
 const MAX_DISTANCE: usize = 256;
+
+/// A longer block is taken in stretches of so many instructions, whose accesses stay in the processor's cache.
+const MAX_STRETCH: usize = 8192;
 
 /// The most unwanted bytes between two loads that are merged.
 const MAX_GAP: i64 = 4;
@@ -98,8 +101,8 @@ struct Merged {
 
 fn merge_accesses(function: &mut Function, address_bits: u32) {
     let mut by_leader: FxHashMap<Value, Merged> = FxHashMap::default();
-    for &block in &function.layout {
-        let mut events = survey(function, block, address_bits);
+    for stretch in function.layout.iter().flat_map(|&block| function[block].instructions.chunks(MAX_STRETCH)) {
+        let mut events = survey(function, stretch, address_bits);
         for is_store in [false, true] {
             for leader in 0..events.len() {
                 by_leader.extend(gather(&mut events, leader, is_store).map(|merged| (events[leader].value, merged)));
@@ -130,10 +133,10 @@ fn moved_type(function: &Function, access: Value) -> Type {
     if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
 }
 
-fn survey(function: &Function, block: Block, address_bits: u32) -> Vec<Event> {
+fn survey(function: &Function, instructions: &[Value], address_bits: u32) -> Vec<Event> {
     let mut families: Recent<Family, (usize, u64)> = Recent::default();
     let mut events = Vec::new();
-    for (place, &value) in function[block].instructions.iter().enumerate() {
+    for (place, &value) in instructions.iter().enumerate() {
         let instruction = &function[value];
         let is_sampled = matches!(instruction.op, Op::Pixel(_, xebec_ir::PixelOp::Sample(_)));
         if is_sampled || !instruction.op.reads_memory() && !instruction.op.writes_memory() {

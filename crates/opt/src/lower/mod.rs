@@ -41,11 +41,11 @@ pub mod tables;
 pub mod trim_loads;
 pub mod wide_integers;
 
-use xebec_ir::{Builder, Function, Instruction, Position, Table, Value};
+use xebec_ir::{Builder, Contents, Function, Instruction, Position, Table, Value};
 
-/// Whether any instruction is so.
-pub fn has(function: &Function, is_so: impl Fn(&Instruction) -> bool) -> bool {
-    function.instructions().any(|value| is_so(&function[value]))
+/// Whether any instruction is so. None can be, unless the function has a value of one of the `kinds`.
+pub fn has(function: &Function, kinds: Contents, is_so: impl Fn(&Instruction) -> bool) -> bool {
+    function.may_have(kinds) && function.instructions().any(|value| is_so(&function[value]))
 }
 
 /// Builds instructions at the start of the entry block, on the function's first line.
@@ -70,7 +70,7 @@ pub fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
     for &block in &function.layout {
         let data = &mut function.blocks[block];
         for &value in &data.instructions {
-            function.values[value].operands.iter_mut().for_each(|operand| *operand = new[*operand]);
+            function.values.operands_mut(value).iter_mut().for_each(|operand| *operand = new[*operand]);
         }
         if let Some(operand) = data.terminator.operand_mut() {
             *operand = new[*operand];
@@ -80,6 +80,9 @@ pub fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
 
 /// The variables of the module that instructions and returns use, each once, in the order of their first uses.
 fn used_globals(function: &Function) -> Vec<(Value, xebec_ir::GlobalId)> {
+    if !function.may_have(Contents::GLOBAL) {
+        return Vec::new();
+    }
     let mut seen = rustc_hash::FxHashSet::default();
     let operands = function.instructions().flat_map(|value| &function[value].operands).copied();
     let operands = operands.chain(function.layout.iter().filter_map(|&block| function[block].terminator.operand()));

@@ -4,7 +4,7 @@
 //! needless.
 
 use smallvec::smallvec;
-use xebec_ir::{Binary, Builder, Cast, Function, Instruction, Op, Rewrite, Scalar, Type, Unary, Value};
+use xebec_ir::{Binary, Builder, Cast, Contents, Function, Instruction, Op, Rewrite, Scalar, Type, Unary, Value};
 
 use super::bits::shift;
 use super::parts::{Pieces, Scheme, split};
@@ -16,7 +16,7 @@ pub const PASS: Pass = Pass {
     run: |unit, _| {
         let function = &mut unit.function;
         split::<Widened>(function);
-        if super::has(function, |instruction| is_arithmetic_on_truth(function, instruction)) {
+        if super::has(function, Contents::TRUTH, |instruction| is_arithmetic_on_truth(function, instruction)) {
             function.rewrite_all(widen_truth);
         }
         Ok(())
@@ -26,6 +26,8 @@ pub const PASS: Pass = Pass {
 struct Widened;
 
 impl Scheme for Widened {
+    const KINDS: Contents = Contents::ODD_INTEGER;
+
     fn parts(ty: Type) -> Option<(Type, usize)> {
         match ty {
             Type::Scalar(Scalar::Int(1 | 8 | 16 | 32 | 64)) => None,

@@ -3,7 +3,7 @@
 //! An address is kept as a value plus a constant, and the constant is added only where the address is used. So
 //! `a[i]`, `a[i + 1]` and `a[i].y` share all but that last addition.
 
-use xebec_ir::{Binary, Block, Builder, Function, Op, Table, Type, Value};
+use xebec_ir::{Access, Atomic, Binary, Block, Builder, Function, Op, Table, Type, Value};
 
 use super::indices::Indices;
 
@@ -97,7 +97,7 @@ impl Addresses {
                 let builder = &mut Builder::new(function, from);
                 builder.position = builder.function[from].position;
                 let incoming = of(&self, builder, incoming).value(builder);
-                function[new].operands.push(incoming);
+                function.values.operands_mut(new).push(incoming);
             }
         }
         self.indices.finish(function);
@@ -106,14 +106,16 @@ impl Addresses {
 
 /// Makes a load, store or atomic operation use integers on a surface instead of its pointer.
 pub fn readdress(function: &mut Function, access: Value, surface: xebec_ir::Surface, address: &[Value]) {
-    let instruction = &mut function[access];
-    match &mut instruction.op {
-        Op::Load(access) | Op::Store(access) => access.surface = surface,
-        Op::Atomic(atomic) => atomic.surface = surface,
+    let op = match function[access].op {
+        Op::Load(old) => Op::Load(Access { surface, ..old }),
+        Op::Store(old) => Op::Store(Access { surface, ..old }),
+        Op::Atomic(old) => Op::Atomic(Atomic { surface, ..old }),
         op => unreachable!("{op:?} has no address"),
-    }
-    instruction.operands.pop();
-    instruction.operands.extend_from_slice(address);
+    };
+    function.values.set_op(access, op);
+    let operands = function.values.operands_mut(access);
+    operands.pop();
+    operands.extend_from_slice(address);
 }
 
 /// The pointer that a load, store or atomic operation goes through.

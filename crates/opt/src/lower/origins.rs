@@ -134,7 +134,7 @@ pub fn narrow(
                 if object_of(x).is_some() && object_of(x) == object_of(y) =>
             {
                 let offsets = [x, y].map(|pointer| of(&addresses, builder, pointer).value(builder));
-                builder.function[value].operands.copy_from_slice(&offsets);
+                builder.function.values.operands_mut(value).copy_from_slice(&offsets);
             }
             _ => {
                 if let Some(pointer) = accessed_pointer(builder.function, value)

@@ -4,13 +4,16 @@
 //! together before it and its result taken apart after it.
 
 use smallvec::SmallVec;
-use xebec_ir::{Block, Builder, Function, Instruction, Op, Rewrite, Table, Type, Value};
+use xebec_ir::{Block, Builder, Contents, Function, Instruction, Op, Rewrite, Table, Type, Value};
 
 /// The values that stand for one.
 pub type Pieces = SmallVec<[Value; 4]>;
 
 /// Which types go, and what stands for them.
 pub trait Scheme {
+    /// The kinds that the values which go are of.
+    const KINDS: Contents;
+
     /// The type and number of the parts, if `ty` goes.
     fn parts(ty: Type) -> Option<(Type, usize)>;
     /// The parts of a value that stays whole, or of a constant.
@@ -64,7 +67,7 @@ pub fn split<S: Scheme>(function: &mut Function) {
         S::parts(instruction.ty).is_some()
             || instruction.operands.iter().any(|&operand| S::parts(function.ty(operand)).is_some())
     };
-    if !super::has(function, |instruction| is_touched(function, instruction)) {
+    if !super::has(function, S::KINDS, |instruction| is_touched(function, instruction)) {
         return;
     }
     let mut parts = Parts { starts: Table::filled(function.values.len(), WHOLE), pool: Vec::new() };
@@ -108,7 +111,7 @@ pub fn split<S: Scheme>(function: &mut Function) {
         for edge in 0..function[old].operands.len() {
             let (from, incoming) = (function[block].predecessors[edge], function[old].operands[edge]);
             let incoming = parts.get::<S>(&mut Builder::new(function, from), incoming);
-            new.iter().zip(incoming).for_each(|(&phi, part)| function[phi].operands.push(part));
+            new.iter().zip(incoming).for_each(|(&phi, part)| function.values.operands_mut(phi).push(part));
         }
     }
     for block in function.layout.clone() {

@@ -7,8 +7,8 @@
 //! there, so a string has the same offset in both, however the code has come by its pointer.
 
 use xebec_ir::{
-    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Builtin, Cast, Function, IntPredicate, Op, Ordering,
-    Query, Refusal, Rewrite, Scope, Segment, Surface, Type, Value,
+    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Builtin, Cast, Contents, Function, IntPredicate, Op,
+    Ordering, Query, Refusal, Rewrite, Scope, Segment, Surface, Type, Value,
 };
 
 use crate::Optimizer;
@@ -19,7 +19,7 @@ pub const PASS: Pass = Pass {
     summary: "Makes `printf` append a record to the driver's buffer",
     run: |unit, optimizer| {
         const PRINTF: Op = Op::Builtin(Builtin::Printf);
-        if !super::has(&unit.function, |instruction| instruction.op == PRINTF) {
+        if !super::has(&unit.function, Contents::PRINTF, |instruction| instruction.op == PRINTF) {
             return Ok(());
         }
         unit.function.rewrite(|builder, value| match builder.function[value].op {

@@ -106,7 +106,7 @@ fn add_header(function: &mut Function, entries: &[Block], is_inside: impl Fn(Blo
             let operands =
                 arrivals.iter().map(|arrival| if arrival.0 == number { arrival.1[index] } else { undefined });
             let carried = builder.push(Op::Phi, ty, &operands.collect::<Vec<Value>>());
-            builder.function[phi].operands.push(carried);
+            builder.function.values.operands_mut(phi).push(carried);
         }
     }
     let cases = (0..).zip(entries.iter().copied()).skip(1).collect();

@@ -3,7 +3,7 @@
 //! Loads and stores stay whole, since one message can move several dwords. A variable index becomes selects.
 
 use smallvec::smallvec;
-use xebec_ir::{Binary, Builder, Cast, Instruction, IntPredicate, Op, Type, Value};
+use xebec_ir::{Binary, Builder, Cast, Contents, Instruction, IntPredicate, Op, Type, Value};
 
 use super::bits::repack;
 use super::parts::{Pieces, Scheme, split};
@@ -14,7 +14,7 @@ pub const PASS: Pass = Pass {
     summary: "Splits vector operations, except loads and stores, into scalar ones",
     run: |unit, optimizer| {
         // Only the builtins that this leaves work element by element.
-        if super::has(&unit.function, |instruction| matches!(instruction.op, Op::Builtin(_))) {
+        if super::has(&unit.function, Contents::BUILTIN, |instruction| matches!(instruction.op, Op::Builtin(_))) {
             (super::builtins::THIN.run)(unit, optimizer)?;
         }
         split::<Elements>(&mut unit.function);
@@ -26,6 +26,8 @@ pub const PASS: Pass = Pass {
 pub struct Elements;
 
 impl Scheme for Elements {
+    const KINDS: Contents = Contents::VECTOR;
+
     fn parts(ty: Type) -> Option<(Type, usize)> {
         ty.is_vector().then(|| (ty.element(), ty.lanes()))
     }

@@ -57,7 +57,7 @@ pub fn flatten(function: &mut Function, variables: &[(Value, u64)], start: u32, 
                 builder.cast(Cast::IntToPointer, mark, GLOBAL)
             }
             (Op::RestoreStack, _, &[mark]) => {
-                builder.function[value].operands[0] = builder.cast(Cast::PointerToInt, mark, Type::I32);
+                builder.function.values.operands_mut(value)[0] = builder.cast(Cast::PointerToInt, mark, Type::I32);
                 return Rewrite::Keep;
             }
             _ => return Rewrite::Keep,

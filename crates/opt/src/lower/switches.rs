@@ -107,7 +107,7 @@ impl Tree<'_> {
         let targets = terminator.successors();
         self.builder.terminate(terminator);
         for &(phi, operand) in targets.iter().filter_map(|target| self.incoming.get(target)).flatten() {
-            self.builder.function[phi].operands.push(operand);
+            self.builder.function.values.operands_mut(phi).push(operand);
         }
     }
 }

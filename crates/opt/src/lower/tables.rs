@@ -3,7 +3,7 @@
 //! A segment is far smaller than 4 GB. So only the low half of an address in it needs computing: the high half is the
 //! segment's own, plus one if the low half has wrapped round to below the segment's.
 
-use xebec_ir::{Function, IntPredicate, Op, Segment, Surface, Type, Value};
+use xebec_ir::{Contents, Function, IntPredicate, Op, Segment, Surface, Type, Value};
 
 use super::addresses::indices_for;
 use super::offsets::{Address, Addresses, accessed_pointer, readdress};
@@ -21,6 +21,9 @@ pub const PASS: Pass = Pass {
 };
 
 fn narrow_addresses(function: &mut Function, optimizer: &Optimizer) {
+    if !function.may_have(Contents::GLOBAL) {
+        return;
+    }
     let is_flat =
         |value: Value| accessed_pointer(function, value).is_some_and(|pointer| is_flat_pointer(function.ty(pointer)));
     if !super::calls::is_compiled(function) || !function.instructions().any(is_flat) {

@@ -1,6 +1,6 @@
 //! Drops the dwords at either end of a vector load that nothing reads. Each would fill registers for every lane.
 
-use xebec_ir::{Binary, Flags, Function, Op, Rewrite, Surface, Table, Value};
+use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Surface, Table, Value};
 
 use super::accesses::dwords;
 use crate::pass::Pass;
@@ -15,6 +15,9 @@ pub const PASS: Pass = Pass {
 };
 
 fn trim_loads(function: &mut Function) {
+    if !function.may_have(Contents::VECTOR) {
+        return;
+    }
     // One bit for each element that is read. A use of the whole vector sets all.
     let mut read: Table<Value, u8> = Table::filled(function.values.len(), 0);
     let mut loads = Vec::new();

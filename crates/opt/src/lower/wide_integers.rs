@@ -3,7 +3,7 @@
 //! Halves that are zero are folded here and now, so that arithmetic on extended values never grows to full size.
 
 use smallvec::smallvec;
-use xebec_ir::{Binary, Builder, Cast, Instruction, IntPredicate, Op, Scalar, Surface, Type, Unary, Value};
+use xebec_ir::{Binary, Builder, Cast, Contents, Instruction, IntPredicate, Op, Scalar, Surface, Type, Unary, Value};
 
 use super::bits::{halves, repack, shift};
 use super::parts::{Pieces, Scheme, split};
@@ -27,6 +27,8 @@ const MULTIPLY_ADD_SHIFTS: u32 = 16;
 struct Halves;
 
 impl Scheme for Halves {
+    const KINDS: Contents = Contents::WIDE;
+
     fn parts(ty: Type) -> Option<(Type, usize)> {
         matches!(ty, Type::I64 | Type::F64).then_some((Type::I32, 2))
     }

@@ -322,7 +322,7 @@ impl Copier<'_> {
             Target::Entered(copy) => {
                 for (index, operand) in operands.into_iter().enumerate() {
                     let phi = self.folder.function[copy].instructions[index];
-                    self.folder.function[phi].operands.push(operand);
+                    self.folder.function.values.operands_mut(phi).push(operand);
                 }
                 copy
             }

@@ -64,9 +64,8 @@ struct Facts {
 impl<'a> Folder<'a> {
     /// Starts the entry block of a function that is declared like `model`, and will be about as large.
     pub fn new(model: &Function, module: &'a Module) -> Self {
-        let mut function = model.declaration();
+        let mut function = model.emptied();
         let size = model.instruction_count();
-        function.values.reserve(size + size / 4);
         let mut facts = Table::default();
         facts.reserve(size + size / 4);
         let block = function.add_block();
@@ -140,8 +139,7 @@ impl<'a> Folder<'a> {
 
     /// Appends an instruction as it is.
     pub fn append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let instruction =
-            Instruction { op, ty, operands: Operands::from_slice(operands), flags, position: self.position };
+        let instruction = Instruction { flags, position: self.position, ..Instruction::new(op, ty, operands) };
         let value = self.function.values.push(instruction);
         let block = if matches!(op, Op::Alloca { .. }) { self.function.entry() } else { self.block };
         self.function[block].instructions.push(value);
@@ -215,7 +213,7 @@ impl<'a> Folder<'a> {
             _ => self.is_available(earlier),
         };
         if let Some(earlier) = earlier.filter(is_in_reach) {
-            self.function[earlier].flags &= flags;
+            *self.function.values.flags_mut(earlier) &= flags;
             return earlier;
         }
         let value = self.append(op, ty, operands, flags, known);

@@ -12,7 +12,7 @@ mod places;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use xebec_ir::{AddressSpace, Flags, Function, Module, Op, Rewrite, Surface, Type, Value};
+use xebec_ir::{AddressSpace, Contents, Flags, Function, Module, Op, Rewrite, Surface, Type, Value};
 
 use self::contents::{Byte, Bytes, bits_of, bytes_of, plain_element};
 use self::footprints::{Accesses, Footprints};
@@ -36,6 +36,9 @@ const MAX_ROUNDS: usize = 4;
 type Elements = SmallVec<[Option<u64>; 4]>;
 
 fn propagate(function: &mut Function, module: &Module) {
+    if !function.may_have(Contents::LOCAL) {
+        return;
+    }
     if function.kernel.is_none() || !stores_a_constant(function) || !has_all_accesses(function, module) {
         return;
     }

@@ -9,7 +9,7 @@ mod phis;
 mod rename;
 mod survey;
 
-use xebec_ir::{Dominators, Function, Module, Op};
+use xebec_ir::{Contents, Dominators, Function, Module, Op};
 
 use super::simplify::simplify;
 use crate::pass::Pass;
@@ -41,7 +41,7 @@ fn promote(function: &mut Function) -> bool {
     let has_variables = |function: &Function| {
         function[function.entry()].instructions.iter().any(|&value| matches!(function[value].op, Op::Alloca { .. }))
     };
-    if !has_variables(function) {
+    if !function.may_have(Contents::ALLOCA) || !has_variables(function) {
         return false;
     }
     function.remove_unreachable_blocks();

@@ -39,7 +39,7 @@ pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey,
         for target in function.successors(block).into_iter().filter(|&target| !phis[target].is_empty()) {
             let index = edges.get(function, block, target);
             for (&slot, &phi) in phis[target].iter().zip(&made[target]) {
-                function[phi].operands[index] = renamer.current[slot as usize];
+                function.values.operands_mut(phi)[index] = renamer.current[slot as usize];
             }
         }
     }

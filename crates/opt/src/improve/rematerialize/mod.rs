@@ -98,7 +98,7 @@ fn copy_to_uses(function: &mut Function, source: &Function, blocks: &[Block], re
             if source[user].op != Op::Phi && !recipes.contains_key(&user) {
                 copier.copies.clear();
                 for (index, &operand) in source[user].operands.iter().enumerate() {
-                    copier.function[user].operands[index] = copier.at_end_of(block, operand);
+                    copier.function.values.operands_mut(user)[index] = copier.at_end_of(block, operand);
                 }
             }
             copier.function[block].instructions.push(user);
@@ -107,7 +107,7 @@ fn copy_to_uses(function: &mut Function, source: &Function, blocks: &[Block], re
         for successor in source.successors(block) {
             for phi in source.phis(successor) {
                 let edge = edges.get(source, block, successor);
-                copier.function[phi].operands[edge] = copier.at_end_of(block, source[phi].operands[edge]);
+                copier.function.values.operands_mut(phi)[edge] = copier.at_end_of(block, source[phi].operands[edge]);
                 copier.copies.clear();
             }
         }

@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use xebec_ir::{
-    Block, Builder, Cast, Flags, Function, Instruction, Op, Operands, Rewrite, Table, Terminator, Type, Value,
+    Block, Builder, Cast, Contents, Flags, Function, Instruction, Op, Operands, Rewrite, Table, Terminator, Type, Value,
 };
 
 use super::trace::{Spaces, Trace};
@@ -29,7 +29,9 @@ const MAX_COPIED_COST: usize = 16;
 const MAX_SELECT_DEPTH: usize = 3;
 
 pub fn split_accesses(function: &mut Function) {
-    if !has(function, |instruction| instruction.ty == GENERIC && matches!(instruction.op, Op::Phi | Op::Select)) {
+    if !has(function, Contents::GENERIC, |instruction| {
+        instruction.ty == GENERIC && matches!(instruction.op, Op::Phi | Op::Select)
+    }) {
         return;
     }
     let trace = Trace::new(function);

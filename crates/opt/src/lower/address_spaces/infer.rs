@@ -1,7 +1,7 @@
 //! Gives each generic pointer that has a single space a twin in that space, which its accesses, tests and comparisons
 //! use. The original then usually dies.
 
-use xebec_ir::{Block, Builder, Cast, Function, Op, Rewrite, Table, Type, Value};
+use xebec_ir::{Block, Builder, Cast, Contents, Function, Op, Rewrite, Table, Type, Value};
 
 use super::trace::{Spaces, Trace};
 use super::{GENERIC, is_null_or_undefined};
@@ -9,7 +9,7 @@ use crate::improve::dead_code::remove_dead_code;
 use crate::lower::has;
 
 pub fn infer(function: &mut Function) {
-    if !has(function, |instruction| instruction.ty == GENERIC) {
+    if !has(function, Contents::GENERIC, |instruction| instruction.ty == GENERIC) {
         return;
     }
     let trace = Trace::new(function);
@@ -31,7 +31,7 @@ pub fn infer(function: &mut Function) {
             let (from, incoming) = (function[block].predecessors[edge], function[old].operands[edge]);
             let (ty, position) = (function.ty(twin), function[old].position);
             let incoming = twins.in_space(&mut Builder { function, block: from, position }, incoming, ty);
-            function[twin].operands.push(incoming);
+            function.values.operands_mut(twin).push(incoming);
         }
     }
     remove_dead_code(function);

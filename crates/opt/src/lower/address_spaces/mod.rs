@@ -10,7 +10,7 @@ mod infer;
 mod resolve;
 mod trace;
 
-use xebec_ir::{AddressSpace, Cast, Function, Instruction, Op, Type, Value};
+use xebec_ir::{AddressSpace, Cast, Contents, Function, Instruction, Op, Type, Value};
 
 use super::has;
 use crate::pass::Pass;
@@ -19,7 +19,9 @@ pub const FIX: Pass = Pass {
     name: "fix-address-space-casts",
     summary: "Turns trips through integers and private memory into casts, then infers address spaces",
     run: |unit, _| {
-        if has(&unit.function, |it| it.ty.element() == GENERIC || it.op == Op::Cast(Cast::IntToPointer)) {
+        if has(&unit.function, Contents::GENERIC | Contents::POINTER_BITS, |it| {
+            it.ty.element() == GENERIC || it.op == Op::Cast(Cast::IntToPointer)
+        }) {
             casts::fix_casts(&mut unit.function);
             infer::infer(&mut unit.function);
         }

@@ -4,7 +4,7 @@
 //! generic somewhere.
 
 use smallvec::SmallVec;
-use xebec_ir::{AddressSpace, Builder, Cast, Function, Instruction, IntPredicate, Op, Rewrite, Type, Value};
+use xebec_ir::{AddressSpace, Builder, Cast, Contents, Function, Instruction, IntPredicate, Op, Rewrite, Type, Value};
 
 use super::GENERIC;
 use super::infer::infer;
@@ -15,11 +15,12 @@ pub fn resolve(function: &mut Function, uses_stack: bool) {
     let is_generic_access = |function: &Function, instruction: &Instruction| {
         instruction.address().first().is_some_and(|&pointer| function.ty(pointer) == GENERIC)
     };
-    if !has(function, |instruction| is_generic_access(function, instruction)) {
+    if !has(function, Contents::GENERIC, |instruction| is_generic_access(function, instruction)) {
         return;
     }
     infer(function);
-    let is_whole = function.kernel.is_some() && !has(function, |instruction| matches!(instruction.op, Op::Call(_)));
+    let is_whole = function.kernel.is_some()
+        && !has(function, Contents::CALL, |instruction| matches!(instruction.op, Op::Call(_)));
     let unknown = if is_whole {
         function.instructions().filter_map(|value| Spaces::of_cast(function, value)).fold(Spaces::GLOBAL, Spaces::union)
     } else {

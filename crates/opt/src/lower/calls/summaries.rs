@@ -1,7 +1,7 @@
 //! What each function needs, together with all that it calls. A kernel consults these, and never a callee's code.
 
 use rustc_hash::FxHashSet;
-use xebec_ir::{AddressSpace, Builtin, Calling, Function, FunctionId, GlobalId, Module, Op, Query, Table};
+use xebec_ir::{AddressSpace, Builtin, Calling, Contents, Function, FunctionId, GlobalId, Module, Op, Query, Table};
 
 use super::queries::passable;
 use crate::lower::collectives::{lock, may_need_lock};
@@ -79,7 +79,7 @@ impl Summary {
                 summary.private_bytes = summary.private_bytes.saturating_add(module.globals[id].size);
             }
         }
-        if has(function, |instruction| may_need_lock(function, instruction)) {
+        if has(function, Contents::ATOMIC, |instruction| may_need_lock(function, instruction)) {
             summary.locals.extend(lock(module));
         }
         summary

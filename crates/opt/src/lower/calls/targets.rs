@@ -4,7 +4,9 @@
 //! for the rest. This comes after all optimisation, which would move the call out of the loop.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xebec_ir::{Builder, Calling, Dominators, Function, IntPredicate, Loops, Module, Op, Rewrite, Type, Value};
+use xebec_ir::{
+    Builder, Calling, Contents, Dominators, Function, IntPredicate, Loops, Module, Op, Rewrite, Type, Value,
+};
 
 use crate::Uniformity;
 use crate::lower::localize_vectors::localize;
@@ -27,6 +29,9 @@ pub fn with_varying_target(
     module: &Module,
     analyse: fn(&Function, &Dominators, &Loops) -> Uniformity,
 ) -> Vec<Value> {
+    if !function.may_have(Contents::CALL) {
+        return Vec::new();
+    }
     let is_through_pointer = |&value: &Value| {
         let Op::Call(callee) = function[value].op else { return false };
         let attributes = &module.functions[callee].attributes;

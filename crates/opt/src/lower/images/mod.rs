@@ -7,8 +7,8 @@ mod pixels;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xebec_ir::{
-    Builder, Cast, Function, Handle, ImageOp, Inlining, IntPredicate, Module, Op, Position, Refusal, Rewrite, Sampler,
-    SamplerState, Type, Value,
+    Builder, Cast, Contents, Function, Handle, ImageOp, Inlining, IntPredicate, Module, Op, Position, Refusal, Rewrite,
+    Sampler, SamplerState, Type, Value,
 };
 
 use self::pixels::Image;
@@ -27,7 +27,7 @@ const MAX_TRACED: usize = 1024;
 const HANDLE_STEP: u64 = 1 << 8;
 
 fn uses_images(function: &Function) -> bool {
-    super::has(function, |instruction| matches!(instruction.op, Op::Image(_)))
+    super::has(function, Contents::IMAGE, |instruction| matches!(instruction.op, Op::Image(_)))
 }
 
 /// Has every function inlined that uses an image, or leads to one that does.
