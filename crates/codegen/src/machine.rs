@@ -11,7 +11,7 @@
 //! Flags never live past the end of a block.
 
 use smallvec::SmallVec;
-use xebec_ir::{Axis, FunctionId, Id, Position, Table, define_id};
+use xebec_ir::{Axis, FunctionId, Id, ImageBlock, Position, Table, define_id};
 use xebec_isa::message::{self, AddressSize, Cache, DataSize, Fence, Lsc, Operation};
 use xebec_isa::{Condition, Descriptor, MathFunction, Message, Opcode, Type};
 
@@ -320,6 +320,10 @@ pub enum ImageMessage {
     Load { is_written: bool },
     /// The sources are the coordinates and four channels. Only the first must be a varying.
     Store,
+    /// The sources are x and y, which are read in the first lane. The results hold each lane's elements.
+    LoadBlock(ImageBlock),
+    /// The sources are the same, and then the registers that hold the elements. A predicate guards only the messages.
+    StoreBlock(ImageBlock),
 }
 
 /// What [`Op::Pack`] does to its sources, a bit for each.
@@ -549,7 +553,9 @@ impl Instruction {
     pub fn keeps_sources(&self) -> bool {
         matches!(
             self.op,
-            Op::Access(_) | Op::Shuffle | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. })
+            Op::Access(_)
+                | Op::Shuffle
+                | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. } | ImageMessage::LoadBlock(_))
         )
     }
 
@@ -575,7 +581,7 @@ impl Instruction {
     pub fn has_effects(&self) -> bool {
         match self.op {
             Op::Access(access) => access.operation != Operation::Load || access.volatile,
-            Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store) => true,
+            Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => true,
             Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
             _ => false,
         }

@@ -14,6 +14,7 @@
 //! In a group with calls, the function's [`Window`] moves the uniforms and the varyings, and keeps the convention's
 //! registers free.
 
+use xebec_ir::ImageBlock;
 use xebec_isa::Target;
 use xebec_opt::RegisterFile;
 
@@ -37,6 +38,14 @@ const MAX_STAGING_AREAS: u32 = 4;
 /// A 64-bit atomic is staged whole: its address, two operands and its answer.
 pub const WIDE_ATOMIC_ROWS: u32 = 4;
 
+/// The widest block of an image that one message moves. The hardware has 64 bytes too, which IGC does not use.
+pub const BLOCK_WIDTH: u8 = 32;
+
+/// How many of an instruction's `lanes` have their part of an image's block staged at a time, behind a header.
+pub fn block_lanes(block: ImageBlock, lanes: u8) -> u8 {
+    lanes.min(BLOCK_WIDTH / block.element_bytes.min(4))
+}
+
 /// The sizes of things at one SIMD width, in registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Geometry {
@@ -50,7 +59,7 @@ pub struct Geometry {
     pub id_registers: u32,
     /// Where the inline payload arrives.
     pub inline_register: u32,
-    /// One staging area: rows of a 64-bit value for each lane of an instruction, or a write to an image. It may be 0.
+    /// One staging area: rows of a 64-bit value for each lane of an instruction, or an image's data. It may be 0.
     pub staging_registers: u32,
     /// The fewest slots with which the function can be assigned.
     pub min_slots: u32,
@@ -82,6 +91,10 @@ impl Geometry {
                 }
                 Op::Image(_, ImageMessage::Store) => {
                     staging_registers = staging_registers.max(instruction.sources().len() as u32 - 1);
+                }
+                Op::Image(_, ImageMessage::LoadBlock(block) | ImageMessage::StoreBlock(block)) => {
+                    let bytes = u32::from(block_lanes(block, lanes)) * u32::from(block.element_bytes * block.rows);
+                    staging_registers = staging_registers.max(1 + target.registers_for(bytes));
                 }
                 Op::Image(..) => min_slots = MIN_SLOTS_WITH_IMAGES,
                 _ => {}

@@ -189,6 +189,10 @@ pub enum ImageOp {
     Write,
     /// `[image]`.
     Query(Property),
+    /// `[image, x in bytes and y]`: `cl_intel_subgroups`'s block read. Each element of the result is from one row.
+    ReadBlock,
+    /// `[image, x in bytes and y, elements]`: its block write.
+    WriteBlock,
 }
 
 impl ImageOp {
@@ -196,7 +200,12 @@ impl ImageOp {
     pub fn fits(self, result: Type, operands: &[Type]) -> bool {
         let is_pixel =
             |ty: Type| matches!(ty.element(), Type::I32 | Type::F32 | Type::F16) && matches!(ty.lanes(), 1 | 4);
+        let is_block = |at: Type, ty: Type| {
+            (at.element(), at.lanes()) == (Type::I32, 2) && ty.is_int() && matches!(ty.bits(), 8 | 16 | 32 | 64)
+        };
         match (self, operands) {
+            (Self::ReadBlock, &[Handle::IMAGE, at]) => is_block(at, result),
+            (Self::WriteBlock, &[Handle::IMAGE, at, data]) => is_block(at, data) && result == Type::Void,
             (Self::Sample, &[Handle::IMAGE, Handle::SAMPLER, at]) => {
                 matches!(at.element(), Type::I32 | Type::F32) && is_pixel(result)
             }
@@ -219,4 +228,33 @@ pub enum PixelOp {
     Load,
     /// `[i32 coordinates..., the bits of four channels]`.
     Store,
+    /// `[x in bytes, y]`, of which the first lane's count: four `i32`s, which start with the lane's elements.
+    LoadBlock(ImageBlock),
+    /// `[x in bytes, y, the lane's elements packed in i32s...]`.
+    StoreBlock(ImageBlock),
+}
+
+/// Some rows of a 2D image, in each of which a sub-group's lanes have one element, side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageBlock {
+    /// 1, 2, 4 or 8.
+    pub element_bytes: u8,
+    /// From 1 to [`Self::most_rows`].
+    pub rows: u8,
+}
+
+impl ImageBlock {
+    /// The rows that one access can move: four dwords of each lane, or one 64-bit element. 0 for no element's size.
+    pub const fn most_rows(element_bytes: u8) -> u8 {
+        match element_bytes {
+            1 | 2 | 4 => 16 / element_bytes,
+            8 => 1,
+            _ => 0,
+        }
+    }
+
+    /// The dwords that hold one lane's elements.
+    pub const fn dwords(self) -> usize {
+        (self.element_bytes as usize * self.rows as usize).div_ceil(4)
+    }
 }

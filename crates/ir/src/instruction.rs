@@ -255,6 +255,7 @@ impl Op {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
             Self::Collective(_) => true,
+            _ if self.is_image_block() => true,
             Self::Image(ImageOp::Read) | Self::Pixel(_, PixelOp::Sample(_) | PixelOp::Load) => true,
             Self::Builtin(builtin) => builtin.reads_memory(),
             _ => false,
@@ -269,6 +270,8 @@ impl Op {
             Self::Fence(_) | Self::Barrier(..) | Self::Collective(_) | Self::Call(_) => true,
             Self::Allocate { .. } | Self::SaveStack | Self::RestoreStack => true,
             Self::Image(ImageOp::Write) | Self::Pixel(_, PixelOp::Store) => true,
+            // Like the other collective functions, even a read stays where it is.
+            _ if self.is_image_block() => true,
             Self::Builtin(builtin) => builtin.writes_memory(),
             _ => false,
         }
@@ -276,7 +279,16 @@ impl Op {
 
     /// Whether it matters which work-items run it together. No pass may change that.
     pub const fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle)
+        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle) || self.is_image_block()
+    }
+
+    /// Whether a sub-group reads or writes a block of an image.
+    pub const fn is_image_block(self) -> bool {
+        matches!(
+            self,
+            Self::Image(ImageOp::ReadBlock | ImageOp::WriteBlock)
+                | Self::Pixel(_, PixelOp::LoadBlock(_) | PixelOp::StoreBlock(_))
+        )
     }
 
     /// Whether the result depends on the operands alone, so that the instruction can be shared, moved or run where it

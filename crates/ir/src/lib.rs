@@ -36,7 +36,9 @@ pub use function::{
     Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,
 };
 pub use id::{Id, Table};
-pub use image::{Addressing, Handle, ImageAccess, ImageOp, ImageShape, PixelOp, Property, Sampler, SamplerState};
+pub use image::{
+    Addressing, Handle, ImageAccess, ImageBlock, ImageOp, ImageShape, PixelOp, Property, Sampler, SamplerState,
+};
 pub use instruction::{
     Axis, Binary, Cast, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operands, Query, Segment, Unary,
 };

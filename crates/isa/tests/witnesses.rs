@@ -70,6 +70,7 @@ fn iga_reads_our_messages_as_we_mean_them() {
         let surface = Surface::Stateless { coherent: true };
         Message::Block(Block { store, surface, a64, address_in_owords: !a64, constant_cache, bytes: 64 })
     };
+    let media_block = |store| Message::MediaBlock(xebec_isa::message::MediaBlock { store, surface: 3, registers: 2 });
     use {AddressSize::*, DataSize::*, Operation::Load, Operation::Store, ScatteredData::*};
     let cases = [
         (lsc(Load, Space::Flat, A64, D64, Shape::Vector(2)), "wr:2+0, rd:4; load.ugm.d64x2.a64"),
@@ -89,6 +90,8 @@ fn iga_reads_our_messages_as_we_mean_them() {
         (block(true, false, false), "wr:1h+2, rd:0; oword block write x4"),
         (block(false, false, true), "constant oword block read x4"),
         (block(false, true, false), "oword block read x4"),
+        (media_block(false), "wr:1h+0, rd:2; media block read"),
+        (media_block(true), "wr:1h+2, rd:0; media block write"),
         (
             Message::Scratch(Scratch { store: true, offset: 96, bytes: 128, dword_lanes: true }),
             "scratch block write x4",

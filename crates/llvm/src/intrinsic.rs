@@ -8,8 +8,8 @@ use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
 use xebec_ir::{
-    Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageOp, Op, PixelOp, Query,
-    Sampler, SamplerState, Surface,
+    Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageBlock, ImageOp, Op, PixelOp,
+    Query, Sampler, SamplerState, Surface,
 };
 
 use crate::spelling::{
@@ -42,6 +42,8 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         Op::Image(ImageOp::Sample) => "image.sample".into(),
         Op::Image(ImageOp::Read) => "image.read".into(),
         Op::Image(ImageOp::Write) => "image.write".into(),
+        Op::Image(ImageOp::ReadBlock) => "image.block_read".into(),
+        Op::Image(ImageOp::WriteBlock) => "image.block_write".into(),
         Op::Image(ImageOp::Query(property)) => format!("image.{}", PROPERTIES.spell(property)),
         Op::Pixel(image, op) => format!("pixel.{image}.{}", pixel_words(op)),
         Op::Property(parameter, property) => format!("property.{parameter}.{}", PROPERTIES.spell(property)),
@@ -68,6 +70,8 @@ fn pixel_words(op: PixelOp) -> String {
         PixelOp::Sample(Sampler::Constant(state)) => format!("sample.constant.{}", state.bits()),
         PixelOp::Load => "load".into(),
         PixelOp::Store => "store".into(),
+        PixelOp::LoadBlock(block) => format!("block_load.bytes{}.rows{}", block.element_bytes, block.rows),
+        PixelOp::StoreBlock(block) => format!("block_store.bytes{}.rows{}", block.element_bytes, block.rows),
     }
 }
 
@@ -159,6 +163,8 @@ impl Reader<'_> {
                 "sample" => ImageOp::Sample,
                 "read" => ImageOp::Read,
                 "write" => ImageOp::Write,
+                "block_read" => ImageOp::ReadBlock,
+                "block_write" => ImageOp::WriteBlock,
                 word => ImageOp::Query(PROPERTIES.read(word)?),
             }),
             "pixel" => Op::Pixel(self.number("")?, self.pixel()?),
@@ -199,12 +205,18 @@ impl Reader<'_> {
         Some(match self.0.next()? {
             "load" => PixelOp::Load,
             "store" => PixelOp::Store,
+            "block_load" => PixelOp::LoadBlock(self.image_block()?),
+            "block_store" => PixelOp::StoreBlock(self.image_block()?),
             "sample" => PixelOp::Sample(match self.either("parameter", "constant")? {
                 true => Sampler::Parameter(self.number("")?),
                 false => Sampler::Constant(SamplerState::from_bits(self.number("")?)?),
             }),
             _ => return None,
         })
+    }
+
+    fn image_block(&mut self) -> Option<ImageBlock> {
+        Some(ImageBlock { element_bytes: self.number("bytes")?, rows: self.number("rows")? })
     }
 
     fn surface(&mut self) -> Option<Surface> {

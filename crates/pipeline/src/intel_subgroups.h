@@ -1,5 +1,4 @@
-// cl_intel_subgroups and its forms for other types, on buffers. Clang declares them only in a header that takes long to
-// read.
+// cl_intel_subgroups and its forms for other types. Clang declares them only in a header that takes long to read.
 #pragma clang system_header
 
 #define cl_intel_subgroups_char 1
@@ -20,13 +19,17 @@
 #define __XEBEC_NARROW(T)                                                   \
     __XEBEC_SIZES(__XEBEC_SHUFFLES, T) __XEBEC_SIZES(__XEBEC_BROADCAST, T) \
     __XEBEC_SCANS(T, _add) __XEBEC_SCANS(T, _min) __XEBEC_SCANS(T, _max)
-#define __XEBEC_ABSENT __attribute__((overloadable, unavailable("block reads and writes of images are not supported")))
-#define __XEBEC_IMAGE_BLOCK(T, KIND, N, ACCESS)                                          \
-    T##N __XEBEC_ABSENT intel_sub_group_block_read##KIND##N(ACCESS image2d_t, int2); \
-    void __XEBEC_ABSENT intel_sub_group_block_write##KIND##N(ACCESS image2d_t, int2, T##N);
-#define __XEBEC_BLOCK(T, KIND, N)                                                 \
-    __XEBEC_IMAGE_BLOCK(T, KIND, N, __read_only)                                  \
-    __XEBEC_IMAGE_BLOCK(T, KIND, N, __write_only)                                 \
+#define __XEBEC_IMAGE_BLOCK(T, KIND, N, READ, WRITE)                               \
+    T##N __XEBEC_SHARED intel_sub_group_block_read##KIND##N(READ image2d_t, int2); \
+    void __XEBEC_SHARED intel_sub_group_block_write##KIND##N(WRITE image2d_t, int2, T##N);
+#if __OPENCL_C_VERSION__ >= 200
+#define __XEBEC_READ_WRITE_BLOCK(T, KIND, N) __XEBEC_IMAGE_BLOCK(T, KIND, N, __read_write, __read_write)
+#else
+#define __XEBEC_READ_WRITE_BLOCK(T, KIND, N)
+#endif
+#define __XEBEC_BLOCK(T, KIND, N)                                                \
+    __XEBEC_IMAGE_BLOCK(T, KIND, N, __read_only, __write_only)                   \
+    __XEBEC_READ_WRITE_BLOCK(T, KIND, N)                                         \
     T##N __XEBEC_SHARED intel_sub_group_block_read##KIND##N(const __global T *); \
     void __XEBEC_SHARED intel_sub_group_block_write##KIND##N(__global T *, T##N);
 #define __XEBEC_BLOCKS(T, KIND) \

@@ -222,6 +222,10 @@ impl Thread {
                 statistics.global_messages += 1;
                 access.execute(send, &mut self.registers, launched, self.header[3], enabled)?;
             }
+            Request::MediaBlock(block) => {
+                statistics.global_messages += 1;
+                crate::message::media_block::execute(*block, send, &mut self.registers, launched)?;
+            }
             Request::Fence => {
                 statistics.fences += 1;
                 launched.junk.fill(self.header[5].into(), &mut self.registers.bytes[send.result.clone()]);

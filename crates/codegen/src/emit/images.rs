@@ -12,6 +12,8 @@ const TYPED_LANES: u8 = 8;
 impl Emitter<'_> {
     pub(super) fn image(&mut self, instruction: &Instruction, surface: u8, message: ImageMessage) {
         let (operation, sampler) = match message {
+            ImageMessage::LoadBlock(block) => return self.image_block(instruction, surface, block, false),
+            ImageMessage::StoreBlock(block) => return self.image_block(instruction, surface, block, true),
             ImageMessage::Store => return self.write_image(instruction, surface),
             ImageMessage::Sample { sampler } => (SamplerOperation::SampleLevel, sampler),
             ImageMessage::Load { .. } => (SamplerOperation::LoadLevelZero, 0),

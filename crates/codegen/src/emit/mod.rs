@@ -3,6 +3,7 @@
 mod calls;
 mod flow;
 mod frames;
+mod image_blocks;
 mod images;
 mod messages;
 mod pack;

@@ -21,6 +21,22 @@ impl Selector<'_> {
                 self.push(Op::Image(binding, ImageMessage::Store), Lanes::Active, &[], &given);
                 return Operand::immediate(0);
             }
+            PixelOp::StoreBlock(block) => {
+                // There are no immediate bytes.
+                for dword in given[2..].iter_mut().filter(|dword| dword.is_immediate()) {
+                    *dword = self.copy(*dword);
+                }
+                self.push_unmasked(Op::Image(binding, ImageMessage::StoreBlock(block)), Lanes::Active, &[], &given);
+                return Operand::immediate(0);
+            }
+            PixelOp::LoadBlock(block) => {
+                return self.read_image(
+                    value,
+                    Op::Image(binding, ImageMessage::LoadBlock(block)),
+                    block.dwords(),
+                    &given,
+                );
+            }
             PixelOp::Sample(sampler) => {
                 given.insert(0, self.level_zero());
                 ImageMessage::Sample { sampler: self.payload.sampler_index(sampler) }
@@ -36,9 +52,13 @@ impl Selector<'_> {
         }
         // A shorter answer leaves out the last channels.
         let count = usize::from(self.usage[value].elements).clamp(1, 4);
+        self.read_image(value, Op::Image(binding, message), count, &sources)
+    }
+
+    fn read_image(&mut self, value: Value, op: Op, count: usize, sources: &[Operand]) -> Operand {
         let mut channels = [Operand::immediate(0); 4];
         channels[..count].fill_with(|| self.function.new_varying());
-        self.push(Op::Image(binding, message), Lanes::Active, &channels[..count], &sources);
+        self.push(op, Lanes::Active, &channels[..count], sources);
         self.vectors.insert(value, channels);
         channels[0]
     }

@@ -184,11 +184,16 @@ impl Selector<'_> {
     }
 
     fn send_once(&mut self, access: Access, results: &[Operand], sources: &[Operand]) {
+        self.push_unmasked(Op::Access(access), Lanes::One, results, sources);
+    }
+
+    /// Adds a message that ignores the mask.
+    pub(super) fn push_unmasked(&mut self, op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand]) {
         // A fused EU can run a block with every lane off when only its partner thread needs it, even after a uniform
         // branch. The address may then be anything. IGC leaves this unguarded on DG2; Mesa does not (Wa_1407528679).
         let may_be_off = self.target.has_fused_eus && self.is_conditional;
         let guard = may_be_off.then(|| self.active_lanes());
-        let instruction = self.push(Op::Access(access), Lanes::One, results, sources);
+        let instruction = self.push(op, lanes, results, sources);
         if let Some(flag) = guard {
             (instruction.predicate, instruction.flag) = (Predicate::IfAny, flag);
         }

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Check, PRIVATE, builtins, ensure, has_address};
 use crate::{
-    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Handle, Instruction, Module, Op,
-    PixelOp, Sampler, Scalar, Surface, Type, Unary,
+    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Handle, ImageBlock, ImageShape,
+    Instruction, Module, Op, PixelOp, Sampler, Scalar, Surface, Type, Unary,
 };
 
 /// The operands exist and have valid types.
@@ -170,6 +170,14 @@ fn is_pixel_access(function: &Function, image: u16, op: PixelOp, result: Type, t
         PixelOp::Sample(_) => (Type::F32, coordinates, channels),
         PixelOp::Load => (Type::I32, coordinates, channels),
         PixelOp::Store => (Type::I32, coordinates + 4, Type::Void),
+        PixelOp::LoadBlock(block) | PixelOp::StoreBlock(block)
+            if shape != ImageShape::Image2d
+                || !(1..=ImageBlock::most_rows(block.element_bytes)).contains(&block.rows) =>
+        {
+            return false;
+        }
+        PixelOp::LoadBlock(_) => (Type::I32, coordinates, channels),
+        PixelOp::StoreBlock(block) => (Type::I32, coordinates + block.dwords(), Type::Void),
     };
     result == gives && types.len() == count && types.iter().all(|&other| other == ty)
 }

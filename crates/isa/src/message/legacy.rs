@@ -113,3 +113,49 @@ impl Typed {
         self.lengths.payload().checked_sub(u32::from(self.header) + data)
     }
 }
+
+/// A media block access: a rectangle of a 2D image's bytes, with no conversion and whatever the lanes.
+///
+/// The payload is a header, and then a store's data. The header is a copy of r0 with the rectangle's x in bytes, its y
+/// and its [`BlockSize`] in dwords 0 to 2 (IGC, `TranslateSendMedia.cpp`).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MediaBlock {
+    /// Whether this is a store.
+    pub store: bool,
+    /// The image's index in the binding table.
+    pub surface: u8,
+    /// The registers of the data or of the result.
+    pub registers: u8,
+}
+
+/// The size of a [`MediaBlock`]'s rectangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockSize {
+    /// In bytes.
+    pub width: u32,
+    /// In rows.
+    pub height: u32,
+}
+
+impl BlockSize {
+    /// The size that a header's dword gives, if the hardware has it (IGC, `MEDIA_LD.md`).
+    pub fn from_bits(bits: u32) -> Option<BlockSize> {
+        let size = BlockSize { width: (bits & 0xffff) + 1, height: (bits >> 16) + 1 };
+        (size.width <= 64 && size.bytes() <= 256).then_some(size)
+    }
+
+    /// The header's dword.
+    pub fn bits(self) -> u32 {
+        (self.height - 1) << 16 | (self.width - 1)
+    }
+
+    /// The bytes from one row to the next in the registers.
+    pub fn pitch(self) -> u32 {
+        self.width.next_power_of_two().max(4)
+    }
+
+    /// The bytes that it takes there.
+    pub fn bytes(self) -> u32 {
+        self.pitch() * self.height
+    }
+}

@@ -3,8 +3,8 @@
 //! Bits 18:14 hold the message type, 13:8 its controls, and 7:0 the surface.
 
 use super::{
-    Atomic, Block, HEADER, LegacyFence, Lengths, Message, Operation, Scattered, ScatteredData, Scratch, Surface, Typed,
-    field,
+    Atomic, Block, HEADER, LegacyFence, Lengths, MediaBlock, Message, Operation, Scattered, ScatteredData, Scratch,
+    Surface, Typed, field,
 };
 use crate::SharedFunction::{self, ConstantCache, DataCache0, DataCache1};
 use crate::Target;
@@ -23,6 +23,8 @@ const UNTYPED: u32 = 0x01;
 const TYPED: u32 = 0x05;
 const A64_UNTYPED: u32 = 0x11;
 const INTEGER_ATOMIC: u32 = 0x02;
+const MEDIA_BLOCK_LOAD: u32 = 0x04;
+const MEDIA_BLOCK_STORE: u32 = 0x0a;
 const A64_GATHER: u32 = 0x10;
 const A64_INTEGER_ATOMIC: u32 = 0x12;
 const A64_BLOCK_LOAD: u32 = 0x14;
@@ -131,6 +133,11 @@ pub(super) fn decode(function: SharedFunction, descriptor: u32, lengths: Lengths
         (DataCache1, _, TYPED) if matches!(bits(13, 12), 1 | 2) => {
             let (surface, upper_lanes) = (descriptor as u8, bits(13, 12) == 2);
             Some(Message::Typed(Typed { store, surface, channels, upper_lanes, header, lengths }))
+        }
+        // The controls would choose one field of an interlaced image.
+        (DataCache1, MEDIA_BLOCK_LOAD | MEDIA_BLOCK_STORE, _) if header && bits(13, 8) == 0 => {
+            let registers = if store { lengths.payload().checked_sub(1)? as u8 } else { lengths.result };
+            Some(Message::MediaBlock(MediaBlock { store, surface: descriptor as u8, registers }))
         }
         (DataCache1, A64_GATHER | A64_SCATTER, _) => {
             let data = match bits(9, 8) {
@@ -249,5 +256,11 @@ impl Typed {
     pub(super) fn descriptor(&self) -> Option<u32> {
         let controls = (1 + u32::from(self.upper_lanes)) << 4 | channel_mask(self.channels)?;
         Some(assemble(TYPED + u32::from(self.store) * STORE, controls, self.surface.into(), self.header))
+    }
+}
+
+impl MediaBlock {
+    pub(super) fn descriptor(&self) -> u32 {
+        assemble(if self.store { MEDIA_BLOCK_STORE } else { MEDIA_BLOCK_LOAD }, 0, self.surface.into(), true)
     }
 }

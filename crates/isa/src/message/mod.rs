@@ -8,7 +8,7 @@ mod legacy_descriptor;
 mod lsc;
 mod sampler;
 
-pub use legacy::{Block, LegacyFence, Scattered, ScatteredData, Scratch, Surface, Typed};
+pub use legacy::{Block, BlockSize, LegacyFence, MediaBlock, Scattered, ScatteredData, Scratch, Surface, Typed};
 pub use lsc::{AddressSize, Cache, DataSize, Fence, FenceScope, Flush, Lsc, Shape, Space};
 pub use sampler::{Sampler, SamplerOperation};
 
@@ -32,6 +32,8 @@ pub enum Message {
     LegacyFence(LegacyFence),
     /// A legacy access to an image.
     Typed(Typed),
+    /// A legacy access to a rectangle of an image.
+    MediaBlock(MediaBlock),
     /// A read through the sampler.
     Sampler(Sampler),
     /// The sampler forgets the texels that it has cached. It is sent a copy of r0, and writes one register when done.
@@ -188,6 +190,7 @@ impl Message {
                 Operation::transfer(*store).lengths(1, target.registers_for((*bytes).into()))
             }
             Message::Typed(Typed { lengths, .. }) | Message::Sampler(Sampler { lengths, .. }) => *lengths,
+            Message::MediaBlock(block) => Operation::transfer(block.store).lengths(1, block.registers.into()),
             Message::Fence(_) | Message::SamplerFlush => signal(true),
             Message::LegacyFence(fence) => signal(fence.commit),
             Message::Barrier | Message::EndOfThread => signal(false),
@@ -204,6 +207,7 @@ impl Message {
             Message::Scratch(access) => (SharedFunction::DataCache0, access.descriptor()?),
             Message::LegacyFence(fence) => (SharedFunction::DataCache0, fence.descriptor()?),
             Message::Typed(access) => (SharedFunction::DataCache1, access.descriptor()?),
+            Message::MediaBlock(block) => (SharedFunction::DataCache1, block.descriptor()),
             Message::Sampler(access) => (SharedFunction::Sampler, access.descriptor()?),
             Message::SamplerFlush => (SharedFunction::Sampler, sampler::FLUSH),
             Message::Barrier => (SharedFunction::Gateway, BARRIER),

@@ -70,6 +70,9 @@ impl Display for Message {
                 formatter.write_str(if fence.local { "local fence" } else { "global fence" })
             }
             Message::Typed(access) => write!(formatter, "typed {}, bti[{}]", verb(access.store), access.surface),
+            Message::MediaBlock(block) => {
+                write!(formatter, "media block {}, bti[{}]", verb(block.store), block.surface)
+            }
             Message::Sampler(access) => {
                 write!(formatter, "{}, bti[{}]", access.operation.name(), access.surface)?;
                 match access.operation {

@@ -67,6 +67,9 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
                 "the sampler takes 1 to 3 coordinates and gives 1 to 4 channels",
             )?;
         }
+        Message::MediaBlock(block) => {
+            require(matches!(block.registers, 1..=8), "a media block fills 1 to 8 registers")?
+        }
         Message::Typed(access) => {
             require(lanes <= 8, "more lanes run than the message has")?;
             // A level of detail may follow the third.

@@ -57,7 +57,9 @@ impl Overhead {
         match op {
             Op::Query(Query::LocalId(_) | Query::GlobalId(_)) => self.local_ids = true,
             // It is put together where a flat address is.
-            Op::Pixel(_, xebec_ir::PixelOp::Store) => self.flat_accesses = true,
+            Op::Pixel(_, pixel) if pixel == xebec_ir::PixelOp::Store || op.is_image_block() => {
+                self.flat_accesses = true
+            }
             Op::Load(access) | Op::Store(access) => self.flat_accesses |= access.surface == Surface::Flat,
             _ => {}
         }

@@ -64,6 +64,15 @@ impl Surface<'_> {
         sum.map(f32::to_bits)
     }
 
+    /// Where byte `x` of row `y` is in the allocation, and whether the image has it. If not, the nearest texel stands in.
+    pub fn nearest_byte(&self, x: i64, y: i64) -> (usize, bool) {
+        let bytes = self.image.format.texel_bytes() as i64;
+        let wanted = [x.div_euclid(bytes), y, 0];
+        let nearest = std::array::from_fn(|axis| wanted[axis].clamp(0, i64::from(self.image.size[axis]) - 1) as i32);
+        let texel = self.offset_of(nearest).expect("the nearest texel is in the image");
+        (texel + x.rem_euclid(bytes) as usize, nearest.map(i64::from) == wanted)
+    }
+
     /// Where a texel is in the allocation. Coordinates that the image does not have are ignored.
     fn offset_of(&self, position: [i32; 3]) -> Option<usize> {
         let Image { kind, format, size, pitches: [row, slice], buffer } = self.image;

@@ -6,12 +6,13 @@
 mod access;
 mod atomic;
 mod image;
+pub(crate) mod media_block;
 mod spaces;
 mod transfer;
 
 use std::ops::Range;
 
-use xebec_isa::message::{Cache, Lsc, Operation};
+use xebec_isa::message::{Cache, Lsc, MediaBlock, Operation};
 use xebec_isa::{Descriptor, File, Instruction, Message, Operand, SharedFunction};
 
 pub(crate) use access::Access;
@@ -37,6 +38,7 @@ pub(crate) struct Send {
 pub(crate) enum Request {
     Access(Access),
     Image(ImageAccess),
+    MediaBlock(MediaBlock),
     Fence,
     Barrier,
     EndOfThread,
@@ -91,6 +93,7 @@ impl Send {
             Message::Barrier => Request::Barrier,
             Message::EndOfThread => Request::EndOfThread,
             Message::Typed(typed) => Request::Image(ImageAccess::from_typed(layout, &typed)?),
+            Message::MediaBlock(block) => Request::MediaBlock(block),
             Message::Sampler(sampler) => Request::Image(ImageAccess::from_sampler(layout, &sampler)?),
         };
         if fields.end_of_thread != matches!(request, Request::EndOfThread) {

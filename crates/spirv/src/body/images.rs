@@ -44,6 +44,18 @@ impl Body<'_, '_> {
         self.image_operation(ImageOp::Write, Type::Void, &operands).map(drop)
     }
 
+    pub(super) fn read_image_block(&mut self, definition: Definition) -> Result<Value> {
+        let [image, coordinate] = exactly(definition.operands)?;
+        let operands = [self.operand(image)?.value, self.operand(coordinate)?.value];
+        self.image_operation(ImageOp::ReadBlock, definition.ty, &operands)
+    }
+
+    pub(super) fn write_image_block(&mut self, operands: &[u32]) -> Result<()> {
+        let [image, coordinate, data] = exactly(operands)?;
+        let operands = [self.operand(image)?, self.operand(coordinate)?, self.operand(data)?].map(|it| it.value);
+        self.image_operation(ImageOp::WriteBlock, Type::Void, &operands).map(drop)
+    }
+
     pub(super) fn query_image(&mut self, Definition { op, ty, operands, .. }: Definition) -> Result<Value> {
         let ([id], level) = leading(operands)?;
         level.iter().try_for_each(|&level| self.check_level(level))?;

@@ -206,6 +206,7 @@ impl<'a> Body<'a, '_> {
             // Read with the instruction that it continues.
             CompositeConstructContinuedINTEL => return Ok(()),
             ImageWrite => return self.write_image(operands),
+            SubgroupImageBlockWriteINTEL => return self.write_image_block(operands),
             RestoreMemoryINTEL => return self.restore_memory(operands),
             LoopMerge | LoopControlINTEL => return self.loop_control(op, operands),
             Line => {
@@ -243,6 +244,7 @@ impl<'a> Body<'a, '_> {
             ArithmeticFenceEXT => Self::arithmetic_fence,
             SampledImage => Self::sampled_image,
             Image => Self::image_of_sampled,
+            SubgroupImageBlockReadINTEL => Self::read_image_block,
             ImageRead | ImageSampleExplicitLod => Self::read_image,
             ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => Self::query_image,
             Phi => Self::phi,

@@ -4,6 +4,7 @@ mod build;
 mod calls;
 mod folder;
 mod igc_calls;
+mod image_blocks;
 mod images;
 mod library;
 mod link;

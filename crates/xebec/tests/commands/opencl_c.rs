@@ -94,17 +94,12 @@ fn what_intels_front_end_leaves_to_the_compiler_is_understood() {
 }
 
 #[test]
-fn depth_images_are_declared_and_blocks_of_images_are_refused_by_name() {
+fn depth_images_are_declared() {
     require!(Clang);
     let folder = Folder::new();
     // Newer releases of clang declare the functions on depth images only with this macro.
     folder.write("depth.cl", "#ifndef cl_khr_depth_images\n#error\n#endif\nkernel void k(image2d_depth_t a) {}");
     folder.succeed("build depth.cl");
-    folder.write(
-        "block.cl",
-        "kernel void k(image2d_t a, global uint *b) { *b = intel_sub_group_block_read(a, (int2)0); }",
-    );
-    folder.fail("build block.cl", 1, "block reads and writes of images are not supported");
 }
 
 #[test]

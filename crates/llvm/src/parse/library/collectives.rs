@@ -1,6 +1,8 @@
 //! Sub-group and work-group functions and asynchronous copies, by their names in OpenCL C and in SPIR-V.
 
-use xebec_ir::{Binary, Builder, Collective, Fence, IntPredicate, Op, Ordering, Scan, Scope, Team, Type, Value};
+use xebec_ir::{
+    Binary, Builder, Collective, Fence, ImageOp, IntPredicate, Op, Ordering, Scan, Scope, Team, Type, Value,
+};
 
 use super::mangling::Symbol;
 use super::{Call, atomics};
@@ -39,6 +41,12 @@ fn opencl(builder: &mut Builder, team: Team, name: &str, symbol: Symbol, call: &
             return Some(shift(builder, Collective::ShuffleDown, call.operands, call));
         }
         // Those on images have a further operand.
+        (Team::SubGroup, _, [_, _]) if name.starts_with("block_read") => {
+            return Some(call.becomes(builder, Op::Image(ImageOp::ReadBlock)));
+        }
+        (Team::SubGroup, _, [_, _, _]) if name.starts_with("block_write") => {
+            return Some(call.becomes(builder, Op::Image(ImageOp::WriteBlock)));
+        }
         (Team::SubGroup, _, [_]) if name.starts_with("block_read") => Collective::BlockRead,
         (Team::SubGroup, _, [_, _]) if name.starts_with("block_write") => Collective::BlockWrite,
         _ => {
@@ -74,6 +82,8 @@ fn spirv(builder: &mut Builder, name: &str, symbol: Symbol, call: &Call) -> Opti
             "ShuffleDownINTEL" => Collective::ShuffleDown,
             "BlockReadINTEL" => Collective::BlockRead,
             "BlockWriteINTEL" => Collective::BlockWrite,
+            "ImageBlockReadINTEL" => return Some(call.becomes(builder, Op::Image(ImageOp::ReadBlock))),
+            "ImageBlockWriteINTEL" => return Some(call.becomes(builder, Op::Image(ImageOp::WriteBlock))),
             _ => return None,
         };
         return push(builder, collective, call.operands);

@@ -3,6 +3,7 @@
 //! A message has its image and its sampler in its descriptor. So each handle is traced through phis and selects, and
 //! where it may stand for several, a branch tries each. For that, a parameter's handle becomes a constant of its own.
 
+mod blocks;
 mod pixels;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -84,6 +85,8 @@ fn lower_operation(builder: &mut Builder, value: Value, op: ImageOp, origins: &m
         ImageOp::Query(property) => Ok(builder.push(Op::Property(image.parameter, property), ty, &[])),
         ImageOp::Read => image.read(builder, operands[1], ty),
         ImageOp::Write => image.write(builder, operands[1], operands[2]),
+        ImageOp::ReadBlock => image.read_block(builder, operands[1], ty),
+        ImageOp::WriteBlock => image.write_block(builder, operands[1], operands[2]),
         ImageOp::Sample => {
             let samplers = origins.of(builder.function, operands[1], sampler_of).ok_or(
                 "a sampler must be a kernel parameter, a valid constant or a choice between such, and cannot come from \

@@ -12,7 +12,7 @@ use xebec_ir::{
 use crate::lower::parts::Scheme;
 use crate::lower::scalarize::Elements;
 
-const CHANNELS: Type = Type::Vector(Scalar::Int(32), 4);
+pub const CHANNELS: Type = Type::Vector(Scalar::Int(32), 4);
 
 #[derive(Clone, Copy)]
 pub struct Image {
@@ -29,9 +29,7 @@ impl Image {
     }
 
     pub fn write(self, builder: &mut Builder, at: Value, mut pixel: Value) -> Result<Value, String> {
-        if self.access == ImageAccess::ReadOnly {
-            return Err("a `read_only` image cannot be written".into());
-        }
+        self.check_writable()?;
         let (mut operands, ty) = (self.coordinates(builder, at)?, builder.ty(pixel));
         if ty.is_float() {
             pixel = builder.cast(Cast::FloatExtend, pixel, ty.with_element(Type::F32));
@@ -40,6 +38,10 @@ impl Image {
         operands.extend(Elements::take_apart(builder, bits));
         operands.resize(self.shape.extents().len() + 4, builder.i32(0));
         Ok(builder.push(Op::Pixel(self.parameter, PixelOp::Store), Type::Void, &operands))
+    }
+
+    pub fn check_writable(self) -> Result<(), String> {
+        if self.access == ImageAccess::ReadOnly { Err("a `read_only` image cannot be written".into()) } else { Ok(()) }
     }
 
     pub fn sample(self, builder: &mut Builder, sampler: Sampler, at: Value, ty: Type) -> Result<Value, String> {
