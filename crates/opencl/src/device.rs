@@ -148,8 +148,8 @@ fn language(name: cl_device_info) -> Option<Info> {
             let features = FEATURES.iter().filter(|name| name.starts_with("__opencl_c_"));
             Info::versions(features.map(|&name| (name, platform::VERSION)))
         }
-        // A later version here would promise all its optional features (section 4.2). Intel's driver says the same.
-        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 1.2 "),
+        // Section 4.2 would have 1.2 here. But applications from before 3.0 ask this before they use generic pointers.
+        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 3.0 "),
         // 2.0 is accepted, but may be listed only with pipes and device-side enqueue.
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
             [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),

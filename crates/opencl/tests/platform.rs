@@ -56,7 +56,7 @@ fn script(name: &str, class: &str, settings: &[(&str, &str)]) -> String {
 fn clinfo_has_every_query_answered() {
     require!(Clinfo, Clang, SpirvAs);
     let text = client(Tool::Clinfo, &[], &[]);
-    assert!(text.contains("OpenCL C 1.2 "), "{text}");
+    assert!(text.contains("OpenCL C 3.0 "), "{text}");
     assert!(text.contains("Xebec simulator of dg2") && !text.contains('<'), "{text}");
 }
 

@@ -15,8 +15,6 @@ const SKIPS: [(&str, &str); 3] = [
     ("device_regex:", "it is for another vendor's GPU"),
     ("name: This test should skip", "it checks that piglit skips an impossible work-group"),
 ];
-/// A test with this line skips on a device without pipes, which may not claim OpenCL C 2.0.
-const NEEDS_VERSION_2: &str = "clc_version_min: 20";
 /// The tests whose own source writes past the memory that they give it.
 const OVERRUNS: [(&str, &str); 5] = [
     ("/bswap.cl", "it runs 24 work-items on 8 elements, and passes with XEBEC_PADDING"),
@@ -56,25 +54,16 @@ pub fn all(corpus: Option<&Path>) -> Result<Vec<(String, Check)>> {
 impl Test {
     /// It runs with the platform's defaults first, as a user's would.
     fn judge(&self, platform: &Platform) -> Result<Verdict> {
-        let test = |file: &Path, padding| {
-            run(&Platform { padding, ..platform.clone() }, &self.root, "cl-program-tester", Some(file))
-        };
         let file = self.root.join(&self.name);
-        let (first, source) = (test(&file, None)?, String::from_utf8_lossy(&fs::read(&file)?).into_owned());
-        if ends_in(&first, "skip") {
-            if let Some((_, reason)) = SKIPS.iter().find(|(words, _)| source.contains(words)) {
-                return Ok(Verdict::Excused(reason));
-            }
-            if source.contains(NEEDS_VERSION_2) {
-                let copy = tempfile::Builder::new().suffix(".cl").tempfile()?;
-                fs::write(&copy, source.replace(NEEDS_VERSION_2, "build_options: -cl-std=CL2.0"))?;
-                passes_silently(&test(copy.path(), None)?)?;
-                return Ok(Verdict::Excused("it asks for all of OpenCL C 2.0, and passes with -cl-std=CL2.0 instead"));
-            }
+        let test =
+            |padding| run(&Platform { padding, ..platform.clone() }, &self.root, "cl-program-tester", Some(&file));
+        let (first, source) = (test(None)?, String::from_utf8_lossy(&fs::read(&file)?).into_owned());
+        if let Some((_, reason)) = SKIPS.iter().find(|(words, _)| source.contains(words) && ends_in(&first, "skip")) {
+            return Ok(Verdict::Excused(reason));
         }
         if let Some((_, reason)) = OVERRUNS.iter().find(|(end, _)| self.name.ends_with(end)) {
             ensure!(ends_in(&first, "fail") && first.text.contains("out of bounds"), "its overrun is not stopped");
-            passes_silently(&test(&file, Some(LONGEST_OVERRUN))?)?;
+            passes_silently(&test(Some(LONGEST_OVERRUN))?)?;
             return Ok(Verdict::Excused(reason));
         }
         let is_igc = platform.compiler == "ocloc";
