@@ -1,7 +1,8 @@
 //! Makes calls on the simulator.
 
 use xebec_sim::{
-    ChannelOrder, Fault, Image, ImageFormat, ImageType, Launch, Memory, Options, SamplerAddressing, SamplerFilter,
+    ChannelOrder, Estimate, Fault, Image, ImageFormat, ImageType, Launch, Memory, Options, SamplerAddressing,
+    SamplerFilter, Statistics,
 };
 use xebec_witness::opencl::{Addressing, Argument, Buffers, Call, ImageShape, Sampler};
 
@@ -14,8 +15,8 @@ pub struct Simulator {
 /// What a call left behind.
 pub struct Run {
     pub buffers: Buffers,
-    /// Instructions executed by all threads.
-    pub instructions: u64,
+    pub statistics: Statistics,
+    pub estimate: Option<Estimate>,
 }
 
 impl Simulator {
@@ -56,7 +57,7 @@ impl Simulator {
                 self.memory.release(buffer);
             }
         }
-        Ok(Run { buffers, instructions: outcome?.statistics.instructions })
+        outcome.map(|outcome| Run { buffers, statistics: outcome.statistics, estimate: outcome.estimate })
     }
 }
 

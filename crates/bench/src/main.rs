@@ -9,6 +9,7 @@ mod corpus;
 mod device;
 mod element;
 mod encodings;
+mod figures;
 mod passes;
 mod piglit;
 mod platform;
@@ -52,7 +53,7 @@ enum Command {
     Piglit(piglit::Arguments),
     /// Runs Debian's OpenCL applications and piglit's test programs on our OpenCL platform.
     Platform(platform::Arguments),
-    /// Runs real work against known answers, with both compilers and with PoCL.
+    /// Runs real work against known answers, with both compilers, and estimates its cycles.
     Workloads(workloads::Arguments),
     /// Counts how often each pass fires on the corpus, and what switching it off costs.
     Passes(passes::Arguments),

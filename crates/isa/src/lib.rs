@@ -16,6 +16,7 @@ mod opcode;
 mod operand;
 mod target;
 mod text;
+mod timing;
 mod validate;
 mod violation;
 
@@ -31,5 +32,6 @@ pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
 pub use target::{DG2, TARGETS, Target, Workarounds};
 pub use text::{disassemble, disassemble_with_headings};
+pub use timing::Timing;
 pub use validate::validate;
 pub use violation::Violation;

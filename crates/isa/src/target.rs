@@ -1,6 +1,7 @@
 //! What each GPU can do, as plain data. Passes ask for a capability, never for a product's name.
 
 use crate::binary::{CompactionTables, XE_HPG_TABLES};
+use crate::timing::{Timing, XE_HPG_TIMING};
 
 /// One GPU, in its production stepping.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct Target {
     pub inline_data_bytes: u32,
     /// The tables by which instructions are compacted.
     pub compaction: &'static CompactionTables,
+    /// How long instructions and messages take.
+    pub timing: Timing,
     /// The hardware faults that code must avoid.
     pub workarounds: Workarounds,
 }
@@ -114,6 +117,7 @@ pub static DG2: Target = Target {
     max_work_group_size: 1024,
     inline_data_bytes: 32,
     compaction: &XE_HPG_TABLES,
+    timing: XE_HPG_TIMING,
     workarounds: Workarounds {
         fence_before_end: true,
         instruction_after_end: true,

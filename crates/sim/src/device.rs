@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::code::Code;
 use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES, printf};
+use crate::estimate::{Cost, Estimate, Meter};
 use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
 use crate::flow::index_at;
 use crate::image::{Image, Surface};
@@ -37,6 +38,8 @@ pub(crate) struct Launched<'a> {
     pub local_id_table: Allocation,
     pub printf: Allocation,
     pub junk: Junk,
+    /// For each instruction, if the launch is to be estimated.
+    pub costs: Vec<Cost>,
     next_group: AtomicU64,
     /// The number of the first group that has faulted. Later ones are given up, and earlier ones finished, so that the
     /// fault reported does not depend on timing.
@@ -67,7 +70,12 @@ pub(crate) fn run(
     }
     let overread = launched.overread.lock().expect("no holder panics").take().map(|(_, fault)| fault);
     let mut outcome = Outcome { overread, ..Outcome::default() };
-    results.into_iter().flatten().for_each(|statistics| outcome.statistics += statistics);
+    let mut meters = Vec::new();
+    for (statistics, meter) in results.into_iter().flatten() {
+        outcome.statistics += statistics;
+        meters.extend(meter);
+    }
+    outcome.estimate = launch.options.estimate.then(|| Estimate::new(code, dispatch, &meters));
     if let Some(cursor) = launched.printf.words.first() {
         let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
         outcome.printed = printf::format(&launched.printf.read(4, end - 4), &memory.read(strings), strings.address())?;
@@ -127,6 +135,7 @@ impl<'a> Launched<'a> {
             local_id_table,
             printf,
             junk,
+            costs: if launch.options.estimate { Cost::all(code) } else { Vec::new() },
             next_group,
             first_faulty_group,
             overread: Mutex::default(),
@@ -134,7 +143,7 @@ impl<'a> Launched<'a> {
     }
 
     /// One core's share of the work. A fault comes with its group's number.
-    fn run_groups(&self, groups: u64) -> Result<Statistics, (u64, Fault)> {
+    fn run_groups(&self, groups: u64) -> Result<(Statistics, Option<Meter>), (u64, Fault)> {
         let mut threads: Vec<Thread> = (0..self.dispatch.thread_count).map(|_| Thread::new(self)).collect();
         let mut shared = Shared {
             launched: self,
@@ -143,15 +152,19 @@ impl<'a> Launched<'a> {
             checker: Default::default(),
             statistics: Statistics::default(),
             overread: None,
+            meter: self.launch.options.estimate.then(|| Meter::new(self.code)),
         };
         loop {
             let number = self.next_group.fetch_add(1, Relaxed);
             if number >= groups.min(self.first_faulty_group.load(Relaxed)) {
-                return Ok(shared.statistics);
+                return Ok((shared.statistics, shared.meter));
             }
             if let Err(fault) = self.run_group(&mut shared, &mut threads, number, groups) {
                 self.first_faulty_group.fetch_min(number, Relaxed);
                 return Err((number, fault));
+            }
+            if let Some(meter) = &mut shared.meter {
+                meter.end_group(threads.iter().map(|thread| &*thread.clock));
             }
         }
     }
@@ -177,6 +190,9 @@ impl<'a> Launched<'a> {
                 }
                 if matches!(thread.status, Status::AtBarrier(passed) if passed < shared.barrier.passed) {
                     thread.status = Status::Ready;
+                    if let Some(meter) = &mut shared.meter {
+                        thread.clock.leave_barrier(meter, thread.flow.next - 1);
+                    }
                 }
                 let turn = thread.run(shared, limit.min(shared.statistics.instructions + TURN));
                 turn.map_err(|(index, trap)| self.fault(group, position, thread, index, *trap))?;
@@ -231,7 +247,7 @@ impl<'a> Launched<'a> {
 pub(crate) struct Barrier {
     arrived: u32,
     /// How many times every thread has arrived.
-    passed: u64,
+    pub passed: u64,
 }
 
 impl Barrier {

@@ -1,5 +1,6 @@
 //! What the host asks for, and what it gets back.
 
+use crate::estimate::Estimate;
 use crate::fault::Fault;
 use crate::image::{Image, Sampler};
 use crate::memory::Buffer;
@@ -91,6 +92,8 @@ pub struct Options {
     pub allow_overreads: bool,
     /// Bytes after a work-group's local memory that it may touch too, as far as the GPU has them.
     pub local_padding: u16,
+    /// Makes [`Outcome::estimate`], which takes several times as long.
+    pub estimate: bool,
 }
 
 impl Default for Options {
@@ -105,6 +108,7 @@ impl Default for Options {
             non_uniform_groups: false,
             allow_overreads: false,
             local_padding: 0,
+            estimate: false,
         }
     }
 }
@@ -127,6 +131,8 @@ pub struct Outcome {
     pub printed: Vec<u8>,
     /// The first fault that [`Options::allow_overreads`] let pass.
     pub overread: Option<Fault>,
+    /// The estimate of its cycles, if [`Options::estimate`] asked for one.
+    pub estimate: Option<Estimate>,
 }
 
 /// Counts over a whole launch. An instruction or message counts once for a thread, however many channels run it.

@@ -6,7 +6,7 @@
 //!
 //! The way through: `driver` places the program and builds a launch's payload, `code` decodes a kernel once,
 //! `device` spreads work-groups over the cores, and `thread` executes instructions with `alu`, `message` and `flow`,
-//! under the eye of `scoreboard`.
+//! under the eye of `scoreboard` and, on request, of `estimate`.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
@@ -14,6 +14,7 @@ mod alu;
 mod code;
 mod device;
 mod driver;
+mod estimate;
 mod fault;
 mod flow;
 mod image;
@@ -27,6 +28,7 @@ mod thread;
 
 pub use code::SHARED_CODE;
 pub use driver::{Dispatch, PRINTF_BYTES, Program, largest_group};
+pub use estimate::{Bound, Estimate, ProfileLine, Usage};
 pub use fault::{Fault, FaultKind, Site};
 pub use image::{ChannelOrder, ChannelType, Color, Image, ImageFormat, Sampler};
 pub use launch::{Argument, Entry, Launch, Options, Outcome, Statistics};

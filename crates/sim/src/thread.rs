@@ -1,6 +1,7 @@
 //! One hardware thread: its state at dispatch, and the interpreter's loop.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
 use xebec_isa::Opcode;
@@ -9,6 +10,7 @@ use crate::alu::general;
 use crate::code::Action;
 use crate::device::{Barrier, Launched, PAYLOAD_OFFSET};
 use crate::driver::PRIVATE_ADDRESS;
+use crate::estimate::{Clock, Meter};
 use crate::fault::{Executed, FaultKind, Trap, trap};
 use crate::flow::Flow;
 use crate::junk::scramble;
@@ -35,6 +37,8 @@ pub(crate) enum Status {
 pub(crate) struct Thread {
     pub status: Status,
     pub flow: Flow,
+    /// Runs only if the launch is estimated.
+    pub clock: Box<Clock>,
     registers: Registers,
     scoreboard: Scoreboard,
     /// r0 as it was dispatched.
@@ -55,6 +59,8 @@ pub(crate) struct Shared<'a> {
     pub statistics: Statistics,
     /// The first load of the running thread's turn that was let past a buffer's end, after its instruction's index.
     pub overread: Option<(usize, Trap)>,
+    /// If the launch is estimated.
+    pub meter: Option<Meter>,
 }
 
 pub(crate) fn words(bytes: u32) -> Vec<AtomicU32> {
@@ -66,6 +72,7 @@ impl Thread {
         Thread {
             status: Status::Ended,
             flow: Flow::default(),
+            clock: Box::default(),
             registers: Registers::new(),
             scoreboard: Scoreboard::default(),
             header: [0; 8],
@@ -115,6 +122,9 @@ impl Thread {
         self.registers.random_rounding = launch.options.random_rounding;
         self.flow.start(*entry, channels);
         shared.checker.reset(&mut self.scoreboard);
+        if shared.meter.is_some() {
+            *self.clock = Clock::default();
+        }
         (self.status, self.signalled) = (Status::Ready, None);
     }
 
@@ -132,15 +142,53 @@ impl Thread {
             self.registers.set_dword(CHANNEL_ENABLE, active);
             self.registers.set_element(TIMESTAMP, 8, shared.statistics.instructions);
             self.flow.next = end;
-            for (index, step) in (start..end).zip(&code.steps[start..end]) {
-                match &step.action {
-                    Action::Fast(fast) if fast.execute(&mut self.registers, active) => {}
-                    Action::Nothing => {}
-                    _ => self.execute(shared, index).map_err(|trap| (index, trap))?,
-                }
+            if shared.meter.is_some() {
+                self.execute_timed(shared, start..end, active)?;
+            } else {
+                self.execute_all(shared, start..end, active)?;
             }
             if self.flow.next != end {
                 shared.checker.pass_jump(&mut self.scoreboard)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn execute_all(&mut self, shared: &mut Shared, run: Range<usize>, active: u32) -> Checked {
+        for (index, step) in run.clone().zip(&shared.launched.code.steps[run]) {
+            match &step.action {
+                Action::Fast(fast) if fast.execute(&mut self.registers, active) => {}
+                Action::Nothing => {}
+                _ => self.execute(shared, index).map_err(|trap| (index, trap))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Times each instruction before it executes, since a message may overwrite its own addresses.
+    #[inline(never)]
+    fn execute_timed(&mut self, shared: &mut Shared, run: Range<usize>, active: u32) -> Checked {
+        let Launched { code, costs, .. } = shared.launched;
+        let (timing, passed) = (&code.layout.target.timing, shared.barrier.passed);
+        for index in run.clone() {
+            if let Some(meter) = &mut shared.meter {
+                let instruction = &code.instructions[index];
+                self.clock.issue(meter, timing, index, instruction, &costs[index]);
+                if let Action::Send(send) = &code.steps[index].action
+                    && let Some(traffic) = send.traffic(&code.layout, &self.registers, active, self.header[2])
+                {
+                    self.clock.send(meter, timing, index, instruction, &traffic);
+                }
+            }
+            self.execute_all(shared, index..index + 1, active)?;
+        }
+        if let Some(meter) = &mut shared.meter {
+            if self.flow.next != run.end {
+                self.clock.jump(meter, timing, run.end - 1);
+            }
+            if shared.barrier.passed != passed {
+                meter.pass_barrier();
             }
         }
         Ok(())

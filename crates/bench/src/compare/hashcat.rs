@@ -34,21 +34,22 @@ type Digest = [u32; 4];
 
 /// `kernel_param_t`, as far as it varies.
 #[derive(Clone, Copy)]
-struct Parameters {
-    bitmap_shift: u32,
-    amplifiers: u32,
-    digests: u32,
-    candidates: u32,
+pub struct Parameters {
+    pub bitmap_shift: u32,
+    /// Of a slow hash.
+    pub rounds: u32,
+    pub amplifiers: u32,
+    pub digests: u32,
+    pub candidates: u32,
     /// Which side of a combined password the base word is on.
-    combination_mode: u32,
+    pub combination_mode: u32,
 }
 
 impl Parameters {
-    fn bytes(self) -> Vec<u8> {
-        let (mask, salt, loop_position, loop_count, digest_offset, salt_repeat) =
-            (BITMAP_WORDS as u32 - 1, 0, 0, 2, 0, 0);
+    pub fn bytes(self) -> Vec<u8> {
+        let (mask, salt, loop_position, digest_offset, salt_repeat) = (BITMAP_WORDS as u32 - 1, 0, 0, 0, 0);
         let bitmaps = [mask, self.bitmap_shift, self.bitmap_shift];
-        let loops = [salt, loop_position, loop_count, self.amplifiers, self.digests, digest_offset];
+        let loops = [salt, loop_position, self.rounds, self.amplifiers, self.digests, digest_offset];
         let padded_positions = [self.combination_mode, salt_repeat, 0, 0, 0, self.candidates, 0];
         word_bytes([&bitmaps[..], &loops, &padded_positions].concat())
     }
@@ -120,7 +121,7 @@ impl<'a> Input<'a> {
         let amplifiers = if is_slow_hash { 1 } else { AMPLIFIERS };
         let combination_mode = 10001 + trial % 2;
         let parameters =
-            Parameters { bitmap_shift: 5, amplifiers, digests: 1, candidates: CANDIDATES, combination_mode };
+            Parameters { bitmap_shift: 5, rounds: 2, amplifiers, digests: 1, candidates: CANDIDATES, combination_mode };
         Input { kernel, call, parameters }
     }
 

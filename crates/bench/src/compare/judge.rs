@@ -148,14 +148,15 @@ impl Expected<'_> {
 
 impl Judge<'_> {
     fn try_input(&mut self, call: &Call, step_limit: u64) -> Result<()> {
-        let Run { buffers, instructions } = match self.theirs.run(call, options(0, step_limit)) {
-            Ok(run) => run,
-            Err(fault) if blames_the_input(&fault, &self.reference.binary) => {
-                self.unfit = Some(fault);
-                return Ok(());
-            }
-            Err(fault) => bail!("in IGC's binary: {fault}\n  on {}", self.describe(call)),
-        };
+        let Run { buffers, statistics: xebec_sim::Statistics { instructions, .. }, .. } =
+            match self.theirs.run(call, options(0, step_limit)) {
+                Ok(run) => run,
+                Err(fault) if blames_the_input(&fault, &self.reference.binary) => {
+                    self.unfit = Some(fault);
+                    return Ok(());
+                }
+                Err(fault) => bail!("in IGC's binary: {fault}\n  on {}", self.describe(call)),
+            };
         let step_limit = GENERATED_STEP_LIMIT + SLOWDOWN_LIMIT * instructions;
         let expected = &mut Expected { call, buffers, step_limit, nearby: Vec::new(), nudges: 0 };
         let mut actual = match self.ours.run(call, options(0, step_limit)) {

@@ -4,7 +4,7 @@
 //! `reference` and `texels`, and `memory` says what counts as equal.
 
 mod handshake;
-mod hashcat;
+pub mod hashcat;
 mod images;
 mod judge;
 mod ladder;

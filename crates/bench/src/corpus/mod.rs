@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `programs.json` | Each program's suite, name, source, build options and SPIR-V file; written last |
 //! | `debs/PACKAGE/` | An unpacked package |
-//! | `joined/NAME.cl` | A program that its application concatenates from several files |
+//! | `joined/NAME.cl` | A program that its application concatenates from several files, or that only a workload uses |
 //! | `spv/SUITE/NAME.spv` | The SPIR-V, from ocloc's front end |
 //! | `igc/SUITE/NAME[.VARIANT].zebin` | IGC's DG2 binaries, made when first needed |
 
@@ -21,8 +21,10 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use xebec_witness::{Ocloc, Tool};
 
+pub use self::suites::defines;
 use crate::progress::Progress;
 
 /// The application that a program comes from.
@@ -33,6 +35,9 @@ pub enum Suite {
     Hashcat,
     Pyfai,
     Piglit,
+    /// Programs that only the workloads use, which are not in `programs.json`.
+    #[value(skip)]
+    Workloads,
 }
 
 impl Suite {
@@ -135,6 +140,23 @@ impl Corpus {
     pub fn program(&self, suite: Suite, name: &str) -> Result<&Program> {
         let found = self.programs.iter().find(|program| program.suite == suite && program.name == name);
         found.with_context(|| format!("the corpus has no {suite}/{name}"))
+    }
+
+    /// A program for a workload. Its name gets a digest, so that what is cached of another version is never used.
+    pub fn add(&self, name: &str, source: &str, options: &str) -> Result<Program> {
+        let digest = Sha256::new().chain_update(source).chain_update(options).finalize();
+        let tag = u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]);
+        let path = self.root.join(format!("joined/{name}-{tag:08x}.cl"));
+        if !path.exists() {
+            write_whole(&path, source.as_bytes())?;
+        }
+        let program = suites::program(&self.root, Suite::Workloads, path, options);
+        translate(&program)?.with_context(|| format!("ocloc refuses {program}"))
+    }
+
+    /// A package of Debian's, unpacked.
+    pub fn package(&self, name: &str) -> Result<PathBuf> {
+        suites::unpack(&self.root, name)
     }
 
     /// IGC's DG2 binary of a program, from the cache if it is there.

@@ -96,12 +96,13 @@ fn piglit(root: &Path) -> Result<Vec<Program>> {
     Ok(programs)
 }
 
-fn program(root: &Path, suite: Suite, source: PathBuf, options: &str) -> Program {
+pub fn program(root: &Path, suite: Suite, source: PathBuf, options: &str) -> Program {
     let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     Program { spirv: root.join(format!("spv/{suite}/{name}.spv")), suite, name, source, options: options.into() }
 }
 
-fn defines(list: &str) -> String {
+/// Build options from a list such as `A=1 B=2`.
+pub fn defines(list: &str) -> String {
     list.split_whitespace().map(|define| format!(" -D {define}")).collect()
 }
 

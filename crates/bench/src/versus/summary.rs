@@ -4,6 +4,7 @@ use super::code::Code;
 use super::cost::Cost;
 use super::{Build, Row};
 use crate::corpus::Suite;
+use crate::figures::geometric_mean;
 
 const LABEL_WIDTH: usize = 44;
 const COLUMN_WIDTH: usize = 16;
@@ -104,9 +105,4 @@ fn column(title: String, rows: &[&Row]) -> Vec<(String, String)> {
     }
     line("Kernels with scratch: IGC, ours", both(&|code| code.scratch_bytes > 0));
     lines
-}
-
-fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value.ln(), count + 1.0));
-    f64::exp(sum / count)
 }

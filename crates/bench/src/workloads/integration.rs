@@ -22,7 +22,6 @@ pub fn integrate(_: &Program, device: &mut Device) -> Result<()> {
         device(&Call::new(kernel, &[items.next_multiple_of(GROUP)], &[GROUP], arguments))
     };
     let flag = |on: bool| Argument::Value(vec![on.into()]);
-    let float = |value: f32| Argument::Value(value.to_le_bytes().into());
 
     let image =
         Argument::Buffer(call("s32_to_float", pixels as u32, vec![int_buffer(&counts), output(pixels)])?.remove(1));

@@ -1,83 +1,209 @@
 //! `workloads`: real work, driven as its application drives it, against answers worked out on the host.
 //!
-//! Each runs three ways. PoCL shows that the answer is right, IGC's binary that the simulator is, and ours the rest.
+//! Each runs on the simulator with IGC's binary and with ours, and both must give the answer before their costs are
+//! compared. PoCL can run them too, to show that the answer is right.
 
 mod byte_offset;
+mod clblast;
+mod darktable;
+mod hashcat;
 mod integration;
 mod median;
+pub mod report;
+mod staples;
 
-use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use rayon::prelude::*;
 use xebec_sim::Options;
 use xebec_witness::opencl::{Argument, Buffers, Call};
 
-use crate::compiler::Choice;
+use self::report::{Figures, Row, Runs};
+use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Suite, Variant, passes};
 use crate::device::Simulator;
 use crate::element::{word_bytes, words};
 use crate::piglit;
+use crate::progress::Progress;
 
 /// Makes a call on some device.
 type Device<'a> = dyn FnMut(&Call) -> Result<Buffers> + 'a;
-type Workload = fn(&Program, &mut Device) -> Result<()>;
+/// Makes a workload's calls, and checks their results.
+type Driver = fn(&Program, &mut Device) -> Result<()>;
 
-const WORKLOADS: [(&str, Suite, &str, Workload); 4] = [
-    ("silx's median filter", Suite::Pyfai, "medfilt", median::filter),
-    ("silx's byte-offset decoder", Suite::Pyfai, "byte_offset", byte_offset::decode),
-    ("pyFAI's CSR integration", Suite::Pyfai, "azim_csr", integration::integrate),
-    ("Pyrit's WPA key derivation", Suite::Piglit, "pyrit-wpa-psk", derive_wpa_key),
+/// Where a workload's program comes from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Listed(Suite, &'static str),
+    Made(fn(&Corpus) -> Result<Program>),
+}
+
+pub struct Workload(&'static str, Origin, Driver);
+
+static WORKLOADS: [Workload; 16] = [
+    Workload("clblast-gemm", Origin::Made(clblast::gemm_program), clblast::gemm),
+    Workload("clblast-gemv", Origin::Made(clblast::gemv_program), clblast::gemv),
+    Workload("hashcat-md5", Origin::Listed(Suite::Hashcat, "m00000_a3-optimized"), hashcat::md5),
+    Workload("hashcat-sha256", Origin::Listed(Suite::Hashcat, "m01400_a3-pure"), hashcat::sha256),
+    Workload("hashcat-wpa", Origin::Listed(Suite::Hashcat, "m22000-pure"), hashcat::wpa),
+    Workload("darktable-sharpen", Origin::Listed(Suite::Darktable, "sharpen"), darktable::sharpen),
+    Workload("darktable-equaliser", Origin::Listed(Suite::Darktable, "atrous"), darktable::equalise),
+    Workload("darktable-blur", Origin::Listed(Suite::Darktable, "gaussian"), darktable::blur),
+    Workload("darktable-vignette", Origin::Listed(Suite::Darktable, "extended"), darktable::vignette),
+    Workload("pyfai-integration", Origin::Listed(Suite::Pyfai, "azim_csr"), integration::integrate),
+    Workload("silx-median", Origin::Listed(Suite::Pyfai, "medfilt"), median::filter),
+    Workload("silx-byte-offset", Origin::Listed(Suite::Pyfai, "byte_offset"), byte_offset::decode),
+    Workload("pyrit-wpa", Origin::Listed(Suite::Piglit, "pyrit-wpa-psk"), derive_wpa_keys),
+    Workload("reduction", Origin::Made(staples::program), staples::reduce),
+    Workload("stencil", Origin::Made(staples::program), staples::stencil),
+    Workload("n-body", Origin::Made(staples::program), staples::nbody),
 ];
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Only programs with this text in their name; may be repeated
-    #[arg(long = "program", value_name = "TEXT")]
-    programs: Vec<String>,
+    /// Only workloads with this text in their name; may be repeated
+    #[arg(long = "workload", value_name = "TEXT")]
+    workloads: Vec<String>,
     #[command(flatten)]
     compiler: Choice,
+    /// Add a line for each kernel
+    #[arg(long)]
+    kernels: bool,
+    /// Write NAME.igc.txt and NAME.ours.txt here: the executed instructions, with their counts and stalls
+    #[arg(long, value_name = "DIR")]
+    listings: Option<PathBuf>,
+    /// Check the answers on PoCL too
+    #[arg(long)]
+    pocl: bool,
+}
+
+/// A workload's runs with IGC's binary and with ours.
+pub struct Measured {
+    name: &'static str,
+    runs: [Runs; 2],
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve()?;
-    let host = crate::opencl_host()?;
-    let chosen: Vec<_> = WORKLOADS.iter().filter(|(_, _, name, _)| passes(&arguments.programs, name)).collect();
-    ensure!(!chosen.is_empty(), "no workload matches; their programs are {:?}", WORKLOADS.map(|workload| workload.2));
-    let mut failures = 0;
-    for &(title, suite, name, workload) in chosen {
-        let program = corpus.program(suite, name)?;
-        let source = program.source_text()?;
-        let mut report = |device: &str, result: Result<String>| {
-            failures += usize::from(result.is_err());
-            println!("{title:<28}{device:<6}{}", result.unwrap_or_else(|error| format!("FAILS: {error:#}")));
-        };
-        let mut pocl = |call: &Call| Ok(host.run_on_pocl(&source, &program.options, call)?);
-        report("PoCL", workload(program, &mut pocl).map(|()| "right".into()));
-        report(
-            "IGC",
-            corpus.igc_binary(program, Variant::Plain).and_then(|binary| simulate(workload, program, &binary)),
+    let chosen: Vec<&Workload> = WORKLOADS.iter().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
+    let names: Vec<&str> = WORKLOADS.iter().map(|workload| workload.0).collect();
+    ensure!(!chosen.is_empty(), "no workload matches; they are {}", names.join(", "));
+    let (measured, mut failures) = measure(corpus, &compiler, &chosen);
+    if arguments.pocl {
+        failures.extend(
+            chosen.iter().filter_map(|workload| workload.run_on_pocl(corpus).err()).map(|error| format!("{error:#}")),
         );
-        report("ours", compiler.binary(program).and_then(|binary| simulate(workload, program, &binary)));
     }
-    ensure!(failures == 0, "{failures} runs fail");
+    let rows: Vec<Row> = measured.iter().map(Measured::row).collect();
+    report::print(&rows, |position| if arguments.kernels { measured[position].kernel_rows() } else { Vec::new() });
+    if let Some(folder) = &arguments.listings {
+        let written = measured.iter().try_for_each(|measured| measured.write_listings(folder));
+        written.with_context(|| format!("writing the listings to {}", folder.display()))?;
+    }
+    failures.iter().for_each(|failure| println!("FAILS: {failure}"));
+    ensure!(failures.is_empty(), "{} runs fail", failures.len());
     Ok(())
 }
 
-fn simulate(workload: Workload, program: &Program, binary: &xebec_zebin::Program) -> Result<String> {
-    let mut simulator = Simulator::load(binary)?;
-    let mut instructions = 0;
-    workload(program, &mut |call| {
-        let run = simulator.run(call, Options::default())?;
-        instructions += run.instructions;
-        Ok(run.buffers)
-    })?;
-    Ok(format!("right, in {instructions} instructions"))
+/// Runs workloads with both compilers. Returns those that both get right, and what is wrong with the others.
+pub fn measure(corpus: &Corpus, compiler: &Compiler, chosen: &[&Workload]) -> (Vec<Measured>, Vec<String>) {
+    // One at a time, since several may share a program that is still to be made.
+    let programs: Vec<Result<Program>> = chosen.iter().map(|workload| workload.program(corpus)).collect();
+    let progress = Progress::new("running", chosen.len());
+    let measure = |(&&Workload(name, _, driver), program): (&&Workload, Result<Program>)| {
+        let runs = progress.step(name, || -> Result<[Runs; 2]> {
+            let program = program?;
+            let run = |binary: Result<xebec_zebin::Program>| simulate(driver, &program, &binary?);
+            let igc = run(corpus.igc_binary(&program, Variant::Plain)).context("IGC's binary")?;
+            Ok([igc, run(compiler.binary(&program)).context("our binary")?])
+        });
+        runs.map(|runs| Measured { name, runs }).map_err(|error| format!("{name}: {error:#}"))
+    };
+    chosen.par_iter().zip(programs).map(measure).partition_map(|result| match result {
+        Ok(measured) => rayon::iter::Either::Left(measured),
+        Err(failure) => rayon::iter::Either::Right(failure),
+    })
 }
 
-/// PBKDF2 with 4096 rounds of HMAC-SHA1. The program's header has the test vector of IEEE 802.11-2012, M.4.3.
-fn derive_wpa_key(program: &Program, device: &mut Device) -> Result<()> {
-    let tests = piglit::tests(program)?;
-    ensure!(!tests.is_empty(), "the program has no test vector");
-    tests.iter().try_for_each(|test| test.check(&device(&test.call)?))
+impl Workload {
+    fn program(&self, corpus: &Corpus) -> Result<Program> {
+        match self.1 {
+            Origin::Listed(suite, name) => corpus.program(suite, name).cloned(),
+            Origin::Made(make) => make(corpus),
+        }
+    }
+
+    fn run_on_pocl(&self, corpus: &Corpus) -> Result<()> {
+        let (Workload(name, _, driver), host, program) = (self, crate::opencl_host()?, self.program(corpus)?);
+        let source = program.source_text()?;
+        driver(&program, &mut |call| Ok(host.run_on_pocl(&source, &program.options, call)?))
+            .with_context(|| format!("{name}: PoCL"))
+    }
+}
+
+impl Measured {
+    pub fn row(&self) -> Row {
+        let [igc, ours] = self.runs.each_ref().map(|runs| Figures::of(runs.values()));
+        Row { name: self.name.into(), igc, ours }
+    }
+
+    fn kernel_rows(&self) -> Vec<Row> {
+        let row = |kernel: &String| {
+            let [igc, ours] = self.runs.each_ref().map(|runs| Figures::of(runs.get(kernel).into_iter()));
+            Row { name: format!("  {kernel}"), igc, ours }
+        };
+        self.runs[0].keys().map(row).collect()
+    }
+
+    fn write_listings(&self, folder: &Path) -> std::io::Result<()> {
+        std::fs::create_dir_all(folder)?;
+        let path = |compiler: &str| folder.join(format!("{}.{compiler}.txt", self.name));
+        ["igc", "ours"]
+            .into_iter()
+            .zip(&self.runs)
+            .try_for_each(|(name, runs)| std::fs::write(path(name), report::listing(runs)))
+    }
+}
+
+fn simulate(driver: Driver, program: &Program, binary: &xebec_zebin::Program) -> Result<Runs> {
+    let mut simulator = Simulator::load(binary)?;
+    let mut runs = Runs::new();
+    driver(program, &mut |call| {
+        // In order, so that what atomics decide, and with it the count of instructions, repeats.
+        let run = simulator.run(call, Options { estimate: true, serial: true, ..Options::default() })?;
+        let sum = runs.entry(call.kernel.clone()).or_default();
+        let kernel = binary.entry_points().find(|kernel| kernel.name == call.kernel);
+        sum.simd = kernel.map_or(0, |kernel| kernel.execution_env.simd_size);
+        sum.statistics += run.statistics;
+        sum.estimate.add(run.estimate.unwrap_or_default());
+        Ok(run.buffers)
+    })?;
+    Ok(runs)
+}
+
+/// PBKDF2 with 4096 rounds of HMAC-SHA1. The program's header has the test vector of IEEE 802.11-2012, M.4.3, which
+/// is given to as many work-items as fill a thread of any width.
+fn derive_wpa_keys(program: &Program, device: &mut Device) -> Result<()> {
+    const ITEMS: usize = 32;
+    const STATE_BYTES: usize = 20;
+    let test = piglit::tests(program)?.into_iter().find(|test| test.call.kernel == "opencl_pmk_kernel");
+    let test = test.context("the program has no test vector")?;
+    let (Some(Argument::Buffer(input)), Some(key)) = (test.call.arguments.first(), test.expectations.first()) else {
+        bail!("the test vector has no input or no answer");
+    };
+    // A work-item reads four SHA-1 states, and writes two, which begin with the key.
+    let arguments = vec![Argument::Buffer(input[..4 * STATE_BYTES].repeat(ITEMS)), output(ITEMS * STATE_BYTES / 2)];
+    let buffers = device(&Call::new(&test.call.kernel, &[ITEMS as u32], &[ITEMS as u32], arguments))?;
+    let check = |states: &[u8]| expect("the key", &ints(&states[..key.bytes.len()]), &ints(&key.bytes), 0.0);
+    buffers[1].chunks(2 * STATE_BYTES).try_for_each(check)
+}
+
+/// Seeded values from 0 to 1.
+fn fractions(count: usize, seed: u64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..count).map(|_| random.f32()).collect()
 }
 
 /// A diffraction image: rings around the centre, counting noise, and a few pixels that are very hot.
@@ -98,6 +224,10 @@ fn radius(index: usize, width: usize, height: usize) -> f32 {
 
 fn int(value: usize) -> Argument {
     Argument::Value(word_bytes([value as u32]))
+}
+
+fn float(value: f32) -> Argument {
+    Argument::Value(value.to_le_bytes().into())
 }
 
 fn float_buffer(values: &[f32]) -> Argument {
@@ -123,10 +253,25 @@ fn ints(bytes: &[u8]) -> Vec<i32> {
 
 /// Checks that each value is within a relative `tolerance` of the answer.
 fn expect<T: Copy + Into<f64>>(what: &str, actual: &[T], answer: &[T], tolerance: f64) -> Result<()> {
+    expect_within(what, actual, answer, |answer| tolerance * answer.abs())
+}
+
+/// The same relative to the answer's largest value, for sums whose terms cancel.
+fn expect_near(what: &str, actual: &[f32], answer: &[f32], tolerance: f64) -> Result<()> {
+    let largest = answer.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    expect_within(what, actual, answer, |_| tolerance * f64::from(largest))
+}
+
+fn expect_within<T: Copy + Into<f64>>(
+    what: &str,
+    actual: &[T],
+    answer: &[T],
+    error: impl Fn(f64) -> f64,
+) -> Result<()> {
     ensure!(actual.len() == answer.len(), "{what} has {} values, not {}", actual.len(), answer.len());
     for (index, (&actual, &answer)) in actual.iter().zip(answer).enumerate() {
         let (actual, answer): (f64, f64) = (actual.into(), answer.into());
-        ensure!((actual - answer).abs() <= tolerance * answer.abs(), "{what}: [{index}] is {actual}, not {answer}");
+        ensure!((actual - answer).abs() <= error(answer), "{what}: [{index}] is {actual}, not {answer}");
     }
     Ok(())
 }

@@ -93,6 +93,9 @@ impl Program {
                     let part = crate::device::run(code, dispatch, memory, launch, self.strings)?;
                     all.statistics += part.statistics;
                     all.printed.extend(part.printed);
+                    if let Some(estimate) = part.estimate {
+                        all.estimate.get_or_insert_default().add(estimate);
+                    }
                     all.overread = all.overread.or(part.overread.map(|fault| fault.in_kernel(&kernel.name)));
                     Ok(all)
                 })

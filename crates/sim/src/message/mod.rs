@@ -8,6 +8,7 @@ mod atomic;
 mod image;
 pub(crate) mod media_block;
 mod spaces;
+mod traffic;
 mod transfer;
 
 use std::ops::Range;
@@ -33,6 +34,8 @@ pub(crate) struct Send {
     pub unit: (SharedFunction, bool),
     /// Whether it is a global write that passes by the L1 cache (IGC, `insertFenceBeforeEOT`).
     pub needs_fence: bool,
+    /// Whether its cache policy keeps its lines out of the L1 cache.
+    bypasses_cache: bool,
 }
 
 pub(crate) enum Request {
@@ -119,7 +122,12 @@ impl Send {
             }
             _ => false,
         };
+        let bypasses_cache =
+            matches!(message, Message::Lsc(Lsc { cache: Cache::UncachedUncached | Cache::UncachedCached, .. }));
         let footprint = Footprint::of_ranges(instruction, payload.0.clone(), result.clone());
-        Ok((Send { gate: Gate::new(instruction), request, payload, result, unit, needs_fence }, footprint))
+        Ok((
+            Send { gate: Gate::new(instruction), request, payload, result, unit, needs_fence, bypasses_cache },
+            footprint,
+        ))
     }
 }

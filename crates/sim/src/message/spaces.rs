@@ -15,7 +15,7 @@ use crate::launch::Argument;
 use crate::memory::{Allocation, BUFFER_ALIGNMENT, Buffer, FIRST_ADDRESS, Memory};
 
 /// What a message's addresses count from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Space {
     /// 64-bit addresses: buffers and private memory.
     Flat,

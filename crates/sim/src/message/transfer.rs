@@ -57,7 +57,7 @@ impl Access {
     }
 
     #[inline(always)]
-    fn address(&self, send: &Send, registers: &Registers, lane: usize) -> u64 {
+    pub(super) fn address(&self, send: &Send, registers: &Registers, lane: usize) -> u64 {
         match self.addressing {
             Addressing::Payload { offset, bytes, scale } => {
                 let at = send.payload.locate(offset + lane * bytes);

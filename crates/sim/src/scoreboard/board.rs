@@ -9,6 +9,7 @@ use super::footprint::{Footprint, register_name};
 use crate::code::{Action, Code};
 use crate::fault::{Executed, FaultKind, Trap};
 use crate::message::{Request, Send};
+use crate::registers::lanes_of;
 
 /// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`).
 const PIPES: [(Pipe, usize); 3] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14)];
@@ -109,11 +110,9 @@ impl Board {
 
     fn wait(&mut self, code: &Code, instruction: &Instruction) {
         if let Some(distance) = instruction.annotation.distance {
-            let named = if distance.pipe == Pipe::Inferred { inferred_pipe(instruction) } else { Some(distance.pipe) };
-            for (queue, (pipe, _)) in self.in_order.iter_mut().zip(PIPES) {
-                if named == Some(pipe) || named == Some(Pipe::All) {
-                    queue.drain(..(queue.len() + 1).saturating_sub(distance.count.max(1).into()));
-                }
+            for pipe in lanes_of(awaited_pipes(instruction)) {
+                let queue = &mut self.in_order[pipe];
+                queue.drain(..(queue.len() + 1).saturating_sub(distance.count.max(1).into()));
             }
         }
         if let Some(token) = instruction.annotation.token {
@@ -219,7 +218,7 @@ fn send_at(code: &Code, index: u32) -> Option<&Send> {
 }
 
 /// The position in [`PIPES`] of the pipe that executes an in-order instruction (IGC, `getInstructionPipeXe`).
-fn pipe_of(instruction: &Instruction) -> Option<usize> {
+pub(crate) fn pipe_of(instruction: &Instruction) -> Option<usize> {
     let sources = instruction.used_sources().iter().map(|source| source.ty);
     let pipe = match instruction.opcode.format() {
         _ if instruction.is_out_of_order() => return None,
@@ -230,6 +229,16 @@ fn pipe_of(instruction: &Instruction) -> Option<usize> {
         _ => Pipe::Integer,
     };
     PIPES.iter().position(|(candidate, _)| *candidate == pipe)
+}
+
+/// A bit for each of [`PIPES`] that the instruction's distance names.
+pub(crate) fn awaited_pipes(instruction: &Instruction) -> u32 {
+    let named = match instruction.annotation.distance.map(|distance| distance.pipe) {
+        Some(Pipe::All) => return (1 << PIPES.len()) - 1,
+        Some(Pipe::Inferred) => inferred_pipe(instruction),
+        named => named,
+    };
+    PIPES.iter().position(|(pipe, _)| named == Some(*pipe)).map_or(0, |position| 1 << position)
 }
 
 /// The pipe that a bare `@n` means: that of the sources' types (Mesa, `inferred_sync_pipe`). For an instruction with

@@ -19,6 +19,10 @@ impl Span {
         self.start == self.end
     }
 
+    fn bytes(self) -> Range<usize> {
+        self.start.into()..self.end.into()
+    }
+
     /// The first byte in both.
     fn meets(self, other: Span) -> Option<usize> {
         let start = self.start.max(other.start);
@@ -135,6 +139,16 @@ impl Footprint {
 
     pub fn overwrites_source_of(&self, earlier: &Footprint) -> Option<usize> {
         first_meeting(&self.writes, &earlier.reads)
+    }
+
+    /// The bytes read, those of the three sources first.
+    pub fn reads(&self) -> [Range<usize>; 6] {
+        self.reads.map(Span::bytes)
+    }
+
+    /// The bytes written, those of the destination first.
+    pub fn writes(&self) -> [Range<usize>; 3] {
+        self.writes.map(Span::bytes)
     }
 
     pub fn writes_anything(&self) -> bool {

@@ -14,6 +14,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use board::{awaited_pipes, pipe_of};
 pub(crate) use footprint::Footprint;
 
 use crate::code::Code;

@@ -3,6 +3,7 @@
 mod assembly;
 mod calls;
 mod damage;
+mod estimate;
 mod faults;
 mod hazards;
 mod igc;

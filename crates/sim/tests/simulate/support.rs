@@ -81,6 +81,15 @@ const EPILOGUE: &str = "
 /// Runs a listing as one SIMD16 thread, and returns the 16 dwords of r10 and r11. These start as 0 and r2 and r3 as the
 /// lanes' numbers; binding 0 is a buffer of 64 zero bytes. Returns `None` without iga64.
 pub fn run_listing(listing: &str) -> Option<Result<Vec<u32>, Fault>> {
+    let mut device = Device::new(&assemble(listing)?);
+    let out = device.buffer(&[0; 16]);
+    let mut launch = Launch::new("listing", &[16], vec![Argument::Buffer(out)]);
+    launch.options.step_limit = 10_000;
+    Some(device.run(&launch).map(|_| device.dwords(out)))
+}
+
+/// The program that [`run_listing`] runs.
+pub fn assemble(listing: &str) -> Option<xebec_zebin::Program> {
     let prologue = "
         (W) mov (8|M0) r4.0<1>:uw 0x76543210:uv
         (W) mov (8|M0) r4.8<1>:uw 0xFEDCBA98:uv
@@ -119,9 +128,5 @@ pub fn run_listing(listing: &str) -> Option<Result<Vec<u32>, Fault>> {
         ..Kernel::default()
     };
     let target = TargetNotes { product_family: DG2.product_family, ..TargetNotes::default() };
-    let mut device = Device::new(&xebec_zebin::Program { target, kernels: vec![kernel], ..Default::default() });
-    let out = device.buffer(&[0; 16]);
-    let mut launch = Launch::new("listing", &[16], vec![Argument::Buffer(out)]);
-    launch.options.step_limit = 10_000;
-    Some(device.run(&launch).map(|_| device.dwords(out)))
+    Some(xebec_zebin::Program { target, kernels: vec![kernel], ..Default::default() })
 }

@@ -88,6 +88,7 @@ fn values_of_each_kind() {
     let arguments = "--arg zeros:i64:4 --arg i8:-128 --arg u32:1,2,0xff --arg i64:-5000000000 --arg pair.npy";
     let output = folder.succeed(&format!("run k.cl --kernel k --global 1 {arguments} --stats"));
     assert!(output.contains("= -128 255 -5000000000 -2\n") && output.contains("\nthreads       1\n"), "{output}");
+    assert!(output.contains("(an estimate for one subslice, bound by ") && output.contains("\n  latency "), "{output}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use xebec_pipeline::{Build, Format, PendingFile, is_same_destination};
-use xebec_sim::{Argument, Buffer, Fault, Launch, Memory, Statistics};
+use xebec_sim::{Argument, Bound, Buffer, Estimate, Fault, Launch, Memory, Statistics};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
 use crate::argument::{Contents, Size, Spec, parse_save, parse_size, parse_spec};
@@ -37,7 +37,7 @@ pub struct Run {
     /// Write a parameter's buffer or image after the run [default: show the start of each buffer that changed]
     #[arg(long = "save", value_name = "INDEX=FILE.npy", value_parser = parse_save)]
     saves: Vec<(usize, PathBuf)>,
-    /// Count what was executed
+    /// Count what was executed, and estimate its cycles
     #[arg(long)]
     stats: bool,
     /// Stop a work-group after this many instructions [default: 2^30]
@@ -87,6 +87,7 @@ impl Run {
             launch = launch.with_local_size(&local.0);
         }
         launch.options.step_limit = self.step_limit.unwrap_or(launch.options.step_limit);
+        launch.options.estimate = self.stats;
         if self.check_passes {
             ensure!(!given, "--check-passes needs the program's source or IR, not a binary");
             let dispatch = program.dispatch(&launch)?;
@@ -101,7 +102,10 @@ impl Run {
             files::print(if is_silent { "The kernel changed no buffer.\n" } else { &changes })?;
         }
         self.save(&arrays, &memory)?;
-        if self.stats { files::print(statistics(kernel, outcome.statistics)) } else { Ok(()) }
+        match &outcome.estimate {
+            Some(cycles) => files::print(statistics(kernel, outcome.statistics) + &estimate(cycles)),
+            None => Ok(()),
+        }
     }
 
     fn check_command_line(&self) -> Result<()> {
@@ -272,4 +276,21 @@ fn statistics(kernel: &Kernel, counts: Statistics) -> String {
         ("  barriers", counts.barriers),
     ];
     rows.map(|(name, count)| format!("{name:14}{count}\n")).concat()
+}
+
+/// The estimate, each of its bounds, and the instructions at which threads wait longest.
+fn estimate(estimate: &Estimate) -> String {
+    const STALLS_SHOWN: usize = 5;
+    let mut text =
+        format!("{:14}{} (an estimate for one subslice, bound by {})\n", "cycles", estimate.cycles, estimate.bound());
+    text.extend(Bound::ALL.iter().zip(estimate.bounds).map(|(bound, cycles)| format!("  {bound:12}{cycles}\n")));
+    text += &format!("{:14}{} threads\n", "resident", estimate.resident_threads);
+    let mut lines: Vec<_> = estimate.profile.iter().filter(|line| line.usage.stalls > 0).collect();
+    lines.sort_by_key(|line| std::cmp::Reverse(line.usage.stalls));
+    let all: u64 = lines.iter().map(|line| line.usage.stalls).sum();
+    text += &format!("{:14}{all} cycles, summed over threads\n", "stalls");
+    for line in lines.iter().take(STALLS_SHOWN) {
+        text += &format!("  {:<12}at {:#x}: {}\n", line.usage.stalls, line.offset, line.text);
+    }
+    text
 }
