@@ -1,33 +1,78 @@
-//! Where a kernel's private variables live.
+//! Where a kernel's private variables live, if the optimiser could not turn them into values.
 //!
-//! They are in the thread's scratch memory if that leaves room for spills. A larger frame goes to a global buffer, in
-//! which the driver makes room for every thread that the device can hold, and each access costs a 64-bit addition.
+//! A small frame takes a range of registers, which instructions address indirectly. Any other goes to a global buffer,
+//! in which the driver makes room for every thread that the device can hold. Scratch memory is left to the spills.
 
-use xebec_ir::{Function, Position, Refusal};
+use xebec_ir::{Function, Op, Position, Refusal, Surface, Value};
 use xebec_isa::Target;
-use xebec_opt::LoweredKernel;
+use xebec_opt::{LoweredKernel, Uniformity};
 
 /// The most private memory of one thread. For the 4,096 threads of the largest DG2 that is all of its 16 GiB.
 const MAX_THREAD_BYTES: u32 = 4 << 20;
+/// A thread is not widened beyond this much private memory.
+const MAX_WIDENED_BYTES: u32 = 192 << 10;
+/// The largest frame that is tried in registers, for each lane and for the whole thread.
+const MAX_BYTES_IN_LANES: u32 = 256;
+const MAX_SHARED_BYTES: u32 = 1024;
+/// The largest frame that gets twice its room for the sake of cheaper addresses, unless subroutines reach it.
+const MAX_UNBROKEN_BYTES: u32 = 2048;
 
-/// Bytes for each work-item. One of the two is zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Home {
+    /// Registers, with the lanes' dwords side by side.
+    Registers,
+    /// Registers, with one copy for all lanes, since all hold the same.
+    SharedRegisters,
+    /// The driver's buffer, with the lanes' dwords side by side. The thread gets twice the room, and uses a stretch that
+    /// crosses no multiple of 4 GiB, so the high half of every address is the same.
+    UnbrokenBuffer,
+    /// The driver's buffer, where each access costs a 64-bit addition.
+    #[default]
+    Buffer,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame {
-    pub in_scratch: u32,
-    pub in_buffer: u32,
+    pub home: Home,
+    /// For each work-item, in whole dwords.
+    pub bytes: u32,
 }
 
 impl Frame {
-    /// `narrowest` is the least SIMD width that the kernel may get.
-    pub fn new(lowered: &LoweredKernel, narrowest: u8, target: &Target) -> Result<Self, Refusal> {
-        let (size, limit) = (lowered.private_size, MAX_THREAD_BYTES / u32::from(narrowest));
+    /// The frame in registers, if that is worth trying, with the uniformity that holds then.
+    pub fn in_registers(lowered: &LoweredKernel) -> Option<(Self, Uniformity)> {
+        let bytes =
+            Some(lowered.private_size).filter(|size| (1..=MAX_SHARED_BYTES).contains(size))?.next_multiple_of(4);
+        let function = &lowered.function;
+        if let Some(uniformity) = Uniformity::with_shared_private_memory(function) {
+            return Some((Self { home: Home::SharedRegisters, bytes }, uniformity));
+        }
+        let uniformity = (bytes <= MAX_BYTES_IN_LANES).then(|| Uniformity::of(function))?;
+        // A destination has one address, so a store at a varying index takes a move for each lane: several messages' worth.
+        let gain = |value: Value| match function[value].op {
+            Op::Load(access) | Op::Store(access) if access.surface != Surface::Private => 0,
+            Op::Store(_) if !uniformity.is_uniform(function[value].address()[0]) => -2,
+            Op::Load(_) | Op::Store(_) => 1,
+            _ => 0,
+        };
+        let pays = function.instructions().map(gain).sum::<i64>() >= 0;
+        pays.then_some((Self { home: Home::Registers, bytes }, uniformity))
+    }
+
+    /// The frame in memory. `narrowest` is the least SIMD width that the kernel may get.
+    pub fn in_buffer(lowered: &LoweredKernel, narrowest: u8) -> Result<Self, Refusal> {
+        // A subroutine is compiled once for all kernels, so it must know how their frames are addressed.
+        let size = lowered.private_size;
+        let (home, copies) = match size <= MAX_UNBROKEN_BYTES || !lowered.callees.is_empty() {
+            true => (Home::UnbrokenBuffer, 2),
+            false => (Home::Buffer, 1),
+        };
+        let limit = MAX_THREAD_BYTES / u32::from(narrowest) / copies;
         if size > limit {
             let reason = format!("private variables take {size} bytes; more than {limit} is not supported");
             return Err(Refusal::new(&lowered.function, Position::default(), reason));
         }
-        let size = size.next_multiple_of(4);
-        let frame = Self { in_scratch: size, in_buffer: 0 };
-        Ok(if frame.suits(narrowest, target) { frame } else { Self { in_scratch: 0, in_buffer: size } })
+        Ok(Self { home, bytes: size.next_multiple_of(4) })
     }
 
     /// A stack of so many bytes for each work-item.
@@ -37,11 +82,33 @@ impl Frame {
             let reason = format!("the stack takes {size} bytes; at SIMD{simd} more than {limit} is not supported");
             return Err(Refusal::new(kernel, Position::default(), reason));
         }
-        Ok(Self { in_scratch: 0, in_buffer: size as u32 })
+        Ok(Self { home: Home::Buffer, bytes: size as u32 })
     }
 
-    /// Whether a thread of that width would leave a quarter of its scratch memory for spills, were the frame there.
-    pub fn suits(self, simd: u8, target: &Target) -> bool {
-        (self.in_scratch + self.in_buffer) * u32::from(simd) <= target.scratch_bytes / 4 * 3
+    /// Whether private variables of this size allow a kernel that width, when it could have a narrower one.
+    pub fn allows_width(bytes: u32, simd: u8) -> bool {
+        bytes <= MAX_WIDENED_BYTES / u32::from(simd)
+    }
+
+    pub fn is_in_registers(self) -> bool {
+        matches!(self.home, Home::Registers | Home::SharedRegisters)
+    }
+
+    /// The registers that it takes at a width.
+    pub fn registers(self, simd: u8, target: &Target) -> u32 {
+        match self.home {
+            Home::Registers => target.registers_for(self.bytes * u32::from(simd)),
+            Home::SharedRegisters => target.registers_for(self.bytes),
+            Home::UnbrokenBuffer | Home::Buffer => 0,
+        }
+    }
+
+    /// What it needs of the driver's buffer for each work-item.
+    pub fn buffer_bytes(self) -> u32 {
+        match self.home {
+            Home::Registers | Home::SharedRegisters => 0,
+            Home::UnbrokenBuffer => 2 * self.bytes,
+            Home::Buffer => self.bytes,
+        }
     }
 }

@@ -69,11 +69,9 @@ pub struct Kernel {
     pub samplers: Vec<Sampler>,
     /// Bytes of local memory, not counting local pointer parameters.
     pub local_bytes: u32,
-    /// Bytes of scratch memory for each thread: private memory, then spills.
+    /// Bytes of scratch memory for each thread: spills, and what calls save or pass there.
     pub scratch_bytes: u32,
-    /// How many of those are for spills.
-    pub spill_bytes: u32,
-    /// Bytes of private memory for each work-item that are in the driver's buffer, and not in scratch.
+    /// Bytes of the driver's private buffer for each work-item.
     pub private_buffer_bytes: u32,
     /// What it and its callees do that the driver must know of.
     pub needs: Needs,
@@ -103,8 +101,7 @@ impl Kernel {
             samplers: payload.samplers,
             local_bytes: payload.local_start,
             scratch_bytes,
-            spill_bytes: scratch_bytes - payload.frame.in_scratch * u32::from(geometry.simd),
-            private_buffer_bytes: payload.frame.in_buffer,
+            private_buffer_bytes: payload.frame.buffer_bytes(),
             needs,
         }
     }
@@ -216,7 +213,7 @@ impl Needs {
                     if is_global && access.operation != Operation::Store {
                         needs |= Self::GLOBAL_ATOMICS;
                     }
-                    if access.space == Space::Flat {
+                    if matches!(access.space, Space::Flat | Space::Private) {
                         needs |= Self::FLAT_WRITES;
                     }
                 }

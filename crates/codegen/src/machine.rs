@@ -259,12 +259,26 @@ pub enum Space {
     /// A buffer, by its index in the binding table.
     Binding(u8),
     Local,
+    /// The thread's part of the driver's buffer, by two terms of a 64-bit address's low half, and its high half. That
+    /// is the same throughout a function.
+    Private,
     Scratch,
+}
+
+impl Space {
+    /// How many sources make up the address of an access by the active lanes.
+    pub fn address_parts(self) -> usize {
+        match self {
+            Self::Flat => 2,
+            Self::Private => 3,
+            Self::Binding(_) | Self::Local | Self::Scratch => 1,
+        }
+    }
 }
 
 /// A load, store or atomic.
 ///
-/// For active lanes, the results are `count` varyings and the sources are the address (two halves if flat) and then the
+/// For active lanes, the results are `count` varyings and the sources are the [address](Space::address_parts) and then the
 /// data. Results and data must each be in adjacent registers. For one lane, each of the three is a uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
@@ -293,7 +307,7 @@ impl Access {
 
     pub fn message(self, lanes: Lanes) -> Message {
         let space = match self.space {
-            Space::Flat => message::Space::Flat,
+            Space::Flat | Space::Private => message::Space::Flat,
             Space::Binding(index) => message::Space::BindingTable(index),
             Space::Local => message::Space::Local,
             Space::Scratch => message::Space::SurfaceState(Descriptor::Address(Self::SCRATCH_DESCRIPTOR)),
@@ -306,7 +320,7 @@ impl Access {
         };
         let is_block = lanes == Lanes::One && self.size == DataSize::D32 && self.aligned;
         let shape = if is_block { message::Shape::Transposed(self.count) } else { message::Shape::Vector(self.count) };
-        let address_size = if self.space == Space::Flat { AddressSize::A64 } else { AddressSize::A32 };
+        let address_size = if space == message::Space::Flat { AddressSize::A64 } else { AddressSize::A32 };
         Message::Lsc(Lsc { operation: self.operation, space, address_size, data_size: self.size, shape, cache })
     }
 }
@@ -357,6 +371,10 @@ pub enum Op {
     /// A varying's dword in the lane that the second source names.
     Shuffle,
     Access(Access),
+    /// Reads an element of this type from a frame in registers or, if there is a second source, writes that there. The
+    /// first is a constant offset into the work-item's variables, or else a byte of the frame: the first lane's if it is
+    /// uniform, and each lane's own if it varies. Either lies within the frame.
+    Private(Type),
     /// With the image's index in the binding table.
     Image(u8, ImageMessage),
     Fence(Fence),
@@ -542,7 +560,7 @@ impl Instruction {
     pub fn data(&self) -> &[Operand] {
         match self.op {
             Op::Access(access) if self.lanes == Lanes::Active && !access.is_wide() => {
-                &self.sources()[if access.space == Space::Flat { 2 } else { 1 }..]
+                &self.sources()[access.space.address_parts()..]
             }
             Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }) => &self.sources()[1..],
             _ => &[],
@@ -582,15 +600,17 @@ impl Instruction {
         match self.op {
             Op::Access(access) => access.operation != Operation::Load || access.volatile,
             Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => true,
+            Op::Private(_) => self.sources().len() > 1,
             Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
             _ => false,
         }
     }
 
-    /// Whether this is arithmetic that writes its whole result whenever it runs.
+    /// Whether this is arithmetic or a move that writes its whole result whenever it runs.
     pub fn is_plain_arithmetic(&self) -> bool {
         let arithmetic =
-            matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. } | Op::Pack(_));
+            matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. } | Op::Pack(_))
+                || matches!(self.op, Op::Private(_)) && !self.has_effects();
         arithmetic && (!self.reads_flag() || self.op == Op::Alu(Opcode::Sel))
     }
 

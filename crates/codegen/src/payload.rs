@@ -118,7 +118,7 @@ impl Payload {
         wanted.retain(|(slot, _)| {
             !matches!(slot.contents, Contents::Parameter(index) if function.parameters[usize::from(index)].handle.is_some())
         });
-        if frame.in_buffer > 0 {
+        if frame.buffer_bytes() > 0 {
             want(&mut wanted, Contents::PrivateBuffer, 8);
         }
 

@@ -5,6 +5,7 @@
 //! r1..    uniforms, starting with the local ids and the inline payload
 //!         staging, where 64-bit addresses and writes to images are put together
 //!         varyings: one bank of slots for each message's worth of lanes
+//!         private variables, if they are in registers
 //! r127    headers of messages, and the end of the thread
 //! ```
 //!
@@ -20,6 +21,7 @@ use xebec_opt::RegisterFile;
 
 use crate::calls::convention::ARGUMENTS;
 use crate::calls::{Registers, Window};
+use crate::frame::Frame;
 use crate::machine::{Function, ImageMessage, Lanes, Op, Shape, Slots, Space};
 use crate::payload::Payload;
 
@@ -65,6 +67,8 @@ pub struct Geometry {
     pub min_slots: u32,
     /// Present in a group with calls.
     pub window: Option<Window>,
+    /// If it is in registers, those are not in `file`.
+    pub frame: Frame,
 }
 
 impl Geometry {
@@ -86,7 +90,9 @@ impl Geometry {
                 Op::Access(access) if access.is_wide() => {
                     staging_registers = staging_registers.max(WIDE_ATOMIC_ROWS * row)
                 }
-                Op::Access(access) if access.space == Space::Flat && instruction.lanes == Lanes::Active => {
+                Op::Access(access)
+                    if matches!(access.space, Space::Flat | Space::Private) && instruction.lanes == Lanes::Active =>
+                {
                     staging_registers = staging_registers.max(row)
                 }
                 Op::Image(_, ImageMessage::Store) => {
@@ -110,7 +116,19 @@ impl Geometry {
             staging_registers,
             min_slots,
             window,
+            frame: Frame::default(),
         }
+    }
+
+    /// The same without the registers that a frame takes.
+    pub fn beside(mut self, frame: Frame) -> Self {
+        self.file.count = self.file.count.saturating_sub(frame.registers(self.simd, self.target));
+        Self { frame, ..self }
+    }
+
+    /// The byte of the register file at which the frame starts. It ends at the last register.
+    pub fn frame_byte(&self) -> u32 {
+        (self.target.register_count - 1 - self.frame.registers(self.simd, self.target)) * self.target.register_bytes
     }
 
     /// With a stack, the argument registers stand between the uniforms and the varyings.

@@ -374,8 +374,9 @@ fn memory_of(instruction: &Instruction) -> std::ops::Range<usize> {
         Op::Access(access) => match access.space {
             Space::Flat | Space::Binding(_) => only(Resource::GLOBAL),
             Space::Local => only(Resource::LOCAL),
-            Space::Scratch => only(Resource::SCRATCH),
+            Space::Private | Space::Scratch => only(Resource::SCRATCH),
         },
+        Op::Private(_) => only(Resource::SCRATCH),
         Op::Image(_, ImageMessage::Store | ImageMessage::Load { is_written: true }) => only(Resource::GLOBAL),
         Op::Image(_, ImageMessage::LoadBlock(_) | ImageMessage::StoreBlock(_)) => only(Resource::GLOBAL),
         Op::Fence(_) | Op::Barrier => Resource::GLOBAL..Resource::SCRATCH,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use xebec_ir::{self as ir, Position, Refusal};
 use xebec_isa::Target;
-use xebec_opt::LoweredKernel;
+use xebec_opt::{LoweredKernel, Uniformity};
 
 use crate::allocate::{self, Assignment};
 use crate::calls::{Extent, Linkage, Role, Routine, Window};
@@ -16,6 +16,7 @@ use crate::machine::Function;
 use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::schedule::{self, Budget};
+use crate::width::Widths;
 use crate::{Options, clean, emit, finish, select, uniform_phis, width};
 
 /// How long each run of each stage took.
@@ -55,40 +56,58 @@ impl Stages<'_> {
         linkage: &Linkage,
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
-        let (function, assignment) = self.assign(source, &payload, &[linkage.simd], Some(linkage));
+        let (function, assignment) = self.assign_in_memory(source, &payload, &[linkage.simd], Some(linkage));
         self.encode(source, &function, &assignment, payload, Some(linkage), needs)
     }
 
     pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
         let widths = width::allowed_widths(lowered, self.target, self.options)?;
-        let frame = Frame::new(lowered, widths[0], self.target)?;
-        let payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
-        let (function, assignment) = self.assign(&lowered.function, &payload, widths, None);
+        let source = &lowered.function;
+        let payload = |frame| Payload::new(source, lowered.local_size, frame, self.target);
+        // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
+        if let Some((frame, uniformity)) = Frame::in_registers(lowered) {
+            let payload = payload(frame)?;
+            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, widths, None) {
+                return Ok((payload, function, assignment));
+            }
+        }
+        let payload = payload(Frame::in_buffer(lowered, widths[0])?)?;
+        let (function, assignment) = self.assign_in_memory(source, &payload, widths, None);
         Ok((payload, function, assignment))
     }
 
-    fn assign(
+    fn assign_in_memory(
         &self,
         source: &ir::Function,
         payload: &Payload,
         widths: &[u8],
         linkage: Option<&Linkage>,
     ) -> (Function, Assignment) {
-        let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
-        let mut function = self.run("select", || select::select(source, payload, linkage, target));
+        let uniformity = self.run("uniformity", || Uniformity::of(source));
+        self.assign(source, &uniformity, payload, widths, linkage).expect("a frame in memory always fits")
+    }
+
+    /// Gives `None` if the frame is in registers that cannot be spared.
+    fn assign(
+        &self,
+        source: &ir::Function,
+        uniformity: &Uniformity,
+        payload: &Payload,
+        allowed: &[u8],
+        linkage: Option<&Linkage>,
+    ) -> Option<(Function, Assignment)> {
+        let (target, file, window) = (self.target, self.options.register_file(self.target), linkage.map(Window::new));
+        let mut function = self.run("select", || select::select(source, uniformity, payload, linkage, target));
         self.run("clean", || clean::clean(&mut function));
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
-        let (geometry, uniform_registers) = self
-            .run("width", || width::choose_width(widths, &function, payload, demand.peak(), window, target, options));
-        if linkage.is_none() {
-            function.scratch_bytes = payload.frame.in_scratch * u32::from(geometry.simd);
-        }
+        let widths = Widths { allowed, function: &function, payload, demand: demand.peak(), window, target, file };
+        let (geometry, uniform_registers) = self.run("width", || widths.choose())?;
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        (function, assignment)
+        Some((function, assignment))
     }
 
     fn encode(

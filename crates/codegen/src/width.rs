@@ -5,11 +5,12 @@
 
 use xebec_ir::{Position, Refusal};
 use xebec_isa::Target;
-use xebec_opt::LoweredKernel;
+use xebec_opt::{LoweredKernel, RegisterFile};
 
 use crate::Options;
-use crate::allocate::uniform_demand;
+use crate::allocate::{has_room_for_anything, uniform_demand};
 use crate::calls::Window;
+use crate::frame::Frame;
 use crate::machine::Function;
 use crate::payload::Payload;
 use crate::registers::Geometry;
@@ -22,22 +23,53 @@ pub fn allowed_widths(lowered: &LoweredKernel, target: &Target, options: &Option
     })
 }
 
-/// The width, and the registers that uniforms need at it.
-pub fn choose_width(
-    widths: &[u8],
-    function: &Function,
-    payload: &Payload,
-    demand: u32,
-    window: Option<Window>,
-    target: &'static Target,
-    options: &Options,
-) -> (Geometry, u32) {
-    let file = options.register_file(target);
-    let measure = |geometry: Geometry| (geometry, uniform_demand(function, &geometry));
-    let at = |simd: u8| Geometry::new(function, payload, target, simd, file, window);
-    let fits = |geometry: &Geometry, uniforms: u32| demand <= geometry.budget(uniforms);
-    let wider = widths[1..].iter().rev().filter(|&&simd| payload.frame.suits(simd, target)).map(|&simd| at(simd));
-    // Uniforms are measured only at widths where the varyings alone would fit.
-    let mut measured = wider.filter(|geometry| fits(geometry, 1)).map(measure);
-    measured.find(|(geometry, uniforms)| fits(geometry, *uniforms)).unwrap_or_else(|| measure(at(widths[0])))
+/// Chooses among the widths that a selected function may get.
+pub struct Widths<'a> {
+    /// Narrowest first.
+    pub allowed: &'a [u8],
+    pub function: &'a Function,
+    pub payload: &'a Payload,
+    /// The most varyings that are live at once.
+    pub demand: u32,
+    pub window: Option<Window>,
+    pub target: &'static Target,
+    pub file: RegisterFile,
+}
+
+impl Widths<'_> {
+    /// The width, and the registers that uniforms need at it. `None` if the frame is in registers and should not be.
+    pub fn choose(&self) -> Option<(Geometry, u32)> {
+        let frame = self.payload.frame;
+        if !frame.is_in_registers() {
+            let narrowest = || self.measure(self.at(self.allowed[0], frame));
+            return Some(self.widest(&self.allowed[1..], frame, self.demand).unwrap_or_else(narrowest));
+        }
+        // Registers are worth any lanes beyond those of one message, but no others.
+        let chosen = self.widest(self.allowed, frame, self.demand)?;
+        // In memory, it would take a slot for the lanes' addresses, and two as a staging area.
+        let for_addresses = if chosen.0.staging_registers == 0 { 3 } else { 1 };
+        let wider = |simd: &&u8| (chosen.0.simd + 1..=self.target.message_lanes).contains(simd);
+        let wider: Vec<u8> = self.allowed.iter().filter(wider).copied().collect();
+        self.widest(&wider, Frame::default(), self.demand + for_addresses).is_none().then_some(chosen)
+    }
+
+    /// The widest of `widths` at which nothing spills.
+    fn widest(&self, widths: &[u8], frame: Frame, demand: u32) -> Option<(Geometry, u32)> {
+        let fits = |geometry: &Geometry, uniforms: u32| demand <= geometry.budget(uniforms);
+        let allowed = widths.iter().rev().filter(|&&simd| Frame::allows_width(frame.bytes, simd));
+        let geometries = allowed.map(|&simd| self.at(simd, frame));
+        // Uniforms are measured only at widths where the varyings alone would fit.
+        geometries
+            .filter(|geometry| fits(geometry, 1) && (!frame.is_in_registers() || has_room_for_anything(geometry)))
+            .map(|geometry| self.measure(geometry))
+            .find(|(geometry, uniforms)| fits(geometry, *uniforms))
+    }
+
+    fn at(&self, simd: u8, frame: Frame) -> Geometry {
+        Geometry::new(self.function, self.payload, self.target, simd, self.file, self.window).beside(frame)
+    }
+
+    fn measure(&self, geometry: Geometry) -> (Geometry, u32) {
+        (geometry, uniform_demand(self.function, &geometry))
+    }
 }

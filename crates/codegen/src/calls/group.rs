@@ -146,7 +146,7 @@ impl<'a> Compiler<'a> {
         Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, callees, needs }))
     }
 
-    /// Compiles one kernel. Nothing is ever compiled twice: the width is chosen from measured demand.
+    /// Compiles one kernel. The width is chosen from measured demand, not by trying.
     pub fn compile(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
         if lowered.callees.is_empty() && !lowered.uses_stack {
             let Compiled { routine, payload, geometry } = self.stages().compile_alone(lowered)?;
@@ -181,12 +181,10 @@ impl<'a> Compiler<'a> {
 
         let Compiled { routine, payload, geometry } =
             self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;
-        let Start { scratch_frame, scratch_stack, .. } = linkage.start;
         // A run need not go all the way round a cycle, nor call the largest function that has an address.
-        let least =
-            (scratch_frame + routine.extent.scratch_end).saturating_add(if is_bounded { depth.scratch } else { 0 });
+        let least = routine.extent.scratch_end.saturating_add(if is_bounded { depth.scratch } else { 0 });
         self.stages().check_scratch(&lowered.function, least)?;
-        let scratch_bytes = (scratch_frame + routine.extent.scratch_end + scratch_stack).min(self.target.scratch_bytes);
+        let scratch_bytes = (routine.extent.scratch_end + linkage.start.scratch_stack).min(self.target.scratch_bytes);
 
         let (needs, second_entry) = (needs | routine.needs, routine.code.second_entry_offset);
         let mut linker = Linker::new(routine);
@@ -205,7 +203,8 @@ impl<'a> Compiler<'a> {
         Stages { target: self.target, options: self.options, times: &self.times }
     }
 
-    /// The widest of SIMD16 and SIMD8 at which no function is expected to spill, unless the width is set.
+    /// The widest of SIMD16 and SIMD8 at which no function is expected to spill and no subroutine takes arguments in
+    /// memory, unless the width is set.
     ///
     /// Arguments are laid out by the width, so it is chosen before selection, from the pressure of the IR.
     fn choose_width(&self, lowered: &LoweredKernel) -> Result<u8, Refusal> {
@@ -227,11 +226,16 @@ impl<'a> Compiler<'a> {
         file.count = file.count.min(ARGUMENTS_WITHOUT_STACK.start);
         let fits = |function: &ir::Function, simd: u8| xebec_opt::fits(function, self.module, &file, simd);
         let all_fit = |&simd: &u8| {
-            let callee_fits =
-                |callee: &Arc<LoweredFunction>| self.fits.get(callee, simd, || fits(&callee.function, simd));
-            let is_static_frame_small =
-                || Frame { in_scratch: lowered.private_size, in_buffer: 0 }.suits(simd, self.target);
-            (lowered.uses_stack || is_static_frame_small())
+            let passes_in_registers = |callee: &LoweredFunction| match &callee.function.attributes {
+                ir::Attributes { calling: Calling::Subroutine, convention: Some(convention), .. } => {
+                    Layout::of_subroutine(convention, simd, callee.uses_stack, self.target).memory_bytes == 0
+                }
+                _ => true,
+            };
+            let callee_fits = |callee: &Arc<LoweredFunction>| {
+                self.fits.get(callee, simd, || passes_in_registers(callee) && fits(&callee.function, simd))
+            };
+            (lowered.uses_stack || Frame::allows_width(lowered.private_size, simd))
                 && fits(&lowered.function, simd)
                 && lowered.callees.iter().all(callee_fits)
         };
@@ -326,22 +330,15 @@ impl<'a> Compiler<'a> {
     ) -> Result<Frame, Refusal> {
         let simd = u32::from(linkage.simd);
         if !lowered.uses_stack {
-            let frame = Frame::new(lowered, linkage.simd, self.target)?;
-            if frame.in_buffer > 0 {
-                let reason = format!("private variables take {} bytes, too many for subroutines", frame.in_buffer);
-                return Err(Refusal::new(&lowered.function, Position::default(), reason));
-            }
-            linkage.start.scratch_frame = (frame.in_scratch * simd).next_multiple_of(64);
-            return Ok(frame);
+            return Frame::in_buffer(lowered, linkage.simd);
         }
         let extra = if is_bounded { 0 } else { self.options.stack_size.unwrap_or(DEFAULT_STACK_SIZE) };
         let known = [linkage.frame_end, linkage.outgoing, depth.stack].map(u64::from).iter().sum::<u64>();
         let size = (known.div_ceil(simd.into()) + u64::from(extra)).next_multiple_of(STACK_ALIGNMENT.into());
         let frame = Frame::on_stack(&lowered.function, size, linkage.simd)?;
         linkage.start = Start {
-            scratch_frame: 0,
             scratch_stack: depth.scratch.saturating_add(extra.saturating_mul(2 * simd)).min(self.target.scratch_bytes),
-            stack: frame.in_buffer * simd,
+            stack: frame.bytes * simd,
         };
         Ok(frame)
     }

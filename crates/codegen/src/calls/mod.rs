@@ -62,8 +62,6 @@ pub struct Linkage<'a> {
 /// What a kernel sets up for its callees.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Start {
-    /// Where the frames start in scratch memory: after the private variables, if those are there.
-    pub scratch_frame: u32,
     /// The bytes of scratch memory that stack functions get, beyond the kernel's own frame.
     pub scratch_stack: u32,
     /// The size of the thread's stack for variables.

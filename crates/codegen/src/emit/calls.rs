@@ -129,6 +129,7 @@ impl Emitter<'_> {
         }
         self.move_live(Operation::Load, saved);
         self.clobbers |= call.clobbers;
+        self.private_areas = 0;
     }
 
     fn move_live(&mut self, operation: Operation, mut registers: Registers) {

@@ -93,6 +93,7 @@ impl Emitter<'_> {
             if !function.calls.is_empty() {
                 self.parked_slots = flow.parked_slots(function);
             }
+            self.private_areas = 0;
             data.instructions.iter().for_each(|instruction| self.instruction(instruction));
 
             let (test, targets) = match data.exit {

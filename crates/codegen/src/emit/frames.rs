@@ -27,7 +27,9 @@ impl Emitter<'_> {
         match linkage.role {
             Role::Kernel => {
                 self.end_thread();
-                self.scratch_end = self.scratch_end.next_multiple_of(FRAME_ALIGNMENT);
+                // Only stack functions use the start of a frame.
+                let uses_scratch = linkage.uses_stack || self.scratch_end > RESERVED_SCRATCH;
+                self.scratch_end = if uses_scratch { self.scratch_end.next_multiple_of(FRAME_ALIGNMENT) } else { 0 };
                 self.at_start(|emitter| emitter.start_kernel(linkage, payload));
             }
             Role::Subroutine => {
@@ -48,14 +50,15 @@ impl Emitter<'_> {
         if self.follows_implicit_arguments && !self.patches.contains(&Patch::PAYLOAD_OFFSET) {
             self.start_payload_header();
         }
-        let start = linkage.start;
-        self.set(Self::pointer(Pointer::ScratchFrame), Source::ud(start.scratch_frame));
+        if self.scratch_end > 0 {
+            self.set(Self::pointer(Pointer::ScratchFrame), Source::ud(0));
+        }
         if linkage.uses_stack {
             self.set(Self::pointer(Pointer::ScratchTop), Source::ud(self.scratch_end));
             self.copy_register(Register::general(HEADER_COPY), Register::general(0).vector(Type::UD));
         }
         if linkage.checks_stack {
-            let limit = (self.scratch_end + start.scratch_stack).min(self.geometry.target.scratch_bytes);
+            let limit = (self.scratch_end + linkage.start.scratch_stack).min(self.geometry.target.scratch_bytes);
             self.set(self.header_register(), Source::ud(limit));
             self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET);
         }

@@ -5,7 +5,7 @@ use xebec_isa::message::{Fence, Operation};
 use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, SyncFunction, Type};
 
 use super::{Emitter, Group};
-use crate::machine::{Access, Instruction, Lanes, Operand, Space, Varying};
+use crate::machine::{Access, Instruction, Lanes, Operand, Varying};
 use crate::registers::WIDE_ATOMIC_ROWS;
 
 impl Emitter<'_> {
@@ -19,10 +19,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn access(&mut self, instruction: &Instruction, access: Access) {
-        let is_staged = access.space == Space::Flat && instruction.lanes == Lanes::Active;
-        let (address, data) = instruction.sources().split_at(if is_staged { 2 } else { 1 });
+        let parts = if instruction.lanes == Lanes::Active { access.space.address_parts() } else { 1 };
+        let (address, data) = instruction.sources().split_at(parts);
         for group in self.groups(instruction.lanes, self.geometry.lanes) {
-            let address = if is_staged { self.stage_address(address, group) } else { self.register(address[0], group) };
+            let address = match *address {
+                [whole] => self.register(whole, group),
+                [lanes, position, high] => self.stage_private_address([lanes, position], high, group),
+                _ => self.stage_address(address, group),
+            };
             let [result, data] = [instruction.results(), data]
                 .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
             let send = self.message(access.message(instruction.lanes), group.count, [result, address, data]);
@@ -32,7 +36,7 @@ impl Emitter<'_> {
 
     /// The staging area holds the address, up to two operands, and the answer.
     pub(super) fn wide_atomic(&mut self, instruction: &Instruction, access: Access) {
-        let (address, data) = instruction.sources().split_at(if access.space == Space::Flat { 2 } else { 1 });
+        let (address, data) = instruction.sources().split_at(access.space.address_parts());
         let size = self.geometry.target.registers_for(8 * u32::from(self.geometry.lanes));
         for group in self.groups(Lanes::Active, self.geometry.lanes) {
             let area = self.take_staging_area();
@@ -123,9 +127,27 @@ impl Emitter<'_> {
         self.interleave(area, halves, group)
     }
 
+    /// Adds the terms of each lane's low half in the next staging area. The high halves may still be there.
+    fn stage_private_address(&mut self, terms: [Operand; 2], high: Operand, group: Group) -> Register {
+        let bit = 1 << self.next_staging_area;
+        let has_high_halves = self.private_areas & bit != 0;
+        let area = self.take_staging_area();
+        self.private_areas |= bit;
+        for (part, place, _) in self.places_of_halves(area, &terms[..1], group) {
+            let [to_low, to_high] = [0, 4].map(|offset| place.at(offset).destination(Type::UD).strided(2));
+            let [x, y] = terms.map(|term| self.source(term, part));
+            self.push(isa::Instruction::binary(Opcode::Add, part.count, to_low, x, y).at_lane(part.first));
+            if !has_high_halves {
+                self.push(isa::Instruction::mov(part.count, to_high, self.source(high, part)).no_mask());
+            }
+        }
+        Register::general(area as u8)
+    }
+
     /// The first register of the next staging area.
     pub(super) fn take_staging_area(&mut self) -> u32 {
         let area = self.partition.staging_start + self.next_staging_area * self.geometry.staging_registers;
+        self.private_areas &= !(1 << self.next_staging_area);
         self.next_staging_area = (self.next_staging_area + 1) % self.partition.staging_areas;
         area
     }

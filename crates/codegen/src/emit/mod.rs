@@ -7,6 +7,7 @@ mod image_blocks;
 mod images;
 mod messages;
 mod pack;
+mod private;
 mod prologue;
 mod shuffle;
 
@@ -53,6 +54,7 @@ pub fn emit(
         parked_slots: 0,
         position: Position::default(),
         next_staging_area: 0,
+        private_areas: 0,
         follows_implicit_arguments: payload.follows_implicit_arguments,
         flush_denormals,
         payload_header: None,
@@ -84,6 +86,8 @@ struct Emitter<'a> {
     parked_slots: Slots,
     position: Position,
     next_staging_area: u32,
+    /// The staging areas that hold the high halves of private addresses, a bit each. They last until the block ends.
+    private_areas: u8,
     follows_implicit_arguments: bool,
     flush_denormals: bool,
     /// If the last register holds the header of a payload load, the offset that it reads.
@@ -157,6 +161,7 @@ impl Emitter<'_> {
             Op::Shuffle => self.shuffle(instruction),
             Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),
             Op::Access(access) => self.access(instruction, access),
+            Op::Private(ty) => self.private(instruction, ty),
             Op::Image(binding, message) => self.image(instruction, binding, message),
             Op::Fence(fence) => self.fence(fence),
             Op::Barrier => self.barrier(),

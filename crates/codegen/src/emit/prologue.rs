@@ -35,7 +35,7 @@ impl Emitter<'_> {
             let mode = if self.flush_denormals { KEEP_DENORMALS & !KEEP_SINGLE_DENORMALS } else { KEEP_DENORMALS };
             self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(mode));
         }
-        if function.scratch_bytes > 0 {
+        if self.scratch_end > 0 {
             self.set_up_scratch();
         }
     }

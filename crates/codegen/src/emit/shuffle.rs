@@ -1,5 +1,7 @@
 //! Reading other lanes' dwords, through the address register.
 
+use std::ops::Range;
+
 use xebec_isa::{self as isa, Indirect, Opcode, Region, Register, Source, Type};
 
 use super::{Emitter, Group};
@@ -11,8 +13,7 @@ const ADDRESSES: u8 = 16;
 impl Emitter<'_> {
     pub(super) fn shuffle(&mut self, instruction: &Instruction) {
         let &[result, source, lane] = &instruction.operands[..] else { unreachable!("a shuffle has two sources") };
-        let is_shared = self.function.scratch_bytes > 0 || self.geometry.window.is_some();
-        let first = if is_shared { ADDRESSES / 2 } else { 0 };
+        let first = self.free_addresses().start;
         for group in self.groups(instruction.lanes, self.geometry.lanes.min(ADDRESSES - first)) {
             let from = if let Some(lane) = lane.bits() {
                 let lane = Group { first: (lane % u32::from(self.geometry.simd)) as u8, ..Group::ONE };
@@ -28,6 +29,12 @@ impl Emitter<'_> {
                 group,
             );
         }
+    }
+
+    /// The words of a0 that may hold an address for each lane.
+    pub(super) fn free_addresses(&self) -> Range<u8> {
+        let is_shared = self.function.scratch_bytes > 0 || self.geometry.window.is_some();
+        (if is_shared { ADDRESSES / 2 } else { 0 })..ADDRESSES
     }
 
     /// Sets so many addresses, from the `first` on, to where those lanes are in a slot.

@@ -143,8 +143,8 @@ impl Selector<'_> {
             Surface::Flat => Space::Flat,
             Surface::Buffer(parameter) => Space::Binding(self.payload.binding(parameter)),
             Surface::Local => Space::Local,
-            Surface::Private if self.payload.frame.in_buffer > 0 => Space::Flat,
-            Surface::Private => Space::Scratch,
+            Surface::Private if self.private_lanes.is_some() => Space::Private,
+            Surface::Private => Space::Flat,
             Surface::Pointer => unreachable!("lowering leaves no pointers"),
         };
         let size = match ty.bits() {

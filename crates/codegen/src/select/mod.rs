@@ -19,7 +19,7 @@ mod private;
 mod stack;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{self as ir, Cast, Dominators, Id, Loops, Position, Table, Terminator, Value};
+use xebec_ir::{self as ir, Cast, Id, Position, Table, Terminator, Value};
 use xebec_isa::{Opcode, Target, Type};
 use xebec_opt::{Chains, KnownBits, Uniformity};
 
@@ -33,15 +33,19 @@ use crate::payload::Payload;
 /// How many instructions back a pattern looks. Absorbing a definition keeps its operands alive for that long.
 const REACH: u32 = 64;
 
-pub fn select(source: &ir::Function, payload: &Payload, linkage: Option<&Linkage>, target: &Target) -> Function {
-    let dominators = Dominators::new(source);
-    let uniformity = Uniformity::new(source, &dominators, &Loops::new(source, &dominators));
+pub fn select(
+    source: &ir::Function,
+    uniformity: &Uniformity,
+    payload: &Payload,
+    linkage: Option<&Linkage>,
+    target: &Target,
+) -> Function {
     let mut selector = Selector {
         source,
         payload,
         linkage,
         target,
-        uniformity: &uniformity,
+        uniformity,
         usage: survey(source),
         chains: Chains::with_copies(source),
         known_bits: None,
@@ -55,6 +59,7 @@ pub fn select(source: &ir::Function, payload: &Payload, linkage: Option<&Linkage
         marks: None,
         level_zero: None,
         private_buffer: None,
+        private_lanes: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
         code: Vec::new(),
@@ -146,8 +151,10 @@ struct Selector<'a> {
     marks: Option<stack::Marks>,
     /// The zeros that samples share, and when they were last used.
     level_zero: Option<(Operand, u32)>,
-    /// Where the thread's private variables start, if they are not in scratch memory.
+    /// Where the thread's private variables start, if they are in the driver's buffer.
     private_buffer: Option<[Operand; 2]>,
+    /// The low half of the address of each lane's first dword there, if no address carries into the high half.
+    private_lanes: Option<Operand>,
     flags: Flags,
     /// The constants that this block has put in registers, and when each was last used.
     constants: FxHashMap<u32, (Operand, u32)>,
@@ -168,7 +175,7 @@ impl<'a> Selector<'a> {
     /// What comes before the function's own first instruction.
     fn start(&mut self) {
         self.receive_inputs();
-        self.private_buffer = self.find_private_buffer();
+        self.start_private();
         let Some(linkage) = self.linkage else { return };
         self.function.scratch_bytes = linkage.below.scratch_end;
         match linkage.role {
@@ -260,6 +267,9 @@ impl<'a> Selector<'a> {
             ir::Op::ExtractElement => {
                 let index = self.source.constant_bits(operands[1]).expect("lowering leaves constant indices");
                 self.element(operands[0], index as usize)
+            }
+            ir::Op::Load(access) | ir::Op::Store(access) if self.is_in_registers(access) => {
+                self.access_registers(value)
             }
             ir::Op::Load(access) => self.load(value, access.surface),
             ir::Op::Store(access) => return self.store(value, access.surface),

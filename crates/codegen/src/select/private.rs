@@ -1,17 +1,58 @@
-//! Addresses in private memory. The lanes' dwords lie side by side, so lanes that use one index touch one cache line.
+//! Accesses to private memory, in each of [its homes](crate::frame::Home).
+//!
+//! The lanes' dwords lie side by side, so lanes that use one index touch one cache line, or adjacent registers.
 
 use smallvec::smallvec;
+use xebec_ir::{self as ir, Surface, Value};
 use xebec_isa::{Condition, Opcode, Type};
 
 use super::Selector;
 use super::memory::Operands;
+use super::operands::integer_type;
 use crate::Contents;
+use crate::calls::Role;
+use crate::calls::convention::Pointer;
+use crate::frame::Home;
 use crate::machine::{Lanes, Op, Operand, Place, Shape};
 
+/// No frame reaches past these bits of an offset, and at any width they stay within a dword.
+const OFFSET_MASK: u32 = (1 << 24) - 1;
+
 impl Selector<'_> {
-    /// The halves of the address of this thread's part of the driver's buffer, if private variables are there.
-    pub(super) fn find_private_buffer(&mut self) -> Option<[Operand; 2]> {
-        let frame = Some(self.payload.frame.in_buffer).filter(|&bytes| bytes > 0)?;
+    /// Finds the private variables, if they are in the driver's buffer. A kernel tells its subroutines.
+    pub(super) fn start_private(&mut self) {
+        let (frame, role) = (self.payload.frame, self.linkage.filter(|each| !each.uses_stack).map(|each| each.role));
+        let base = match role {
+            Some(Role::Subroutine) => Pointer::FRAME.map(|half| self.read_pointer(half)),
+            _ if frame.buffer_bytes() == 0 => return,
+            _ if frame.home == Home::Buffer => {
+                self.private_buffer = Some(self.find_private_buffer(frame.buffer_bytes()));
+                return;
+            }
+            _ => {
+                let start = self.find_private_buffer(frame.buffer_bytes());
+                self.unbroken_stretch(start, frame.bytes)
+            }
+        };
+        if role == Some(Role::Kernel) {
+            self.write_pointer(Pointer::FRAME, base);
+        }
+        self.lanes = Lanes::Active;
+        self.private_lanes = Some(self.binary(Opcode::Add, Type::UD, self.inputs.lane_offsets(), base[0]));
+        self.private_buffer = Some(base);
+    }
+
+    /// The start itself, or the multiple of 4 GiB that so many bytes for each lane would reach from there.
+    fn unbroken_stretch(&mut self, [low, high]: [Operand; 2], bytes: u32) -> [Operand; 2] {
+        let end = self.binary(Opcode::Add, Type::UD, low, Operand::at(Place::TimesWidth(bytes)));
+        let carry = self.compare_registers(Condition::Less, end, low);
+        // On a logical operation, negation is `not`.
+        let low = self.binary(Opcode::And, Type::UD, low, carry.negated());
+        [low, self.binary(Opcode::Add, Type::D, high.typed(Type::D), carry.typed(Type::D).negated())]
+    }
+
+    /// The halves of the address of this thread's part of the driver's buffer, which has so many bytes for each lane.
+    fn find_private_buffer(&mut self, bytes: u32) -> [Operand; 2] {
         self.lanes = Lanes::One;
         let state = self.compute(Op::ThreadState, Type::UD, &[]);
         // Close each gap between the bits of the thread's number, from the top.
@@ -23,7 +64,7 @@ impl Selector<'_> {
             let above = self.binary(Opcode::Shr, Type::UD, above, Operand::immediate(1));
             number = self.binary(Opcode::Or, Type::UD, above, below);
         }
-        let size = self.in_register(Operand::at(Place::TimesWidth(frame)));
+        let size = self.in_register(Operand::at(Place::TimesWidth(bytes)));
         let [low, high] = [(false, Type::D), (true, Type::UD)].map(|(high, ty)| {
             let half = self.function.new_uniform(Shape::Registers(1));
             self.push(Op::Multiply { high }, Lanes::One, &[half.typed(ty)], &[number.typed(ty), size.typed(ty)]);
@@ -31,16 +72,53 @@ impl Selector<'_> {
         });
         let start = self.payload.offset(Contents::PrivateBuffer);
         let base_high = self.binary(Opcode::Add, Type::UD, self.payload_at(start + 4, Type::UD), high);
-        Some(self.add_to_wide([self.payload_at(start, Type::UD), base_high], low))
+        self.add_to_wide([self.payload_at(start, Type::UD), base_high], low)
     }
 
     /// The address operands with which each lane reaches its byte `offset` of private memory.
     pub(super) fn private_address(&mut self, offset: Operand, whole_dword: bool) -> Operands {
-        let offset = self.interleaved_offset(offset, whole_dword);
-        match self.private_buffer {
-            Some(base) => Operands::from_slice(&self.add_to_wide(base, offset)),
-            None => smallvec![offset],
+        let position = self.position_in_rows(offset, whole_dword);
+        // Without variables, there is nothing that a valid access could reach.
+        let base = self.private_buffer.unwrap_or([Operand::immediate(0); 2]);
+        if let Some(lanes) = self.private_lanes {
+            return smallvec![lanes, position, base[1]];
         }
+        let offset = self.binary(Opcode::Add, Type::UD, self.inputs.lane_offsets(), position);
+        Operands::from_slice(&self.add_to_wide(base, offset))
+    }
+
+    pub(super) fn is_in_registers(&self, access: ir::Access) -> bool {
+        access.surface == Surface::Private && self.payload.frame.is_in_registers()
+    }
+
+    /// A load from a frame in registers, or a store to it.
+    pub(super) fn access_registers(&mut self, value: Value) -> Operand {
+        let (instruction, frame) = (&self.source[value], self.payload.frame);
+        let stored = matches!(instruction.op, ir::Op::Store(_)).then(|| instruction.operands[0]);
+        let ty = integer_type(self.source.ty(stored.unwrap_or(value)).bits(), false);
+        let is_shared = frame.home == Home::SharedRegisters;
+        let lanes = if is_shared { self.lanes } else { Lanes::Active };
+
+        // An index that is out of range must not reach the registers of other values.
+        let (offset, last) = (self.plain(instruction.address()[0]), frame.bytes - ty.bytes());
+        let mut position = Operand::immediate(offset.bits().unwrap_or(0).min(last) & !(ty.bytes() - 1));
+        if !offset.is_immediate() {
+            self.lanes = lanes_holding(offset);
+            position = self.binary(Opcode::Sel, Type::UD, offset, Operand::immediate(last));
+            self.last().condition = Some(Condition::Less);
+        }
+        if !is_shared && !offset.is_immediate() {
+            position = self.position_in_rows(position, ty.bytes() == 4);
+        }
+        if !is_shared && position.varying().is_some() {
+            let terms = [position, self.inputs.lane_numbers(), Operand::immediate(4)];
+            position = self.ternary(Op::Alu(Opcode::Mad), Type::UD, terms);
+        }
+        self.lanes = lanes;
+        let Some(stored) = stored else { return self.compute(Op::Private(ty), Type::UD, &[position]) };
+        let data = if ty.bytes() < 4 { self.in_register(self.plain(stored)) } else { self.plain(stored) };
+        self.push(Op::Private(ty), lanes, &[], &[position, data.typed(ty)]);
+        Operand::immediate(0)
     }
 
     pub(super) fn add_to_wide(&mut self, [low, high]: [Operand; 2], offset: Operand) -> [Operand; 2] {
@@ -49,27 +127,27 @@ impl Selector<'_> {
         [sum, self.binary(Opcode::Add, Type::D, high.typed(Type::D), carry.typed(Type::D).negated())]
     }
 
-    /// Where each lane's byte `offset` of private memory is: `(offset & !3) * width + 4 * lane + (offset & 3)`.
-    fn interleaved_offset(&mut self, offset: Operand, whole_dword: bool) -> Operand {
-        let mut lanes = self.inputs.lane_offsets();
-        let (dword, byte) = match offset.bits() {
-            Some(bits) => (Operand::immediate(bits & !3), Operand::immediate(bits & 3)),
-            None if whole_dword => (offset, Operand::immediate(0)),
-            None => (
-                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(!3)),
-                self.binary(Opcode::And, Type::UD, offset, Operand::immediate(3)),
-            ),
-        };
-        if byte.bits() != Some(0) {
-            lanes = self.binary(Opcode::Add, Type::UD, lanes, byte);
-        }
-        match dword.bits() {
-            Some(0) => lanes,
-            Some(bits) => self.binary(Opcode::Add, Type::UD, lanes, Operand::at(Place::TimesWidth(bits))),
+    /// Where the first lane's byte `offset` of private memory is: `(offset & !3) * width + (offset & 3)`.
+    fn position_in_rows(&mut self, offset: Operand, whole_dword: bool) -> Operand {
+        let outer = std::mem::replace(&mut self.lanes, lanes_holding(offset));
+        let width = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
+        let row = |bits: u32| Operand::at(Place::TimesWidth(bits & OFFSET_MASK & !3));
+        let position = match offset.bits() {
+            Some(bits) if bits & 3 == 0 => row(bits),
+            Some(bits) => self.binary(Opcode::Add, Type::UD, row(bits), Operand::immediate(bits & 3)),
+            None if whole_dword => self.binary(Opcode::Mul, Type::UD, offset, width),
             None => {
-                let width = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
-                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[lanes, dword, width])
+                let [byte, dword] =
+                    [3, !3].map(|mask| self.binary(Opcode::And, Type::UD, offset, Operand::immediate(mask)));
+                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[byte, dword, width])
             }
-        }
+        };
+        self.lanes = outer;
+        position
     }
+}
+
+/// The lanes that can compute from an operand alone.
+fn lanes_holding(operand: Operand) -> Lanes {
+    if operand.varying().is_some() { Lanes::Active } else { Lanes::One }
 }

@@ -149,7 +149,7 @@ impl Selector<'_> {
         self.write_pointer(Pointer::TOP, top);
     }
 
-    fn write_pointer(&mut self, pointer: [Pointer; 2], halves: [Operand; 2]) {
+    pub(super) fn write_pointer(&mut self, pointer: [Pointer; 2], halves: [Operand; 2]) {
         for (pointer, half) in pointer.into_iter().zip(halves) {
             self.push(Op::Linkage(Step::Write(pointer)), Lanes::One, &[], &[half]);
         }

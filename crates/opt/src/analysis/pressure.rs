@@ -60,7 +60,9 @@ impl Overhead {
             Op::Pixel(_, pixel) if pixel == xebec_ir::PixelOp::Store || op.is_image_block() => {
                 self.flat_accesses = true
             }
-            Op::Load(access) | Op::Store(access) => self.flat_accesses |= access.surface == Surface::Flat,
+            Op::Load(access) | Op::Store(access) => {
+                self.flat_accesses |= matches!(access.surface, Surface::Flat | Surface::Private)
+            }
             _ => {}
         }
     }

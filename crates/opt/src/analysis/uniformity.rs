@@ -10,6 +10,7 @@ use xebec_ir::{
 };
 
 use super::labels::{block_label, instruction_label};
+use super::nests::common_dominator;
 use super::reconvergence::Reconvergence;
 use crate::pass::Printer;
 
@@ -22,14 +23,48 @@ pub struct Uniformity {
 }
 
 impl Uniformity {
+    /// Analyses a function as it stands, when its dominators and loops are not at hand.
+    pub fn of(function: &Function) -> Self {
+        let dominators = Dominators::new(function);
+        Self::new(function, &dominators, &Loops::new(function, &dominators))
+    }
+
+    /// Analyses a lowered kernel as if its lanes had one private memory between them. Gives `None` unless that changes
+    /// nothing: every store there is uniform, and is made by all lanes that may read it.
+    pub fn with_shared_private_memory(function: &Function) -> Option<Self> {
+        let dominators = Dominators::new(function);
+        let loops = Loops::new(function, &dominators);
+        let uniformity = Solver::solve(function, &dominators, &loops, Assumption::SharedPrivateMemory);
+        let (mut writers, mut above_readers) = (Vec::new(), None);
+        for &block in dominators.reverse_postorder() {
+            for &value in &function[block].instructions {
+                match function[value].op {
+                    Op::Load(access) | Op::Store(access) if access.surface != Surface::Private => {}
+                    Op::Store(_) if !uniformity.is_uniform(value) => return None,
+                    Op::Store(_) => writers.push(block),
+                    Op::Load(_) => {
+                        above_readers = Some(common_dominator(&dominators, above_readers.unwrap_or(block), block));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        // A block outside all loops runs once, for all the lanes that will get to what it dominates.
+        let precedes_readers = |block: Block| {
+            loops.innermost(block).is_none() && above_readers.is_none_or(|above| dominators.dominates(block, above))
+        };
+        let all_lanes = runs_all_lanes(function, &dominators, &loops, &uniformity);
+        writers.into_iter().all(|block| all_lanes[block] || precedes_readers(block)).then_some(uniformity)
+    }
+
     /// Analyses a function as it stands.
     pub fn new(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
-        Solver::solve(function, dominators, loops, false)
+        Solver::solve(function, dominators, loops, Assumption::None)
     }
 
     /// Analyses a function as it will be once each value leaves a divergent loop through a phi.
     pub fn with_closed_loops(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
-        Solver::solve(function, dominators, loops, true)
+        Solver::solve(function, dominators, loops, Assumption::ClosedLoops)
     }
 
     /// Whether one scalar register, written regardless of the lane mask, can hold the value.
@@ -56,6 +91,14 @@ enum Subject {
     Branch(Block),
 }
 
+/// What is taken to hold, although the function does not show it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Assumption {
+    None,
+    ClosedLoops,
+    SharedPrivateMemory,
+}
+
 const NO_LINK: u32 = u32::MAX;
 
 struct Solver<'a> {
@@ -72,7 +115,7 @@ struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    fn solve(function: &'a Function, dominators: &Dominators, loops: &'a Loops, closed: bool) -> Uniformity {
+    fn solve(function: &'a Function, dominators: &Dominators, loops: &'a Loops, assumption: Assumption) -> Uniformity {
         let mut graph = Reconvergence::new(function, dominators, loops);
         let is_input = |instruction: &Instruction| matches!(instruction.op, Op::Parameter(_));
         let blocks = Table::filled(function.blocks.len(), false);
@@ -93,15 +136,16 @@ impl<'a> Solver<'a> {
             joined: blocks,
             pending: Vec::new(),
         };
-        solver.sweep(dominators, graph.is_some());
-        solver.find_escapes(dominators, closed);
+        solver.sweep(dominators, graph.is_some(), assumption == Assumption::SharedPrivateMemory);
+        solver.find_escapes(dominators, assumption == Assumption::ClosedLoops);
         solver.propagate(graph.as_mut());
         solver.result
     }
 
     /// Settles most values in one walk, and notes who must be told when one of the rest turns out to vary.
-    fn sweep(&mut self, dominators: &Dominators, reducible: bool) {
+    fn sweep(&mut self, dominators: &Dominators, reducible: bool, shares_private: bool) {
         let function = self.function;
+        let is_shared = |op| shares_private && matches!(op, Op::Load(access) if access.surface == Surface::Private);
         for &block in dominators.reverse_postorder() {
             for &value in &function[block].instructions {
                 let instruction = &function[value];
@@ -113,7 +157,7 @@ impl<'a> Solver<'a> {
                 // In a cycle that is not a loop, only what never changes is safe.
                 let varies = !reducible && !instruction.op.is_pure()
                     || operands.iter().any(|&operand| self.result.varying[operand])
-                    || names_the_lane(function, instruction);
+                    || names_the_lane(function, instruction) && !is_shared(instruction.op);
                 if !varies {
                     operands.iter().for_each(|&operand| self.link(operand, Subject::Value(value)));
                 } else if self.first_user[value] == NO_LINK {

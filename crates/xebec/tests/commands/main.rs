@@ -11,6 +11,7 @@ mod link;
 mod opencl_c;
 mod pressure;
 mod printf;
+mod private;
 mod run;
 mod stack;
 mod text;

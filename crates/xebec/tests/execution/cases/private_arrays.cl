@@ -1,4 +1,4 @@
-// Indices that only the running kernel knows keep these in memory.
+// Indices that only the running kernel knows keep these from becoming values.
 TEST() {
     START;
     uint table[24], zeros[40] = {0}, known[5] = {3, 1, 4, 1, 5};

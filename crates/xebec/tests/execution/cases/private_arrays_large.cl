@@ -1,4 +1,4 @@
-// Too large for scratch memory at any width, so it is in the driver's buffer.
+// So large that its addresses are computed in 64 bits.
 // global: 16
 // local: 8
 TEST() {
