@@ -5,7 +5,7 @@ use crate::functions::stage::{self, ModulePass};
 use crate::improve::{
     dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, promote, reassociate, rebase,
     reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
-    thread_jumps, unroll,
+    thread_jumps, trim_variables, unroll,
 };
 use crate::lower::calls::{enqueued_size, queries, targets};
 use crate::lower::{
@@ -73,6 +73,7 @@ const LOWER: &[Pass] = &[
     odd_integers::PASS,
     min_max::PASS,
     simplify::PASS,
+    trim_variables::PASS,
     promote::PASS,
     local_constants::PASS,
     builtins::PASS,

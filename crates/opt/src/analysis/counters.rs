@@ -5,6 +5,8 @@ use xebec_ir::{AddressSpace, Binary, Block, Cast, Function, Id, Loop, Loops, Op,
 
 /// The largest array that is worth having in registers, in bytes.
 const MAX_ARRAY_SIZE: u32 = 1024;
+/// The largest that is likely to be in registers even with a variable index.
+const MAX_SHORT_ARRAY_SIZE: u32 = 128;
 
 /// The loops whose counters a value depends on, a bit each; `None` if it also depends on something else that is not
 /// constant. The addresses of variables count as constants.
@@ -24,6 +26,8 @@ pub struct Counters {
     sources: Table<Value, Sources>,
     /// The loops that index arrays whose every index unrolling can make constant.
     index_arrays: u64,
+    /// Those among them that index a long one.
+    index_long_arrays: u64,
 }
 
 impl Counters {
@@ -31,7 +35,7 @@ impl Counters {
     pub fn new(function: &Function, loops: &Loops) -> Self {
         let is_fixed = |op| matches!(op, Op::Constant(_) | Op::Global(_) | Op::Alloca { .. });
         let sources = function.values.values().map(|value| is_fixed(value.op).then_some(0)).collect();
-        let mut counters = Self { sources, index_arrays: 0 };
+        let mut counters = Self { sources, index_arrays: 0, index_long_arrays: 0 };
         let mut exits: [Sources; 64] = [None; 64];
         for &block in &function.layout {
             let around = loops.innermost(block);
@@ -48,8 +52,13 @@ impl Counters {
         let with_exits = |sources: u64| {
             (0..64).try_fold(sources, |all, index| Some(if all >> index & 1 == 0 { all } else { all | exits[index]? }))
         };
-        let arrays = counters.sources_of_arrays(function).into_values().flatten();
-        counters.index_arrays = arrays.filter_map(with_exits).fold(0, |all, sources| all | sources);
+        for (array, sources) in counters.sources_of_arrays(function) {
+            let sources = sources.and_then(with_exits).unwrap_or(0);
+            counters.index_arrays |= sources;
+            if !matches!(function[array].op, Op::Alloca { size: ..=MAX_SHORT_ARRAY_SIZE, .. }) {
+                counters.index_long_arrays |= sources;
+            }
+        }
         counters
     }
 
@@ -61,6 +70,19 @@ impl Counters {
     /// Whether the loop is one of those that, once unrolled, let a private array become values.
     pub fn indexes_array(&self, id: Loop) -> bool {
         self.index_arrays & bit(id) != 0
+    }
+
+    /// Whether one of those arrays would otherwise be in memory.
+    pub fn indexes_long_array(&self, id: Loop) -> bool {
+        self.index_long_arrays & bit(id) != 0
+    }
+
+    /// Whether the instruction accesses private memory at an address that depends on the loop's counter.
+    pub fn is_indexed_access(&self, function: &Function, id: Loop, value: Value) -> bool {
+        function[value].address().iter().any(|&pointer| {
+            matches!(function.ty(pointer).address_space(), Some(AddressSpace::Private | AddressSpace::Generic))
+                && self.sources[pointer].is_some_and(|sources| sources & bit(id) != 0)
+        })
     }
 
     /// `headed` is the loop in whose header the value stands.

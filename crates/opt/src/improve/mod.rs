@@ -25,4 +25,5 @@ pub mod simplify_cfg;
 pub mod sink;
 pub mod split_aggregates;
 pub mod thread_jumps;
+pub mod trim_variables;
 pub mod unroll;

@@ -1,7 +1,8 @@
 //! Keeps a small private array in registers although it has a variable index, by selecting among its elements.
 //!
 //! A load becomes a comparison and a select for each element that the index can reach, and a store does likewise. That
-//! is quicker than scratch memory while the array is short, and it frees all its other accesses too.
+//! frees all the array's other accesses too. Otherwise the back end addresses registers indirectly or sends a message,
+//! and the selects must cost no more than that.
 
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
@@ -9,15 +10,22 @@ use xebec_ir::{Builder, Cast, Contents, Flags, Function, IntPredicate, Op, Rewri
 
 use super::promote::promote_and_simplify;
 use crate::analysis::alias::fills_its_size;
+use crate::analysis::uniformity::Uniformity;
 use crate::analysis::{KnownBits, known_bits};
 use crate::pass::Pass;
 
 /// The largest array that is considered, in bytes.
 const MAX_ARRAY_SIZE: u32 = 256;
-/// The selects that an array may cost in any case.
-const BASE_ALLOWANCE: isize = 32;
-/// The selects that each access is worth, since it would otherwise need an address and a message.
-const ALLOWANCE_PER_ACCESS: isize = 3;
+// Costs are in selects, each of which comes with a comparison.
+/// What an array may cost in any case, since as values it takes registers only while they are live.
+const BASE_ALLOWANCE: isize = 8;
+/// What an access at a constant offset would otherwise cost: a move.
+const ALLOWANCE_WITHOUT_INDEX: isize = 1;
+/// The same with an index, which is clamped, scaled and put in the address register.
+const ALLOWANCE_WITH_INDEX: isize = 2;
+/// The same if the index varies. A store then takes a move for each lane.
+const ALLOWANCE_FOR_VARYING_LOAD: isize = 3;
+const ALLOWANCE_FOR_VARYING_STORE: isize = 10;
 
 pub const PASS: Pass = Pass {
     name: "select-elements",
@@ -127,6 +135,7 @@ fn count_allowances(
     known: &Table<Value, KnownBits>,
     places: &Table<Value, Option<Place>>,
 ) -> Table<Value, isize> {
+    let uniformity = Uniformity::of(function);
     let mut allowances = Table::filled(function.values.len(), BASE_ALLOWANCE);
     for value in function.instructions().filter(|&value| places[value].is_none()) {
         let instruction = &function[value];
@@ -141,9 +150,15 @@ fn count_allowances(
                 }
                 _ => None,
             };
+            let allowance = match (place.index, instruction.op) {
+                (None, _) => ALLOWANCE_WITHOUT_INDEX,
+                (Some((index, _)), _) if uniformity.is_uniform(index) => ALLOWANCE_WITH_INDEX,
+                (_, Op::Load(_)) => ALLOWANCE_FOR_VARYING_LOAD,
+                _ => ALLOWANCE_FOR_VARYING_STORE,
+            };
             let gain = accessed.filter(|&ty| fills_its_size(ty)).map_or(isize::MIN / 2, |ty| {
                 let words = (ty.lanes() * ty.bits().div_ceil(32) as usize) as isize;
-                words * (ALLOWANCE_PER_ACCESS - place.choices(function, known, ty).len() as isize)
+                words * (allowance - place.choices(function, known, ty).len() as isize)
             });
             allowances[place.array] = allowances[place.array].saturating_add(gain);
         }

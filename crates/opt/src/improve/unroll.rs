@@ -2,6 +2,7 @@
 //!
 //! Code is fetched by every thread, so only small loops are unrolled for their own sake. The budget is far larger where
 //! unrolling makes every index into a private array constant, which takes the array from memory to registers.
+//! A short array can be there with its indices, so a loop that does much else between them stays.
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Unrolling, Value};
@@ -25,7 +26,11 @@ const MAX_FOLLOWED: usize = 8;
 const BUDGET: usize = 128;
 /// The same, if it indexes an array that can become values.
 const BUDGET_FOR_ARRAYS: usize = 8192;
-/// The same, if the source asks for it.
+/// The same, if the array is short and the loop seldom reaches it.
+const BUDGET_FOR_SPARSE_INDICES: usize = 1024;
+/// That is, if it costs more than this for each indexed access.
+const SPARSE_COST: usize = 48;
+/// The greatest cost if the source asks for unrolling.
 const BUDGET_WHEN_ASKED: usize = 65536;
 /// The most that one round may add to a function.
 const MAX_GROWTH: usize = 262_144;
@@ -75,15 +80,17 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
         }
         let Some(trips) = count_trips(function, dominators, loops, id) else { continue };
         let counters = counters.get_or_insert_with(|| Counters::new(function, loops));
+        let body = || data.blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
+        let remaining = body().filter(|&value| !counters.folds(id, value));
+        let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
+        let indexed = || body().filter(|&value| counters.is_indexed_access(function, id, value)).count();
         let budget = match hint {
             Unrolling::Full => BUDGET_WHEN_ASKED,
             Unrolling::Times(times) if trips <= times.saturating_add(1) => BUDGET_WHEN_ASKED,
-            _ if counters.indexes_array(id) => BUDGET_FOR_ARRAYS,
-            _ => BUDGET,
+            _ if !counters.indexes_array(id) => BUDGET,
+            _ if counters.indexes_long_array(id) || size <= SPARSE_COST * indexed() => BUDGET_FOR_ARRAYS,
+            _ => BUDGET_FOR_SPARSE_INDICES,
         };
-        let body = data.blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
-        let remaining = body.filter(|&value| !counters.folds(id, value));
-        let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
         // The header runs once more than the rest of a loop that tests at its top.
         let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
         let copies = if data.latches.iter().all(exits) { trips } else { trips - 1 };
