@@ -95,7 +95,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
-        Command::Scale(arguments) => scale::run(arguments),
+        Command::Scale(own) => scale::run(own, arguments.corpus.as_deref()),
         Command::Accuracy(arguments) => accuracy::run(arguments),
         Command::Simulator(arguments) => simulator::run(arguments),
         Command::Measure { command } => versus::cost::report(command),

@@ -1,12 +1,9 @@
 //! Kernels that are all addresses, on which comparing each with every other, or walking shared operands, would show.
 
-use super::{Limit, Shape, optimizer_time};
-
-/// Ten times the input may take 1.3 times ten times as long.
-const LIMIT: Limit = Limit::Ratio(13.0);
+use super::{LINEAR, Shape, optimizer_cost};
 
 const fn shape(name: &'static str, text: fn(usize) -> String, size: usize) -> Shape {
-    Shape { name, text, sizes: [size / 10, size], time: optimizer_time, limit: LIMIT }
+    Shape { name, text, sizes: [size / 10, size], measure: optimizer_cost, limit: LINEAR }
 }
 
 pub const SHAPES: &[Shape] = &[

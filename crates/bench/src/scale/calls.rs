@@ -1,13 +1,10 @@
 //! Programs on which compiling a function for each kernel, inlining without bound, or recursing on calls would show.
 
-use super::{Limit, Shape, process_time};
+use super::{LINEAR, Limit, Shape, process_cost};
 
 const fn shape(name: &'static str, text: fn(usize) -> String, sizes: [usize; 2], limit: Limit) -> Shape {
-    Shape { name, text, sizes, time: process_time, limit }
+    Shape { name, text, sizes, measure: process_cost, limit }
 }
-
-/// Ten times the input may take 1.3 times ten times as long.
-const LINEAR: Limit = Limit::Ratio(13.0);
 
 pub const SHAPES: &[Shape] = &[
     shape("calls: kernels that share a function", shared_function, [1, 200], Limit::Ratio(5.0)),
@@ -42,21 +39,9 @@ fn function(number: usize, attributes: &str, body: &str) -> String {
     format!("define internal spir_func i32 @f{number}(i32 %x0, i32 %y) {attributes} {{\n{body}}}\n")
 }
 
-/// Four instructions for each round, none of which folds away.
+/// A body that returns what so many rounds of four instructions make of its parameters.
 fn mixing(rounds: usize) -> String {
-    let round = |before: usize| {
-        let now = before + 1;
-        format!(
-            "  %high{now} = lshr i32 %x{before}, {}
-  %mixed{now} = xor i32 %x{before}, %high{now}
-  %scaled{now} = mul i32 %mixed{now}, {}
-  %x{now} = add i32 %scaled{now}, %y
-",
-            before % 13 + 3,
-            2 * before + 11
-        )
-    };
-    (0..rounds).map(round).chain([format!("  ret i32 %x{rounds}\n")]).collect()
+    super::programs::mixing(rounds) + &format!("  ret i32 %x{rounds}\n")
 }
 
 fn shared_function(count: usize) -> String {
