@@ -40,3 +40,16 @@ pub(super) fn blocks(listing: &Listing) -> Vec<Block> {
     };
     starts.windows(2).enumerate().map(block).collect()
 }
+
+/// Cuts the blocks wherever no edge goes back across the cut. Each stretch is an outermost loop or a single block.
+pub(super) fn stretches(blocks: &[Block]) -> Vec<Range<usize>> {
+    let mut stretches: Vec<Range<usize>> = Vec::new();
+    for (index, block) in blocks.iter().enumerate() {
+        let mut start = block.successors.iter().fold(index, |least, &successor| least.min(successor as usize));
+        while let Some(joined) = stretches.pop_if(|last| last.end > start) {
+            start = start.min(joined.start);
+        }
+        stretches.push(start..index + 1);
+    }
+    stretches
+}

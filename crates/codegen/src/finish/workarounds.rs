@@ -45,6 +45,7 @@ fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
     }
 }
 
+#[inline]
 fn message(instruction: &Instruction) -> Option<Message> {
     Message::decode(instruction.as_send()?).ok()
 }

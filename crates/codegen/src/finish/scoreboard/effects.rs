@@ -2,6 +2,7 @@
 
 use xebec_isa::{File, Footprint, Instruction, Pipe, Span, Target};
 
+use crate::finish::Line;
 use crate::finish::workarounds::{self, LocalAccess};
 
 /// Registers folded into 64 bits. Most pairs of instructions share none, and this shows it in one step.
@@ -37,17 +38,19 @@ fn digest(spans: &[Span], target: &Target) -> Digest {
 }
 
 impl Effects {
-    pub(super) fn of(instruction: &Instruction, target: &Target) -> Effects {
+    fn of(instruction: &Instruction, target: &Target) -> Effects {
         let footprint = instruction.footprint(target);
+        let (read, written) = (digest(footprint.reads(), target), digest(footprint.writes(), target));
         let is_thread_state =
             |span: &Span| !matches!(span.file, File::General | File::Accumulator | File::Flag | File::Address);
         let leaves_function = crate::finish::leaves_function(instruction);
-        let touches_thread_state =
-            leaves_function || footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
+        let touches_thread_state = leaves_function
+            || (read | written) & ARCHITECTURE != 0
+                && footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
         Effects {
             footprint,
-            read: digest(footprint.reads(), target),
-            written: digest(footprint.writes(), target),
+            read,
+            written,
             pipe: instruction.pipe(),
             writes_bytes: instruction.destination.ty.bytes() == 1,
             ends_thread: instruction.ends_thread(),
@@ -59,31 +62,60 @@ impl Effects {
     }
 
     /// Whether this instruction must wait for the `earlier` in-order one.
-    #[inline]
-    pub(super) fn depends_on(&self, earlier: &Effects) -> bool {
-        (self.read | self.written) & earlier.written | self.written & earlier.read != 0 && self.conflicts_with(earlier)
-    }
-
     fn conflicts_with(&self, earlier: &Effects) -> bool {
-        let any = |ours: &[Span], theirs: &[Span], clash: &dyn Fn(&Span, &Span) -> bool| {
+        fn any(ours: &[Span], theirs: &[Span], clash: impl Fn(&Span, &Span) -> bool) -> bool {
             ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
-        };
+        }
         let (ours, theirs) = (&self.footprint, &earlier.footprint);
         let words = |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), ..*span };
         if (self.writes_bytes || earlier.writes_bytes)
-            && any(ours.writes(), theirs.writes(), &|a, b| words(a).overlaps(&words(b)))
+            && any(ours.writes(), theirs.writes(), |a, b| words(a).overlaps(&words(b)))
         {
             return true;
         }
         // One pipe reads and writes in order, and tracks its own flags and accumulators.
         if self.pipe == earlier.pipe {
             let is_tracked = |span: &Span| matches!(span.file, File::Flag | File::Accumulator);
-            return any(ours.reads(), theirs.writes(), &|a, b| !is_tracked(a) && a.overlaps(b));
+            return self.read & earlier.written != 0
+                && any(ours.reads(), theirs.writes(), |a, b| !is_tracked(a) && a.overlaps(b));
         }
         // The accumulators' bytes are laid out differently for each type, so any two uses may meet.
         let clash = |a: &Span, b: &Span| a.overlaps(b) || a.file == File::Accumulator && b.file == File::Accumulator;
-        any(ours.reads(), theirs.writes(), &clash)
-            || any(ours.writes(), theirs.writes(), &clash)
-            || any(ours.writes(), theirs.reads(), &clash)
+        any(ours.reads(), theirs.writes(), clash)
+            || any(ours.writes(), theirs.writes(), clash)
+            || any(ours.writes(), theirs.reads(), clash)
+    }
+}
+
+/// The effects of the lines that were met last, with their numbers. Those of all lines would not stay in the cache.
+pub(super) struct Remembered(Vec<(usize, Effects)>);
+
+impl Remembered {
+    const LINES: usize = 2048;
+
+    pub(super) fn new(line_count: usize) -> Remembered {
+        Remembered(Vec::with_capacity(line_count.min(Self::LINES)))
+    }
+
+    /// Lines must first be met in order.
+    pub(super) fn remember(&mut self, line: usize, lines: &[Line], target: &Target) {
+        let entry = || (line, Effects::of(&lines[line].instruction, target));
+        match self.0.get_mut(line % Self::LINES) {
+            Some((found, _)) if *found == line => {}
+            Some(other) => *other = entry(),
+            None => self.0.push(entry()),
+        }
+    }
+
+    pub(super) fn get(&self, line: usize) -> Option<&Effects> {
+        self.0.get(line % Self::LINES).filter(|entry| entry.0 == line).map(|entry| &entry.1)
+    }
+
+    /// Whether an instruction must wait for an earlier line.
+    pub(super) fn conflict(&self, effects: &Effects, earlier: usize, lines: &[Line], target: &Target) -> bool {
+        match self.get(earlier) {
+            Some(earlier) => effects.conflicts_with(earlier),
+            None => effects.conflicts_with(&Effects::of(&lines[earlier].instruction, target)),
+        }
     }
 }

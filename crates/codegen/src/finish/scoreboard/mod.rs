@@ -12,14 +12,14 @@ mod pipes;
 mod placement;
 mod tokens;
 
-use effects::Effects;
+use effects::Remembered;
 use pipes::Pipes;
 pub(super) use placement::Sync;
 use placement::Waits;
 use tokens::Tokens;
 use xebec_isa::{Annotation, Distance, Opcode, Pipe, Target, TokenMode};
 
-use super::blocks::{Block, blocks};
+use super::blocks::{Block, blocks, stretches};
 use super::{Line, Listing};
 
 const ALL_PIPES: Distance = Distance { pipe: Pipe::All, count: 1 };
@@ -34,6 +34,13 @@ struct Running {
 }
 
 impl Running {
+    /// Becomes like the other, in the memory that it has.
+    fn copy(&mut self, other: &Running) {
+        self.pipes.copy(&other.pipes);
+        self.tokens.copy(&other.tokens);
+        self.drain = other.drain;
+    }
+
     /// Adds what is running on another path. Says whether that adds anything to wait for.
     fn merge(&mut self, other: &Running) -> bool {
         let drain = other.drain && !self.drain;
@@ -44,7 +51,7 @@ impl Running {
 
 struct Scoreboard<'a> {
     target: &'a Target,
-    effects: Vec<Effects>,
+    effects: Remembered,
     /// For each line, the token that it takes. It is chosen at the first visit and kept, so that the dataflow settles.
     chosen: Vec<Option<u8>>,
     /// For each token, the latest line that has chosen it, plus one.
@@ -56,10 +63,14 @@ impl Scoreboard<'_> {
     fn visit(&mut self, block: &Block, lines: &mut [Line], running: &mut Running) -> Vec<Sync> {
         let mut syncs = Vec::new();
         for index in block.lines.clone() {
-            let (instruction, effects) = (&lines[index].instruction, &self.effects[index]);
+            self.effects.remember(index, lines, self.target);
+            let (instruction, effects) =
+                (&lines[index].instruction, self.effects.get(index).expect("it was just remembered"));
             let distance = match running.drain || effects.waits_for_all_pipes {
                 true => Some(ALL_PIPES),
-                false => running.pipes.conflict(effects, &self.effects),
+                false => {
+                    running.pipes.conflict(effects, |line| self.effects.conflict(effects, line, lines, self.target))
+                }
             };
             let (sources, results) = running.tokens.conflicts(effects, self.target);
             let mut waits = Waits { distance, sources, results, takes: None };
@@ -95,28 +106,31 @@ pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
     let blocks = blocks(listing);
     let mut scoreboard = Scoreboard {
         target,
-        effects: listing.lines.iter().map(|line| Effects::of(&line.instruction, target)).collect(),
+        effects: Remembered::new(listing.lines.len()),
         chosen: vec![None; listing.lines.len()],
         last_chosen: vec![0; target.token_count as usize],
     };
-    // What runs into a block only grows, so this ends. Each sweep after the first visits only the blocks that a back
-    // edge has brought something new, and a block's last visit has seen all of it.
-    let mut entering = vec![Running::default(); blocks.len()];
+    let mut entering: Vec<Option<Box<Running>>> = vec![None; blocks.len()];
     // The call that enters a function may still be writing its return address.
-    entering[0].drain = !listing.ends_thread();
+    entering[0].get_or_insert_default().drain = !listing.ends_thread();
     let mut is_stale = vec![true; blocks.len()];
     let mut syncs = vec![Vec::new(); blocks.len()];
     let mut running = Running::default();
-    while let Some(first) = is_stale.iter().position(|&stale| stale) {
-        for (index, block) in blocks.iter().enumerate().skip(first) {
-            if std::mem::take(&mut is_stale[index]) {
-                running.clone_from(&entering[index]);
-                syncs[index] = scoreboard.visit(block, &mut listing.lines, &mut running);
-                for &successor in &block.successors {
-                    is_stale[successor as usize] |= entering[successor as usize].merge(&running);
+    for stretch in stretches(&blocks) {
+        // What runs into a block only grows, so this ends. Each sweep after the first visits only the blocks that a
+        // back edge has brought something new, and a block's last visit has seen all of it.
+        while let Some(first) = stretch.clone().find(|&index| is_stale[index]) {
+            for index in first..stretch.end {
+                if std::mem::take(&mut is_stale[index]) {
+                    running.copy(entering[index].get_or_insert_default());
+                    syncs[index] = scoreboard.visit(&blocks[index], &mut listing.lines, &mut running);
+                    for successor in blocks[index].successors.iter().map(|&successor| successor as usize) {
+                        is_stale[successor] |= entering[successor].get_or_insert_default().merge(&running);
+                    }
                 }
             }
         }
+        entering[stretch].fill(None);
     }
     syncs.concat()
 }

@@ -2,10 +2,10 @@
 
 use xebec_isa::{Distance, Pipe};
 
-use super::effects::Effects;
+use super::effects::{Digest, Effects};
 
 /// Each pipe, and the greatest distance at which one of its instructions may not have finished.
-const PIPES: [(Pipe, u8); 3] = [(Pipe::Float, 10), (Pipe::Integer, 10), (Pipe::Long, 14)];
+const PIPES: [(Pipe, u32); 3] = [(Pipe::Float, 10), (Pipe::Integer, 10), (Pipe::Long, 14)];
 /// Where many paths meet, a pipe tells this many instructions apart. Beyond that, they conflict with everything.
 const MAX_RECENT: usize = 32;
 /// The line of an instruction that conflicts with everything.
@@ -14,31 +14,91 @@ const ANY_LINE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 struct Recent {
     line: u32,
-    /// On the path where it is least.
-    distance: u8,
+    /// The pipe's clock less the instruction's distance, on the path where that is least.
+    time: u32,
+    read: Digest,
+    written: Digest,
+}
+
+/// One pipe.
+#[derive(Clone, Default)]
+struct Queue {
+    /// The oldest first.
+    entries: Vec<Recent>,
+    /// Those before this one have finished.
+    first_running: usize,
+    /// Counts the pipe's instructions, and may wrap.
+    clock: u32,
+}
+
+impl Queue {
+    fn running(&self) -> &[Recent] {
+        &self.entries[self.first_running..]
+    }
+
+    fn distance(&self, recent: &Recent) -> u32 {
+        self.clock.wrapping_sub(recent.time)
+    }
+
+    /// Forgets the instructions at this distance or more.
+    fn finish_from(&mut self, distance: u32) {
+        while self.entries.get(self.first_running).is_some_and(|oldest| self.distance(oldest) >= distance) {
+            self.first_running += 1;
+        }
+        if self.first_running > MAX_RECENT {
+            self.drop_finished();
+        }
+    }
+
+    fn drop_finished(&mut self) {
+        self.entries.drain(..std::mem::take(&mut self.first_running));
+    }
+
+    fn copy(&mut self, other: &Queue) {
+        self.entries.clear();
+        self.entries.extend_from_slice(other.running());
+        (self.first_running, self.clock) = (0, other.clock);
+    }
+
+    fn merge(&mut self, other: &Queue) -> bool {
+        if self.running().is_empty() {
+            self.copy(other);
+            return !self.entries.is_empty();
+        }
+        self.drop_finished();
+        let mut grew = false;
+        for their in other.running() {
+            let distance = other.distance(their);
+            let covers =
+                |our: &Recent| (our.line == their.line || our.line == ANY_LINE) && self.distance(our) <= distance;
+            if !self.entries.iter().any(covers) {
+                self.entries.retain(|our| our.line != their.line);
+                let place = self.entries.partition_point(|our| self.distance(our) >= distance);
+                self.entries.insert(place, Recent { time: self.clock.wrapping_sub(distance), ..*their });
+                grew = true;
+            }
+        }
+        if let Some(&Recent { time, .. }) = self.entries.last().filter(|_| self.entries.len() > MAX_RECENT) {
+            self.entries = vec![Recent { line: ANY_LINE, time, read: Digest::MAX, written: Digest::MAX }];
+        }
+        grew
+    }
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Pipes([Vec<Recent>; PIPES.len()]);
+pub(super) struct Pipes([Queue; PIPES.len()]);
 
 impl Pipes {
     /// The weakest wait after which nothing that an instruction conflicts with is running.
-    pub(super) fn conflict(&self, effects: &Effects, all: &[Effects]) -> Option<Distance> {
-        if effects.read | effects.written == 0 {
-            return None;
-        }
+    pub(super) fn conflict(&self, effects: &Effects, conflicts_with: impl Fn(usize) -> bool) -> Option<Distance> {
         let mut wait: Option<Distance> = None;
-        for (recents, (pipe, _)) in self.0.iter().zip(PIPES) {
-            let mut nearest = u8::MAX;
-            for recent in recents.iter().rev() {
-                if recent.distance < nearest
-                    && (recent.line == ANY_LINE || effects.depends_on(&all[recent.line as usize]))
-                {
-                    nearest = recent.distance;
-                }
-            }
-            if nearest != u8::MAX {
-                let count = nearest.min(Distance::MAX);
+        for (queue, (pipe, _)) in self.0.iter().zip(PIPES) {
+            let conflicts = |recent: &&Recent| {
+                (effects.read | effects.written) & recent.written | effects.written & recent.read != 0
+                    && (recent.line == ANY_LINE || conflicts_with(recent.line as usize))
+            };
+            if let Some(nearest) = queue.running().iter().rev().find(conflicts) {
+                let count = queue.distance(nearest).min(Distance::MAX.into()) as u8;
                 wait = Some(wait.map_or(Distance { pipe, count }, |other| Distance {
                     pipe: Pipe::All,
                     count: count.min(other.count),
@@ -50,48 +110,30 @@ impl Pipes {
 
     pub(super) fn wait(&mut self, distance: Option<Distance>) {
         let Some(distance) = distance else { return };
-        for (recents, (pipe, _)) in self.0.iter_mut().zip(PIPES) {
+        for (queue, (pipe, _)) in self.0.iter_mut().zip(PIPES) {
             if distance.pipe == pipe || distance.pipe == Pipe::All {
-                recents.retain(|recent| recent.distance < distance.count);
+                queue.finish_from(distance.count.into());
             }
         }
     }
 
     pub(super) fn issue(&mut self, line: u32, effects: &Effects) {
         let Some(index) = PIPES.iter().position(|&(pipe, _)| Some(pipe) == effects.pipe) else { return };
-        let recents = &mut self.0[index];
-        recents.retain_mut(|recent| {
-            recent.distance += 1;
-            recent.distance <= PIPES[index].1
-        });
+        let queue = &mut self.0[index];
         if effects.read | effects.written != 0 {
-            recents.push(Recent { line, distance: 1 });
+            queue.entries.push(Recent { line, time: queue.clock, read: effects.read, written: effects.written });
         }
+        queue.clock = queue.clock.wrapping_add(1);
+        queue.finish_from(PIPES[index].1 + 1);
+    }
+
+    /// Becomes like the other, in the memory that it has.
+    pub(super) fn copy(&mut self, other: &Pipes) {
+        self.0.iter_mut().zip(&other.0).for_each(|(ours, theirs)| ours.copy(theirs));
     }
 
     /// Adds what is running on another path. Says whether that adds anything to wait for.
     pub(super) fn merge(&mut self, other: &Pipes) -> bool {
-        let mut grew = false;
-        for (ours, theirs) in self.0.iter_mut().zip(&other.0) {
-            if ours.is_empty() {
-                grew |= !theirs.is_empty();
-                ours.clone_from(theirs);
-                continue;
-            }
-            for their in theirs {
-                let covers =
-                    |our: &Recent| (our.line == their.line || our.line == ANY_LINE) && our.distance <= their.distance;
-                if !ours.iter().any(covers) {
-                    ours.retain(|our| our.line != their.line);
-                    ours.push(*their);
-                    grew = true;
-                }
-            }
-            if ours.len() > MAX_RECENT {
-                let distance = ours.iter().fold(u8::MAX, |least, recent| least.min(recent.distance));
-                *ours = vec![Recent { line: ANY_LINE, distance }];
-            }
-        }
-        grew
+        self.0.iter_mut().zip(&other.0).fold(false, |grew, (ours, theirs)| ours.merge(theirs) | grew)
     }
 }

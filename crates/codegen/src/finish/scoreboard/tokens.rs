@@ -123,10 +123,16 @@ impl Tokens {
         self.update_digests();
     }
 
+    /// Becomes like the other, in the memory that it has.
+    pub(super) fn copy(&mut self, other: &Tokens) {
+        self.holders.clone_from(&other.holders);
+        (self.read, self.written) = (other.read, other.written);
+    }
+
     /// Adds what is running on another path. Says whether that adds anything to wait for.
     pub(super) fn merge(&mut self, other: &Tokens) -> bool {
         if self.holders.is_empty() {
-            self.clone_from(other);
+            self.copy(other);
             return self.read | self.written != 0;
         }
         let mut grew = false;
