@@ -8,7 +8,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The first pieces are this large, which is about what a small program needs.
 const FIRST_PIECES: usize = 128 << 10;
 /// Past so many bytes, clearing a huge page takes no longer than the small ones that would have been used of it.
-const HUGE_FROM: usize = 512 << 10;
+const HUGE_FROM: usize = 384 << 10;
 
 pub struct Pages {
     mapped: Cell<usize>,

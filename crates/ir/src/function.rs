@@ -1,12 +1,11 @@
 //! A function: its signature, blocks and values.
 
-use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::unplaced::Unplaced;
 use crate::{
     AddressSpace, Attributes, Contents, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, Values,
     define_id,
@@ -45,8 +44,7 @@ pub struct Function {
     pub layout: Vec<Block>,
     /// The names that the source text gave, if it gave any.
     pub names: Names,
-    /// The values that stand in no block, by the hash of their opcode and type.
-    unplaced: HashTable<Value>,
+    unplaced: Unplaced,
 }
 
 /// One of a function's parameters.
@@ -268,7 +266,7 @@ impl Function {
             blocks: Table::default(),
             layout: Vec::new(),
             names: Names::default(),
-            unplaced: HashTable::new(),
+            unplaced: Unplaced::default(),
         }
     }
 
@@ -282,8 +280,9 @@ impl Function {
     pub fn emptied(&self) -> Self {
         let mut function = self.declaration();
         let size = self.instruction_count() + self.unplaced.len();
-        function.values.reserve(size + size / 4);
-        function.unplaced = HashTable::with_capacity(self.unplaced.len());
+        // Lowering adds about as much again before the next copy is made.
+        function.values.reserve(2 * size);
+        function.unplaced = Unplaced::with_capacity(self.unplaced.len());
         function.blocks.reserve(self.layout.len() + 1);
         function.layout.reserve(self.layout.len());
         function
@@ -304,21 +303,7 @@ impl Function {
     /// The one value for an opcode that stands in no block. Equal constants are the same [`Value`].
     pub fn unplaced(&mut self, op: Op, ty: Type) -> Value {
         debug_assert!(!op.is_placed());
-        let hash = |op: Op, ty: Type| match (op, ty) {
-            (Op::Constant(bits), Type::Scalar(scalar)) => FxBuildHasher.hash_one((bits, scalar.bits())),
-            other => FxBuildHasher.hash_one(other),
-        };
-        let Self { values, unplaced, .. } = self;
-        let is_equal = |&value: &Value| match (values[value].op, op) {
-            (Op::Constant(found), Op::Constant(bits)) => found == bits && values[value].ty == ty,
-            (found, _) => found == op && values[value].ty == ty,
-        };
-        let key = hash(op, ty);
-        unplaced.find(key, is_equal).copied().unwrap_or_else(|| {
-            let value = values.push(Instruction::new(op, ty, &[]));
-            unplaced.insert_unique(key, value, |&other| hash(values[other].op, values[other].ty));
-            value
-        })
+        self.unplaced.get_or_add(&mut self.values, op, ty)
     }
 
     /// The constant with the low bits of `bits`.
@@ -466,9 +451,9 @@ impl Function {
         let mut old_blocks = std::mem::take(&mut self.blocks);
         let mut new_value: Table<Value, Option<Value>> = Table::filled(old_values.len(), None);
         let mut new_block: Table<Block, Option<Block>> = Table::filled(old_blocks.len(), None);
+        let placed: usize = self.layout.iter().map(|&block| old_blocks[block].instructions.len()).sum();
+        self.values.reserve((placed + self.unplaced.len()) * 5 / 4);
         self.unplaced.clear();
-        self.values
-            .reserve(self.layout.iter().map(|&block| old_blocks[block].instructions.len()).sum::<usize>() * 5 / 4);
         for block in &mut self.layout {
             let mut data = std::mem::take(&mut old_blocks[*block]);
             for value in &mut data.instructions {

@@ -24,6 +24,7 @@ mod memory;
 mod module;
 mod prototypes;
 mod types;
+mod unplaced;
 mod values;
 mod verify;
 

@@ -20,8 +20,8 @@ pub struct LoopData {
     pub depth: u32,
     /// The blocks with an edge back to the header.
     pub latches: Vec<Block>,
-    /// Its blocks, inner loops' included, in reverse postorder.
-    pub blocks: Vec<Block>,
+    /// Where its blocks are in [`Loops::nested_order`].
+    pub places: Range<usize>,
 }
 
 /// A function's loops.
@@ -29,9 +29,8 @@ pub struct LoopData {
 pub struct Loops {
     /// Inner loops first.
     pub loops: Table<Loop, LoopData>,
+    order: Vec<Block>,
     innermost: Table<Block, Option<Loop>>,
-    /// The range that each loop and those inside it take in a preorder of the forest.
-    spans: Table<Loop, Range<u32>>,
 }
 
 impl Loops {
@@ -39,28 +38,33 @@ impl Loops {
     pub fn new(function: &Function, dominators: &Dominators) -> Self {
         let mut loops: Table<Loop, LoopData> = Table::default();
         let mut innermost = Table::filled(function.blocks.len(), None);
+        // For each loop, itself or one around it. Following these leads to the outermost that is known so far.
+        let mut outer: Table<Loop, Loop> = Table::default();
+        let mut pending = Vec::new();
         for &header in dominators.reverse_postorder().iter().rev() {
             let predecessors = function[header].predecessors.iter().copied();
-            let latches: Vec<Block> = predecessors.filter(|&block| dominators.dominates(header, block)).collect();
-            if latches.is_empty() {
+            pending.extend(predecessors.filter(|&block| dominators.dominates(header, block)));
+            if pending.is_empty() {
                 continue;
             }
-            let mut pending = latches.clone();
-            let id = loops.push(LoopData { header, parent: None, depth: 1, latches, blocks: Vec::new() });
+            let id = loops.push(LoopData { header, parent: None, depth: 1, latches: pending.clone(), places: 0..1 });
+            outer.push(id);
             innermost[header] = Some(id);
             while let Some(block) = pending.pop() {
                 let mut entered_at = block;
                 if let Some(mut inner) = innermost[block] {
-                    while let Some(parent) = loops[inner].parent {
-                        inner = parent;
+                    while outer[inner] != inner {
+                        inner = std::mem::replace(&mut outer[inner], id);
                     }
                     if inner == id {
                         continue;
                     }
-                    loops[inner].parent = Some(id);
+                    (loops[inner].parent, outer[inner]) = (Some(id), id);
+                    loops[id].places.end += loops[inner].places.len();
                     entered_at = loops[inner].header;
                 } else {
                     innermost[block] = Some(id);
+                    loops[id].places.end += 1;
                 }
                 pending.extend(function[entered_at].predecessors.iter().filter(|&&from| dominators.is_reachable(from)));
             }
@@ -68,33 +72,49 @@ impl Loops {
         for id in loops.ids().rev() {
             loops[id].depth = loops[id].parent.map_or(1, |parent| loops[parent].depth + 1);
         }
-        for &block in dominators.reverse_postorder() {
-            let mut around = innermost[block];
-            while let Some(id) = around {
-                loops[id].blocks.push(block);
-                around = loops[id].parent;
+        let mut forest = Self { loops, order: Vec::new(), innermost };
+        forest.order = forest.nest(dominators.reverse_postorder());
+        for (place, &block) in forest.order.iter().enumerate() {
+            if let Some(id) = forest.innermost[block].filter(|&id| forest.loops[id].header == block) {
+                forest.loops[id].places = place..place + forest.loops[id].places.len();
             }
         }
-        let spans = Self::number(&loops);
-        Self { loops, innermost, spans }
+        forest
     }
 
-    fn number(loops: &Table<Loop, LoopData>) -> Table<Loop, Range<u32>> {
-        let mut sizes: Table<Loop, u32> = Table::filled(loops.len(), 1);
-        for (id, data) in loops.iter() {
-            if let Some(parent) = data.parent {
-                sizes[parent] += sizes[id];
+    /// The reachable blocks in reverse postorder, with each loop's blocks moved up to its header.
+    ///
+    /// Lanes that part ways wait for the thread to reach their block, so in such an order they meet again at the first
+    /// block that they have in common, and none leaves a loop behind before all have finished it.
+    pub fn nested_order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// The same from any order of the reachable blocks in which only the edges that close loops go back.
+    pub fn nest(&self, forward: &[Block]) -> Vec<Block> {
+        let mut order = forward.to_vec();
+        if self.loops.is_empty() {
+            return order;
+        }
+        let mut next_inside: Table<Loop, usize> = Table::filled(self.loops.len(), 0);
+        let mut next_outside = 0;
+        let mut reserve = |next_inside: &mut Table<Loop, usize>, around: Option<Loop>, count: usize| {
+            let next = around.map_or(&mut next_outside, |id| &mut next_inside[id]);
+            std::mem::replace(next, *next + count)
+        };
+        for &block in forward {
+            let innermost = self.innermost(block);
+            if let Some(id) = innermost.filter(|&id| self[id].header == block) {
+                next_inside[id] = reserve(&mut next_inside, self[id].parent, self[id].places.len());
             }
+            order[reserve(&mut next_inside, innermost, 1)] = block;
         }
-        let mut spans = Table::filled(loops.len(), 0..0);
-        let mut next_outermost = 0;
-        for (id, data) in loops.iter().rev() {
-            // A span's end is where its next inner loop goes, until all have been placed.
-            let next = data.parent.map_or(&mut next_outermost, |parent| &mut spans[parent].end);
-            let start = std::mem::replace(next, *next + sizes[id]);
-            spans[id] = start..start + 1;
-        }
-        spans
+        order
+    }
+
+    /// A loop's blocks, inner loops' included, in the nested order.
+    pub fn blocks(&self, id: Loop) -> &[Block] {
+        &self.order[self[id].places.clone()]
     }
 
     /// The innermost loop that holds `block`. A block made after the analysis is in none.
@@ -114,7 +134,7 @@ impl Loops {
 
     /// Whether `block` is in the loop or in one inside it.
     pub fn contains(&self, id: Loop, block: Block) -> bool {
-        self.innermost(block).is_some_and(|inner| self.spans[id].contains(&self.spans[inner].start))
+        self.innermost(block).is_some_and(|inner| self[id].places.contains(&self[inner].places.start))
     }
 }
 

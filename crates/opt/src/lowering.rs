@@ -101,9 +101,28 @@ impl Optimizer {
     pub fn lower_watched(
         &self,
         kernel: FunctionId,
+        watch: impl FnMut(&'static str, &Function),
+    ) -> Result<LoweredKernel, Refusal> {
+        self.lower_body(self.module.functions[kernel].clone(), watch)
+    }
+
+    /// Takes a kernel out of the module and leaves its declaration, so that it can be lowered without a copy.
+    pub fn take(&mut self, kernel: FunctionId) -> Function {
+        let declaration = self.module.functions[kernel].declaration();
+        std::mem::replace(&mut self.module.functions[kernel], declaration)
+    }
+
+    /// Like [`lower`](Self::lower), for a kernel that was taken.
+    pub fn lower_taken(&self, kernel: Function) -> Result<LoweredKernel, Refusal> {
+        self.lower_body(kernel, |_, _| ())
+    }
+
+    fn lower_body(
+        &self,
+        kernel: Function,
         mut watch: impl FnMut(&'static str, &Function),
     ) -> Result<LoweredKernel, Refusal> {
-        let mut unit = Unit::new(self.module.functions[kernel].clone());
+        let mut unit = Unit::new(kernel);
         let mut group = Group::default();
         for pass in pipeline::KERNEL.iter().copied().flatten() {
             if needs_group(pass) {

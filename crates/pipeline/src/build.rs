@@ -10,7 +10,7 @@ use xebec_opt::{Capabilities, Optimizer, Settings};
 use crate::{Error, Input, Options, binary, guard, read_linked};
 
 /// A program with fewer instructions than this is compiled sooner than threads would repay their start.
-const PARALLEL_INSTRUCTIONS: usize = 1000;
+const PARALLEL_INSTRUCTIONS: usize = 2500;
 
 /// The binding table has 256 entries, of which the hardware gives the last 16 special meanings.
 const BUFFER_SURFACES: u32 = 240;
@@ -70,9 +70,7 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let mut module = read_linked(inputs, options, &mut log)?;
-        // Nothing prints the names of values from here on, and the passes would keep them up to date.
-        module.functions.values_mut().for_each(|function| function.names = Default::default());
+        let module = read_linked(inputs, options, &mut log)?;
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;
@@ -86,24 +84,23 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let size: usize = module.functions.values().map(Function::instruction_count).sum();
         let sources = module.positions_only();
         let refused = |refusal| Error::refused(&refusal, &sources);
-        let optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
+        let mut optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
+        let bodies: Vec<Function> = kernels.iter().map(|&id| optimizer.take(id)).collect();
 
         let mut compiler = xebec_codegen::Compiler::new(optimizer.module(), options.target, &options.codegen);
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
-        let compile = |&id: &FunctionId| {
-            let lowered = optimizer.lower(id).map_err(refused)?;
+        let compile = |kernel: Function| {
+            let lowered = optimizer.lower_taken(kernel).map_err(refused)?;
             compiler.compile(&lowered).map_err(refused)
         };
         let compiled: Vec<_> = if kernels.len() > 1 && size >= PARALLEL_INSTRUCTIONS {
-            kernels
-                .par_iter()
-                .map(|id| guard(|| compile(id)))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .collect::<Result<_, _>>()?
+            // One at a time, since kernels differ a hundredfold in size.
+            let results: Vec<_> =
+                bodies.into_par_iter().with_max_len(1).map(|kernel| guard(|| compile(kernel))).collect();
+            results.into_iter().collect::<Result<_, _>>()?
         } else {
-            kernels.iter().map(compile).collect::<Result<_, _>>()?
+            bodies.into_iter().map(compile).collect::<Result<_, _>>()?
         };
 
         times.extend(optimizer.times());

@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 
 use xebec_ir::{Id, Table};
 
@@ -94,7 +95,11 @@ struct Interval {
 fn intervals(function: &Function) -> Vec<Interval> {
     let timeline = Timeline::new(function);
     let mut spans: Table<Uniform, Option<(Interval, _)>> = Table::filled(function.uniforms.len(), None);
+    // The loops around the block, from the outside in.
+    let mut open: Vec<RangeInclusive<u32>> = Vec::new();
     for (block, data) in function.blocks.iter() {
+        while open.pop_if(|around| *around.end() < timeline.start(block)).is_some() {}
+        open.extend(data.latch.and_then(|_| timeline.loops_around(block).next()));
         for (time, instruction) in (timeline.start(block)..).zip(&data.instructions) {
             for (index, operand) in instruction.operands.iter().enumerate() {
                 let Some(uniform) = operand.uniform() else { continue };
@@ -111,9 +116,8 @@ fn intervals(function: &Function) -> Vec<Interval> {
                 // What a message sends is put together just before it.
                 interval.spillable &= is_result || !instruction.keeps_sources();
                 if *first_block != block || shape.is_received() {
-                    let entered =
-                        timeline.loops_around(block).take_while(|around| 2 * around.start() >= interval.start);
-                    interval.end = entered.last().map_or(interval.end, |around| interval.end.max(2 * around.end() + 1));
+                    let entered = open.get(open.partition_point(|around| 2 * around.start() < interval.start));
+                    interval.end = entered.map_or(interval.end, |around| interval.end.max(2 * around.end() + 1));
                 }
             }
         }

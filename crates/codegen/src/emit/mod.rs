@@ -60,7 +60,7 @@ pub fn emit(
         payload_header: None,
     };
     let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
-    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) + 32);
+    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) * 3 / 2 + 32);
     if let Some(linkage) = linkage {
         emitter.linked_function(linkage, payload);
     } else {

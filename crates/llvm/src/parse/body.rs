@@ -2,7 +2,8 @@
 //!
 //! A value that is used before its definition gets a stand-in, which later becomes an alias.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use xebec_ir::{
     Block, BlockData, Builder, Cast, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type,
     Unrolling, Value,
@@ -34,7 +35,8 @@ pub(super) struct Body<'r, 'a> {
     pub offsets: Table<Value, usize>,
     /// Where each block's terminator stands.
     block_offsets: Table<Block, usize>,
-    values: FxHashMap<Name<'a>, Named<Value>>,
+    /// In the order of the text, so that the names in use are near each other in memory.
+    values: IndexMap<Name<'a>, Named<Value>, FxBuildHasher>,
     blocks: FxHashMap<Name<'a>, Named<Block>>,
     next_number: u32,
 }
@@ -54,6 +56,9 @@ pub(super) fn read<'a>(
     promises: Flags,
 ) -> Result<()> {
     let mut function = reader.module.functions[id].clone();
+    // Most lines define a value, and some a constant too.
+    let lines = reader.outline.rest_of_definition(reader.source, cursor.offset()).matches('\n').count();
+    function.values.reserve(lines + lines / 2);
     let prelude = function.blocks.push(BlockData::default());
     let mut body = Body {
         reader,
@@ -68,7 +73,7 @@ pub(super) fn read<'a>(
         inputs: Inputs::default(),
         offsets: Table::default(),
         block_offsets: Table::default(),
-        values: FxHashMap::default(),
+        values: IndexMap::with_capacity_and_hasher(lines, FxBuildHasher),
         blocks: FxHashMap::default(),
         next_number: 0,
     };
@@ -314,6 +319,7 @@ impl<'a> Body<'_, 'a> {
         if let Some((offset, name)) = values.chain(blocks).min_by_key(|entry| entry.0) {
             return Err(mistake(offset, format!("`%{name}` is not defined")));
         }
+        self.values = IndexMap::default();
         self.connect_blocks()?;
         let (entry, prelude) = (self.function.entry(), std::mem::take(&mut self.function[self.prelude].instructions));
         self.function[entry].instructions.splice(0..0, prelude);

@@ -90,6 +90,13 @@ impl<'a> Outline<'a> {
         Ok(outline)
     }
 
+    /// The text from an offset in a function up to the next function or variable, or to the first line that is `}`.
+    pub fn rest_of_definition<'s>(&self, source: &'s str, offset: usize) -> &'s str {
+        let next = self.entities.get(self.entities.partition_point(|entity| entity.offset <= offset));
+        let rest = &source[offset..next.map_or(source.len(), |entity| entity.offset)];
+        rest.split_once("\n}").map_or(rest, |parts| parts.0)
+    }
+
     fn definition(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
         let first = cursor.bump();
         match (first.kind, first.word()) {

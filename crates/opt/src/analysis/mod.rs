@@ -1,7 +1,6 @@
 //! Facts about a function, kept in tables beside it.
 
 pub(crate) mod alias;
-pub(crate) mod block_order;
 pub(crate) mod calls;
 pub(crate) mod constants;
 pub(crate) mod cost;

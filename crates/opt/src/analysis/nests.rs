@@ -16,6 +16,20 @@ pub fn shallow_loops(loops: &Loops) -> impl Iterator<Item = Loop> {
     })
 }
 
+/// For each loop, the greatest place of any of its blocks.
+pub fn last_in_loops(loops: &Loops, place: impl Fn(Block) -> u32) -> Table<Loop, u32> {
+    let mut last = Table::filled(loops.loops.len(), 0);
+    // Backwards, a loop's header comes after all else that is in the loop.
+    for &block in loops.nested_order().iter().rev() {
+        let Some(id) = loops.innermost(block) else { continue };
+        last[id] = place(block).max(last[id]);
+        if let Some(parent) = loops[id].parent {
+            last[parent] = last[id].max(last[parent]);
+        }
+    }
+    last
+}
+
 /// The nearest block that dominates two. Only `above` is climbed from, so a fold over many blocks climbs once.
 pub fn common_dominator(dominators: &Dominators, mut above: Block, block: Block) -> Block {
     if dominators.dominates(block, above) {

@@ -12,8 +12,8 @@ use xebec_ir::{
     Aggregates, Block, Cast, Dominators, Function, Loop, Loops, Module, Op, Query, Surface, Table, Type, Value,
 };
 
-use super::block_order::nested_order;
 use super::labels::{block_label, instruction_label};
+use super::nests::last_in_loops;
 use super::register_file::{Dwords, RegisterFile};
 use super::uniformity::{Uniformity, names_the_lane};
 use crate::Settings;
@@ -116,7 +116,7 @@ impl Pressure {
         loops: &Loops,
         uniformity: &Uniformity,
     ) -> Self {
-        let order = nested_order(dominators, loops);
+        let order = loops.nested_order().to_vec();
         let mut pressure = Self::numbered(function, loops, &order);
         let size = |value: Value| size(function, aggregates, uniformity, value);
         // A cast that only renames a register is no value of its own.
@@ -206,8 +206,7 @@ impl Pressure {
             next += 1;
             points[block] = start..next;
         }
-        let end = |blocks: &[Block]| blocks.iter().map(|&block| points[block].end - 1).max().unwrap_or(0);
-        let loop_ends = loops.loops.values().map(|data| end(&data.blocks)).collect();
+        let loop_ends = last_in_loops(loops, |block| points[block].end - 1);
         Self { at: Vec::new(), peak: Dwords::default(), points, loop_ends, lives, homes, overhead }
     }
 

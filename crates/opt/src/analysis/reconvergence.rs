@@ -12,8 +12,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use xebec_ir::{Block, Dominators, Function, Loop, Loops, Table};
 
-use super::block_order::nested_order;
-
 /// How many nodes the labels of one branch may visit. All that then remain before its post-dominator count as joins.
 const MAX_STEPS: usize = 128;
 
@@ -37,7 +35,7 @@ pub struct Reconvergence {
 impl Reconvergence {
     /// Gives `None` for an irreducible function.
     pub fn new(function: &Function, dominators: &Dominators, loops: &Loops) -> Option<Self> {
-        let order = nested_order(dominators, loops);
+        let order = loops.nested_order().to_vec();
         let mut nodes = Vec::with_capacity(order.len() + loops.loops.len());
         let mut places = Table::filled(function.blocks.len(), 0);
         let mut loop_ends = Table::filled(loops.loops.len(), 0);

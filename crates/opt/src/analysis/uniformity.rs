@@ -299,8 +299,8 @@ fn runs_all_lanes(
     };
     let branches = uniformity.divergent_branches.iter().filter(|entry| *entry.1);
     let mut all_lanes = graph.outside(branches.map(|(block, _)| graph.span_of_branch(block)));
-    for (_, data) in loops.loops.iter().filter(|&(id, _)| uniformity.is_divergent_loop(id)) {
-        data.blocks.iter().for_each(|&block| all_lanes[block] = false);
+    for id in loops.loops.ids().filter(|&id| uniformity.is_divergent_loop(id)) {
+        loops.blocks(id).iter().for_each(|&block| all_lanes[block] = false);
     }
     all_lanes
 }

@@ -108,7 +108,7 @@ impl Hoister<'_> {
         let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
         let mut writes = Writes::default();
         let mut last_to_run = data.latches[0];
-        for &block in &data.blocks {
+        for &block in self.loops.blocks(id) {
             for &value in &self.function[block].instructions {
                 self.function[value].operands.iter().for_each(|&operand| *uses.entry(operand).or_default() += 1);
                 match Location::of(self.function, value) {
@@ -129,7 +129,7 @@ impl Hoister<'_> {
         let live: i64 =
             uses.keys().filter(|&&value| self.is_invariant(id, value)).map(|&value| self.weight(value)).sum();
         let mut allowance = (self.most.bytes(self.simd) as i64 - live).max(MIN_ALLOWANCE.bytes(self.simd) as i64);
-        for &block in data.blocks.iter().filter(|&&block| self.loops.innermost(block) == Some(id)) {
+        for &block in self.loops.blocks(id).iter().filter(|&&block| self.loops.innermost(block) == Some(id)) {
             let certain = self.dominators.dominates(block, last_to_run);
             let mut instructions = std::mem::take(&mut self.function[block].instructions);
             instructions.retain(|&value| {

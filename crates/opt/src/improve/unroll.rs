@@ -54,8 +54,8 @@ fn unroll(function: &mut Function, module: &Module) {
             return;
         }
         let mut regions = Table::filled(function.blocks.len(), None);
-        for data in loops.loops.values().filter(|data| peeled.contains_key(&data.header)) {
-            data.blocks.iter().for_each(|&block| regions[block] = Some(data.header));
+        for (id, data) in loops.loops.iter().filter(|(_, data)| peeled.contains_key(&data.header)) {
+            loops.blocks(id).iter().for_each(|&block| regions[block] = Some(data.header));
         }
         isolate(function, &regions);
         rebuild(function, module, &Plan { peeled, ..Plan::default() });
@@ -74,15 +74,16 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
         let hint = function[data.header].unrolling;
         if waits[id]
             || matches!(hint, Unrolling::Never | Unrolling::Times(1))
-            || !data.blocks.iter().all(|&block| can_isolate(function, block))
+            || !loops.blocks(id).iter().all(|&block| can_isolate(function, block))
         {
             continue;
         }
         let Some(trips) = count_trips(function, dominators, loops, id) else { continue };
         let counters = counters.get_or_insert_with(|| Counters::new(function, loops));
-        let body = || data.blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
+        let body = || loops.blocks(id).iter().flat_map(|&block| function[block].instructions.iter().copied());
         let remaining = body().filter(|&value| !counters.folds(id, value));
-        let size = remaining.map(|value| cost(function, value)).sum::<usize>() + data.blocks.len().saturating_sub(2);
+        let size =
+            remaining.map(|value| cost(function, value)).sum::<usize>() + loops.blocks(id).len().saturating_sub(2);
         let indexed = || body().filter(|&value| counters.is_indexed_access(function, id, value)).count();
         let budget = match hint {
             Unrolling::Full => BUDGET_WHEN_ASKED,
@@ -117,7 +118,7 @@ fn count_trips(function: &Function, dominators: &Dominators, loops: &Loops, id: 
     let leaves = |block: Block| !loops.contains(id, block);
     let last = data.latches.iter().copied().reduce(|above, latch| common_dominator(dominators, above, latch))?;
     let always_runs = |block: &Block| dominators.dominates(*block, last);
-    let exits = data.blocks.iter().copied().filter(|&block| function.successors(block).into_iter().any(leaves));
+    let exits = loops.blocks(id).iter().copied().filter(|&block| function.successors(block).into_iter().any(leaves));
     let is_followed = |phi| state.iter().any(|entry| entry.0 == phi);
     let may_settle = |block: &Block| {
         function[*block].terminator.operand().is_some_and(|test| may_evaluate(function, test, &is_followed))

@@ -8,6 +8,7 @@ use xebec_ir::{
 
 use super::calls::{is_compiled, queries, targets};
 use crate::Uniformity;
+use crate::analysis::nests::last_in_loops;
 use crate::pass::{Pass, Unit};
 
 pub const PASS: Pass = Pass {
@@ -181,9 +182,11 @@ fn check_flow(function: &Function) -> Option<(Block, &'static str)> {
         return Some((block, fault));
     }
     let loops = Loops::new(function, &dominators);
+    let last = last_in_loops(&loops, |block| places[block] as u32);
     loops.loops.iter().find_map(|(id, data)| {
-        let span = places[data.header]..places[data.header] + data.blocks.len();
-        let is_contiguous = data.blocks.iter().all(|&block| span.contains(&places[block]));
+        // No block of a loop comes before its header, since only the edges that close loops go back.
+        let span = places[data.header]..places[data.header] + data.places.len();
+        let is_contiguous = span.contains(&(last[id] as usize));
         let ends_in_latch =
             matches!(data.latches[..], [latch] if places[latch] + 1 == span.end && loops.innermost(latch) == Some(id));
         (!is_contiguous || !ends_in_latch)

@@ -9,7 +9,6 @@ use super::calls::summaries::Needs;
 use super::edges::merge_edges;
 use super::parts::{Pieces, Scheme};
 use super::scalarize::Elements;
-use crate::analysis::block_order::nest_loops;
 use crate::improve::dead_code::remove_dead_code;
 use crate::pass::Pass;
 
@@ -104,8 +103,8 @@ fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool
     let mut after_barrier = Table::filled(function.blocks.len(), false);
     let mut changed = false;
     for (id, data) in loops.loops.iter().filter(|(_, data)| data.latches.len() > 1) {
-        data.blocks.iter().for_each(|&block| after_barrier[block] = false);
-        let mut pending = data.blocks.clone();
+        loops.blocks(id).iter().for_each(|&block| after_barrier[block] = false);
+        let mut pending = loops.blocks(id).to_vec();
         pending.retain(|&block| function[block].instructions.iter().any(|&value| is_barrier(function[value].op)));
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut after_barrier[block], true) {
@@ -144,7 +143,7 @@ fn lay_out(function: &mut Function) {
     if !runs_forward(function, &dominators) {
         function.remove_unreachable_blocks();
     }
-    let mut order = nest_loops(&function.layout, &Loops::new(function, &dominators));
+    let mut order = Loops::new(function, &dominators).nest(&function.layout);
     // An only return waits for every lane, even one in a loop that never ends. Several stay with what leads to them.
     let returns = |&block: &Block| matches!(function[block].terminator, Terminator::Return(_));
     if order.iter().copied().filter(returns).count() == 1 {

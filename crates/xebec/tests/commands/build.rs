@@ -110,11 +110,11 @@ fn many_kernels(count: u32) -> String {
 fn the_bytes_do_not_depend_on_threads() {
     require!(Clang);
     let folder = Folder::new();
-    folder.write("many.cl", many_kernels(12));
+    folder.write("many.cl", many_kernels(40));
     let build =
         |threads| folder.command("build many.cl -o -").env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
     let binary = build("1");
-    assert_eq!(xebec_zebin::Program::read(&binary).unwrap().kernels.len(), 12);
+    assert_eq!(xebec_zebin::Program::read(&binary).unwrap().kernels.len(), 40);
     assert!(binary == build("5"));
 }
 

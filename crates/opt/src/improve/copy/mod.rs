@@ -120,7 +120,7 @@ impl Copier<'_> {
         self.copy_contents(frame, shape.order[0]);
         for &block in &shape.order[1..] {
             if let (Some(loops), Some(&count)) = (&shape.loops, self.plan.peeled.get(&block)) {
-                let body = &loops[loops.innermost(block).expect("a header is in its loop")].blocks;
+                let body = loops.blocks(loops.innermost(block).expect("a header is in its loop"));
                 for _ in 0..count {
                     self.copy_block(frame, block, None);
                     body[1..].iter().for_each(|&inner| self.copy_block(frame, inner, shape.cycles[inner]));

@@ -1,0 +1,41 @@
+//! Links the release command statically, because loading shared libraries takes a third of a small program's build.
+//!
+//! Cargo can only ask that of a whole workspace, which would cost it its shared libraries. So the linker is given
+//! scripts under the names of the libraries that Rust asks for, and each script names the static one.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const LIBRARIES: [(&str, &str); 7] = [
+    ("gcc_s", "-l:libgcc_eh.a -l:libgcc.a"),
+    ("c", "-l:libc.a -l:libgcc_eh.a -l:libgcc.a"),
+    ("m", "-l:libm.a"),
+    ("dl", "-l:libdl.a"),
+    ("pthread", "-l:libpthread.a"),
+    ("rt", "-l:librt.a"),
+    ("util", "-l:libutil.a"),
+];
+
+/// Some distributions keep it in a package of its own. The command is then linked as usual.
+fn has_static_c_library() -> bool {
+    let answer = Command::new("cc").arg("-print-file-name=libc.a").output();
+    answer.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_absolute())
+}
+
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let setting = |name: &str| std::env::var(name).unwrap_or_default();
+    let is_native_linux = setting("TARGET") == setting("HOST") && setting("TARGET").ends_with("-linux-gnu");
+    let is_static_already = setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
+    if setting("PROFILE") != "release" || !is_native_linux || is_static_already || !has_static_c_library() {
+        return Ok(());
+    }
+    let folder = PathBuf::from(setting("OUT_DIR"));
+    for (name, archives) in LIBRARIES {
+        std::fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
+    }
+    for argument in [&format!("-L{}", folder.display()), "-static", "-no-pie"] {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
+}
