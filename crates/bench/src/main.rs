@@ -43,8 +43,12 @@ struct Arguments {
 enum Command {
     /// Makes the corpus from Debian's packages. The other commands do so when it is missing.
     Corpus,
-    /// Measures compile time, memory and code size beside ocloc.
+    /// Measures compile time, memory and the code's size and speed beside ocloc.
     Versus(versus::Arguments),
+    /// Shows what has changed between two saved runs of `versus`.
+    Difference(versus::difference::Arguments),
+    /// Draws the README's chart from a saved run of `versus`.
+    Chart(versus::chart::Arguments),
     /// Checks every instruction of IGC's binaries and ours against our decoder, our validator and iga64.
     Encodings(encodings::Arguments),
     /// Runs IGC's binary and ours on the simulator with generated inputs, and compares all memory.
@@ -89,6 +93,8 @@ fn run(arguments: Arguments) -> Result<()> {
     match &arguments.command {
         Command::Corpus => corpus().map(|corpus| println!("{corpus}")),
         Command::Versus(arguments) => versus::run(&corpus()?, arguments),
+        Command::Difference(arguments) => versus::difference::run(arguments),
+        Command::Chart(arguments) => versus::chart::run(arguments),
         Command::Encodings(arguments) => encodings::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),

@@ -56,8 +56,13 @@ fn each_campaign_passes_a_right_compiler_and_fails_a_wrong_one() {
     expect(&corpus, "compare --compiler ./wrong", 1, "`data` differs at [0]");
     expect(&corpus, "compare --compiler false", 1, "1 kernels of piglit/scale: the build failed");
     expect(&corpus, "compare --compiler ocloc --kernel absent", 1, "no kernel matches");
-    expect(&corpus, "versus --compiler ocloc", 0, "Instructions, ours over IGC's, same width 1.000 1.000");
-    expect(&corpus, "versus --quick --compiler false", 0, "Programs built 0 of 1");
+    expect(
+        &corpus,
+        "versus --suite piglit --compiler ocloc",
+        0,
+        "Instructions, ours over IGC's, same width 1.000 1.000",
+    );
+    expect(&corpus, "versus --suite piglit --quick --compiler false", 0, "Programs built 0 of 1");
     expect(&corpus, "encodings --compiler ocloc", 0, "1 of our 1 binaries pass");
 
     expect(
@@ -71,6 +76,52 @@ fn each_campaign_passes_a_right_compiler_and_fails_a_wrong_one() {
     binary.kernels[0].code[..16].fill(0xff);
     fs::write(corpus.path().join("wrong.zebin"), binary.write().unwrap()).unwrap();
     expect(&corpus, "encodings --ours --compiler ./wrong", 1, "kernel `scale`: at byte 0");
+}
+
+#[test]
+fn a_workload_is_measured_only_if_its_result_is_right() {
+    require!(Ocloc);
+    let corpus = corpus();
+    expect(&corpus, "workloads --workload stencil --compiler ocloc --listings out", 0, "Worst 1.000 1.000 1.000 1.000");
+    let listing = |compiler| fs::read_to_string(corpus.path().join(format!("out/stencil.{compiler}.txt"))).unwrap();
+    assert!(listing("igc").contains("send.ugm") && listing("igc") == listing("ours"));
+
+    let source = include_str!("../src/workloads/kernels.cl").replace("6.0f", "6.001f");
+    fs::write(corpus.path().join("wrong.zebin"), Ocloc::default().compile_source(&source).unwrap()).unwrap();
+    expect(&corpus, "workloads --workload stencil --compiler ./wrong", 1, "FAILS: stencil: our binary: the heat");
+}
+
+#[test]
+fn saved_figures_are_checked_compared_and_drawn() {
+    require!(Ocloc, Iga);
+    let corpus = corpus();
+    let path = |name: &str| corpus.path().join(name);
+    let against_itself = "versus --suite piglit --compiler ocloc --check";
+    let verdicts = "MISSED Instructions, ours over IGC's, same width 1.000 at most 0.95 met on piglit 1.000";
+    expect(&corpus, &format!("{against_itself} --json before.json"), 1, verdicts);
+    expect(&corpus, "difference before.json before.json", 0, "0 of 1 kernels differ");
+    expect(&corpus, "difference before.json scale.cl", 1, "scale.cl is not what `versus --json` writes");
+
+    let mut figures: serde_json::Value = serde_json::from_slice(&fs::read(path("before.json")).unwrap()).unwrap();
+    let mut save = |name: &str, program: &str, sends: u32, cycles: u32| {
+        let run = |cycles| serde_json::json!({"simd": "8", "instructions": 1, "messages": 1, "cycles": cycles, "eu_cycles": 1, "bound": "float"});
+        figures["programs"][0]["name"] = program.into();
+        figures["programs"][0]["ours"]["Ok"]["kernels"]["scale"]["sends"] = sends.into();
+        figures["workloads"] =
+            serde_json::json!([{"name": "work", "suite": "piglit", "igc": run(100), "ours": run(cycles)}]);
+        fs::write(path(name), figures.to_string()).unwrap();
+    };
+    save("before.json", "one", 9, 100);
+    save("after.json", "one", 7, 50);
+    save("renamed.json", "<b>&c", 7, 50);
+    expect(&corpus, "difference before.json after.json", 0, "1.000 one scale: sends 9 -> 7 1 of 1 kernels differ");
+    expect(&corpus, "difference before.json after.json", 0, "0.500 work: estimated cycles 100 -> 50");
+    expect(&corpus, "difference after.json renamed.json", 0, "only after: <b>&c scale only before: one scale");
+
+    expect(&corpus, "chart renamed.json --output ./renamed.json", 1, "would replace the figures");
+    expect(&corpus, "chart renamed.json --output chart.svg", 0, "");
+    let chart = fs::read_to_string(path("chart.svg")).unwrap();
+    assert!(chart.contains("&lt;b&gt;&amp;c</text>") && chart.contains(">0.50×<") && !chart.contains("<b>"), "{chart}");
 }
 
 #[test]

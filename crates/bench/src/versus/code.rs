@@ -3,15 +3,23 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xebec_witness::iga;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Code {
     pub simd: u32,
     pub instructions: usize,
     pub sends: usize,
-    pub scratch_bytes: u32,
+    /// A thread's scratch memory. IGC states it rounded up to a power of two (`SProgramOutput::roundSize`), so ours is
+    /// rounded too.
+    pub spill_bytes: u32,
+}
+
+impl Code {
+    pub fn spills(&self) -> bool {
+        self.spill_bytes > 0
+    }
 }
 
 /// Each kernel's counts, by name.
@@ -24,7 +32,7 @@ pub fn count(binary: &xebec_zebin::Program, platform: &str) -> Result<BTreeMap<S
             simd: kernel.execution_env.simd_size,
             instructions: lines().count(),
             sends: lines().filter(|line| line.contains(" send")).count(),
-            scratch_bytes: kernel.scratch_size(),
+            spill_bytes: Some(kernel.scratch_size()).filter(|&bytes| bytes > 0).map_or(0, u32::next_power_of_two),
         };
         Ok((kernel.name.clone(), code))
     };

@@ -1,23 +1,25 @@
 //! `versus`: the benchmark. Builds the corpus with ocloc and with our compiler, in turn, and compares cost and code.
 
+pub mod chart;
 mod code;
 pub mod cost;
+pub mod difference;
+mod goals;
+mod report;
 mod summary;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use serde::Serialize;
 use xebec_witness::{DG2, Ocloc, iga};
 
-use self::code::Code;
-use self::cost::Cost;
+use self::report::{Build, Report, Row};
 use crate::compiler::{Choice, Compiler, OUTPUT};
 use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
 use crate::progress::Progress;
+use crate::workloads::{self, Measured};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,26 +33,12 @@ pub struct Arguments {
     /// List this many kernels where our code is longest beside IGC's
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     worst: usize,
-    /// Write every program's figures here
+    /// Fail if a goal is missed
+    #[arg(long)]
+    check: bool,
+    /// Save the figures here, for `difference` and `chart`
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-}
-
-/// One compiler's build of one program.
-#[derive(Serialize)]
-struct Build {
-    /// Not measured in a quick run.
-    cost: Option<Cost>,
-    kernels: BTreeMap<String, Code>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    suite: Suite,
-    name: String,
-    ocloc: Build,
-    /// The build, or why there is none.
-    ours: Result<Build, String>,
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
@@ -64,11 +52,16 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     drop(progress);
 
     let rows = rows?;
-    summary::print(&rows, arguments.worst);
+    let is_whole = arguments.selection.suites.is_empty() && arguments.selection.programs.is_empty();
+    let (measured, failed_workloads) = workloads::measure(corpus, &compiler, &workloads::of(&programs, is_whole));
+    let report = Report { programs: rows, workloads: measured.iter().map(Measured::row).collect(), failed_workloads };
+    summary::print(&report, arguments.worst);
+    let missed = goals::check(&report);
     if let Some(path) = &arguments.json {
-        std::fs::write(path, serde_json::to_vec_pretty(&rows)?)
-            .with_context(|| format!("writing {}", path.display()))?;
+        report.write(path)?;
     }
+    ensure!(report.failed_workloads.is_empty(), "workloads fail:\n{}", report.failed_workloads.join("\n"));
+    ensure!(missed == 0 || !arguments.check, "{missed} of the goals are missed");
     Ok(())
 }
 

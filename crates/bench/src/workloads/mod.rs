@@ -82,6 +82,7 @@ pub struct Arguments {
 /// A workload's runs with IGC's binary and with ours.
 pub struct Measured {
     name: &'static str,
+    suite: Suite,
     runs: [Runs; 2],
 }
 
@@ -107,19 +108,29 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
+/// The workloads that use these programs of the corpus, and on request those that have programs of their own.
+pub fn of(programs: &[&Program], with_others: bool) -> Vec<&'static Workload> {
+    let is_chosen = |workload: &&Workload| match workload.1 {
+        Origin::Listed(suite, name) => programs.iter().any(|program| program.suite == suite && program.name == name),
+        Origin::Made(_) => with_others,
+    };
+    WORKLOADS.iter().filter(is_chosen).collect()
+}
+
 /// Runs workloads with both compilers. Returns those that both get right, and what is wrong with the others.
 pub fn measure(corpus: &Corpus, compiler: &Compiler, chosen: &[&Workload]) -> (Vec<Measured>, Vec<String>) {
     // One at a time, since several may share a program that is still to be made.
     let programs: Vec<Result<Program>> = chosen.iter().map(|workload| workload.program(corpus)).collect();
     let progress = Progress::new("running", chosen.len());
     let measure = |(&&Workload(name, _, driver), program): (&&Workload, Result<Program>)| {
-        let runs = progress.step(name, || -> Result<[Runs; 2]> {
+        let measured = progress.step(name, || -> Result<Measured> {
             let program = program?;
             let run = |binary: Result<xebec_zebin::Program>| simulate(driver, &program, &binary?);
             let igc = run(corpus.igc_binary(&program, Variant::Plain)).context("IGC's binary")?;
-            Ok([igc, run(compiler.binary(&program)).context("our binary")?])
+            let ours = run(compiler.binary(&program)).context("our binary")?;
+            Ok(Measured { name, suite: program.suite, runs: [igc, ours] })
         });
-        runs.map(|runs| Measured { name, runs }).map_err(|error| format!("{name}: {error:#}"))
+        measured.map_err(|error| format!("{name}: {error:#}"))
     };
     chosen.par_iter().zip(programs).map(measure).partition_map(|result| match result {
         Ok(measured) => rayon::iter::Either::Left(measured),
@@ -146,13 +157,13 @@ impl Workload {
 impl Measured {
     pub fn row(&self) -> Row {
         let [igc, ours] = self.runs.each_ref().map(|runs| Figures::of(runs.values()));
-        Row { name: self.name.into(), igc, ours }
+        Row { name: self.name.into(), suite: self.suite, igc, ours }
     }
 
     fn kernel_rows(&self) -> Vec<Row> {
         let row = |kernel: &String| {
             let [igc, ours] = self.runs.each_ref().map(|runs| Figures::of(runs.get(kernel).into_iter()));
-            Row { name: format!("  {kernel}"), igc, ours }
+            Row { name: format!("  {kernel}"), suite: self.suite, igc, ours }
         };
         self.runs[0].keys().map(row).collect()
     }

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use xebec_sim::{Bound, Estimate, Statistics, Usage};
 
-use crate::figures::geometric_mean;
+use crate::corpus::Suite;
+use crate::figures::Ratios;
 
 /// The sum of one kernel's launches.
 #[derive(Default)]
@@ -57,6 +58,7 @@ impl Figures {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Row {
     pub name: String,
+    pub suite: Suite,
     pub igc: Figures,
     pub ours: Figures,
 }
@@ -68,32 +70,38 @@ impl Row {
     }
 
     fn print(&self) {
-        let Row { name, igc, ours } = self;
-        let counts = COUNTS.map(|count| format!("{:>10}{:>10}{:>6.2}", count(igc), count(ours), self.ratio(count)));
+        let Row { name, igc, ours, .. } = self;
+        let counts =
+            COUNTS.map(|(_, count)| format!("{:>10}{:>10}{:>6.2}", count(igc), count(ours), self.ratio(count)));
         println!("{name:<24}{:>8}{:>8}{}  {:<9}{}", igc.simd, ours.simd, counts.concat(), igc.bound, ours.bound);
     }
 }
 
-const COUNTS: [fn(&Figures) -> u64; 4] =
-    [|run| run.instructions, |run| run.messages, |run| run.eu_cycles, |run| run.cycles];
+type Count = fn(&Figures) -> u64;
+
+pub const COUNTS: [(&str, Count); 4] = [
+    ("Executed instructions", |run| run.instructions),
+    ("Executed messages", |run| run.messages),
+    ("Estimate for EUs alone", |run| run.eu_cycles),
+    ("Estimated cycles", |run| run.cycles),
+];
 
 /// Prints the workloads, each followed by its `details`, and the mean and the worst of the ratios.
 pub fn print(rows: &[Row], details: impl Fn(usize) -> Vec<Row>) {
+    if rows.is_empty() {
+        return;
+    }
     let pair = |width: usize| format!("{:>width$}{:>width$}", "IGC", "ours");
-    println!(
-        "{:24}{:>16}{:>26}{:>26}{:>26}{:>26}  Bound by",
-        "", "SIMD", "Executed instructions", "Messages", "Estimate for EUs alone", "Estimated cycles"
-    );
+    println!("{:>40}{}  Bound by", "SIMD", COUNTS.map(|(label, _)| format!("{label:>26}")).concat());
     println!("{:24}{}{}  {:<9}ours", "Workload", pair(8), format!("{} ratio", pair(10)).repeat(COUNTS.len()), "IGC");
     for (position, row) in rows.iter().enumerate() {
         row.print();
         details(position).iter().for_each(Row::print);
     }
-    let ratios = |count| rows.iter().map(move |row| row.ratio(count));
-    let means = COUNTS.map(|count| geometric_mean(ratios(count)));
-    let worst = COUNTS.map(|count| ratios(count).fold(f64::NAN, f64::max));
-    for (label, figures) in [("Geometric mean", means), ("Worst", worst)] {
-        println!("{label:<40}{}", figures.map(|ratio| format!("{ratio:>26.2}")).concat());
+    let ratios = COUNTS.map(|(_, count)| rows.iter().map(|row| (&row.name, row.ratio(count))).collect::<Ratios>());
+    let worst = ratios.each_ref().map(|ratios| ratios.greatest().map(|worst| worst.1));
+    for (label, figures) in [("Geometric mean", ratios.each_ref().map(Ratios::mean)), ("Worst", worst)] {
+        println!("{label:<40}{}", figures.iter().flatten().map(|ratio| format!("{ratio:>26.3}")).collect::<String>());
     }
 }
 
