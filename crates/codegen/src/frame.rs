@@ -1,21 +1,25 @@
 //! Where a kernel's private variables live, if the optimiser could not turn them into values.
 //!
 //! A small frame takes a range of registers, which instructions address indirectly. Any other goes to a global buffer,
-//! in which the driver makes room for every thread that the device can hold. Scratch memory is left to the spills.
+//! in which the driver makes room for every thread that the device can hold, so that scratch memory holds only spills.
+//! But the buffer's addresses are twice as long, so a kernel that does little besides accessing its frame has it in scratch.
 
-use xebec_ir::{Function, Op, Position, Refusal, Surface, Value};
+use xebec_ir::{Function, Position, Refusal};
 use xebec_isa::Target;
-use xebec_opt::{LoweredKernel, Uniformity};
+use xebec_opt::{LoweredKernel, Uniformity, work_per_private_access};
 
 /// The most private memory of one thread. For the 4,096 threads of the largest DG2 that is all of its 16 GiB.
 const MAX_THREAD_BYTES: u32 = 4 << 20;
-/// A thread is not widened beyond this much private memory.
-const MAX_WIDENED_BYTES: u32 = 192 << 10;
 /// The largest frame that is tried in registers, for each lane and for the whole thread.
 const MAX_BYTES_IN_LANES: u32 = 256;
 const MAX_SHARED_BYTES: u32 = 1024;
 /// The largest frame that gets twice its room for the sake of cheaper addresses, unless subroutines reach it.
 const MAX_UNBROKEN_BYTES: u32 = 2048;
+/// The instructions by which an access to the buffer exceeds one to scratch memory, with and without that room.
+const UNBROKEN_COST: u64 = 2;
+const BUFFER_COST: u64 = 8;
+/// They may add one part in so many to a kernel's work.
+const TOLERANCE: u64 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Home {
@@ -23,6 +27,8 @@ pub enum Home {
     Registers,
     /// Registers, with one copy for all lanes, since all hold the same.
     SharedRegisters,
+    /// The start of scratch memory, with the lanes' dwords side by side.
+    Scratch,
     /// The driver's buffer, with the lanes' dwords side by side. The thread gets twice the room, and uses a stretch that
     /// crosses no multiple of 4 GiB, so the high half of every address is the same.
     UnbrokenBuffer,
@@ -47,19 +53,20 @@ impl Frame {
         if let Some(uniformity) = Uniformity::with_shared_private_memory(function) {
             return Some((Self { home: Home::SharedRegisters, bytes }, uniformity));
         }
-        let uniformity = (bytes <= MAX_BYTES_IN_LANES).then(|| Uniformity::of(function))?;
-        // A destination has one address, so a store at a varying index takes a move for each lane: several messages' worth.
-        let gain = |value: Value| match function[value].op {
-            Op::Load(access) | Op::Store(access) if access.surface != Surface::Private => 0,
-            Op::Store(_) if !uniformity.is_uniform(function[value].address()[0]) => -2,
-            Op::Load(_) | Op::Store(_) => 1,
-            _ => 0,
-        };
-        let pays = function.instructions().map(gain).sum::<i64>() >= 0;
-        pays.then_some((Self { home: Home::Registers, bytes }, uniformity))
+        (bytes <= MAX_BYTES_IN_LANES).then(|| (Self { home: Home::Registers, bytes }, Uniformity::of(function)))
     }
 
-    /// The frame in memory. `narrowest` is the least SIMD width that the kernel may get.
+    /// The frame in memory, for a kernel without calls. `narrowest` is the least SIMD width that it may get.
+    pub fn in_memory(lowered: &LoweredKernel, narrowest: u8, target: &Target) -> Result<Self, Refusal> {
+        let frame = Self::in_buffer(lowered, narrowest)?;
+        let cost = if frame.home == Home::UnbrokenBuffer { UNBROKEN_COST } else { BUFFER_COST };
+        let takes_scratch = frame.bytes > 0
+            && Self::suits_scratch(frame.bytes, narrowest, target)
+            && work_per_private_access(&lowered.function) < TOLERANCE * cost;
+        Ok(if takes_scratch { Self { home: Home::Scratch, ..frame } } else { frame })
+    }
+
+    /// The frame in the driver's buffer.
     pub fn in_buffer(lowered: &LoweredKernel, narrowest: u8) -> Result<Self, Refusal> {
         // A subroutine is compiled once for all kernels, so it must know how their frames are addressed.
         let size = lowered.private_size;
@@ -85,9 +92,15 @@ impl Frame {
         Ok(Self { home: Home::Buffer, bytes: size as u32 })
     }
 
-    /// Whether private variables of this size allow a kernel that width, when it could have a narrower one.
-    pub fn allows_width(bytes: u32, simd: u8) -> bool {
-        bytes <= MAX_WIDENED_BYTES / u32::from(simd)
+    /// Whether a thread of that width would leave a quarter of its scratch memory for spills, were so many bytes for
+    /// each lane there. No thread is widened beyond that, wherever its frame is.
+    pub fn suits_scratch(bytes: u32, simd: u8, target: &Target) -> bool {
+        bytes <= target.scratch_bytes / 4 * 3 / u32::from(simd)
+    }
+
+    /// What it takes of a thread's scratch memory.
+    pub fn scratch_bytes(self, simd: u8) -> u32 {
+        if self.home == Home::Scratch { self.bytes * u32::from(simd) } else { 0 }
     }
 
     pub fn is_in_registers(self) -> bool {
@@ -99,14 +112,14 @@ impl Frame {
         match self.home {
             Home::Registers => target.registers_for(self.bytes * u32::from(simd)),
             Home::SharedRegisters => target.registers_for(self.bytes),
-            Home::UnbrokenBuffer | Home::Buffer => 0,
+            Home::Scratch | Home::UnbrokenBuffer | Home::Buffer => 0,
         }
     }
 
     /// What it needs of the driver's buffer for each work-item.
     pub fn buffer_bytes(self) -> u32 {
         match self.home {
-            Home::Registers | Home::SharedRegisters => 0,
+            Home::Registers | Home::SharedRegisters | Home::Scratch => 0,
             Home::UnbrokenBuffer => 2 * self.bytes,
             Home::Buffer => self.bytes,
         }

@@ -69,8 +69,10 @@ pub struct Kernel {
     pub samplers: Vec<Sampler>,
     /// Bytes of local memory, not counting local pointer parameters.
     pub local_bytes: u32,
-    /// Bytes of scratch memory for each thread: spills, and what calls save or pass there.
+    /// Bytes of scratch memory for each thread.
     pub scratch_bytes: u32,
+    /// How many of those are for spills, and for what calls save or pass there. The rest are private variables.
+    pub spill_bytes: u32,
     /// Bytes of the driver's private buffer for each work-item.
     pub private_buffer_bytes: u32,
     /// What it and its callees do that the driver must know of.
@@ -101,6 +103,7 @@ impl Kernel {
             samplers: payload.samplers,
             local_bytes: payload.local_start,
             scratch_bytes,
+            spill_bytes: scratch_bytes - payload.frame.scratch_bytes(geometry.simd),
             private_buffer_bytes: payload.frame.buffer_bytes(),
             needs,
         }

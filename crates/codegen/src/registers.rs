@@ -260,6 +260,13 @@ impl Partition {
         self.slots + if self.spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS }
     }
 
+    /// Whether the slots end before a frame in registers starts.
+    pub fn leaves_frame_alone(&self) -> bool {
+        let geometry = &self.geometry;
+        let end = self.register(0, 0) + self.all_slots() * geometry.slot_registers();
+        !geometry.frame.is_in_registers() || end * geometry.target.register_bytes <= geometry.frame_byte()
+    }
+
     /// The first register of a slot, for one half of the lanes.
     pub fn register(&self, slot: u8, half: u8) -> u32 {
         let start = self.staging_start + self.staging_areas * self.geometry.staging_registers;

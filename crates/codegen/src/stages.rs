@@ -71,7 +71,7 @@ impl Stages<'_> {
                 return Ok((payload, function, assignment));
             }
         }
-        let payload = payload(Frame::in_buffer(lowered, widths[0])?)?;
+        let payload = payload(Frame::in_memory(lowered, widths[0], self.target)?)?;
         let (function, assignment) = self.assign_in_memory(source, &payload, widths, None);
         Ok((payload, function, assignment))
     }
@@ -104,10 +104,11 @@ impl Stages<'_> {
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let widths = Widths { allowed, function: &function, payload, demand: demand.peak(), window, target, file };
         let (geometry, uniform_registers) = self.run("width", || widths.choose())?;
+        function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        Some((function, assignment))
+        assignment.partition.leaves_frame_alone().then_some((function, assignment))
     }
 
     fn encode(

@@ -8,7 +8,7 @@ use xebec_isa::Target;
 use xebec_opt::{LoweredKernel, RegisterFile};
 
 use crate::Options;
-use crate::allocate::{has_room_for_anything, uniform_demand};
+use crate::allocate::uniform_demand;
 use crate::calls::Window;
 use crate::frame::Frame;
 use crate::machine::Function;
@@ -55,12 +55,14 @@ impl Widths<'_> {
 
     /// The widest of `widths` at which nothing spills.
     fn widest(&self, widths: &[u8], frame: Frame, demand: u32) -> Option<(Geometry, u32)> {
-        let fits = |geometry: &Geometry, uniforms: u32| demand <= geometry.budget(uniforms);
-        let allowed = widths.iter().rev().filter(|&&simd| Frame::allows_width(frame.bytes, simd));
+        // Assignment takes its fewest slots even if they are not there, which a frame beyond them cannot allow.
+        let least = |geometry: &Geometry| if frame.is_in_registers() { geometry.min_slots } else { 0 };
+        let fits = |geometry: &Geometry, uniforms: u32| demand.max(least(geometry)) <= geometry.budget(uniforms);
+        let allowed = widths.iter().rev().filter(|&&simd| Frame::suits_scratch(frame.bytes, simd, self.target));
         let geometries = allowed.map(|&simd| self.at(simd, frame));
         // Uniforms are measured only at widths where the varyings alone would fit.
         geometries
-            .filter(|geometry| fits(geometry, 1) && (!frame.is_in_registers() || has_room_for_anything(geometry)))
+            .filter(|geometry| fits(geometry, 1))
             .map(|geometry| self.measure(geometry))
             .find(|(geometry, uniforms)| fits(geometry, *uniforms))
     }

@@ -65,6 +65,12 @@ impl Footprint {
         &self.spans[self.write_count.into()..self.count.into()]
     }
 
+    /// Narrows the spans of indirect operands to the bytes that they are known to stay within.
+    pub fn confine_indirect(&mut self, reach: Span, target: &Target) {
+        let whole = whole_file(target);
+        self.spans[..self.count.into()].iter_mut().filter(|span| **span == whole).for_each(|span| *span = reach);
+    }
+
     #[inline]
     fn push(&mut self, span: Span) {
         if span.file != File::Null && span.start != span.end {
@@ -72,6 +78,10 @@ impl Footprint {
             self.count += 1;
         }
     }
+}
+
+fn whole_file(target: &Target) -> Span {
+    Span::new(File::General, 0, target.max_register_count() * target.register_bytes)
 }
 
 fn start(register: Register, target: &Target) -> u32 {
@@ -87,9 +97,7 @@ fn registers(operand: Operand, count: u32, target: &Target) -> Span {
 fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
     let register = match operand {
         Operand::Register(register) => register,
-        Operand::Indirect(_) => {
-            return Span::new(File::General, 0, target.max_register_count() * target.register_bytes);
-        }
+        Operand::Indirect(_) => return whole_file(target),
         Operand::Immediate(_) => Register::NULL,
     };
     let last = u32::from(lanes) - 1;

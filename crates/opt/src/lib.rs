@@ -21,6 +21,7 @@ mod pipeline;
 mod recent;
 mod steps;
 
+pub use analysis::frequency::work_per_private_access;
 pub use analysis::known_bits::{KnownBits, known_bits};
 pub use analysis::pressure::fits;
 pub use analysis::register_file::RegisterFile;

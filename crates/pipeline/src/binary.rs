@@ -178,9 +178,13 @@ pub fn add_kernel(
     }
     let inline_samplers = images::add_samplers(&compiled.samplers, &mut payload);
     let local_ids = PerThreadArgument { arg_type: PerThreadType::LocalId, offset: 0, size: compiled.local_id_bytes };
-    let size = compiled.scratch_bytes;
+    let usage = match compiled.spill_bytes {
+        0 => BufferUsage::Private,
+        all if all == compiled.scratch_bytes => BufferUsage::Spill,
+        _ => BufferUsage::Single,
+    };
     let scratch =
-        MemoryBuffer { kind: BufferType::Scratch, usage: BufferUsage::Spill, size, slot: 0, is_simt_thread: false };
+        MemoryBuffer { kind: BufferType::Scratch, usage, size: compiled.scratch_bytes, slot: 0, is_simt_thread: false };
     let size = compiled.private_buffer_bytes;
     let private =
         MemoryBuffer { kind: BufferType::Global, usage: BufferUsage::Private, size, slot: 0, is_simt_thread: true };

@@ -61,6 +61,13 @@ impl Kernel {
         let scratch = self.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind == BufferType::Scratch);
         scratch.fold(0, |sum, buffer| sum.saturating_add(buffer.size))
     }
+
+    /// Those among them that may hold spills. A binary does not say how a buffer for both uses is divided.
+    pub fn spill_size(&self) -> u32 {
+        let scratch = self.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind == BufferType::Scratch);
+        let spills = scratch.filter(|buffer| buffer.usage != BufferUsage::Private);
+        spills.fold(0, |sum, buffer| sum.saturating_add(buffer.size))
+    }
 }
 
 /// What a thread needs from the hardware. Zero, `false` and `None` are left out of the file.

@@ -11,7 +11,7 @@ pub struct Code {
     pub simd: u32,
     pub instructions: usize,
     pub sends: usize,
-    /// A thread's scratch memory. IGC states it rounded up to a power of two (`SProgramOutput::roundSize`), so ours is
+    /// A thread's scratch for spills. IGC states it rounded up to a power of two (`SProgramOutput::roundSize`), so ours is
     /// rounded too.
     pub spill_bytes: u32,
 }
@@ -32,7 +32,7 @@ pub fn count(binary: &xebec_zebin::Program, platform: &str) -> Result<BTreeMap<S
             simd: kernel.execution_env.simd_size,
             instructions: lines().count(),
             sends: lines().filter(|line| line.contains(" send")).count(),
-            spill_bytes: Some(kernel.scratch_size()).filter(|&bytes| bytes > 0).map_or(0, u32::next_power_of_two),
+            spill_bytes: Some(kernel.spill_size()).filter(|&bytes| bytes > 0).map_or(0, u32::next_power_of_two),
         };
         Ok((kernel.name.clone(), code))
     };

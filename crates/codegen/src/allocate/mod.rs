@@ -31,12 +31,6 @@ pub struct Assignment {
     pub memory: Table<Varying, Option<u32>>,
 }
 
-/// Whether assignment keeps to the geometry's registers even if it spills everything. Otherwise it takes more.
-pub fn has_room_for_anything(geometry: &Geometry) -> bool {
-    geometry.room_for_uniforms(geometry.min_slots + RESERVED_SLOTS_WITH_SPILLS)
-        >= geometry.inline_register + MIN_UNIFORM_REGISTERS
-}
-
 pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: Geometry) -> Assignment {
     let demand = liveness.mark_deaths(function);
     let peak = demand.peak();

@@ -235,7 +235,7 @@ impl<'a> Compiler<'a> {
             let callee_fits = |callee: &Arc<LoweredFunction>| {
                 self.fits.get(callee, simd, || passes_in_registers(callee) && fits(&callee.function, simd))
             };
-            (lowered.uses_stack || Frame::allows_width(lowered.private_size, simd))
+            (lowered.uses_stack || Frame::suits_scratch(lowered.private_size, simd, self.target))
                 && fits(&lowered.function, simd)
                 && lowered.callees.iter().all(callee_fits)
         };

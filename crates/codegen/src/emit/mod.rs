@@ -68,6 +68,7 @@ pub fn emit(
         emitter.set_up_spills();
         emitter.blocks();
         emitter.end_thread();
+        emitter.listing.indirect_reach = emitter.indirect_reach();
     }
     let Emitter { listing, patches, clobbers, scratch_end, .. } = emitter;
     Emitted { listing, patches, clobbers, scratch_end }

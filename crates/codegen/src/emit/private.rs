@@ -3,13 +3,22 @@
 //! An index goes through the address register. A source may have an address for each lane, but a destination has only
 //! one (PRM, "Region Alignment Rules for Indirect Register Addressing"), so each lane's store is a move of its own.
 
-use xebec_isa::{self as isa, Destination, Indirect, Opcode, Region, Register, Source, Type};
+use xebec_isa::{self as isa, Destination, File, Indirect, Opcode, Region, Register, Source, Span, Type};
 
 use super::{Emitter, Group};
 use crate::frame::Home;
-use crate::machine::{Instruction, Operand};
+use crate::machine::{Instruction, Op, Operand};
 
 impl Emitter<'_> {
+    /// The frame and the header register, if nothing else is addressed indirectly. An access to the frame then need
+    /// not wait for every message that is under way.
+    pub(super) fn indirect_reach(&self) -> Option<Span> {
+        let target = self.geometry.target;
+        let (start, end) = (self.geometry.frame_byte() as u16, (target.register_count * target.register_bytes) as u16);
+        let shuffles = || self.function.instructions().any(|instruction| instruction.op == Op::Shuffle);
+        (self.geometry.frame.is_in_registers() && !shuffles()).then_some(Span { file: File::General, start, end })
+    }
+
     pub(super) fn private(&mut self, instruction: &Instruction, ty: Type) {
         let (position, data) = (instruction.sources()[0], instruction.sources().get(1).copied());
         if position.varying().is_some() {

@@ -1,6 +1,6 @@
 //! What the last stage takes and gives.
 
-use xebec_isa::Instruction;
+use xebec_isa::{Instruction, Span};
 
 /// An index into [`Listing::labels`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,8 @@ pub struct Listing {
     pub labels: Vec<u32>,
     /// Where the driver starts the kernel when the hardware makes the local ids.
     pub second_entry: Option<Label>,
+    /// The bytes that every indirect operand stays within, if that is known.
+    pub indirect_reach: Option<Span>,
 }
 
 impl Listing {

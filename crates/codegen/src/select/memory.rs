@@ -8,6 +8,7 @@ use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Operation};
 use xebec_isa::{Opcode, SharedFunction, Type};
 
 use super::Selector;
+use crate::frame::Home;
 use crate::machine::{Access, Lanes, Op, Operand, Predicate, Shape, Space};
 
 pub type Operands = SmallVec<[Operand; 6]>;
@@ -144,6 +145,7 @@ impl Selector<'_> {
             Surface::Buffer(parameter) => Space::Binding(self.payload.binding(parameter)),
             Surface::Local => Space::Local,
             Surface::Private if self.private_lanes.is_some() => Space::Private,
+            Surface::Private if self.payload.frame.home == Home::Scratch => Space::Scratch,
             Surface::Private => Space::Flat,
             Surface::Pointer => unreachable!("lowering leaves no pointers"),
         };

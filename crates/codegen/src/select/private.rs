@@ -18,6 +18,8 @@ use crate::machine::{Lanes, Op, Operand, Place, Shape};
 /// No frame reaches past these bits of an offset, and at any width they stay within a dword.
 const OFFSET_MASK: u32 = (1 << 24) - 1;
 
+const WIDTH: Operand = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
+
 impl Selector<'_> {
     /// Finds the private variables, if they are in the driver's buffer. A kernel tells its subroutines.
     pub(super) fn start_private(&mut self) {
@@ -77,14 +79,24 @@ impl Selector<'_> {
 
     /// The address operands with which each lane reaches its byte `offset` of private memory.
     pub(super) fn private_address(&mut self, offset: Operand, whole_dword: bool) -> Operands {
-        let position = self.position_in_rows(offset, whole_dword);
         // Without variables, there is nothing that a valid access could reach.
         let base = self.private_buffer.unwrap_or([Operand::immediate(0); 2]);
         if let Some(lanes) = self.private_lanes {
-            return smallvec![lanes, position, base[1]];
+            return smallvec![lanes, self.position_in_rows(offset, whole_dword), base[1]];
         }
-        let offset = self.binary(Opcode::Add, Type::UD, self.inputs.lane_offsets(), position);
-        Operands::from_slice(&self.add_to_wide(base, offset))
+        let lanes = self.inputs.lane_offsets();
+        let offset = match offset.bits() {
+            Some(0) => lanes,
+            None if whole_dword => self.compute(Op::Alu(Opcode::Mad), Type::UD, &[lanes, offset, WIDTH]),
+            _ => {
+                let position = self.position_in_rows(offset, whole_dword);
+                self.binary(Opcode::Add, Type::UD, lanes, position)
+            }
+        };
+        match self.payload.frame.home {
+            Home::Scratch => smallvec![offset],
+            _ => Operands::from_slice(&self.add_to_wide(base, offset)),
+        }
     }
 
     pub(super) fn is_in_registers(&self, access: ir::Access) -> bool {
@@ -130,16 +142,15 @@ impl Selector<'_> {
     /// Where the first lane's byte `offset` of private memory is: `(offset & !3) * width + (offset & 3)`.
     fn position_in_rows(&mut self, offset: Operand, whole_dword: bool) -> Operand {
         let outer = std::mem::replace(&mut self.lanes, lanes_holding(offset));
-        let width = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
         let row = |bits: u32| Operand::at(Place::TimesWidth(bits & OFFSET_MASK & !3));
         let position = match offset.bits() {
             Some(bits) if bits & 3 == 0 => row(bits),
             Some(bits) => self.binary(Opcode::Add, Type::UD, row(bits), Operand::immediate(bits & 3)),
-            None if whole_dword => self.binary(Opcode::Mul, Type::UD, offset, width),
+            None if whole_dword => self.binary(Opcode::Mul, Type::UD, offset, WIDTH),
             None => {
                 let [byte, dword] =
                     [3, !3].map(|mask| self.binary(Opcode::And, Type::UD, offset, Operand::immediate(mask)));
-                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[byte, dword, width])
+                self.compute(Op::Alu(Opcode::Mad), Type::UD, &[byte, dword, WIDTH])
             }
         };
         self.lanes = outer;

@@ -39,7 +39,7 @@ fn store(address: u8, data: u8) -> Instruction {
 fn listing(instructions: &[Instruction]) -> Listing {
     let end = Instruction::message(Message::EndOfThread, 8, Register::NULL, r(127), Register::NULL, &DG2).no_mask();
     let lines: Vec<Line> = instructions.iter().chain([&end]).map(|&instruction| Line::new(instruction, 0)).collect();
-    Listing { labels: (0..lines.len() as u32).collect(), lines, second_entry: None }
+    Listing { labels: (0..lines.len() as u32).collect(), lines, ..Listing::default() }
 }
 
 /// A jump that is taken if f0.0's first bit is set. Its line still needs a label.

@@ -57,7 +57,7 @@ pub fn work_group_info(kernel: Arc<Kernel>, _: Option<Arc<Device>>, name: cl_ker
             let sizes = each.map(|buffer| if buffer.is_simt_thread { buffer.size } else { buffer.size / lanes.max(1) });
             Info::of(sizes.map(u64::from).sum::<u64>())
         }
-        CL_KERNEL_SPILL_MEM_SIZE_INTEL => Info::of(u64::from(metadata.scratch_size())),
+        CL_KERNEL_SPILL_MEM_SIZE_INTEL => Info::of(u64::from(metadata.spill_size())),
         _ => return Err(CL_INVALID_VALUE),
     })
 }

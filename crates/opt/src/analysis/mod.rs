@@ -6,6 +6,7 @@ pub(crate) mod constants;
 pub(crate) mod cost;
 pub(crate) mod counters;
 pub(crate) mod edge_indices;
+pub(crate) mod frequency;
 pub(crate) mod invariance;
 pub(crate) mod known_bits;
 mod labels;

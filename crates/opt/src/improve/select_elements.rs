@@ -6,10 +6,13 @@
 
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Builder, Cast, Contents, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
+use xebec_ir::{
+    Block, Builder, Cast, Contents, Dominators, Flags, Function, IntPredicate, Loops, Op, Rewrite, Table, Type, Value,
+};
 
 use super::promote::promote_and_simplify;
 use crate::analysis::alias::fills_its_size;
+use crate::analysis::frequency::frequency;
 use crate::analysis::uniformity::Uniformity;
 use crate::analysis::{KnownBits, known_bits};
 use crate::pass::Pass;
@@ -23,9 +26,11 @@ const BASE_ALLOWANCE: isize = 8;
 const ALLOWANCE_WITHOUT_INDEX: isize = 1;
 /// The same with an index, which is clamped, scaled and put in the address register.
 const ALLOWANCE_WITH_INDEX: isize = 2;
-/// The same if the index varies. A store then takes a move for each lane.
-const ALLOWANCE_FOR_VARYING_LOAD: isize = 3;
-const ALLOWANCE_FOR_VARYING_STORE: isize = 10;
+/// The same if the index varies. The lanes are then read or written one by one.
+const ALLOWANCE_FOR_VARYING_LOAD: isize = 5;
+const ALLOWANCE_FOR_VARYING_STORE: isize = 8;
+/// How much the code may grow for the sake of accesses that run more often.
+const MAX_GROWTH: isize = 256;
 
 pub const PASS: Pass = Pass {
     name: "select-elements",
@@ -79,7 +84,11 @@ fn select_elements(function: &mut Function) -> bool {
         let (Op::Load(access) | Op::Store(access), &[pointer]) = (instruction.op, instruction.address()) else {
             return Rewrite::Keep;
         };
-        let place = places.get(pointer).copied().flatten().filter(|place| allowances[place.array] >= 0);
+        let place = places
+            .get(pointer)
+            .copied()
+            .flatten()
+            .filter(|place| allowances[place.array].iter().all(|&left| left >= 0));
         let Some(place @ Place { array, index: Some((index, _)), .. }) = place else { return Rewrite::Keep };
         let stored = matches!(instruction.op, Op::Store(_)).then(|| instruction.operands[0]);
         let ty = builder.ty(stored.unwrap_or(value));
@@ -129,15 +138,19 @@ fn find_places(function: &Function) -> Table<Value, Option<Place>> {
     places
 }
 
-/// For each array, how many more selects it would be worth; negative if it should stay in memory, or must.
+/// For each array, how many more selects it would be worth: among those that run, and in the code. One is negative if
+/// it should keep its indices, or must.
 fn count_allowances(
     function: &Function,
     known: &Table<Value, KnownBits>,
     places: &Table<Value, Option<Place>>,
-) -> Table<Value, isize> {
-    let uniformity = Uniformity::of(function);
-    let mut allowances = Table::filled(function.values.len(), BASE_ALLOWANCE);
-    for value in function.instructions().filter(|&value| places[value].is_none()) {
+) -> Table<Value, [isize; 2]> {
+    let dominators = Dominators::new(function);
+    let loops = Loops::new(function, &dominators);
+    let uniformity = Uniformity::new(function, &dominators, &loops);
+    let mut allowances = Table::filled(function.values.len(), [BASE_ALLOWANCE, MAX_GROWTH]);
+    let placed = |&block: &Block| function[block].instructions.iter().map(move |&value| (block, value));
+    for (block, value) in function.layout.iter().flat_map(placed).filter(|&(_, value)| places[value].is_none()) {
         let instruction = &function[value];
         for (side, &operand) in instruction.operands.iter().enumerate() {
             let Some(place) = places[operand] else { continue };
@@ -160,7 +173,9 @@ fn count_allowances(
                 let words = (ty.lanes() * ty.bits().div_ceil(32) as usize) as isize;
                 words * (allowance - place.choices(function, known, ty).len() as isize)
             });
-            allowances[place.array] = allowances[place.array].saturating_add(gain);
+            let [run, written] = &mut allowances[place.array];
+            *run = run.saturating_add(gain.saturating_mul(frequency(&loops, block) as isize));
+            *written = written.saturating_add(gain);
         }
     }
     allowances

@@ -2,8 +2,8 @@
 
 use xebec_isa::{File, Footprint, Instruction, Pipe, Span, Target};
 
-use crate::finish::Line;
 use crate::finish::workarounds::{self, LocalAccess};
+use crate::finish::{Line, Listing};
 
 /// Registers folded into 64 bits. Most pairs of instructions share none, and this shows it in one step.
 pub(super) type Digest = u64;
@@ -38,8 +38,11 @@ fn digest(spans: &[Span], target: &Target) -> Digest {
 }
 
 impl Effects {
-    fn of(instruction: &Instruction, target: &Target) -> Effects {
-        let footprint = instruction.footprint(target);
+    fn of(instruction: &Instruction, indirect_reach: Option<Span>, target: &Target) -> Effects {
+        let mut footprint = instruction.footprint(target);
+        if let Some(reach) = indirect_reach {
+            footprint.confine_indirect(reach, target);
+        }
         let (read, written) = (digest(footprint.reads(), target), digest(footprint.writes(), target));
         let is_thread_state =
             |span: &Span| !matches!(span.file, File::General | File::Accumulator | File::Flag | File::Address);
@@ -88,34 +91,38 @@ impl Effects {
 }
 
 /// The effects of the lines that were met last, with their numbers. Those of all lines would not stay in the cache.
-pub(super) struct Remembered(Vec<(usize, Effects)>);
+pub(super) struct Remembered {
+    lines: Vec<(usize, Effects)>,
+    indirect_reach: Option<Span>,
+}
 
 impl Remembered {
     const LINES: usize = 2048;
 
-    pub(super) fn new(line_count: usize) -> Remembered {
-        Remembered(Vec::with_capacity(line_count.min(Self::LINES)))
+    pub(super) fn new(listing: &Listing) -> Remembered {
+        let lines = Vec::with_capacity(listing.lines.len().min(Self::LINES));
+        Remembered { lines, indirect_reach: listing.indirect_reach }
     }
 
     /// Lines must first be met in order.
     pub(super) fn remember(&mut self, line: usize, lines: &[Line], target: &Target) {
-        let entry = || (line, Effects::of(&lines[line].instruction, target));
-        match self.0.get_mut(line % Self::LINES) {
+        let entry = || (line, Effects::of(&lines[line].instruction, self.indirect_reach, target));
+        match self.lines.get_mut(line % Self::LINES) {
             Some((found, _)) if *found == line => {}
             Some(other) => *other = entry(),
-            None => self.0.push(entry()),
+            None => self.lines.push(entry()),
         }
     }
 
     pub(super) fn get(&self, line: usize) -> Option<&Effects> {
-        self.0.get(line % Self::LINES).filter(|entry| entry.0 == line).map(|entry| &entry.1)
+        self.lines.get(line % Self::LINES).filter(|entry| entry.0 == line).map(|entry| &entry.1)
     }
 
     /// Whether an instruction must wait for an earlier line.
     pub(super) fn conflict(&self, effects: &Effects, earlier: usize, lines: &[Line], target: &Target) -> bool {
         match self.get(earlier) {
             Some(earlier) => effects.conflicts_with(earlier),
-            None => effects.conflicts_with(&Effects::of(&lines[earlier].instruction, target)),
+            None => effects.conflicts_with(&Effects::of(&lines[earlier].instruction, self.indirect_reach, target)),
         }
     }
 }

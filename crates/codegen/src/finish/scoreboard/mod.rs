@@ -106,7 +106,7 @@ pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
     let blocks = blocks(listing);
     let mut scoreboard = Scoreboard {
         target,
-        effects: Remembered::new(listing.lines.len()),
+        effects: Remembered::new(listing),
         chosen: vec![None; listing.lines.len()],
         last_chosen: vec![0; target.token_count as usize],
     };

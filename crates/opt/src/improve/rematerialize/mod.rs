@@ -12,8 +12,8 @@ use xebec_ir::{Aggregates, Block, Dominators, Flags, Function, Instruction, Loop
 use self::plan::{Facts, Recipes};
 use super::dead_code::remove_dead_code;
 use crate::RegisterFile;
-use crate::analysis::cost::cost;
 use crate::analysis::edge_indices::EdgeIndices;
+use crate::analysis::frequency::work;
 use crate::analysis::pressure::{Pressure, surely_fits};
 use crate::analysis::remat_chains::Chains;
 use crate::analysis::uniformity::Uniformity;
@@ -21,9 +21,6 @@ use crate::pass::Pass;
 
 /// Slots that are left free, for what instruction selection adds.
 const MARGIN: u32 = 1;
-/// How often a loop is taken to run, and how many levels of loops count.
-const TRIPS: u64 = 8;
-const MAX_DEPTH: u32 = 6;
 
 pub const PASS: Pass = Pass {
     name: "rematerialize",
@@ -74,17 +71,6 @@ fn rematerialized(source: &Function, aggregates: &Aggregates, file: &RegisterFil
     let uniformity = Uniformity::new(&function, &dominators, &loops);
     let pressure = Pressure::new(&function, aggregates, &dominators, &loops, &uniformity);
     ((pressure.peak.varying + MARGIN).saturating_sub(pressure.budget(file, simd)) <= tolerance).then_some(function)
-}
-
-/// How often a block is taken to run.
-fn frequency(loops: &Loops, block: Block) -> u64 {
-    TRIPS.pow(loops.depth(block).min(MAX_DEPTH))
-}
-
-fn work(function: &Function, loops: &Loops) -> u64 {
-    let once =
-        |block: Block| function[block].instructions.iter().map(|&value| cost(function, value) as u64).sum::<u64>();
-    function.layout.iter().map(|&block| once(block) * frequency(loops, block)).sum()
 }
 
 /// Gives each user of a chosen value copies of its own. Those for a phi stand at the end of the edge's first block.

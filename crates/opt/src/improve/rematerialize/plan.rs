@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::{Aggregates, Binary, Block, Cast, Function, Loops, Op, Table, Unary, Value};
 
-use super::frequency;
+use crate::analysis::frequency::frequency;
 use crate::analysis::pressure::{Pressure, size};
 use crate::analysis::register_file::Dwords;
 use crate::analysis::remat_chains::{fed_operands, is_copy};

@@ -1,6 +1,6 @@
-// Too large for registers. The simulator's private buffer starts just below a multiple of 4 GiB, so with enough threads
-// one has a part that crosses it. Volatile variables in a loop share their bytes.
-// global: 320
+// Too large for registers, and a small part of the work.
+// Volatile variables in a loop share their bytes.
+// emits: sr0.0
 TEST() {
     START;
     uint table[90];
@@ -18,5 +18,10 @@ TEST() {
         carried += second;
         PUT(table[WORD(i + 2) % 90] + bytes[WORD(i + 3) % 51]);
     }
+    uint mixed = id;
+    for (uint i = 0; i < five; i++)
+        for (uint j = 0; j < i; j++)
+            for (uint k = 0; k < j; k++) mixed = mixed * mixed + k;
+    PUT(mixed);
     PUT(table[89] + bytes[49] + carried);
 }
