@@ -38,6 +38,16 @@ impl Function {
         order
     }
 
+    /// False only if there is no cycle, which is so if every edge goes forward in the layout.
+    pub fn may_loop(&self) -> bool {
+        let mut is_passed = Table::filled(self.blocks.len(), false);
+        self.layout.iter().any(|&block| {
+            let is_reentered = self[block].predecessors.iter().any(|&from| !is_passed[from]);
+            is_passed[block] = true;
+            is_reentered
+        })
+    }
+
     /// Which operand of the phis in `to` belongs to the edge from `from`.
     pub fn predecessor_index(&self, from: Block, to: Block) -> usize {
         self[to].predecessors.iter().position(|&block| block == from).expect("the edge exists")
@@ -100,7 +110,7 @@ impl Function {
     /// Adds a phi to `block`, with one operand for each predecessor so far.
     pub fn add_phi(&mut self, block: Block, ty: crate::Type, operands: &[Value]) -> Value {
         let phi = self.values.push(crate::Instruction::new(Op::Phi, ty, operands));
-        let place = self[block].instructions.iter().take_while(|&&value| self[value].op == Op::Phi).count();
+        let place = self[block].instructions.iter().take_while(|&&value| self[value].op.is_phi()).count();
         self[block].instructions.insert(place, phi);
         phi
     }

@@ -21,6 +21,9 @@ define_id! {
     pub struct Block;
 }
 
+/// A new table of values has room for so many times its contents, since lowering adds about as much again.
+const ROOM: usize = 2;
+
 /// A function. Index it with a [`Value`] or a [`Block`].
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -280,8 +283,7 @@ impl Function {
     pub fn emptied(&self) -> Self {
         let mut function = self.declaration();
         let size = self.instruction_count() + self.unplaced.len();
-        // Lowering adds about as much again before the next copy is made.
-        function.values.reserve(2 * size);
+        function.values.reserve(ROOM * size);
         function.unplaced = Unplaced::with_capacity(self.unplaced.len());
         function.blocks.reserve(self.layout.len() + 1);
         function.layout.reserve(self.layout.len());
@@ -367,7 +369,7 @@ impl Function {
         let leading = self.blocks[block].instructions.iter().copied();
         leading
             .take_while(|&value| matches!(self[value].op, Op::Phi | Op::Alias(_)))
-            .filter(|&value| self[value].op == Op::Phi)
+            .filter(|&value| self[value].op.is_phi())
     }
 
     /// The block that each instruction stands in.
@@ -452,7 +454,7 @@ impl Function {
         let mut new_value: Table<Value, Option<Value>> = Table::filled(old_values.len(), None);
         let mut new_block: Table<Block, Option<Block>> = Table::filled(old_blocks.len(), None);
         let placed: usize = self.layout.iter().map(|&block| old_blocks[block].instructions.len()).sum();
-        self.values.reserve((placed + self.unplaced.len()) * 5 / 4);
+        self.values.reserve(ROOM * (placed + self.unplaced.len()));
         self.unplaced.clear();
         for block in &mut self.layout {
             let mut data = std::mem::take(&mut old_blocks[*block]);

@@ -235,6 +235,18 @@ pub enum Op {
 }
 
 impl Op {
+    /// The same as a comparison with [`Op::Phi`], which is too long to be inlined.
+    #[inline]
+    pub const fn is_phi(self) -> bool {
+        matches!(self, Self::Phi)
+    }
+
+    /// Likewise for [`Op::Undefined`].
+    #[inline]
+    pub const fn is_undefined(self) -> bool {
+        matches!(self, Self::Undefined)
+    }
+
     /// Whether values with this opcode stand in a block.
     #[inline]
     pub const fn is_placed(self) -> bool {

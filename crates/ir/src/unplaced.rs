@@ -47,8 +47,13 @@ impl Unplaced {
     #[inline]
     pub fn get_or_add(&mut self, values: &mut Values, op: Op, ty: Type) -> Value {
         let key = key(op, ty);
-        let is_equal =
-            |&(other, value): &(u32, Value)| other == key && values[value].op == op && values[value].ty == ty;
+        let is_equal = |&(other, value): &(u32, Value)| {
+            let is_same_op = |found: Op| match (found, op) {
+                (Op::Constant(found), Op::Constant(bits)) => found == bits,
+                _ => found == op,
+            };
+            other == key && is_same_op(values[value].op) && values[value].ty == ty
+        };
         self.0.find(hash(key), is_equal).map(|entry| entry.1).unwrap_or_else(|| {
             let value = values.push(Instruction::new(op, ty, &[]));
             self.0.insert_unique(hash(key), (key, value), |entry| hash(entry.0));

@@ -112,6 +112,11 @@ impl Optimizer {
         std::mem::replace(&mut self.module.functions[kernel], declaration)
     }
 
+    /// About how many instructions a kernel will have, once it has inlined what it may.
+    pub fn expanded_size(&self, kernel: &Function) -> usize {
+        self.inliner.expanded_size(kernel)
+    }
+
     /// Like [`lower`](Self::lower), for a kernel that was taken.
     pub fn lower_taken(&self, kernel: Function) -> Result<LoweredKernel, Refusal> {
         self.lower_body(kernel, |_, _| ())

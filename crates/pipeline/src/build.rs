@@ -1,5 +1,6 @@
 //! The stages, in order.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -70,7 +71,9 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
-        let module = read_linked(inputs, options, &mut log)?;
+        let mut module = read_linked(inputs, options, &mut log)?;
+        // Nothing prints the names of blocks from here on, and the passes would keep them up to date.
+        module.functions.values_mut().for_each(|function| function.names = Default::default());
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {
             xebec_ir::verify(&module).map_err(Error::internal)?;
@@ -95,10 +98,13 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
             compiler.compile(&lowered).map_err(refused)
         };
         let compiled: Vec<_> = if kernels.len() > 1 && size >= PARALLEL_INSTRUCTIONS {
-            // One at a time, since kernels differ a hundredfold in size.
-            let results: Vec<_> =
-                bodies.into_par_iter().with_max_len(1).map(|kernel| guard(|| compile(kernel))).collect();
-            results.into_iter().collect::<Result<_, _>>()?
+            // The largest first, so that no thread is left alone with one at the end.
+            let mut queue: Vec<_> = bodies.into_iter().enumerate().collect();
+            queue.sort_by_cached_key(|(_, kernel)| Reverse(optimizer.expanded_size(kernel)));
+            let work = queue.into_iter().par_bridge();
+            let mut results: Vec<_> = work.map(|(index, kernel)| (index, guard(|| compile(kernel)))).collect();
+            results.sort_by_key(|result| result.0);
+            results.into_iter().map(|result| result.1).collect::<Result<_, _>>()?
         } else {
             bodies.into_iter().map(compile).collect::<Result<_, _>>()?
         };

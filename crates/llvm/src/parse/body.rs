@@ -3,7 +3,7 @@
 //! A value that is used before its definition gets a stand-in, which later becomes an alias.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use xebec_ir::{
     Block, BlockData, Builder, Cast, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type,
     Unrolling, Value,
@@ -15,6 +15,7 @@ use super::error::{Fault, Result, mistake};
 use super::lexer::{Cursor, Kind, Name};
 use super::library::Inputs;
 use super::metadata::skip_node;
+use super::nearby::Nearby;
 use super::{Reader, Symbol};
 use crate::spelling::EXTRA_FLAGS;
 
@@ -36,8 +37,8 @@ pub(super) struct Body<'r, 'a> {
     /// Where each block's terminator stands.
     block_offsets: Table<Block, usize>,
     /// In the order of the text, so that the names in use are near each other in memory.
-    values: IndexMap<Name<'a>, Named<Value>, FxBuildHasher>,
-    blocks: FxHashMap<Name<'a>, Named<Block>>,
+    values: IndexMap<Name<'a>, Named<Value>, Nearby>,
+    blocks: IndexMap<Name<'a>, Named<Block>, Nearby>,
     next_number: u32,
 }
 
@@ -56,9 +57,9 @@ pub(super) fn read<'a>(
     promises: Flags,
 ) -> Result<()> {
     let mut function = reader.module.functions[id].clone();
-    // Most lines define a value, and some a constant too.
+    // A line seldom makes more values than this.
     let lines = reader.outline.rest_of_definition(reader.source, cursor.offset()).matches('\n').count();
-    function.values.reserve(lines + lines / 2);
+    function.values.reserve(3 * lines);
     let prelude = function.blocks.push(BlockData::default());
     let mut body = Body {
         reader,
@@ -73,8 +74,8 @@ pub(super) fn read<'a>(
         inputs: Inputs::default(),
         offsets: Table::default(),
         block_offsets: Table::default(),
-        values: IndexMap::with_capacity_and_hasher(lines, FxBuildHasher),
-        blocks: FxHashMap::default(),
+        values: IndexMap::with_capacity_and_hasher(lines, Nearby::default()),
+        blocks: IndexMap::default(),
         next_number: 0,
     };
     for (index, &name) in names.iter().enumerate() {

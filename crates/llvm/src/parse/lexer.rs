@@ -28,7 +28,7 @@ pub(super) enum Kind {
 }
 
 /// `%5` and `%"5"` are different names.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Name<'a> {
     Number(u32),
     Text(Cow<'a, str>),

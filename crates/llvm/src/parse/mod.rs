@@ -16,6 +16,7 @@ mod lexer;
 mod library;
 mod memory;
 mod metadata;
+mod nearby;
 mod outline;
 mod types;
 mod unit;

@@ -13,7 +13,7 @@ pub struct Invariance {
 impl Invariance {
     /// Nothing if the function has no loop.
     pub fn new(function: &Function) -> Option<Self> {
-        if function.layout.len() == 1 {
+        if !function.may_loop() {
             return None;
         }
         let dominators = Dominators::new(function);

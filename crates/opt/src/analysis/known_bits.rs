@@ -41,7 +41,7 @@ pub fn known_bits(function: &Function) -> Table<Value, KnownBits> {
         for &value in &function[block].instructions {
             let instruction = &function[value];
             let known = |operand| table[operand];
-            table[value] = if instruction.op == Op::Phi {
+            table[value] = if instruction.op.is_phi() {
                 let entering = instruction.operands.iter().enumerate().filter(|entry| Some(entry.0) != back_edge);
                 let start = entering.map(|entry| table[*entry.1]).reduce(KnownBits::either).unwrap_or(table[value]);
                 back_edge.map_or(start, |edge| loop_phi(function, block, value, edge, start, known))

@@ -149,7 +149,7 @@ impl Pressure {
             let points = pressure.points[block].clone();
             for (&value, point) in function[block].instructions.iter().zip(points.clone()) {
                 let instruction = &function[value];
-                if instruction.op == Op::Phi {
+                if instruction.op.is_phi() {
                     for (&operand, &from) in instruction.operands.iter().zip(&function[block].predecessors) {
                         let end = pressure.points[from].end;
                         if dominators.is_reachable(from) {
@@ -317,7 +317,7 @@ pub fn surely_fits(function: &Function, aggregates: &Aggregates, file: &Register
             let mut varies = !instruction.op.is_pure() || names_the_lane(function, instruction);
             for &operand in &instruction.operands {
                 let operand_seen = &mut seen[operand];
-                let is_near = operand_seen.start >= first && instruction.op != Op::Phi;
+                let is_near = operand_seen.start >= first && !instruction.op.is_phi();
                 operand_seen.end = operand_seen.end.max(if is_near { point + 1 } else { u32::MAX });
                 varies = varies || operand_seen.size.uniform == 0 && function[operand].op.is_placed();
             }

@@ -196,7 +196,7 @@ impl<'a> Solver<'a> {
         };
         for &block in dominators.reverse_postorder() {
             for &value in &function[block].instructions {
-                let is_phi = function[value].op == Op::Phi;
+                let is_phi = function[value].op.is_phi();
                 for (index, &operand) in function[value].operands.iter().enumerate() {
                     let place = if is_phi { function[block].predecessors[index] } else { block };
                     note(operand, place, Subject::Value(value));

@@ -123,7 +123,7 @@ fn make_derived_generic(function: &mut Function, root: Value, old: Type) -> Resu
             if function.ty(operand) != old {
                 continue;
             }
-            let is_phi = function[user].op == Op::Phi;
+            let is_phi = function[user].op.is_phi();
             let block = if is_phi { function[home].predecessors[index] } else { home };
             let cast = Builder { function, block, position }.push(Op::Cast(Cast::AddressSpace), GENERIC, &[operand]);
             function.values.operands_mut(user)[index] = cast;

@@ -36,7 +36,7 @@ pub fn isolate(function: &mut Function, regions: &Table<Block, Option<Block>>) {
         for value in old {
             for index in 0..builder.function[value].operands.len() {
                 let operand = builder.function[value].operands[index];
-                if builder.function[value].op != Op::Phi && escapes(operand, block) {
+                if !builder.function[value].op.is_phi() && escapes(operand, block) {
                     builder.function.values.operands_mut(value)[index] = reload(&mut builder, operand);
                 }
             }

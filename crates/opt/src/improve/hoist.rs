@@ -35,10 +35,10 @@ pub const PASS: Pass = Pass {
 
 fn hoist(function: &mut Function, aggregates: &Aggregates, file: &RegisterFile) {
     function.remove_unreachable_blocks();
-    let loops = Loops::new(function, &Dominators::new(function));
-    if loops.loops.is_empty() {
+    if !function.may_loop() {
         return;
     }
+    let loops = Loops::new(function, &Dominators::new(function));
     for id in loops.loops.ids() {
         if let Some(entry) = only_entry(function, &loops, id).filter(|&entry| function.successors(entry).len() > 1) {
             function.split_edge(entry, loops[id].header);

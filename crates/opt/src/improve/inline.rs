@@ -98,7 +98,7 @@ impl Inliner {
     /// Measures a function as it is now. Its callees have been measured.
     pub fn measure(&mut self, module: &Module, id: FunctionId) {
         let (Some(callee), function) = (self.callees[id], &module.functions[id]) else { return };
-        let expanded_size = self.size_with(function, |inner| inner.expanded_size);
+        let expanded_size = self.expanded_size(function);
         let least_size = match expanded_size {
             ..=MAX_SMALL_CALLER_SIZE => expanded_size,
             _ => self.size_with(function, |inner| if inner.is_always_inlined { inner.least_size } else { 0 }),
@@ -133,7 +133,12 @@ impl Inliner {
             || function.inlining == Inlining::Never
             || matches!(function.attributes.calling, Calling::Stack | Calling::Indirect);
         let limit = if counts_as_kernel { MAX_WHOLE_SIZE } else { MAX_SMALL_CALLER_SIZE };
-        self.ignores_sizes || self.size_with(function, |inner| inner.expanded_size) <= limit
+        self.ignores_sizes || self.expanded_size(function) <= limit
+    }
+
+    /// A function's size with all inlined that may be.
+    pub fn expanded_size(&self, function: &Function) -> usize {
+        self.size_with(function, |inner| inner.expanded_size)
     }
 
     fn callee(&self, id: FunctionId) -> Option<&Callee> {

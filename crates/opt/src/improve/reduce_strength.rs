@@ -42,11 +42,11 @@ struct Linear {
 /// Whether anything changed.
 fn reduce_strength(function: &mut Function) -> bool {
     function.remove_unreachable_blocks();
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
-    if loops.loops.is_empty() {
+    if !function.may_loop() {
         return false;
     }
+    let dominators = Dominators::new(function);
+    let loops = Loops::new(function, &dominators);
     let (uses, homes) = (function.use_counts(), function.defining_blocks());
     let mut replacements = Vec::new();
     let found: Vec<_> =

@@ -24,6 +24,9 @@ pub const PASS: Pass = Pass {
 
 fn rotate_loops(function: &mut Function, module: &Module) {
     function.remove_unreachable_blocks();
+    if !function.may_loop() {
+        return;
+    }
     let loops = Loops::new(function, &Dominators::new(function));
     let rotations: Vec<_> = loops.loops.ids().filter_map(|id| edges_to_rotate(function, &loops, id)).collect();
     if rotations.is_empty() {

@@ -179,7 +179,7 @@ impl Editor<'_> {
     fn selects_cost(&self, phis: &[(Value, [Value; 2])]) -> usize {
         let words = |ty: xebec_ir::Type| ty.lanes() * ty.bits().div_ceil(32).max(1) as usize;
         let is_needed =
-            |operands: [Value; 2]| operands.iter().all(|&operand| self.function[operand].op != Op::Undefined);
+            |operands: [Value; 2]| operands.iter().all(|&operand| !self.function[operand].op.is_undefined());
         phis.iter().filter(|phi| is_needed(phi.1)).map(|phi| words(self.function.ty(phi.0))).sum()
     }
 

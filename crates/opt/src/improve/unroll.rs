@@ -47,6 +47,9 @@ pub const PASS: Pass = Pass {
 fn unroll(function: &mut Function, module: &Module) {
     for _ in 0..MAX_ROUNDS {
         function.remove_unreachable_blocks();
+        if !function.may_loop() {
+            return;
+        }
         let dominators = Dominators::new(function);
         let loops = Loops::new(function, &dominators);
         let peeled = choose(function, &dominators, &loops);

@@ -4,7 +4,7 @@
 //! keeps that; inside the loop the value, often the counter, stays uniform.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Block, Dominators, Function, Loop, Loops, Op, Value};
+use xebec_ir::{Block, Dominators, Function, Loop, Loops, Value};
 
 use crate::Uniformity;
 use crate::pass::Pass;
@@ -19,6 +19,9 @@ pub const PASS: Pass = Pass {
 };
 
 fn close_loops(function: &mut Function) {
+    if !function.may_loop() {
+        return;
+    }
     let dominators = Dominators::new(function);
     let loops = Loops::new(function, &dominators);
     if loops.loops.is_empty() {
@@ -41,7 +44,7 @@ fn close_loops(function: &mut Function) {
     for (&block, users) in blocks.iter().zip(users) {
         for user in users {
             for index in 0..function[user].operands.len() {
-                let place = if function[user].op == Op::Phi { function[block].predecessors[index] } else { block };
+                let place = if function[user].op.is_phi() { function[block].predecessors[index] } else { block };
                 if let Some(copy) = close(function, function[user].operands[index], place) {
                     function.values.operands_mut(user)[index] = copy;
                 }

@@ -126,6 +126,9 @@ fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool
 }
 
 fn unify_latches(function: &mut Function) {
+    if !function.may_loop() {
+        return;
+    }
     let loops = Loops::new(function, &Dominators::new(function));
     for (id, data) in loops.loops.iter() {
         if data.latches.len() > 1 || loops.innermost(data.latches[0]) != Some(id) {

@@ -41,10 +41,10 @@ impl Parts {
         let Some((ty, count)) = S::parts(builder.ty(value)) else { return Pieces::from_slice(&[value]) };
         match self.starts[value] {
             // A part that is wider than its whole has zeros above it, whatever the value.
-            WHOLE if builder.function[value].op == Op::Undefined && ty.bits() > builder.ty(value).bits() => {
+            WHOLE if builder.function[value].op.is_undefined() && ty.bits() > builder.ty(value).bits() => {
                 Pieces::from_elem(builder.constant(ty, 0), count)
             }
-            WHOLE if builder.function[value].op == Op::Undefined => {
+            WHOLE if builder.function[value].op.is_undefined() => {
                 Pieces::from_elem(builder.function.undefined(ty), count)
             }
             WHOLE => S::take_apart(builder, value),

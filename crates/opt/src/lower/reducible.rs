@@ -21,6 +21,9 @@ pub const PASS: Pass = Pass {
 };
 
 fn make_reducible(function: &mut Function) {
+    if !function.may_loop() {
+        return;
+    }
     let dominators = Dominators::new(function);
     let is_loop_or_forward =
         |from: Block, to: Block| dominators.rank(to) > dominators.rank(from) || dominators.dominates(to, from);

@@ -213,7 +213,7 @@ impl Copier<'_> {
         let mut operands = Operands::new();
         for (index, &value) in source[block].instructions.iter().enumerate().skip(start) {
             let instruction = &source[value];
-            if instruction.op == Op::Phi {
+            if instruction.op.is_phi() {
                 continue;
             }
             operands.clear();

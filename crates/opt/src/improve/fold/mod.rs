@@ -128,7 +128,7 @@ impl<'a> Folder<'a> {
 
     /// A value that equals this phi of the current block, all of whose predecessors are there.
     pub fn phi(&mut self, ty: Type, operands: &[Value]) -> Value {
-        let mut defined = operands.iter().copied().filter(|&operand| self.function[operand].op != Op::Undefined);
+        let mut defined = operands.iter().copied().filter(|&operand| !self.function[operand].op.is_undefined());
         let first = defined.next().unwrap_or(operands[0]);
         if defined.all(|other| other == first) && (self.is_available(first) || operands.iter().all(|&x| x == first)) {
             return first;
@@ -184,7 +184,7 @@ impl<'a> Folder<'a> {
     /// Whether an operation on these gives a constant, or may be taken to.
     fn is_foldable(&self, operands: &[Value]) -> bool {
         operands.iter().all(|&operand| self.bits(operand).is_some())
-            || operands.iter().any(|&operand| self.function[operand].op == Op::Undefined)
+            || operands.iter().any(|&operand| self.function[operand].op.is_undefined())
     }
 
     fn is_available(&self, value: Value) -> bool {
@@ -192,7 +192,7 @@ impl<'a> Folder<'a> {
     }
 
     fn share_or_append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let is_equal = |other: &Instruction| (other.op, other.ty, other.operands.as_slice()) == (op, ty, operands);
+        let is_equal = |other: &Instruction| other.operands.iter().eq(operands) && (other.op, other.ty) == (op, ty);
         let slot = operands.iter().max().and_then(|&newest| {
             let users = self.facts.get(newest).map_or([None; 2], |facts| facts.users);
             let index = users.iter().position(|user| user.is_none_or(|user| is_equal(&self.function[user])))?;

@@ -8,10 +8,10 @@ use crate::analysis::known_bits::is_integer;
 
 impl Folder<'_> {
     pub(super) fn simplify_select(&mut self, ty: Type, condition: Value, x: Value, y: Value) -> Option<Value> {
-        if x == y || self.function[y].op == Op::Undefined {
+        if x == y || self.function[y].op.is_undefined() {
             return Some(x);
         }
-        if self.function[x].op == Op::Undefined {
+        if self.function[x].op.is_undefined() {
             return Some(y);
         }
         if let Some(truth) = self.truth(condition) {

@@ -86,7 +86,7 @@ impl<'a> Places<'a> {
         let blocks = function.reverse_postorder();
         let instructions = blocks.iter().flat_map(|&block| &function[block].instructions).copied();
         let pointers: Vec<Value> = instructions.filter(|&value| may_be_local(function.ty(value))).collect();
-        let has_phis = pointers.iter().any(|&pointer| function[pointer].op == Op::Phi);
+        let has_phis = pointers.iter().any(|&pointer| function[pointer].op.is_phi());
         (0..MAX_SWEEPS).any(|_| !places.sweep(&pointers) || !has_phis).then_some(places)
     }
 
@@ -132,7 +132,7 @@ impl<'a> Places<'a> {
         let mut changed = false;
         for &pointer in pointers {
             let Some(mut place) = self.compute(pointer) else { continue };
-            if let Some(&old) = self.computed.get(&pointer).filter(|_| self.function[pointer].op == Op::Phi) {
+            if let Some(&old) = self.computed.get(&pointer).filter(|_| self.function[pointer].op.is_phi()) {
                 place = place.or(old);
                 // A pointer that moves in a loop keeps its stride and loses its bounds.
                 if place != old {

@@ -7,7 +7,7 @@
 mod plan;
 
 use smallvec::SmallVec;
-use xebec_ir::{Aggregates, Block, Dominators, Flags, Function, Instruction, Loops, Op, Table, Value};
+use xebec_ir::{Aggregates, Block, Dominators, Flags, Function, Instruction, Loops, Table, Value};
 
 use self::plan::{Facts, Recipes};
 use super::dead_code::remove_dead_code;
@@ -81,7 +81,7 @@ fn copy_to_uses(function: &mut Function, source: &Function, blocks: &[Block], re
         copier.function[block].instructions.clear();
         for &user in &source[block].instructions {
             // A chosen value is left without users, so its own operands do not matter.
-            if source[user].op != Op::Phi && !recipes.contains_key(&user) {
+            if !source[user].op.is_phi() && !recipes.contains_key(&user) {
                 copier.copies.clear();
                 for (index, &operand) in source[user].operands.iter().enumerate() {
                     copier.function.values.operands_mut(user)[index] = copier.at_end_of(block, operand);

@@ -145,7 +145,7 @@ fn survey(facts: &Facts, blocks: &[Block]) -> Table<Value, Usage> {
             let is_call = matches!(instruction.op, Op::Call(_));
             for (index, &operand) in instruction.operands.iter().enumerate() {
                 let usage = &mut usage[operand];
-                let is_phi = instruction.op == Op::Phi;
+                let is_phi = instruction.op.is_phi();
                 usage.frequency += if is_phi { frequency(loops, function[block].predecessors[index]) } else { here };
                 usage.feeds |= carries || is_call && function.ty(operand).address_space().is_some();
                 usage.sharers += u32::from(carries);
@@ -170,7 +170,7 @@ impl Planner<'_> {
 
     /// The point after which recomputing a value frees its register. A phi has one on the way into its block already.
     fn birth(&self, value: Value) -> u32 {
-        self.facts.pressure.lives[value].start.saturating_sub(u32::from(self.facts.function[value].op == Op::Phi))
+        self.facts.pressure.lives[value].start.saturating_sub(u32::from(self.facts.function[value].op.is_phi()))
     }
 
     fn crosses_hot_point(&mut self, value: Value) -> bool {

@@ -224,7 +224,7 @@ impl Head {
         let mut pending: Operands = path.offsets.iter().map(|offset| offset.2).chain(stored.iter().copied()).collect();
         let mut total = 0;
         while let Some(value) = pending.pop().map(|value| function.resolve(value)) {
-            if self.values.contains(&value) && function[value].op != Op::Phi {
+            if self.values.contains(&value) && !function[value].op.is_phi() {
                 total += cost(function, value).max(1);
                 if !function[value].op.is_pure() || total > MAX_COPIED_COST {
                     return false;
@@ -242,7 +242,7 @@ impl Head {
             return value;
         }
         let old = builder.function[value].clone();
-        if old.op == Op::Phi {
+        if old.op.is_phi() {
             return builder.function.resolve(old.operands[edge]);
         }
         let operands: Operands = old.operands.iter().map(|&operand| self.on_edge(builder, operand, edge)).collect();

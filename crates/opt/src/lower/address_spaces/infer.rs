@@ -21,7 +21,7 @@ pub fn infer(function: &mut Function) {
     function.rewrite_all(|builder, value| {
         if let Some(space) = trace.spaces(value).only() {
             let twin = twins.make(builder, value, Type::pointer(space));
-            phis.extend((builder.function[value].op == Op::Phi).then_some((builder.block, value, twin)));
+            phis.extend((builder.function[value].op.is_phi()).then_some((builder.block, value, twin)));
             return Rewrite::Keep;
         }
         named_use(builder.function, &trace, value).map_or(Rewrite::Keep, |kind| twins.apply(builder, value, kind))
