@@ -5,8 +5,10 @@
 
 use smallvec::SmallVec;
 use xebec_ir::Table;
+use xebec_isa::Opcode;
 
-use crate::machine::{Function, Varying};
+use super::banks::Banks;
+use crate::machine::{Function, Instruction, Op, Varying};
 use crate::registers::MAX_SLOTS;
 use crate::timeline::Timeline;
 
@@ -16,7 +18,7 @@ const MAX_CHAIN: usize = 4;
 #[derive(Clone, Copy, Default)]
 struct Hint {
     wish: Option<u8>,
-    /// A phi that this feeds.
+    /// A phi that this feeds, at once or through the steps of a running sum.
     phi: Option<Varying>,
     /// The payload that this is in, and where.
     payload: Option<(u32, u8)>,
@@ -46,13 +48,37 @@ pub struct Hints {
     wished_until: [u32; MAX_SLOTS as usize],
 }
 
+/// The result of a step of a running sum, and the sum before it, which dies there. The two can share a slot.
+fn accumulation(instruction: &Instruction) -> Option<(Varying, Varying)> {
+    let &[result, addend, ..] = &instruction.operands[..] else { return None };
+    let adds = instruction.op == Op::Alu(Opcode::Mad) || instruction.op == Op::Alu(Opcode::Add) && result.ty.is_float();
+    result.varying().zip(addend.varying()).filter(|_| adds && addend.dies)
+}
+
 impl Hints {
-    pub fn new(function: &Function, timeline: &Timeline) -> Self {
+    /// Its walk over the instructions also serves `banks`.
+    pub fn new(function: &Function, timeline: &Timeline, banks: &mut Banks) -> Self {
         let mut hints: Table<Varying, Hint> = Table::filled(function.varying_count, Hint::default());
         let mut payloads = Vec::new();
         // Backward, so that the earliest use has the last word.
         for (block, data) in function.blocks.iter().rev() {
+            for phi in &data.phis {
+                let result = phi.result.varying().expect("only varying phis are left");
+                hints[result].complete = data.latch.map_or(timeline.start(block), |latch| timeline.end(latch));
+                for source in phi.sources.iter().flatten().filter_map(|source| source.varying()) {
+                    hints[source].phi = Some(result);
+                }
+            }
+        }
+        for (block, data) in function.blocks.iter().rev() {
             for (index, instruction) in data.instructions.iter().enumerate().rev() {
+                banks.note(instruction);
+                if let Some((result, earlier)) = accumulation(instruction)
+                    && let Hint { phi: phi @ Some(_), .. } = hints[result]
+                    && let Hint { phi: None, payload: None, complete: 0, .. } = hints[earlier]
+                {
+                    hints[earlier].phi = phi;
+                }
                 if instruction.data().len() > 1 {
                     let members: SmallVec<_> =
                         instruction.data().iter().filter_map(|member| member.varying()).collect();
@@ -60,13 +86,6 @@ impl Hints {
                         hints[member].payload = Some((payloads.len() as u32, place));
                     }
                     payloads.push(Payload { members, time: timeline.start(block) + index as u32 });
-                }
-            }
-            for phi in &data.phis {
-                let result = phi.result.varying().expect("only varying phis are left");
-                hints[result].complete = data.latch.map_or(timeline.start(block), |latch| timeline.end(latch));
-                for source in phi.sources.iter().flatten().filter_map(|source| source.varying()) {
-                    hints[source].phi = Some(result);
                 }
             }
         }

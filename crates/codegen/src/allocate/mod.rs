@@ -1,5 +1,6 @@
 //! Register assignment. Uniforms go first, since what they need decides how many slots the varyings get.
 
+mod banks;
 mod check;
 mod edges;
 mod hints;
@@ -43,6 +44,6 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
 
     let partition = Partition::new(geometry, placement.registers, peak);
-    let memory = varyings::assign_varyings(function, liveness, &demand, &partition);
+    let memory = varyings::assign_varyings(function, liveness, &demand, &partition, &placement.bytes);
     Assignment { partition, uniforms: placement.bytes, memory }
 }

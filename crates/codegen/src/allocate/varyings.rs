@@ -11,12 +11,15 @@
 use smallvec::SmallVec;
 use xebec_ir::{Id, Position, Table};
 
+use super::banks::{Banks, share_factor};
 use super::edges::{Boundary, Location, connect_blocks};
 use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::spill_memory::place_spills;
 use crate::liveness::{Demand, Liveness, VaryingSet};
-use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Slots, Step, Varying};
+use crate::machine::{
+    Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Slots, Step, Uniform, Varying,
+};
 use crate::registers::{MAX_SLOTS, Partition};
 use crate::timeline::Timeline;
 
@@ -38,15 +41,18 @@ pub fn assign_varyings(
     liveness: &Liveness,
     demand: &Demand,
     partition: &Partition,
+    uniforms: &Table<Uniform, u16>,
 ) -> Table<Varying, Option<u32>> {
     let timeline = Timeline::new(function);
     let all = Slots::MAX >> (MAX_SLOTS - partition.slots);
+    let mut banks = Banks::new(function.varying_count, partition, uniforms);
     let mut walk = Walk {
         partition,
         liveness,
         demand,
         timeline: &timeline,
-        hints: Hints::new(function, &timeline),
+        hints: Hints::new(function, &timeline, &mut banks),
+        banks,
         next_uses: partition.spills.then(|| NextUses::new(function, &timeline)),
         live: VaryingSet::new(function),
         spilled: Table::filled(function.varying_count, false),
@@ -77,6 +83,7 @@ struct Walk<'a> {
     demand: &'a Demand,
     timeline: &'a Timeline,
     hints: Hints,
+    banks: Banks<'a>,
     /// Present if demand exceeds the slots.
     next_uses: Option<NextUses>,
     /// Scratch space.
@@ -114,6 +121,7 @@ impl Walk<'_> {
             if let Op::Linkage(Step::Call(index)) = instruction.op {
                 self.calls.push((index, self.all & !self.free));
             }
+            share_factor(&mut self.code, &mut instruction);
             self.code.push(instruction);
             self.now += 1;
         }
@@ -161,7 +169,7 @@ impl Walk<'_> {
                     _ => None,
                 };
                 let slot = self.wished_slot(varying, self.free).or(arriving);
-                if let Some(slot) = slot.or_else(|| is_last_round.then(|| self.any_slot(self.free))) {
+                if let Some(slot) = slot.or_else(|| is_last_round.then(|| self.quiet_slot(varying))) {
                     self.define(varying, slot);
                 }
             }
@@ -334,6 +342,17 @@ impl Walk<'_> {
         self.next_run(among, 1).expect("a slot is free")
     }
 
+    /// A free slot that causes few bank conflicts. A move would cost more, so one that is wished for comes last.
+    fn quiet_slot(&mut self, varying: Varying) -> u8 {
+        let (best, rotation) = (self.banks.best(varying, self.free, &self.slots), self.rotation);
+        let slot = self.any_slot(best);
+        if best == self.free || !self.hints.is_wished_for(slot, self.now) {
+            return slot;
+        }
+        self.rotation = rotation;
+        self.any_slot(self.free)
+    }
+
     fn wished_slot(&mut self, varying: Varying, free: Slots) -> Option<u8> {
         let usable = self.hints.wishes(varying).find(|wish| !matches!(wish, Wish::Slot(slot) if free >> slot & 1 == 0));
         match usable? {
@@ -349,7 +368,7 @@ impl Walk<'_> {
         if self.free == 0 {
             self.evict_furthest(pinned);
         }
-        self.wished_slot(varying, self.free).unwrap_or_else(|| self.any_slot(self.free))
+        self.wished_slot(varying, self.free).unwrap_or_else(|| self.quiet_slot(varying))
     }
 
     /// The slot of a field that is in place saves a move, and that of a source with several fields to move costs one.

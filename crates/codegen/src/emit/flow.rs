@@ -11,6 +11,7 @@ use xebec_ir::{Id, Table};
 use xebec_isa::{self as isa, Opcode};
 
 use super::Emitter;
+use super::pipes::Pipes;
 use crate::finish::{Label, Line};
 use crate::machine::{Block, BlockData, Exit, Function, Instruction, Slots, Test};
 
@@ -86,6 +87,7 @@ impl Emitter<'_> {
             self.arrive(Point(block, Stage::Join), &mut flow);
             self.arrive(Point(block, Stage::Body), &mut flow);
             if let Some(latch) = data.latch {
+                self.pipes = Pipes::default();
                 // From the second iteration on, lanes may be parked at any of the loop's exits.
                 let points = parking.values().take(latch.index() + 1).skip(block.index()).flatten().flatten();
                 flow.pending.extend(points.filter(|&&point| point >= Point(latch, Stage::AfterLoop)));

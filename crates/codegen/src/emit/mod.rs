@@ -7,6 +7,7 @@ mod image_blocks;
 mod images;
 mod messages;
 mod pack;
+mod pipes;
 mod private;
 mod prologue;
 mod shuffle;
@@ -14,6 +15,7 @@ mod shuffle;
 use xebec_ir::Position;
 use xebec_isa::{self as isa, Condition, Destination, Opcode, PredicateMode, Region, Register, Source, Type};
 
+use self::pipes::Pipes;
 use crate::allocate::Assignment;
 use crate::calls::{Linkage, Patch, Registers};
 use crate::finish::{Line, Listing};
@@ -58,6 +60,7 @@ pub fn emit(
         follows_implicit_arguments: payload.follows_implicit_arguments,
         flush_denormals,
         payload_header: None,
+        pipes: Pipes::default(),
     };
     let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
     emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) * 3 / 2 + 32);
@@ -93,6 +96,7 @@ struct Emitter<'a> {
     flush_denormals: bool,
     /// If the last register holds the header of a payload load, the offset that it reads.
     payload_header: Option<u32>,
+    pipes: Pipes,
 }
 
 /// Some adjacent lanes, which one instruction runs.
@@ -196,7 +200,9 @@ impl Emitter<'_> {
                 for group in self.groups(Lanes::Active, self.geometry.lanes) {
                     let (to, from) =
                         (self.slot(to, group).destination(Type::UD), self.slot(from, group).vector(Type::UD));
-                    self.push_like(isa::Instruction::mov(group.count, to, from), instruction, group);
+                    let mut copy = isa::Instruction::mov(group.count, to, from);
+                    self.pipes.balance(&mut copy, true);
+                    self.push_like(copy, instruction, group);
                 }
             }
             Op::Spill { to, from } => self.spill_or_fill(instruction, to, from, true),
@@ -205,6 +211,7 @@ impl Emitter<'_> {
     }
 
     fn arithmetic(&mut self, instruction: &Instruction) {
+        let only_moves = pipes::moves_dwords(instruction);
         for group in self.groups(instruction.lanes, self.geometry.lanes) {
             let mut machine = match instruction.op {
                 Op::Math(function) => isa::Instruction::math(function, group.count, Destination::NONE, Source::NONE),
@@ -229,6 +236,7 @@ impl Emitter<'_> {
             if instruction.writes_flag() {
                 machine.flag = self.flag(instruction.flag);
             }
+            self.pipes.balance(&mut machine, only_moves);
             self.push_like(machine, instruction, group);
         }
     }

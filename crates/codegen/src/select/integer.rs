@@ -1,14 +1,11 @@
 //! Integer arithmetic. Bytes and words are computed as dwords, and read at their own width where that matters.
 
-use xebec_ir::{self as ir, Binary, Cast, Unary, Value};
+use xebec_ir::{self as ir, Binary, Unary, Value};
 use xebec_isa::{Condition, Opcode, Type};
 
 use super::Selector;
 use super::operands::{Reads, as_word, can_be_third, integer_type};
 use crate::machine::{Lanes, Op, Operand, Shape};
-
-/// A value that is added or, if the flag is set, subtracted.
-type Term = (Value, bool);
 
 impl Selector<'_> {
     pub(super) fn integer_unary(&mut self, op: Unary, x: Value) -> Operand {
@@ -40,7 +37,7 @@ impl Selector<'_> {
             return self.copy(part);
         }
         match op {
-            Binary::Add | Binary::Sub => self.sum([(x, false), (y, op == Binary::Sub)]),
+            Binary::Add | Binary::Sub => self.sum(value, [(x, false), (y, op == Binary::Sub)]),
             Binary::Mul => self.product(x, y),
             Binary::And | Binary::Or | Binary::Xor => self.logic(op, x, y),
             Binary::Shl => {
@@ -114,56 +111,13 @@ impl Selector<'_> {
         self.copy(part)
     }
 
-    fn sum(&mut self, terms: [Term; 2]) -> Operand {
-        for (index, &(term, subtracted)) in terms.iter().enumerate() {
-            let other = terms[1 - index];
-            let Some(inner) = self.absorbable(term) else { continue };
-            let fused = match inner.op {
-                ir::Op::Binary(op @ (Binary::Add | Binary::Sub)) => {
-                    let second = (inner.operands[1], subtracted != (op == Binary::Sub));
-                    self.sum_of_three([(inner.operands[0], subtracted), second, other])
-                }
-                // A multiplication of a dword by a word takes no source modifiers (Wa_1604601757).
-                ir::Op::Binary(Binary::Mul | Binary::Shl) if !subtracted && !other.1 => {
-                    self.multiply_add(inner, other.0)
-                }
-                _ => None,
-            };
-            if let Some(result) = fused {
-                return result;
-            }
-        }
-        let [x, y] = terms.map(|term| self.term(term, Reads::Bytes));
-        if x.bits() == Some(0) { self.copy(y) } else { self.commutative(Opcode::Add, Type::D, x, y) }
-    }
-
-    fn term(&self, (value, subtracted): Term, reads: Reads) -> Operand {
-        // A truth value is 0 or -1, so its zero extension is its negation. Carries come this way.
-        let operand = match self.nearby(value) {
-            Some(ir::Instruction { op: ir::Op::Cast(Cast::ZeroExtend), operands, .. })
-                if self.source.ty(operands[0]) == ir::Type::BOOL =>
-            {
-                self.plain(operands[0]).typed(Type::D).negated()
-            }
-            _ => self.low_bits(value, reads),
-        };
-        if subtracted { operand.negated() } else { operand }
-    }
-
-    fn sum_of_three(&mut self, terms: [Term; 3]) -> Option<Operand> {
-        let mut sources = terms.map(|term| self.term(term, Reads::Words));
-        sources.sort_by_key(|&source| (source.is_immediate(), can_be_third(source)));
-        let [first, second, third] = sources;
-        if third.bits() == Some(0) {
-            return Some(self.commutative(Opcode::Add, Type::D, first, second));
-        }
-        // A constant that needs a register of its own would undo the gain.
-        let fits =
-            if third.is_immediate() { !second.is_immediate() && as_word(third).is_some() } else { can_be_third(third) };
-        fits.then(|| self.ternary(Op::Alu(Opcode::Add3), Type::D, sources))
-    }
-
-    fn multiply_add(&mut self, product: &ir::Instruction, addend: Value) -> Option<Operand> {
+    /// A `mad`, if that saves an instruction. `spares_move` says that the product costs more than a scalar move.
+    pub(super) fn multiply_add(
+        &mut self,
+        product: &ir::Instruction,
+        addend: Value,
+        spares_move: bool,
+    ) -> Option<Operand> {
         let (x, y) = (product.operands[0], product.operands[1]);
         let (whole, word) = if product.op == ir::Op::Binary(Binary::Shl) {
             let amount = self.source.constant_bits(y).filter(|&amount| amount < 16)?;
@@ -172,7 +126,7 @@ impl Selector<'_> {
             self.narrow_factors(x, y)?
         };
         let addend = self.low_bits(addend, Reads::Words);
-        let fits = !addend.is_immediate() || !word.is_immediate() && as_word(addend).is_some();
+        let fits = spares_move || !addend.is_immediate() || !word.is_immediate() && as_word(addend).is_some();
         (fits && can_be_third(word)).then(|| self.ternary(Op::Alu(Opcode::Mad), Type::D, [addend, whole, word]))
     }
 

@@ -17,6 +17,7 @@ mod operands;
 mod pack;
 mod private;
 mod stack;
+mod sums;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Id, Position, Table, Terminator, Value};
@@ -62,6 +63,7 @@ pub fn select(
         private_lanes: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
+        open_sums: Vec::new(),
         code: Vec::new(),
         lanes: Lanes::One,
         position: Position::default(),
@@ -96,6 +98,8 @@ struct Usage {
     travels: bool,
     /// For a vector: one past the last element that is extracted.
     elements: u8,
+    /// For a sum whose user may take over its two terms: an index into [`Selector::open_sums`].
+    open_sum: Option<u32>,
 }
 
 fn survey(source: &ir::Function) -> Table<Value, Usage> {
@@ -158,6 +162,8 @@ struct Selector<'a> {
     flags: Flags,
     /// The constants that this block has put in registers, and when each was last used.
     constants: FxHashMap<u32, (Operand, u32)>,
+    /// The terms of this block's [open sums](sums).
+    open_sums: Vec<[Operand; 2]>,
     /// The current block's instructions so far.
     code: Vec<Instruction>,
     /// The lanes that compute the current value.
@@ -211,6 +217,7 @@ impl<'a> Selector<'a> {
         self.block_start = self.now;
         self.flags.forget();
         self.constants.clear();
+        self.open_sums.clear();
         self.code.reserve(source[block].instructions.len() + 2);
         // The target of the chain that is under way, and where the chain's code starts.
         let mut chain = None;
