@@ -390,6 +390,8 @@ pub enum Op {
     ThreadState,
     /// Sets the flag for the active lanes and clears it for the others.
     ActiveLanes,
+    /// The flag that its predicate names, as a number. It runs whatever the flag holds.
+    FlagBits,
     /// Half of an address that the loader fills in.
     Address {
         symbol: Symbol,

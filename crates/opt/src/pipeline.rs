@@ -3,9 +3,9 @@
 use crate::analysis::{known_bits, pressure, remat_chains, symbolic, uniformity};
 use crate::functions::stage::{self, ModulePass};
 use crate::improve::{
-    dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, promote, reassociate, rebase,
-    reduce_strength, rematerialize, rotate_loops, select_elements, simplify, simplify_cfg, sink, split_aggregates,
-    thread_jumps, trim_variables, unroll,
+    batch_loads, dead_code, fuse, hoist, inline, local_constants, merge_branches, min_max, pack_bytes, place_fences,
+    promote, reassociate, rebase, reduce_strength, rematerialize, rotate_loops, select_elements, simplify,
+    simplify_cfg, sink, split_aggregates, thread_jumps, trim_variables, unroll,
 };
 use crate::lower::calls::{enqueued_size, queries, targets};
 use crate::lower::{
@@ -99,8 +99,10 @@ const CLEAN_UP: &[Pass] = &[
     fuse::PASS,
     sink::PASS,
     hoist::PASS,
+    batch_loads::PASS,
     reduce_strength::PASS,
     pack_bytes::PASS,
+    place_fences::PASS,
 ];
 
 /// Takes control flow to the code generator's subset.

@@ -190,6 +190,12 @@ impl Emitter<'_> {
                 let anything = Register::general(0).scalar(Type::UW);
                 self.push(isa::Instruction::compare(simd, Condition::Equal, flag, anything, anything));
             }
+            Op::FlagBits => {
+                let destination = self.destination(instruction.results()[0], Group::ONE);
+                let ty = if self.geometry.simd > 16 { Type::UD } else { Type::UW };
+                let bits = self.flag(instruction.flag).register().scalar(ty);
+                self.push(isa::Instruction::mov(1, destination, bits).no_mask());
+            }
             Op::Address { symbol, high } => {
                 let destination = self.destination(instruction.results()[0], Group::ONE);
                 let copy = isa::Instruction::mov(1, destination, Source::ud(0)).no_mask();

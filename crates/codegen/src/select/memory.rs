@@ -70,6 +70,13 @@ impl Selector<'_> {
         let dwords = given.first().map_or(instruction.ty, |&first| self.source.ty(first)).lanes();
         let mut data = Operands::new();
         given.iter().for_each(|&operand| data.extend((0..dwords).map(|index| self.element(operand, index))));
+        let address = instruction.address().iter().map(|&part| self.plain(part));
+        if matches!(atomic.op, AtomicOp::Add | AtomicOp::Sub)
+            && dwords == 1
+            && address.chain([data[0]]).all(|part| part.varying().is_none())
+        {
+            return self.add_once(value, atomic, data[0]);
+        }
         let step = data.first().and_then(|operand| operand.bits()).filter(|_| dwords == 1 || data[1].bits() == Some(0));
         let operation = match atomic.op {
             AtomicOp::Add if step == Some(1) => Atomic::Increment,
@@ -106,6 +113,37 @@ impl Selector<'_> {
         let result = returns.then(|| self.function.new_varying());
         self.send_with_data(access, result.as_slice(), address, &data);
         result.unwrap_or(Operand::immediate(0))
+    }
+
+    /// Adds or subtracts one amount at one address for all active lanes, which would otherwise take turns at it. Each
+    /// lane is told what it would have seen after those below it.
+    fn add_once(&mut self, value: Value, atomic: ir::Atomic, amount: Operand) -> Operand {
+        let (is_add, returns) = (atomic.op == AtomicOp::Add, self.usage[value].uses > 0);
+        let times_lanes = |this: &mut Self, lanes: Operand| {
+            let count = this.compute(Op::Alu(Opcode::Cbit), Type::UD, &[lanes]);
+            match amount.bits() {
+                Some(1) => count,
+                _ => this.binary(Opcode::Mul, Type::D, amount, count.typed(Type::UW)),
+            }
+        };
+        let signed = |operand: Operand, negate: bool| Operand { negate, ..operand.typed(Type::D) };
+        self.lanes = Lanes::One;
+        let flag = self.active_lanes();
+        let active = self.compute(Op::FlagBits, Type::UD, &[]);
+        (self.last().predicate, self.last().flag) = (Predicate::IfAny, flag);
+        let total = times_lanes(self, active);
+        let operation = Operation::Atomic { operation: if is_add { Atomic::Add } else { Atomic::Subtract }, returns };
+        // No atomic is a block access.
+        let access = Access { aligned: false, ..self.describe(value, operation, atomic.surface, ir::Type::I32) };
+        let sources = [self.uniform_address(value, access), self.gather(&[total], 1)];
+        let result = returns.then(|| self.function.new_uniform(Shape::Registers(1)));
+        self.send_once(access, result.as_slice(), &sources);
+        let after = result.map(|old| self.binary(Opcode::Add, Type::D, old.part(0, Type::D), signed(total, !is_add)));
+        self.lanes = Lanes::Active;
+        let Some(after) = after else { return Operand::immediate(0) };
+        let from_here = self.binary(Opcode::Shr, Type::UD, active, self.inputs.lane_numbers());
+        let rest = times_lanes(self, from_here);
+        self.binary(Opcode::Add, Type::D, after, signed(rest, is_add))
     }
 
     pub(super) fn fence(&mut self, fence: ir::Fence) {

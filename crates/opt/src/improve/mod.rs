@@ -2,6 +2,7 @@
 //!
 //! Given a function in the subset of [`LoweredKernel`](crate::LoweredKernel)'s values and memory, each stays in it.
 
+pub mod batch_loads;
 mod copy;
 pub mod dead_code;
 mod duplicate;
@@ -13,6 +14,7 @@ pub mod local_constants;
 pub mod merge_branches;
 pub mod min_max;
 pub mod pack_bytes;
+pub mod place_fences;
 pub mod promote;
 pub mod reassociate;
 pub mod rebase;
