@@ -100,7 +100,7 @@ unsafe impl GlobalAlloc for Heap {
         match home(layout.size(), layout.align()) {
             Home::Small(grains) => SMALL.with(|small| small.take(grains)),
             Home::Shared => unsafe { shared().malloc(layout.size(), layout.align()) },
-            Home::System => unsafe { System.alloc(layout) },
+            Home::System => pages::prefer_huge(unsafe { System.alloc(layout) }, layout.size()),
         }
     }
 

@@ -10,6 +10,14 @@ const FIRST_PIECES: usize = 128 << 10;
 /// Past so many bytes, clearing a huge page takes no longer than the small ones that would have been used of it.
 const HUGE_FROM: usize = 384 << 10;
 
+/// Asks for huge pages behind a block, and gives it back. A kernel that declines gives small ones.
+pub fn prefer_huge(block: *mut u8, size: usize) -> *mut u8 {
+    let skipped = block.addr() % PAGE;
+    // SAFETY: this advice changes no memory's contents, wherever it points.
+    unsafe { libc::madvise(block.wrapping_sub(skipped).cast(), skipped + size, libc::MADV_HUGEPAGE) };
+    block
+}
+
 pub struct Pages {
     mapped: Cell<usize>,
 }
@@ -32,8 +40,7 @@ unsafe impl dlmalloc::Allocator for Pages {
             return (null_mut(), 0, 0);
         }
         if is_huge {
-            // SAFETY: this is only advice, about the new mapping. A kernel that declines it gives small pages.
-            unsafe { libc::madvise(start, size, libc::MADV_HUGEPAGE) };
+            prefer_huge(start.cast(), size);
         }
         self.mapped.set(self.mapped.get() + size);
         (start.cast(), size, 0)

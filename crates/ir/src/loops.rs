@@ -132,6 +132,20 @@ impl Loops {
         std::iter::successors(self.innermost(block), |&id| self.loops[id].parent)
     }
 
+    /// The blocks of a loop that are in none of those inside it, in order.
+    pub fn own_blocks(&self, id: Loop) -> impl Iterator<Item = Block> {
+        let mut places = self[id].places.clone();
+        std::iter::from_fn(move || {
+            loop {
+                let block = self.order[places.next()?];
+                match self.innermost(block) {
+                    Some(inner) if inner != id => places.start = self[inner].places.end,
+                    _ => return Some(block),
+                }
+            }
+        })
+    }
+
     /// Whether `block` is in the loop or in one inside it.
     pub fn contains(&self, id: Loop, block: Block) -> bool {
         self.innermost(block).is_some_and(|inner| self[id].places.contains(&self[inner].places.start))

@@ -72,7 +72,7 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();
         let mut module = read_linked(inputs, options, &mut log)?;
-        // Nothing prints the names of blocks from here on, and the passes would keep them up to date.
+        // Nothing prints names from here on, and the passes would keep them up to date.
         module.functions.values_mut().for_each(|function| function.names = Default::default());
         let mut times = vec![("read", start.elapsed())];
         if options.codegen.check || cfg!(debug_assertions) {

@@ -17,6 +17,8 @@ use crate::versus::cost;
 
 /// Each size is measured so often, and the least time counts.
 const RUNS: usize = 5;
+/// The same for [`CORES`], whose builds are so short that a moment's other work spoils several.
+const RUNS_ON_CORES: usize = 50;
 
 /// Ten times the input may take 1.3 times ten times as much.
 const LINEAR: Limit = Limit::Ratio(13.0);
@@ -87,9 +89,9 @@ pub fn run(arguments: &Arguments, corpus: Option<&Path>) -> Result<()> {
 }
 
 /// Measures two things in turn, and gives each one's quickest run.
-fn quickest(mut measure: impl FnMut(usize) -> Result<Measured>) -> Result<[Measured; 2]> {
+fn quickest(runs: usize, mut measure: impl FnMut(usize) -> Result<Measured>) -> Result<[Measured; 2]> {
     let mut best = [(f64::MAX, None); 2];
-    for which in (0..2).cycle().take(2 * RUNS) {
+    for which in (0..2).cycle().take(2 * runs) {
         best[which] = std::cmp::min_by(best[which], measure(which)?, |a, b| a.0.total_cmp(&b.0));
     }
     Ok(best)
@@ -100,7 +102,7 @@ fn is_over_limit(shape: &Shape, compiler: &Compiler, folder: &Path) -> Result<bo
     let Shape { name, text, sizes: [small, large], measure, limit } = *shape;
     let files = ["small.ll", "large.ll"].map(|name| folder.join(name));
     files.iter().zip([small, large]).try_for_each(|(file, size)| std::fs::write(file, text(size)))?;
-    let [(short, less), (long, more)] = quickest(|which| measure(compiler, &files[which]))?;
+    let [(short, less), (long, more)] = quickest(RUNS, |which| measure(compiler, &files[which]))?;
     let memory = less.zip(more);
     let (limit, is_over) = match limit {
         Limit::Ratio(most) => {
@@ -116,7 +118,7 @@ fn is_over_limit(shape: &Shape, compiler: &Compiler, folder: &Path) -> Result<bo
 /// By the wall clock, on darktable's largest program.
 fn gain_of_cores(compiler: &Compiler, corpus: &Corpus, folder: &Path) -> Result<f64> {
     let line = compiler.command_line(corpus.program(Suite::Darktable, "basic")?, DG2, folder);
-    let [(one, _), (two, _)] = quickest(|which| {
+    let [(one, _), (two, _)] = quickest(RUNS_ON_CORES, |which| {
         let setting = ["env".into(), format!("RAYON_NUM_THREADS={}", which + 1).into()];
         Ok((cost::measure(&[&setting, &line[..]].concat())?.wall_seconds * 1e3, None))
     })?;

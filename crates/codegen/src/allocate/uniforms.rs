@@ -4,8 +4,7 @@
 //! whatever the mask. So a uniform is simply live from its first mention to its last, and through any loop that this
 //! stretch enters or leaves.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use xebec_ir::{Id, Table};
@@ -139,8 +138,8 @@ struct Scan<'a> {
     /// The dwords in use in each register.
     used: Vec<u16>,
     full: u16,
-    /// By end; an evicted one is dropped from here.
-    active: BinaryHeap<Reverse<Interval>>,
+    /// In order of their ends; an evicted one is dropped from here.
+    active: VecDeque<Interval>,
     /// Where the search for whole registers starts.
     rotation: usize,
     placement: Placement,
@@ -157,15 +156,14 @@ impl<'a> Scan<'a> {
             shapes: &function.uniforms,
             used: vec![0; limit.max(registers) as usize],
             full,
-            active: BinaryHeap::new(),
+            active: VecDeque::new(),
             rotation: 0,
             placement: Placement { bytes: Table::filled(function.uniforms.len(), 0), registers },
             evicted: Vec::new(),
         };
         scan.used[0] = full;
         for &interval in intervals.iter().filter(|interval| function.uniforms[interval.uniform] != Shape::Header) {
-            while let Some(&Reverse(ended)) = scan.active.peek().filter(|first| first.0.end < interval.start) {
-                scan.active.pop();
+            while let Some(ended) = scan.active.pop_front_if(|first| first.end < interval.start) {
                 scan.toggle(ended.uniform);
             }
             scan.place(interval);
@@ -181,16 +179,15 @@ impl<'a> Scan<'a> {
             if let Some(byte) = self.find_room(self.shapes[interval.uniform]) {
                 self.placement.bytes[interval.uniform] = byte as u16;
                 self.toggle(interval.uniform);
-                self.active.push(Reverse(interval));
+                self.active.insert(self.active.partition_point(|&other| other < interval), interval);
                 return;
             }
-            let others = self.active.iter().map(|other| other.0).chain([interval]);
-            let victim = others.filter(|other| other.spillable).max().unwrap_or(interval);
+            let last = self.active.iter().rposition(|other| other.spillable);
+            let last = last.filter(|&last| !interval.spillable || self.active[last] > interval);
+            let Some(victim) = last.and_then(|last| self.active.remove(last)) else {
+                return self.evicted.push(interval);
+            };
             self.evicted.push(victim);
-            if victim == interval {
-                return;
-            }
-            self.active.retain(|other| other.0 != victim);
             self.toggle(victim.uniform);
         }
     }

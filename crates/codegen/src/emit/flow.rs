@@ -7,6 +7,7 @@
 
 use std::collections::BTreeSet;
 
+use smallvec::SmallVec;
 use xebec_ir::{Id, Table};
 use xebec_isa::{self as isa, Opcode};
 
@@ -55,6 +56,23 @@ fn parking_points(block: Block, data: &BlockData) -> [Option<Point>; 2] {
     }
 }
 
+/// For a loop's header, the points behind the loop at which it parks lanes, unless the loop around it has them too.
+fn loop_exits(function: &Function, parking: &Table<Block, [Option<Point>; 2]>) -> Table<Block, SmallVec<[Point; 2]>> {
+    let mut exits = Table::filled(function.blocks.len(), SmallVec::new());
+    // The header and the end of each loop around the block, from the outside in.
+    let mut open: Vec<(Block, Point)> = Vec::new();
+    for (block, data) in function.blocks.iter() {
+        while open.pop_if(|(_, end)| end.0 < block).is_some() {}
+        open.extend(data.latch.map(|latch| (block, Point(latch, Stage::AfterLoop))));
+        for &point in parking[block].iter().flatten() {
+            if let Some(&(header, _)) = open.get(open.partition_point(|&(_, end)| end > point)) {
+                exits[header].push(point);
+            }
+        }
+    }
+    exits
+}
+
 struct Flow {
     first_label: u32,
     /// The points ahead at which lanes may be parked.
@@ -81,16 +99,16 @@ impl Emitter<'_> {
         self.listing.labels.resize(end.label(flow.first_label).0 as usize + 1, 0);
         let parking: Table<Block, _> =
             function.blocks.iter().map(|(block, data)| parking_points(block, data)).collect();
+        let exits = loop_exits(function, &parking);
 
         for (block, data) in function.blocks.iter() {
             self.position = data.instructions.first().map_or(data.position, |first| first.position);
             self.arrive(Point(block, Stage::Join), &mut flow);
             self.arrive(Point(block, Stage::Body), &mut flow);
-            if let Some(latch) = data.latch {
+            if data.latch.is_some() {
                 self.pipes = Pipes::default();
                 // From the second iteration on, lanes may be parked at any of the loop's exits.
-                let points = parking.values().take(latch.index() + 1).skip(block.index()).flatten().flatten();
-                flow.pending.extend(points.filter(|&&point| point >= Point(latch, Stage::AfterLoop)));
+                flow.pending.extend(&exits[block]);
             }
             if !function.calls.is_empty() {
                 self.parked_slots = flow.parked_slots(function);

@@ -63,7 +63,8 @@ pub fn emit(
         pipes: Pipes::default(),
     };
     let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
-    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) * 3 / 2 + 32);
+    // Room that stays empty costs nothing, and growing would copy everything.
+    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) * 2 + 32);
     if let Some(linkage) = linkage {
         emitter.linked_function(linkage, payload);
     } else {

@@ -115,12 +115,13 @@ impl<'a> Body<'_, 'a> {
         {
             return Err(mistake(offset, format!("the block `%{name}` is defined twice")));
         }
-        match name {
-            Name::Text(text) => self.function.names.blocks.insert(self.block, text.into_owned()),
-            Name::Number(number) => {
-                label.and_then(|_| self.function.names.blocks.insert(self.block, number.to_string()))
-            }
-        };
+        if label.is_some() && self.keeps_names() {
+            let text = match name {
+                Name::Text(text) => text.into_owned(),
+                Name::Number(number) => number.to_string(),
+            };
+            self.function.names.blocks.insert(self.block, text);
+        }
         self.function.layout.push(self.block);
         loop {
             let start = self.cursor;
@@ -131,6 +132,11 @@ impl<'a> Body<'_, 'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// A build never shows names, and they would take a third of the optimiser's time.
+    fn keeps_names(&self) -> bool {
+        self.reader.extent == super::Extent::Everything
     }
 
     /// Tells whether it ended the block.
@@ -168,8 +174,7 @@ impl<'a> Body<'_, 'a> {
         match (made.filter(|&value| self.function.ty(value) != Type::Void), name) {
             (Some(value), _) => {
                 self.define_value(name, value, offset)?;
-                // A build never shows the names of values, and they would take a third of the optimiser's time.
-                let is_kept = is_new && self.reader.extent == super::Extent::Everything;
+                let is_kept = is_new && self.keeps_names();
                 if let Some(Name::Text(text)) = name.filter(|_| is_kept).map(|name| name.name()) {
                     self.function.names.values.insert(value, text.into_owned());
                 }

@@ -112,8 +112,10 @@ impl Body<'_, '_> {
         self.phis[first].iter().for_each(|entry| places[entry.from] = None);
         predecessors.iter().enumerate().for_each(|(index, &from)| places[from] = Some(index));
         for phi in phis {
+            // Freed in the map's order, these would scatter all later small allocations.
+            let entries = self.phis.remove(&phi).expect("each phi's entries were noted");
             let mut chosen: SmallVec<[Option<&Incoming>; 4]> = SmallVec::from_elem(None, predecessors.len());
-            for entry in &self.phis[&phi] {
+            for entry in &entries {
                 let place = places[entry.from]
                     .ok_or_else(|| mistake(entry.offset, "this block does not branch to the phi's"))?;
                 if chosen[place]

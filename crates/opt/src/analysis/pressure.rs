@@ -8,6 +8,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use xebec_ir::{
     Aggregates, Block, Cast, Dominators, Function, Loop, Loops, Module, Op, Query, Surface, Table, Type, Value,
 };
@@ -130,12 +131,18 @@ impl Pressure {
         }
 
         let mut far_reads = Vec::new();
+        // The last loop that each value was found to enter. Its next read is likely to be in the same.
+        let mut entered: FxHashMap<Value, Loop> = FxHashMap::default();
         let mut read = |pressure: &mut Self, operand: Value, block: Block, point: u32, end: u32| {
             let value = holders[operand];
             let Some(home) = pressure.homes[value] else { return };
             let (mut last, mut stretched) = (point, end);
             if home != block {
-                if let Some(id) = loops.around(block).take_while(|&id| !loops.contains(id, home)).last() {
+                let mut around = loops.around(block).take_while(|&id| !loops.contains(id, home)).peekable();
+                if around.peek().is_some() {
+                    let known = entered.get(&value).copied().filter(|&id| loops.contains(id, block));
+                    let id = known.or_else(|| around.last()).expect("there is a first");
+                    entered.insert(value, id);
                     (last, stretched) = (pressure.loop_ends[id] + 1, pressure.loop_ends[id] + 1);
                 }
                 if !uniformity.is_uniform(value) {

@@ -129,7 +129,7 @@ impl Hoister<'_> {
         let live: i64 =
             uses.keys().filter(|&&value| self.is_invariant(id, value)).map(|&value| self.weight(value)).sum();
         let mut allowance = (self.most.bytes(self.simd) as i64 - live).max(MIN_ALLOWANCE.bytes(self.simd) as i64);
-        for &block in self.loops.blocks(id).iter().filter(|&&block| self.loops.innermost(block) == Some(id)) {
+        for block in self.loops.own_blocks(id) {
             let certain = self.dominators.dominates(block, last_to_run);
             let mut instructions = std::mem::take(&mut self.function[block].instructions);
             instructions.retain(|&value| {

@@ -95,11 +95,8 @@ fn find_linear(
         };
         linear.extend((0..2).find(steps).map(|side| (phi, Linear { side, depth: 0, cost: 0, is_inner: false })));
     }
-    let blocks = loops
-        .blocks(id)
-        .iter()
-        .filter(|&&block| loops.innermost(block) == Some(id) && dominators.dominates(block, latch));
-    for &value in blocks.flat_map(|&block| &function[block].instructions) {
+    let blocks = loops.own_blocks(id).filter(|&block| dominators.dominates(block, latch));
+    for &value in blocks.flat_map(|block| &function[block].instructions) {
         let (Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl)), &[x, y]) =
             (function[value].op, &function[value].operands[..])
         else {
