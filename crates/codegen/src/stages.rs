@@ -7,7 +7,7 @@ use xebec_ir::{self as ir, Position, Refusal};
 use xebec_isa::Target;
 use xebec_opt::{LoweredKernel, Uniformity};
 
-use crate::allocate::{self, Assignment};
+use crate::allocate::{self, Assignment, UniformDemand};
 use crate::calls::{Extent, Linkage, Role, Routine, Window};
 use crate::frame::Frame;
 use crate::kernel::Needs;
@@ -102,8 +102,10 @@ impl Stages<'_> {
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
-        let widths = Widths { allowed, function: &function, payload, demand: demand.peak(), window, target, file };
-        let (geometry, uniform_registers) = self.run("width", || widths.choose())?;
+        let (geometry, uniform_registers) = self.run("width", || {
+            let (demand, uniforms) = (demand.peak(), UniformDemand::new(&function));
+            Widths { allowed, function: &function, payload, demand, uniforms, window, target, file }.choose()
+        })?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));

@@ -8,7 +8,7 @@ use xebec_isa::Target;
 use xebec_opt::{LoweredKernel, RegisterFile};
 
 use crate::Options;
-use crate::allocate::uniform_demand;
+use crate::allocate::UniformDemand;
 use crate::calls::Window;
 use crate::frame::Frame;
 use crate::machine::Function;
@@ -31,6 +31,7 @@ pub struct Widths<'a> {
     pub payload: &'a Payload,
     /// The most varyings that are live at once.
     pub demand: u32,
+    pub uniforms: UniformDemand,
     pub window: Option<Window>,
     pub target: &'static Target,
     pub file: RegisterFile,
@@ -72,6 +73,6 @@ impl Widths<'_> {
     }
 
     fn measure(&self, geometry: Geometry) -> (Geometry, u32) {
-        (geometry, uniform_demand(self.function, &geometry))
+        (geometry, self.uniforms.at(self.function, &geometry))
     }
 }

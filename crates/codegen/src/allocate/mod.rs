@@ -15,7 +15,7 @@ mod varyings;
 use xebec_ir::Table;
 
 pub use self::check::check_assignment;
-pub use self::uniforms::uniform_demand;
+pub use self::uniforms::UniformDemand;
 use crate::liveness::Liveness;
 use crate::machine::{Function, Uniform, Varying};
 use crate::registers::{Geometry, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};

@@ -26,10 +26,19 @@ pub struct Placement {
     pub registers: u32,
 }
 
-/// The registers that the uniforms need, r0 included.
-pub fn uniform_demand(function: &Function, geometry: &Geometry) -> u32 {
-    let scan = Scan::run(function, geometry, &intervals(function), geometry.target.register_count, false);
-    if scan.evicted.is_empty() { scan.placement.registers } else { geometry.target.register_count }
+/// Measures a function's uniforms at one width after another.
+pub struct UniformDemand(Vec<Interval>);
+
+impl UniformDemand {
+    pub fn new(function: &Function) -> Self {
+        Self(intervals(function))
+    }
+
+    /// The registers that they need, r0 included.
+    pub fn at(&self, function: &Function, geometry: &Geometry) -> u32 {
+        let all = geometry.target.register_count;
+        Scan::new(function, geometry, all).fit(&self.0, false).map_or(all, |placement| placement.registers)
+    }
 }
 
 /// Places the uniforms in at most `limit` registers, spilling if it must. The first `free` cost the varyings nothing.
@@ -39,19 +48,17 @@ pub fn place_uniforms(function: &mut Function, geometry: &Geometry, limit: u32, 
     loop {
         let mut intervals = intervals(function);
         intervals.iter_mut().for_each(|interval| interval.spillable &= interval.uniform < first_of_spill_code);
-        let tight = Scan::run(function, geometry, &intervals, limit, false);
-        if tight.evicted.is_empty() {
-            let roomy = free.min(tight.placement.registers + ROTATING_REGISTERS);
+        if let Some(tight) = Scan::new(function, geometry, limit).fit(&intervals, false) {
+            let roomy = free.min(tight.registers + ROTATING_REGISTERS);
             let has_messages = function.uniforms.values().any(|shape| matches!(shape, Shape::Registers(_)));
-            let rotated = (has_messages && roomy > tight.placement.registers)
-                .then(|| Scan::run(function, geometry, &intervals, roomy, true))
-                .filter(|scan| scan.evicted.is_empty());
-            let placement = rotated.unwrap_or(tight).placement;
+            let rotated = (has_messages && roomy > tight.registers)
+                .then(|| Scan::new(function, geometry, roomy).fit(&intervals, true));
+            let placement = rotated.flatten().unwrap_or(tight);
             mark_live_at_calls(function, geometry, &intervals, &placement);
             return placement;
         }
         // Each round spills more, and what spill code brings is never spilled, so this ends.
-        let mut evicted = Scan::run(function, geometry, &intervals, limit.saturating_sub(reserve), false).evicted;
+        let mut evicted = Scan::new(function, geometry, limit.saturating_sub(reserve)).victims(&intervals);
         evicted.retain(|interval| interval.spillable);
         assert!(!evicted.is_empty() || reserve < limit, "the uniforms of one instruction fit in {limit} registers");
         spill_uniforms(function, geometry, evicted.iter().map(|interval| interval.uniform));
@@ -148,7 +155,7 @@ struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    fn run(function: &'a Function, geometry: &'a Geometry, intervals: &[Interval], limit: u32, rotate: bool) -> Self {
+    fn new(function: &'a Function, geometry: &'a Geometry, limit: u32) -> Self {
         let full = u16::MAX >> (16 - geometry.target.register_bytes / 4);
         let registers = geometry.inline_register + 1;
         let mut scan = Self {
@@ -162,19 +169,34 @@ impl<'a> Scan<'a> {
             evicted: Vec::new(),
         };
         scan.used[0] = full;
-        for &interval in intervals.iter().filter(|interval| function.uniforms[interval.uniform] != Shape::Header) {
-            while let Some(ended) = scan.active.pop_front_if(|first| first.end < interval.start) {
-                scan.toggle(ended.uniform);
-            }
-            scan.place(interval);
-            if !rotate {
-                scan.rotation = 0;
-            }
-        }
         scan
     }
 
-    fn place(&mut self, interval: Interval) {
+    /// Gives up as soon as something would be spilled.
+    fn fit(mut self, intervals: &[Interval], rotate: bool) -> Option<Placement> {
+        let fits = intervals.iter().all(|&interval| {
+            self.place(interval, rotate);
+            self.evicted.is_empty()
+        });
+        fits.then_some(self.placement)
+    }
+
+    /// What must be spilled for the rest to fit.
+    fn victims(mut self, intervals: &[Interval]) -> Vec<Interval> {
+        intervals.iter().for_each(|&interval| self.place(interval, false));
+        self.evicted
+    }
+
+    fn place(&mut self, interval: Interval, rotate: bool) {
+        if self.shapes[interval.uniform] == Shape::Header {
+            return;
+        }
+        while let Some(ended) = self.active.pop_front_if(|first| first.end < interval.start) {
+            self.toggle(ended.uniform);
+        }
+        if !rotate {
+            self.rotation = 0;
+        }
         loop {
             if let Some(byte) = self.find_room(self.shapes[interval.uniform]) {
                 self.placement.bytes[interval.uniform] = byte as u16;
