@@ -1,10 +1,12 @@
 //! `xebec-ocloc`: Xebec behind the command line of Intel's `ocloc`. `docs/commands.md` is its manual.
 
+#![no_main]
+
 mod command_line;
 mod devices;
 
+use std::ffi::c_int;
 use std::io::Write;
-use std::process::ExitCode;
 
 use xebec_pipeline::{ErrorKind, Format, Input};
 
@@ -34,7 +36,12 @@ impl From<xebec_pipeline::Error> for Failure {
     }
 }
 
-fn main() -> ExitCode {
+/// Called by the C library. Rust's own start reads `/proc` to guard the stack, which is a twentieth of a small build.
+#[expect(unsafe_code, reason = "the C boundary")]
+#[unsafe(no_mangle)]
+extern "C" fn main() -> c_int {
+    // SAFETY: no handler is installed. A closed pipe is then an error, as in any Rust program.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     xebec_pipeline::shorten_panic_reports();
     let result = xebec_pipeline::guard(|| match command_line::parse(std::env::args_os().skip(1))? {
         Request::Help => Ok(HELP.to_owned()),
@@ -44,12 +51,12 @@ fn main() -> ExitCode {
     // A closed stream does not undo the build, and there is nowhere else to say so.
     match result {
         Ok(text) => {
-            std::io::stdout().write_all(text.as_bytes()).ok();
-            ExitCode::SUCCESS
+            std::io::stdout().write_all(text.as_bytes()).and_then(|()| std::io::stdout().flush()).ok();
+            0
         }
         Err(Failure(status, message)) => {
             writeln!(std::io::stderr(), "Error: {message}").ok();
-            ExitCode::from(status as i32 as u8)
+            status as c_int
         }
     }
 }

@@ -61,8 +61,8 @@ pub fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
 
 /// Whether writing to one path would replace the regular file at the other.
 pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    first.is_file()
-        && fs::canonicalize(first).is_ok_and(|first| fs::canonicalize(second).is_ok_and(|second| first == second))
+    let resolved = |path| fs::canonicalize(path).ok();
+    second.is_file() && resolved(first).is_some_and(|first| resolved(second) == Some(first))
 }
 
 /// Whether writing to both paths would write one file, which need not exist yet.
