@@ -2,6 +2,9 @@
 //!
 //! Cargo can only ask that of a whole workspace, which would cost it its shared libraries. So the linker is given
 //! scripts under the names of the libraries that Rust asks for, and each script names the static one.
+//!
+//! One more script puts the code that most builds run side by side, so that the system maps fewer pages. A name in
+//! `common-functions.txt` that is out of date matches nothing, and costs only time.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -34,7 +37,9 @@ fn main() -> std::io::Result<()> {
     for (name, archives) in LIBRARIES {
         std::fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
     }
-    for argument in [&format!("-L{}", folder.display()), "-static", "-no-pie"] {
+    let (order, common) = (folder.join("order.ld"), include_str!("common-functions.txt"));
+    std::fs::write(&order, format!("SECTIONS {{ .text.common : {{\n{common}}} }} INSERT BEFORE .text;\n"))?;
+    for argument in [&format!("-L{}", folder.display()), &format!("-T{}", order.display()), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
     Ok(())
