@@ -75,6 +75,7 @@ pub struct Declarations<'a> {
 }
 
 pub fn scan<'a>(words: &'a [u32], options: &'a Options) -> Result<(Declarations<'a>, Aggregates), Error> {
+    support::check_preamble(words)?;
     let bound = id_bound(words);
     let declarations = Declarations {
         words,

@@ -3,9 +3,10 @@
 //! Declaring a capability changes nothing by itself, so a known one is let through: its instructions, types,
 //! decorations and execution modes are refused where a kernel reaches them.
 
-use spirv::{AddressingModel, Capability, MemoryModel, Op};
+use spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op};
 
-use crate::error::{Problem, Result, bail, ensure, enumerant, problem};
+use crate::error::{Error, Problem, Result, ensure, enumerant, problem};
+use crate::words::{HEADER_WORDS, Instruction, string};
 
 /// The extensions that are supported. Programs probe for one by compiling a module that does no more than declare it.
 const EXTENSIONS: &[&str] = &[
@@ -23,6 +24,7 @@ const EXTENSIONS: &[&str] = &[
     "SPV_INTEL_long_composites",
     "SPV_INTEL_long_constant_composite",
     "SPV_INTEL_memory_access_aliasing",
+    "SPV_INTEL_non_constant_addrspace_printf",
     "SPV_INTEL_optnone",
     "SPV_INTEL_subgroups",
     "SPV_INTEL_unstructured_loop_controls",
@@ -36,6 +38,9 @@ const EXTENSIONS: &[&str] = &[
     "SPV_KHR_non_semantic_info",
     "SPV_KHR_uniform_group_instructions",
 ];
+
+/// The capability of `SPV_INTEL_non_constant_addrspace_printf`, which Khronos's grammar lacks.
+const NON_CONSTANT_PRINTF: u32 = 6411;
 
 /// Words in the names of opcodes, and the feature that each belongs to. The first match counts.
 const FEATURES: &[(&str, &str)] = &[
@@ -61,17 +66,46 @@ pub fn unsupported(op: Op) -> Problem {
     }
 }
 
+/// Finds the reasons that explain the others: a shader has extensions of its own, and an extension has capabilities.
+///
+/// The capability `Shader` tells nothing, since LLVM's translator declares it for `OpBitReverse`.
+pub fn check_preamble(words: &[u32]) -> Result<(), Error> {
+    let (mut offset, mut extensions) = (HEADER_WORDS as u32, Ok(()));
+    while (offset as usize) < words.len() {
+        let instruction = Instruction::at(words, offset)?;
+        let is_shader = match (instruction.op(), instruction.operands) {
+            (Ok(Op::MemoryModel), &[_, model]) => {
+                MemoryModel::from_u32(model).is_some_and(|it| it != MemoryModel::OpenCL)
+            }
+            (Ok(Op::EntryPoint), &[model, ..]) => {
+                ExecutionModel::from_u32(model).is_some_and(|it| it != ExecutionModel::Kernel)
+            }
+            (Ok(Op::Extension), name) => {
+                extensions = extensions.and_then(|()| check_extension(&string(name)).map_err(|it| it.at(instruction)));
+                false
+            }
+            (Ok(Op::Capability | Op::ExtInstImport), _) => false,
+            _ => break,
+        };
+        if is_shader {
+            return Err(
+                problem!("Vulkan and OpenGL shaders are not supported: only OpenCL kernels are").at(instruction)
+            );
+        }
+        offset = instruction.end();
+    }
+    extensions
+}
+
 pub fn check_extension(name: &str) -> Result<()> {
     ensure!(EXTENSIONS.contains(&name), "unknown extension {name}");
     Ok(())
 }
 
 pub fn check_capability(number: u32) -> Result<()> {
-    match Capability::from_u32(number) {
-        Some(Capability::Shader) => bail!("Vulkan and OpenGL shaders are not supported: only OpenCL kernels are"),
-        Some(_) => Ok(()),
-        None => bail!("the capability number {number} is not supported"),
-    }
+    let is_known = Capability::from_u32(number).is_some() || number == NON_CONSTANT_PRINTF;
+    ensure!(is_known, "the capability number {number} is not supported");
+    Ok(())
 }
 
 pub fn check_memory_model(addressing: u32, memory: u32) -> Result<()> {
