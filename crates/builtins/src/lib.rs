@@ -24,8 +24,20 @@ pub use late::LateExpander;
 pub struct Options {
     /// `-cl-fp32-correctly-rounded-divide-sqrt`.
     pub correctly_rounded_divide_sqrt: bool,
-    /// `-cl-denorms-are-zero`: the code will run in the mode that flushes `float` denormals.
-    pub flush_denormals: bool,
+    /// The mode that the code will run in.
+    pub denormals: Denormals,
+}
+
+/// What the hardware does with `float` denormals.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Denormals {
+    /// It computes with them.
+    #[default]
+    Kept,
+    /// It takes them for zero.
+    Flushed,
+    /// That depends on the kernel that calls the code.
+    Either,
 }
 
 fn involves_double(function: &Function, instruction: &Instruction) -> bool {

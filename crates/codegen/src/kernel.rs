@@ -24,7 +24,7 @@ pub struct Options {
     pub stack_size: Option<u32>,
     /// Makes each stack function check that its frame fits.
     pub check_stack: bool,
-    /// Runs kernels in the mode that flushes `float` denormals to zero.
+    /// Runs kernels in the mode that flushes `float` denormals to zero, unless they demand otherwise.
     pub flush_denormals: bool,
 }
 

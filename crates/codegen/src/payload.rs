@@ -48,6 +48,8 @@ pub struct Payload {
     pub frame: Frame,
     /// Whether the driver puts its record for stack functions in front of the payload.
     pub follows_implicit_arguments: bool,
+    /// The mode for denormals that the kernel demands, which its prologue sets.
+    pub flush_denormals: Option<bool>,
 }
 
 impl Payload {
@@ -143,6 +145,7 @@ impl Payload {
             local_start,
             frame,
             follows_implicit_arguments: false,
+            flush_denormals: function.kernel.as_ref().and_then(|kernel| kernel.flush_denormals),
         })
     }
 

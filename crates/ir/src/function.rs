@@ -117,6 +117,10 @@ pub struct Kernel {
     pub group_size_hint: Option<[u32; 3]>,
     /// `intel_reqd_sub_group_size`.
     pub required_sub_group_size: Option<u32>,
+    /// `vec_type_hint`, such as `uint4`.
+    pub vector_hint: Option<String>,
+    /// Whether it and all that it calls take `float` denormals for zero. Without a demand, the build's options decide.
+    pub flush_denormals: Option<bool>,
     /// Bytes of local memory in which lowering has placed variables.
     pub local_size: u32,
     /// Bytes of private memory in which lowering has placed variables.

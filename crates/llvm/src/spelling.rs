@@ -130,6 +130,20 @@ pub const EXTRA_FLAGS: &str = "xebec.flags";
 /// The metadata that gives the bytes of local and of private memory that a lowered kernel reaches by offsets.
 pub const PLACED_MEMORY: &str = "xebec.memory";
 
+/// The metadata in which a kernel demands that denormals are flushed, with 1, or kept, with 0.
+pub const FLUSH_DENORMALS: &str = "xebec.flush_denormals";
+
+/// The elements of `vec_type_hint`, in LLVM's words and in OpenCL C's.
+pub const HINTED_ELEMENTS: [(&str, &str); 7] = [
+    ("i8", "char"),
+    ("i16", "short"),
+    ("i32", "int"),
+    ("i64", "long"),
+    ("half", "half"),
+    ("float", "float"),
+    ("double", "double"),
+];
+
 pub fn flag_words(mut flags: Flags) -> impl Iterator<Item = &'static str> {
     let take = move |&&(flag, _): &&(Flags, &str)| {
         let is_set = flags.contains(flag);

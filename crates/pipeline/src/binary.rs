@@ -214,6 +214,7 @@ pub fn add_kernel(
             reqd_work_group_size: attributes.required_group_size,
             work_group_size_hint: attributes.group_size_hint,
             intel_reqd_sub_group_size: attributes.required_sub_group_size,
+            vec_type_hint: attributes.vector_hint,
             ..UserAttributes::default()
         },
         execution_env,

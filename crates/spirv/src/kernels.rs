@@ -97,8 +97,18 @@ fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: 
         Some(LocalSizeHint | LocalSizeHintId) => entry.kernel.group_size_hint = sizes()?,
         Some(SubgroupSize) => entry.kernel.required_sub_group_size = Some(exactly::<1>(operands)?[0]),
         Some(ContractionOff) => entry.contraction = false,
-        // A hint, and what the code does anyway.
-        Some(VecTypeHint | DenormPreserve | SignedZeroInfNanPreserve | RoundingModeRTE) => {}
+        Some(VecTypeHint) => entry.kernel.vector_hint = hinted_type(exactly::<1>(operands)?[0]),
+        Some(mode @ (DenormPreserve | DenormFlushToZero)) => match (exactly(operands)?, mode == DenormFlushToZero) {
+            ([32], flush) => {
+                let earlier = entry.kernel.flush_denormals.replace(flush);
+                ensure!(earlier != Some(!flush), "DenormPreserve and DenormFlushToZero contradict each other");
+            }
+            // Those of `half` are always kept, and there is no arithmetic on `double`.
+            (_, false) | ([64], _) => {}
+            ([bits], true) => bail!("the execution mode DenormFlushToZero is not supported for {bits} bits"),
+        },
+        // What the code does anyway.
+        Some(SignedZeroInfNanPreserve | RoundingModeRTE) => {}
         // Promises about the launch, and hints for FPGAs.
         Some(
             MaxWorkgroupSizeINTEL
@@ -110,6 +120,12 @@ fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: 
         other => bail!("the execution mode {} is not supported", enumerant(other, number)),
     }
     Ok(())
+}
+
+/// The low half of the word is the element, without its sign, and the high half is the number of them.
+fn hinted_type(word: u32) -> Option<String> {
+    let element = *["char", "short", "int", "long", "half", "float", "double"].get(word as usize & 0xffff)?;
+    Some(if word >> 16 > 1 { format!("{element}{}", word >> 16) } else { element.into() })
 }
 
 /// LLVM's translator keeps each kernel's OpenCL C types and qualifiers in strings: `kernel_arg_type.NAME.float*,int,`.

@@ -13,7 +13,7 @@ use crate::expr::{Expr, through_float, with_operands};
 use crate::math::{
     arc, divide, exponent, exponential, gamma, hyperbolic, logarithm, modulo, normal, power, root, trig,
 };
-use crate::{Options, expand_early, involves_double, refuse_double};
+use crate::{Denormals, Options, expand_early, involves_double, refuse_double};
 
 /// Expands the remaining builtins, and the arithmetic that the code generator lacks. Use one for each function.
 #[derive(Debug)]
@@ -100,7 +100,11 @@ impl LateExpander {
     }
 
     fn division(&self) -> divide::Division {
-        if self.options.flush_denormals { divide::without_denormals } else { divide::full_range }
+        match self.options.denormals {
+            Denormals::Kept => divide::full_range,
+            Denormals::Flushed => divide::without_denormals,
+            Denormals::Either => divide::in_either_mode,
+        }
     }
 
     fn share<'a>(&mut self, key: Shared, near: Expr<'a>, compute: impl FnOnce() -> [Expr<'a>; 2]) -> [Expr<'a>; 2] {

@@ -7,7 +7,7 @@ use super::{EXPONENT_MASK, power_bits};
 use crate::expr::{Expr, two_to};
 use crate::late::quotient::{finish_words, low_reciprocal};
 
-/// [`full_range`] or [`without_denormals`].
+/// [`full_range`], [`without_denormals`] or [`in_either_mode`].
 pub type Division = for<'a> fn(Expr<'a>, Expr<'a>) -> Expr<'a>;
 
 /// `x / y` within 2.5 ULP, for any operands.
@@ -26,6 +26,15 @@ pub fn full_range<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 pub fn without_denormals<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     unscaled(x, y).unwrap_or_else(|| {
         let factor = y.constant(1.0).unless(y.abs().gt(two_to(96)), two_to(-32));
+        x * (y * factor).reciprocal() * factor
+    })
+}
+
+/// The same whether denormals are flushed or not: a tiny divisor is scaled alone too.
+pub fn in_either_mode<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    unscaled(x, y).unwrap_or_else(|| {
+        let factor = y.constant(1.0).unless(y.abs().gt(two_to(96)), two_to(-32));
+        let factor = factor.unless(y.abs().lt(two_to(-96)), two_to(32));
         x * (y * factor).reciprocal() * factor
     })
 }

@@ -58,7 +58,7 @@ pub fn emit(
         next_staging_area: 0,
         private_areas: 0,
         follows_implicit_arguments: payload.follows_implicit_arguments,
-        flush_denormals,
+        flush_denormals: payload.flush_denormals.unwrap_or(flush_denormals),
         payload_header: None,
         pipes: Pipes::default(),
     };

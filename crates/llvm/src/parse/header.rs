@@ -7,7 +7,7 @@ use super::lexer::{Cursor, Kind};
 use super::outline::{EntityKind, at_boundary};
 use super::{Pending, Reader, metadata};
 use crate::calling;
-use crate::spelling::{IMAGE_ACCESSES, PLACED_MEMORY};
+use crate::spelling::{FLUSH_DENORMALS, HINTED_ELEMENTS, IMAGE_ACCESSES, PLACED_MEMORY};
 
 impl<'a> Reader<'a> {
     pub(super) fn declare_function(&mut self, mut cursor: Cursor<'a>, kind: EntityKind) -> Result<FunctionId> {
@@ -124,6 +124,8 @@ impl<'a> Reader<'a> {
             "reqd_work_group_size" => kernel.required_group_size = Some(self.sizes(node)?),
             "work_group_size_hint" => kernel.group_size_hint = Some(self.sizes(node)?),
             "intel_reqd_sub_group_size" => kernel.required_sub_group_size = Some(self.sizes(node)?[0]),
+            "vec_type_hint" => kernel.vector_hint = hinted_type(&self.tuple(node)?),
+            FLUSH_DENORMALS => kernel.flush_denormals = Some(self.sizes(node)?[0] != 0),
             PLACED_MEMORY => [kernel.local_size, kernel.private_size, _] = self.sizes(node)?,
             "kernel_arg_name" | "kernel_arg_type" | "kernel_arg_base_type" => {
                 for (parameter, item) in function.parameters.iter_mut().zip(self.tuple(node)?) {
@@ -168,6 +170,19 @@ impl<'a> Reader<'a> {
         }
         Ok(sizes)
     }
+}
+
+/// The items are a value of the type, and whether it is a signed integer. A hint in another form is dropped.
+fn hinted_type(items: &[Cursor]) -> Option<String> {
+    let &[mut value, is_signed] = items else { return None };
+    let mut lanes = String::new();
+    if value.eat(b'<') {
+        lanes = value.number::<u32>().ok()?.to_string();
+        value.eat_word("x");
+    }
+    let (word, element) = HINTED_ELEMENTS.into_iter().find(|&(word, _)| word == value.word())?;
+    let sign = if word.starts_with('i') && is_signed.peek().number::<u32>().ok()? == 0 { "u" } else { "" };
+    Some(format!("{sign}{element}{lanes}"))
 }
 
 fn asked_calling(attributes: &[Cursor]) -> Calling {

@@ -9,7 +9,7 @@ use xebec_ir::{
 use super::constants::constant;
 use super::names::{Scope, quote};
 use super::{Printer, types};
-use crate::spelling::{IMAGE_ACCESSES, PLACED_MEMORY};
+use crate::spelling::{FLUSH_DENORMALS, HINTED_ELEMENTS, IMAGE_ACCESSES, PLACED_MEMORY};
 use crate::{calling, loop_hints};
 
 /// A function being written.
@@ -181,6 +181,18 @@ impl<'a, 'm> Writer<'a, 'm> {
         }
         if let Some(size) = kernel.required_sub_group_size {
             put!(self.text, " !intel_reqd_sub_group_size !{{i32 {size}}}");
+        }
+        if let Some(hint) = &kernel.vector_hint {
+            let name = hint.trim_start_matches('u');
+            let split = |(word, element)| Some((word, name.strip_prefix(element)?));
+            if let Some((word, lanes)) = HINTED_ELEMENTS.into_iter().find_map(split) {
+                let ty = if lanes.is_empty() { word.into() } else { format!("<{lanes} x {word}>") };
+                let is_signed = u8::from(word.starts_with('i') && name == hint);
+                put!(self.text, " !vec_type_hint !{{{ty} undef, i32 {is_signed}}}");
+            }
+        }
+        if let Some(flush) = kernel.flush_denormals {
+            put!(self.text, " !{FLUSH_DENORMALS} !{{i32 {}}}", u8::from(flush));
         }
         if let (local @ 1.., private) | (local, private @ 1..) = (kernel.local_size, kernel.private_size) {
             put!(self.text, " !{PLACED_MEMORY} !{{i32 {local}, i32 {private}}}");

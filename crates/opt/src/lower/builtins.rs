@@ -1,7 +1,7 @@
 //! Offers each instruction to OpenCL's library, for what the code generator lacks.
 
-use xebec_builtins::LateExpander;
-use xebec_ir::{Contents, Op};
+use xebec_builtins::{Denormals, LateExpander};
+use xebec_ir::{Contents, Function, Module, Op};
 
 use crate::pass::Pass;
 
@@ -23,8 +23,20 @@ pub const PASS: Pass = Pass {
     summary: "Writes out the remaining builtins, divisions and conversions",
     run: |unit, optimizer| {
         let crate::Options { correctly_rounded_divide_sqrt, flush_denormals, .. } = optimizer.settings.options;
-        let mut expander =
-            LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, flush_denormals });
+        let denormals = denormals(&unit.function, &optimizer.module, flush_denormals);
+        let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, denormals });
         unit.function.rewrite(|builder, value| expander.expand(builder, value))
     },
 };
+
+/// A kernel sets the mode, and a called function is shared by all kernels.
+fn denormals(function: &Function, module: &Module, flush_by_default: bool) -> Denormals {
+    let demand = |function: &Function| function.kernel.as_ref()?.flush_denormals;
+    if function.kernel.is_none() && module.kernels().any(|(_, kernel)| demand(kernel) == Some(!flush_by_default)) {
+        Denormals::Either
+    } else if demand(function).unwrap_or(flush_by_default) {
+        Denormals::Flushed
+    } else {
+        Denormals::Kept
+    }
+}

@@ -1,7 +1,7 @@
 //! The extensions that add instructions or modes. Those that the assembler lacks are written as numbers.
 
 use xebec_ir::{Binary, Collective, Op, Scan, Team, Unary};
-use xebec_witness::require;
+use xebec_witness::{require, spirv_tools};
 
 use crate::assembly::{Text, read, run};
 
@@ -48,4 +48,16 @@ fn arithmetic_fence_and_kernel_attributes() {
         ..Text::default()
     };
     assert_eq!(ops(text), [Op::Unary(Unary::ArithmeticFence)]);
+}
+
+#[test]
+fn what_the_translator_declares_for_kernels() {
+    require!(SpirvAs);
+    let annotations = "OpExecutionMode %k VecTypeHint 0x40005";
+    let text = Text { annotations, body: "%x = OpBitReverse %u32 %c3", results: "x", ..Text::default() }.assembly();
+    let start = "OpCapability Matrix\nOpCapability Shader\nOpCapability !6411
+        OpExtension \"SPV_INTEL_non_constant_addrspace_printf\"\n%std =";
+    let module = read(&spirv_tools::assemble(&text.replace("%std =", start), "1.2").unwrap());
+    assert_eq!(run(&module, 1), [0xc000_0000]);
+    assert_eq!(module.kernels().next().unwrap().1.kernel.as_ref().unwrap().vector_hint.as_deref(), Some("float4"));
 }

@@ -87,11 +87,22 @@ fn unsupported_modules() {
     let after_entry = |line| format!("%k \"k\"\n{line}");
     for (old, new, words) in [
         ("Physical64", "Physical32", "addressing model Physical32"),
-        ("OpCapability Kernel", "OpCapability Shader", "Vulkan"),
+        ("OpMemoryModel Physical64 OpenCL", "OpExtension \"SPV_XYZ_new\"\nOpMemoryModel Logical GLSL450", "Vulkan"),
+        ("OpCapability Kernel", "OpCapability !99999\nOpExtension \"SPV_XYZ_new\"", "unknown extension SPV_XYZ_new"),
         ("OpCapability Kernel", "OpCapability !99999", "capability number 99999"),
         ("OpCapability Kernel", "OpExtension \"SPV_XYZ_new\"", "unknown extension SPV_XYZ_new"),
         ("OpCapability Kernel", "OpExtension \"SPV_INTEL_split_barrier\"", "unknown extension SPV_INTEL_split_barrier"),
-        ("OpEntryPoint Kernel", "OpEntryPoint GLCompute", "execution model GLCompute"),
+        ("OpEntryPoint Kernel", "OpEntryPoint GLCompute", "Vulkan"),
+        (
+            "%k \"k\"",
+            &after_entry("OpExecutionMode %k DenormFlushToZero 16"),
+            "DenormFlushToZero is not supported for 16",
+        ),
+        (
+            "%k \"k\"",
+            &after_entry("OpExecutionMode %k DenormFlushToZero 32\nOpExecutionMode %k DenormPreserve 32"),
+            "contradict",
+        ),
         ("%k \"k\"", &after_entry("OpExecutionMode %k RoundingModeRTZ 32"), "execution mode RoundingModeRTZ"),
         ("%k \"k\"", &after_entry("OpDecorate %x NonUniform"), "decoration NonUniform"),
         ("%k \"k\"", &after_entry("OpEntryPoint Kernel %k \"k\""), "two kernels"),

@@ -2,6 +2,7 @@
 
 mod build;
 mod calls;
+mod denormals;
 mod folder;
 mod igc_calls;
 mod image_blocks;
