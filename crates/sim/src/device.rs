@@ -37,6 +37,7 @@ pub(crate) struct Launched<'a> {
     pub payload: Allocation,
     pub local_id_table: Allocation,
     pub printf: Allocation,
+    pub printf_stores: printf::Stores,
     pub junk: Junk,
     /// For each instruction, if the launch is to be estimated.
     pub costs: Vec<Cost>,
@@ -64,9 +65,19 @@ pub(crate) fn run(
         let cores = groups.min(rayon::current_num_threads() as u64);
         (0..cores).into_par_iter().map(|_| launched.run_groups(groups)).collect()
     };
+    let records = launched.printf.words.first().map(|cursor| {
+        let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
+        (launched.printf.read(4, end - 4), memory.read(strings))
+    });
+    let failure = |fault| {
+        let complete = |(records, text): &(Vec<u8>, Vec<u8>)| {
+            launched.printf_stores.format_complete(records, text, strings.address())
+        };
+        Fault { printed: records.as_ref().map(complete).unwrap_or_default(), ..fault }
+    };
     if let Some((_, fault)) = results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(number, _)| number)
     {
-        return Err(fault.clone());
+        return Err(failure(fault.clone()));
     }
     let overread = launched.overread.lock().expect("no holder panics").take().map(|(_, fault)| fault);
     let mut outcome = Outcome { overread, ..Outcome::default() };
@@ -76,9 +87,8 @@ pub(crate) fn run(
         meters.extend(meter);
     }
     outcome.estimate = launch.options.estimate.then(|| Estimate::new(code, dispatch, &meters));
-    if let Some(cursor) = launched.printf.words.first() {
-        let end = (cursor.load(Relaxed) as usize).clamp(4, PRINTF_BYTES);
-        outcome.printed = printf::format(&launched.printf.read(4, end - 4), &memory.read(strings), strings.address())?;
+    if let Some((records, text)) = &records {
+        outcome.printed = printf::format(records, text, strings.address()).map_err(failure)?;
     }
     Ok(outcome)
 }
@@ -134,6 +144,7 @@ impl<'a> Launched<'a> {
             payload,
             local_id_table,
             printf,
+            printf_stores: Default::default(),
             junk,
             costs: if launch.options.estimate { Cost::all(code) } else { Vec::new() },
             next_group,

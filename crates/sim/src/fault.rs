@@ -61,6 +61,8 @@ pub struct Fault {
     pub kernel: Option<String>,
     /// Where execution stopped, if it had begun.
     pub site: Option<Box<Site>>,
+    /// The text of the calls of `printf` that were complete by then.
+    pub printed: Vec<u8>,
 }
 
 /// The work-item and instruction at which a kernel was stopped.
@@ -81,7 +83,7 @@ pub struct Site {
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, detail: impl Into<String>) -> Fault {
-        Fault { kind, detail: detail.into(), kernel: None, site: None }
+        Fault { kind, detail: detail.into(), kernel: None, site: None, printed: Vec::new() }
     }
 
     pub(crate) fn in_kernel(self, name: &str) -> Fault {

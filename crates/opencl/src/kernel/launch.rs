@@ -69,14 +69,15 @@ fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
     command.submit(move || {
         let outcome = executable.loaded.run(&context.view(), &launch);
         drop(memories);
+        let printed = outcome.as_ref().map_or_else(|fault| &fault.printed, |outcome| &outcome.printed);
+        if !printed.is_empty() {
+            // The kernel has run, whether or not anyone reads the application's output.
+            let mut output = std::io::stdout().lock();
+            output.write_all(printed).and_then(|()| output.flush()).ok();
+        }
         let outcome = outcome.map_err(|fault| context.report(CL_OUT_OF_RESOURCES, executable.explain(&fault)))?;
         if let Some(fault) = &outcome.overread {
             executable.warn_once(fault);
-        }
-        if !outcome.printed.is_empty() {
-            // The kernel has run, whether or not anyone reads the application's output.
-            let mut output = std::io::stdout().lock();
-            output.write_all(&outcome.printed).and_then(|()| output.flush()).ok();
         }
         Ok(())
     })

@@ -3,7 +3,9 @@
 //! A record is the host's address of a format, then for each conversion a tag, a vector's length, and the value.
 
 use std::ffi::CString;
+use std::sync::Mutex;
 
+use super::{PRINTF_ADDRESS, PRINTF_BYTES};
 use crate::fault::{Fault, FaultKind};
 
 /// The driver cuts the text of one call to fewer bytes than this.
@@ -17,31 +19,69 @@ const LETTERS: &[u8] = b"diouxXaAeEfFgGscp";
 
 /// The text of the records. `strings` is the section `.data.const.string`, which lies at `strings_address`.
 pub(crate) fn format(records: &[u8], strings: &[u8], strings_address: u64) -> Result<Vec<u8>, Fault> {
-    let (mut reader, mut text) = (Reader { records, strings, strings_address }, Vec::new());
-    while let Some(address) = reader.number(8).filter(|&address| address != FULL) {
-        let limit = text.len() + MAX_CALL_BYTES - 1;
-        let mut format = reader.string(address)?;
-        while let Some(start) = format.iter().position(|&byte| byte == b'%') {
-            text.extend(&format[..start]);
-            format = &format[start + 1..];
-            if let Some(rest) = format.strip_prefix(b"%") {
-                text.push(b'%');
-                format = rest;
-                continue;
-            }
-            let length = format.iter().position(|byte| LETTERS.contains(byte)).map_or(format.len(), |last| last + 1);
-            let (conversion, rest) = format.split_at(length);
-            for (index, value) in reader.argument(conversion)?.into_iter().enumerate() {
-                text.extend((index > 0).then_some(b','));
-                text.extend(convert(conversion, value).unwrap_or_else(|| [b"%", conversion].concat()));
-                text.truncate(limit);
-            }
-            format = rest;
-        }
-        text.extend(format);
-        text.truncate(limit);
-    }
+    let (mut reader, mut text) = (Reader { records, strings, strings_address, is_cut_short: false }, Vec::new());
+    while format_record(&mut reader, &mut text)? {}
     Ok(text)
+}
+
+/// Which dwords of the buffer have been stored. A fault can stop a thread between reserving a record and filling it.
+#[derive(Default)]
+pub(crate) struct Stores(Mutex<Vec<bool>>);
+
+impl Stores {
+    /// Takes note of a store, if it is to the buffer.
+    pub fn note(&self, address: u64, bytes: usize) {
+        let offset = address.wrapping_sub(PRINTF_ADDRESS);
+        if offset < PRINTF_BYTES as u64 {
+            let (mut stored, end) = (self.0.lock().expect("no holder panics"), (offset as usize + bytes).div_ceil(4));
+            let length = stored.len().max(end);
+            stored.resize(length, false);
+            stored[offset as usize / 4..end].fill(true);
+        }
+    }
+
+    /// Like [`format`], for the complete records of a kernel that was stopped.
+    pub fn format_complete(&self, mut records: &[u8], strings: &[u8], strings_address: u64) -> Vec<u8> {
+        let (stored, mut text) = (self.0.lock().expect("no holder panics"), Vec::new());
+        // The first dword is the cursor. A record is filled from its start, so each run of stored dwords starts with one.
+        for run in stored.get(1..).unwrap_or_default().chunk_by(|one, next| one == next) {
+            let part = records.split_off(..records.len().min(4 * run.len())).filter(|_| run[0]).unwrap_or_default();
+            let (mut reader, mut end) =
+                (Reader { records: part, strings, strings_address, is_cut_short: false }, text.len());
+            while format_record(&mut reader, &mut text) == Ok(true) && !reader.is_cut_short {
+                end = text.len();
+            }
+            text.truncate(end);
+        }
+        text
+    }
+}
+
+/// Adds the text of the next record, and says whether there was one.
+fn format_record(reader: &mut Reader, text: &mut Vec<u8>) -> Result<bool, Fault> {
+    let Some(address) = reader.number(8).filter(|&address| address != FULL) else { return Ok(false) };
+    let limit = text.len() + MAX_CALL_BYTES - 1;
+    let mut format = reader.string(address)?;
+    while let Some(start) = format.iter().position(|&byte| byte == b'%') {
+        text.extend(&format[..start]);
+        format = &format[start + 1..];
+        if let Some(rest) = format.strip_prefix(b"%") {
+            text.push(b'%');
+            format = rest;
+            continue;
+        }
+        let length = format.iter().position(|byte| LETTERS.contains(byte)).map_or(format.len(), |last| last + 1);
+        let (conversion, rest) = format.split_at(length);
+        for (index, value) in reader.argument(conversion)?.into_iter().enumerate() {
+            text.extend((index > 0).then_some(b','));
+            text.extend(convert(conversion, value).unwrap_or_else(|| [b"%", conversion].concat()));
+            text.truncate(limit);
+        }
+        format = rest;
+    }
+    text.extend(format);
+    text.truncate(limit);
+    Ok(true)
 }
 
 #[derive(Clone, Copy)]
@@ -56,10 +96,13 @@ struct Reader<'a> {
     records: &'a [u8],
     strings: &'a [u8],
     strings_address: u64,
+    /// Whether a number has been asked for after the end.
+    is_cut_short: bool,
 }
 
 impl<'a> Reader<'a> {
     fn number(&mut self, bytes: usize) -> Option<u64> {
+        self.is_cut_short |= self.records.len() < bytes;
         Some(self.records.split_off(..bytes)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
 
@@ -151,4 +194,21 @@ fn convert(conversion: &[u8], value: Value) -> Option<Vec<u8>> {
         text.set_len(usize::try_from(length).ok()?.min(size - 1));
     }
     Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unfinished_records_are_left_out() {
+        let (stores, mut records) = (Stores::default(), Vec::new());
+        for (value, stored) in [(1, 4), (2, 3), (3, 4), (4, 0), (5, 1), (0, 4), (7, 2)] {
+            stores.note(PRINTF_ADDRESS + 4 + records.len() as u64, 4 * stored);
+            let mut record = [64_u32, 0, 3, value];
+            record[stored..].fill(0);
+            records.extend(record.map(u32::to_le_bytes).concat());
+        }
+        assert_eq!(stores.format_complete(&records, b"<%d>\0", 64), b"<1><3><0>");
+    }
 }

@@ -90,7 +90,8 @@ impl Program {
                 let layout = Layout::new(self.target, kernel.execution_env.grf_count);
                 let code = code.get_or_init(|| Code::new(layout, &kernel.code, &self.shared));
                 dispatches.iter().try_fold(Outcome::default(), |mut all, dispatch| {
-                    let part = crate::device::run(code, dispatch, memory, launch, self.strings)?;
+                    let part = crate::device::run(code, dispatch, memory, launch, self.strings)
+                        .map_err(|fault| Fault { printed: [&all.printed[..], &fault.printed].concat(), ..fault })?;
                     all.statistics += part.statistics;
                     all.printed.extend(part.printed);
                     if let Some(estimate) = part.estimate {

@@ -20,6 +20,26 @@ const LOCAL_POINTER_TAG: u64 = 1 << 28;
 impl Access {
     /// Carries the access out for the `enabled` lanes. The rest of the result's registers is kept, which IGC relies on.
     pub fn execute(&self, send: &Send, registers: &mut Registers, spaces: &Spaces, enabled: u32) -> Executed {
+        self.transfer(send, registers, spaces, enabled)?;
+        if spaces.launched.dispatch.has_printf && self.operation == Operation::Store && self.space == Space::Flat {
+            self.note_printf_stores(send, registers, spaces, enabled);
+        }
+        Ok(())
+    }
+
+    fn note_printf_stores(&self, send: &Send, registers: &Registers, spaces: &Spaces, enabled: u32) {
+        let (lanes, bytes) = match self.arrangement {
+            Arrangement::PerLane { elements, .. } => {
+                (enabled, (32 - elements.leading_zeros()) as usize * self.memory_bytes)
+            }
+            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => return,
+            Arrangement::Block { bytes, .. } | Arrangement::MaskedBlock { bytes, .. } => (1, bytes),
+        };
+        lanes_of(lanes).for_each(|lane| spaces.launched.printf_stores.note(self.address(send, registers, lane), bytes));
+    }
+
+    #[inline(always)]
+    fn transfer(&self, send: &Send, registers: &mut Registers, spaces: &Spaces, enabled: u32) -> Executed {
         self.check_scratch_key(send, registers, spaces)?;
         let loads = self.operation == Operation::Load;
         // A load with no destination is a prefetch, which may point anywhere.

@@ -64,3 +64,19 @@ fn a_full_buffer_keeps_whole_records_and_fails_the_rest() {
     let line = ["1"; 16].join(",").repeat(4) + "\n";
     assert!(printed == line.repeat(7598) + "argument 0 (global int* failures): i32[1] = 402\n");
 }
+
+#[test]
+fn what_was_printed_before_a_fault_is_shown() {
+    require!(Clang);
+    let folder = Folder::new();
+    let source = r#"kernel void k(global int *out) {
+        int id = get_global_id(0);
+        printf("%d %s %v2hhd\n", id, "at", (char2)id);
+        out[id] = 1;
+        printf("done\n");
+    }"#;
+    folder.write("k.cl", source);
+    let output = folder.command("run k.cl --kernel k --global 2 --local 2 --arg zeros:i32:1").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "0 at 0,0\n1 at 1,1\n");
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("out of bounds"));
+}

@@ -93,7 +93,11 @@ impl Run {
             let dispatch = program.dispatch(&launch)?;
             source.with(|input| check_passes::check(input, &options, &launch, &dispatch, &memory))?;
         }
-        let outcome = program.run(&memory, &launch).map_err(|fault| self.explain(&fault, &binary, build.as_ref()))?;
+        let outcome = program.run(&memory, &launch).map_err(|fault| {
+            // The fault matters more than an output that nobody reads.
+            files::print(&fault.printed).ok();
+            self.explain(&fault, &binary, build.as_ref())
+        })?;
 
         files::print(&outcome.printed)?;
         if self.saves.is_empty() {
