@@ -34,6 +34,8 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_work_group_collective_functions",
     "cl_ext_float_atomics",
     "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_long",
     "cl_intel_subgroups_short",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
@@ -88,14 +90,15 @@ const PRESUMED: &[&str] = &[
     "cl_khr_subgroup_shuffle_relative",
 ];
 
+/// Whether the user's options define or undefine a macro.
+fn is_named(name: &str, options: &Options) -> bool {
+    let mut words = options.clang.iter().map(|word| word.to_string_lossy());
+    words.any(|word| word.trim_start_matches("-D").trim_start_matches("-U").split('=').next() == Some(name))
+}
+
 /// Lines that make the macros those of [`FEATURES`] under any release, except where the user's options name one.
 fn feature_macros(options: &Options) -> String {
-    let words: Vec<_> = options.clang.iter().map(|word| word.to_string_lossy()).collect();
-    let is_ours = |name: &&&str| {
-        let mut named =
-            words.iter().map(|word| word.trim_start_matches("-D").trim_start_matches("-U").split('=').next());
-        !named.any(|other| other == Some(**name))
-    };
+    let is_ours = |name: &&&str| !is_named(name, options);
     let absent = PRESUMED.iter().filter(|name| !FEATURES.contains(name)).filter(is_ours);
     let mut lines = String::from("#if __OPENCL_C_VERSION__ >= 200\n");
     lines.extend(absent.map(|name| format!("#undef {name}\n")));
@@ -118,6 +121,9 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
+    // Intel's compiler has sub-groups before OpenCL C 2.0 too. Clang's own header must already see their macros.
+    let sub_groups = FEATURES.iter().filter(|name| name.starts_with("cl_") && name.contains("subgroup"));
+    arguments.extend(sub_groups.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
     arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));

@@ -7,9 +7,9 @@ use xebec_ir::{Flags, Module, Op};
 
 use crate::{Error, Options, clang};
 
-/// How a line of LLVM's text can start outside a function. None of these can start OpenCL C.
+/// How a line of LLVM's text can start outside a function, unless it is a comment. None can start OpenCL C.
 const LLVM_STARTS: &[&str] =
-    &[";", "@", "%", "!", "$", "source_filename", "target ", "define ", "declare ", "attributes #", "module asm"];
+    &["@", "%", "!", "$", "source_filename", "target ", "define ", "declare ", "attributes #", "module asm"];
 
 /// A program to compile.
 #[derive(Clone, Copy, Debug)]
@@ -56,10 +56,15 @@ impl<'a> Input<'a> {
                 "LLVM bitcode is not supported: turn it into text with llvm-dis"
             }
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text is not supported: save the file as UTF-8",
-            _ if text.is_empty() => "the input is empty",
-            _ if text.contains(&0) => "the input is not SPIR-V, LLVM text or OpenCL C",
+            _ if text.contains(&0) || !text.first().is_some_and(u8::is_ascii) && self.bytes.contains(&0) => {
+                "the input is not SPIR-V, LLVM text or OpenCL C"
+            }
+            // With no contents to go by, the name tells a source without kernels from a module that was lost.
+            _ if text.is_empty() && self.path.and_then(Path::extension).is_none_or(|end| end != "cl") => {
+                "the input is empty"
+            }
             _ if starts(&["; SPIR-V", "OpCapability"]) => "SPIR-V assembly is not supported: assemble it with spirv-as",
-            _ => return Ok(if starts(LLVM_STARTS) { Format::Llvm } else { Format::OpenClC }),
+            _ => return Ok(if is_llvm(text) { Format::Llvm } else { Format::OpenClC }),
         };
         Err(Error::input(refusal))
     }
@@ -86,8 +91,8 @@ impl<'a> Input<'a> {
     }
 
     /// A fault in LLVM's text.
-    pub(crate) fn llvm_error(self, format: Format, mut error: xebec_llvm::Error) -> Error {
-        if format == Format::OpenClC {
+    pub(crate) fn llvm_error(self, format: Format, options: &Options, mut error: xebec_llvm::Error) -> Error {
+        if format == Format::OpenClC || options.hides_llvm_text {
             // The user never sees clang's text, so a line of it would not help.
             return Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message);
         }
@@ -95,9 +100,20 @@ impl<'a> Input<'a> {
         Error::input(error)
     }
 
-    /// The contents without a byte order mark.
+    /// The contents without a byte order mark, and without the zero that ends a string of C.
     pub(crate) fn text(self) -> &'a [u8] {
-        self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes)
+        let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes);
+        let blank = text.iter().enumerate().rev().take_while(|(_, byte)| **byte == 0 || byte.is_ascii_whitespace());
+        &text[..blank.filter(|(_, byte)| **byte == 0).last().map_or(text.len(), |(index, _)| index)]
+    }
+}
+
+/// A semicolon starts a comment in LLVM's text and is an empty declaration in OpenCL C, so the first other line decides.
+fn is_llvm(text: &[u8]) -> bool {
+    let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
+    match lines.find(|line| line.first().is_some_and(|&first| first != b';')) {
+        Some(line) => LLVM_STARTS.iter().any(|start| line.starts_with(start.as_bytes())),
+        None => !text.is_empty() && !text.contains(&b'{'),
     }
 }
 
@@ -111,7 +127,7 @@ pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> 
         format => {
             let is_whole = format == Format::Llvm && reach == Reach::Everything;
             let parse = if is_whole { xebec_llvm::parse } else { xebec_llvm::parse_kernels };
-            parse(&input.llvm_text(format, options, log)?).map_err(|error| input.llvm_error(format, error))?
+            parse(&input.llvm_text(format, options, log)?).map_err(|error| input.llvm_error(format, options, error))?
         }
     };
     relax(&mut module, options.fast_math);

@@ -1,9 +1,6 @@
 // cl_intel_subgroups and its forms for other types. Clang declares them only in a header that takes long to read.
 #pragma clang system_header
 
-#define cl_intel_subgroups_char 1
-#define cl_intel_subgroups_long 1
-
 #define __XEBEC_SHARED __attribute__((overloadable, convergent))
 #define __XEBEC_SHUFFLES(T)                                    \
     T __XEBEC_SHARED intel_sub_group_shuffle(T, uint);         \

@@ -81,11 +81,11 @@ fn choose_definitions(outlines: &[Outline], names: &[String]) -> Result<HashMap<
 
 /// The input that some LLVM text came from.
 #[derive(Clone, Copy)]
-struct Origin<'a>(Input<'a>, Format);
+struct Origin<'a>(Input<'a>, Format, &'a Options);
 
 impl Origin<'_> {
     fn error(self, error: xebec_llvm::Error) -> Error {
-        self.0.llvm_error(self.1, error)
+        self.0.llvm_error(self.1, self.2, error)
     }
 }
 
@@ -106,10 +106,10 @@ enum Unit<'a> {
 }
 
 impl<'a> Contents<'a> {
-    fn new(input: Input<'a>, options: &Options, log: &mut String) -> Result<Self, Error> {
+    fn new(input: Input<'a>, options: &'a Options, log: &mut String) -> Result<Self, Error> {
         Ok(match input.source_format()? {
             Format::Spirv => Self::Spirv(xebec_spirv::Words::new(input.bytes).map_err(Error::input)?),
-            format => Self::Llvm(input.llvm_text(format, options, log)?, Origin(input, format)),
+            format => Self::Llvm(input.llvm_text(format, options, log)?, Origin(input, format, options)),
         })
     }
 

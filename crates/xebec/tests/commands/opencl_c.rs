@@ -15,7 +15,8 @@ fn each_version_has_the_macros_of_the_target_and_no_others() {
         let mut source =
             format!("#if __OPENCL_C_VERSION__ != {version} || __OPENCL_VERSION__ != 300\n#error\n#endif\n");
         source.extend(absent.map(|name| format!("#ifdef {name}\n#error {name}\n#endif\n")));
-        let present = FEATURES.iter().filter(|name| version >= 200 || **name == "cl_khr_fp16");
+        let is_early = |name: &str| name == "cl_khr_fp16" || name.starts_with("cl_") && name.contains("subgroup");
+        let present = FEATURES.iter().filter(|name| version >= 200 || is_early(name));
         source.extend(present.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")));
         folder.write("k.cl", source + "kernel void k() {}");
         folder.succeed(&format!("build k.cl --options={option}"));
@@ -114,4 +115,50 @@ fn get_fence_is_read_from_the_translators_text() {
     folder.write("k.ll", llvm::spirv_to_text(&spirv).unwrap());
     let shown = folder.succeed("run k.ll --kernel k --global 2 --arg zeros:i32:2 --arg local:4");
     assert!(shown.ends_with("= 1 1\n"), "{shown}");
+}
+
+#[test]
+fn sub_groups_are_in_the_default_version() {
+    require!(Clang);
+    let folder = Folder::new();
+    let source = "kernel void k(global int4 *out) {
+        int id = get_sub_group_local_id();
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        int4 all = (int4)(sub_group_reduce_add(id), sub_group_shuffle(id, 2), sub_group_shuffle_down(id, 3),
+                          sub_group_broadcast((char2)id, 1).y);
+        if (id == 0) *out = all;
+    }";
+    folder.write("k.cl", source);
+    assert!(folder.succeed("run k.cl --kernel k --global 4 --local 4 --arg zeros:i32:4").ends_with("= 6 2 3 1\n"));
+}
+
+#[test]
+fn odd_starts_and_ends_change_nothing() {
+    require!(Clang);
+    let folder = Folder::new();
+    for (start, end) in [("", "\0"), ("", "\n\0\0\n"), (";\n", ""), ("\u{feff} ; ", "\0")] {
+        folder.write("k.cl", format!("{start}kernel void k(global int *out) {{ *out = A; }}{end}"));
+        let shown = folder.succeed("run k.cl --options=-DA='a' --kernel k --global 1 --arg zeros:i32:1");
+        assert!(shown.ends_with("= 97\n"), "{shown}");
+    }
+    for nothing in ["", "\u{feff}"] {
+        folder.write("empty.cl", nothing);
+        let output = folder.command("build empty.cl").output().unwrap();
+        assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("has no kernel"));
+        folder.write("empty.spv", nothing);
+        folder.fail("build empty.spv", 1, "the input is empty");
+    }
+}
+
+#[test]
+fn the_hinted_vector_type_survives_being_printed() {
+    require!(Clang);
+    let folder = Folder::new();
+    for hint in ["uint4", "char", "float16"] {
+        folder.write("k.cl", format!("__attribute__((vec_type_hint({hint}))) kernel void k() {{}}"));
+        folder.succeed("build k.cl --emit ir -o k.ll");
+        folder.succeed("build k.ll -o k.zebin");
+        let binary = xebec_zebin::Program::read(&folder.read("k.zebin")).unwrap();
+        assert_eq!(binary.kernels[0].user_attributes.vec_type_hint.as_deref(), Some(hint));
+    }
 }

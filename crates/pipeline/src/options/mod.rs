@@ -1,5 +1,7 @@
 //! The user's choices, and OpenCL's build options among them.
 
+mod words;
+
 use std::ffi::OsString;
 
 use xebec_ir::Flags;
@@ -52,6 +54,8 @@ pub struct Options {
     pub spirv: xebec_spirv::Options,
     /// What clang is told, if the input is OpenCL C.
     pub clang: Vec<OsString>,
+    /// Whether inputs of LLVM's text are what clang made of the user's source, so that errors should not quote them.
+    pub hides_llvm_text: bool,
     /// The freedoms that every floating-point operation gets.
     pub fast_math: Flags,
     /// For the optimiser.
@@ -70,6 +74,7 @@ impl Default for Options {
             target: TARGETS[0],
             spirv: Default::default(),
             clang: Vec::new(),
+            hides_llvm_text: false,
             fast_math: Flags::empty(),
             optimizer: Default::default(),
             codegen: Default::default(),
@@ -119,9 +124,9 @@ impl Options {
         Ok(())
     }
 
-    /// Applies OpenCL build options, which are split and quoted as in a shell.
+    /// Applies OpenCL build options, which may be quoted.
     pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
-        let words = shlex::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
+        let words = words::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             let mut argument = || words.next().ok_or_else(|| Error::options(format!("`{word}` needs an argument")));
@@ -138,7 +143,7 @@ impl Options {
         let starts = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
         if let Some(flags) = fast_math(word) {
             self.fast_math |= flags;
-            self.clang.push(word.into());
+            self.clang.push(word.replace("zeroes", "zeros").into());
         } else if starts(&["-D", "-U", "-I", "-W", "-cl-std="])
             || matches!(word, "-w" | "-cl-single-precision-constant")
         {
@@ -191,7 +196,8 @@ fn fast_math(word: &str) -> Option<Flags> {
     let finite = Flags::NO_NANS | Flags::NO_INFINITIES;
     match word {
         "-cl-mad-enable" => Some(Flags::CONTRACT),
-        "-cl-no-signed-zeros" => Some(Flags::NO_SIGNED_ZEROS),
+        // The specification's list of options for linking has had the second spelling.
+        "-cl-no-signed-zeros" | "-cl-no-signed-zeroes" => Some(Flags::NO_SIGNED_ZEROS),
         "-cl-finite-math-only" => Some(finite),
         "-cl-unsafe-math-optimizations" => Some(Flags::FAST - finite),
         "-cl-fast-relaxed-math" => Some(Flags::FAST),
