@@ -78,7 +78,7 @@ fn a_reduction_and_a_scan_give_numpys_answers() {
 #[test]
 fn objects_behave_as_specified() {
     require!(PyOpencl, Clang, SpirvAs);
-    for class in ["Events", "Buffers", "Programs"] {
+    for class in ["Events", "Buffers", "Programs", "Links"] {
         script("interface.py", class, &[]);
     }
 }
@@ -123,7 +123,7 @@ fn padding_moves_the_end_of_a_buffer() {
 #[test]
 fn printf_reaches_standard_output() {
     require!(PyOpencl, Clang, SpirvAs);
-    assert!(script("interface.py", "Printing", &[]).starts_with("got 007\n"));
+    assert!(script("interface.py", "Printing", &[]).starts_with("got 007\nbefore the fault\n"));
 }
 
 #[test]

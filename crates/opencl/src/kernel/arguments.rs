@@ -62,7 +62,7 @@ pub fn set(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: Option<Host>
     let metadata = kernel.metadata();
     if index as usize >= metadata.parameter_count() {
         // A binary that declares nothing does not mention the last parameters either, if they are unused.
-        return ensure(metadata.argument_info.is_empty() && index > 0, CL_INVALID_ARG_INDEX);
+        return ensure(metadata.argument_info.is_empty() && metadata.parameter_count() > 0, CL_INVALID_ARG_INDEX);
     }
     let context = &kernel.program.context;
     let handle =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use xebec_pipeline::{Error, ErrorKind};
 
-use super::archive::{Archive, Unit};
+use super::archive::{Archive, EVEN_GROUPS, Unit};
 use super::compiler::{self, Header, as_opencl_c, failure};
 use super::executable::Executable;
 use super::{Origin, Product, Program};
@@ -64,7 +64,9 @@ impl Program {
     fn link(&self, units: &[Unit], options: &str, log: &mut String) -> std::result::Result<Product, Error> {
         let device = &self.context.device;
         let (bytes, build) = device.compiler.link(device.target, units, options, log)?;
-        Ok(Product::Executable(Executable::load(&self.context, bytes, build).map_err(failure)?.into()))
+        let mut executable = Executable::load(&self.context, bytes, build).map_err(failure)?;
+        executable.needs_even_groups = units.iter().any(Unit::needs_even_groups);
+        Ok(Product::Executable(executable.into()))
     }
 }
 
@@ -75,7 +77,12 @@ pub fn build(program: Arc<Program>, _: Vec<Arc<Device>>, options: Option<String>
         Origin::Binary(Product::Archive(archive)) => {
             program.step(&options, notify, codes, |log| program.link(&archive.units, &options, log))
         }
-        Origin::Binary(executable) => program.step(&options, notify, codes, |_| Ok(executable.clone())),
+        Origin::Binary(Product::Executable(given)) => program.step(&options, notify, codes, |_| {
+            compiler::settings(program.context.device.target, &options)?;
+            // Loaded anew, so that its variables have their initial values.
+            let executable = Executable::load(&program.context, given.bytes.clone(), None).map_err(failure)?;
+            Ok(Product::Executable(executable.into()))
+        }),
         _ => {
             let unit = program.unit(&options)?;
             program.step(&options, notify, codes, |log| program.link(&[unit], "", log))
@@ -103,7 +110,14 @@ pub fn compile(
     let device = &program.context.device;
     program.step(&options, notify, [CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE], |log| {
         match program.origin {
-            Origin::Source(_) => unit.bytes = device.compiler.compile(device.target, &unit, &headers, log)?,
+            Origin::Source(_) => {
+                let needed_even_groups = unit.needs_even_groups();
+                unit.bytes = device.compiler.compile(device.target, &unit, &headers, log)?;
+                // Intel's compiler gives SPIR-V, which no longer implies them.
+                if needed_even_groups && !unit.needs_even_groups() {
+                    unit.options = format!("{EVEN_GROUPS} {}", unit.options);
+                }
+            }
             _ => drop(compiler::settings(device.target, &options)?),
         }
         Ok(Product::Archive(Archive { is_library: false, units: vec![unit] }.into()))

@@ -79,6 +79,7 @@ impl Compiler {
         let flushes = all.codegen.flush_denormals || each_flushes;
         units.iter().try_for_each(|unit| all.add_build_options(&unit.options))?;
         all.fast_math = fast_math;
+        all.hides_llvm_text = true;
         all.set_flush_denormals(flushes);
         let inputs: Vec<Input> = units.iter().map(|unit| Input { bytes: &unit.bytes, path: None }).collect();
         let build = xebec_pipeline::build_linked(&inputs, &all)?;

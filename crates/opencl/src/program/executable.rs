@@ -14,6 +14,8 @@ pub struct Executable {
     pub bytes: Vec<u8>,
     pub binary: xebec_zebin::Program,
     pub loaded: xebec_sim::Program,
+    /// Whether one of its units forbids uneven work-groups. A zebin does not record that.
+    pub needs_even_groups: bool,
     /// What knows the source lines, if our compiler has just made the binary.
     build: Option<Build>,
     /// The kernels that have had a warning.
@@ -26,8 +28,15 @@ impl Executable {
         let binary = xebec_zebin::Program::read(&bytes).map_err(|error| error.to_string())?;
         let loaded =
             xebec_sim::Program::load(&binary, &mut lock(&context.memory)).map_err(|fault| fault.to_string())?;
-        let executable =
-            Executable { bytes, binary, loaded, build, warned: Mutex::default(), context: context.clone() };
+        let executable = Executable {
+            bytes,
+            binary,
+            loaded,
+            needs_even_groups: false,
+            build,
+            warned: Mutex::default(),
+            context: context.clone(),
+        };
         let (its, ours) = (executable.loaded.target().name, context.device.target.name);
         if its == ours { Ok(executable) } else { Err(format!("the binary is for {its}, and the device is {ours}")) }
     }

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use opencl_sys::*;
 use xebec_pipeline::{Format, Input};
 
-use self::archive::Archive;
+use self::archive::{Archive, EVEN_GROUPS};
 use self::executable::Executable;
 use crate::boundary::{Host, In, Out};
 use crate::context::Context;
@@ -91,12 +91,10 @@ impl Program {
         let (CL_BUILD_SUCCESS, Some(Product::Executable(executable))) = (state.status, &state.product) else {
             return Err(CL_INVALID_PROGRAM_EXECUTABLE);
         };
-        // Only OpenCL C before 2.0 implies even groups. What another form was made from is not known.
         let has = |option| state.options.split_whitespace().any(|word| word == option);
         let is_source = matches!(self.origin, Origin::Source(_));
         let tells_parameters = !is_source || has("-cl-kernel-arg-info");
-        let is_early = is_source && !has("-cl-std=CL2.0") && !has("-cl-std=CL3.0");
-        let allows_uneven_groups = !is_early && !has("-cl-uniform-work-group-size");
+        let allows_uneven_groups = !executable.needs_even_groups && !has(EVEN_GROUPS);
         Ok(Attachment {
             executable: executable.clone(),
             allows_uneven_groups,

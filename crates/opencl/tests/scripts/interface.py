@@ -194,8 +194,64 @@ class Printing(Case):
     def test_printf(self):
         build('kernel void k(int n) { printf("got %03d\\n", n); }').k(self.queue, (1,), None, np.int32(7)).wait()
 
+    def test_printf_before_a_fault(self):
+        kernel = build('kernel void k(global int *p) { printf("before the fault\\n"); p[99] = 1; }').k
+        memory = buffer([0])
+        with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
+            kernel(self.queue, (1,), None, memory).wait()
+
+
+class Links(Case):
+    def test_a_missing_variable_is_named_without_llvms_text(self):
+        unit = cl.Program(context, "extern constant int table[2]; kernel void k(global int *p) { *p = table[1]; }")
+        other = cl.Program(context, "int f() { return 1; }").compile()
+        loader = ctypes.CDLL("libOpenCL.so.1")
+        loader.clLinkProgram.restype = ctypes.c_void_p
+        handles = (ctypes.c_void_p * 2)(unit.compile().int_ptr, other.int_ptr)
+        for count in 1, 2:
+            failed = loader.clLinkProgram(ctypes.c_void_p(context.int_ptr), 0, None, b"", count, handles, None, None, None)
+            log = cl.Program.from_int_ptr(failed).get_build_info(device, cl.program_build_info.LOG)
+            self.assertIn("table", log)
+            self.assertNotIn("addrspace", log)
+
+    def test_both_spellings_of_zeros_are_known(self):
+        for option in "-cl-no-signed-zeros", "-cl-no-signed-zeroes":
+            linked = cl.link_program(context, [cl.Program(context, ADD).compile(option)], option)
+            self.assertEqual(linked.get_build_info(device, cl.program_build_info.LOG), "")
+
 
 class Programs(Case):
+    def test_a_link_keeps_the_demand_for_even_groups(self):
+        def run(options):
+            linked = cl.link_program(context, [cl.Program(context, ADD).compile(options)])
+            linked.add(self.queue, (5,), (3,), memory, np.int32(1))
+
+        memory = buffer([0] * 5)
+        for options in "", "-cl-std=CL1.2", "-cl-std=CL3.0 -cl-uniform-work-group-size":
+            with self.refused(status_code.INVALID_WORK_GROUP_SIZE):
+                run(options)
+        run("-cl-std=CL3.0")
+        self.assertEqual(self.read(memory), [1] * 5)
+
+    def test_a_kernel_without_parameters_takes_no_argument(self):
+        kernel = build("kernel void k() {}").k
+        for index in 0, 1:
+            with self.refused(status_code.INVALID_ARG_INDEX):
+                kernel.set_arg(index, np.int32(1))
+
+    def test_building_a_binary_checks_options_and_resets_variables(self):
+        source = "global int count = 5; kernel void k(global int *p) { *p = count++; }"
+        program, memory = cl.Program(context, [device], build(source, "-cl-std=CL2.0").binaries), buffer([0])
+        loader, handle = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_void_p(program.int_ptr)
+        self.assertEqual(loader.clBuildProgram(handle, 0, None, b"-bogus", None, None), status_code.INVALID_BUILD_OPTIONS)
+        for _ in range(2):
+            self.assertEqual(loader.clBuildProgram(handle, 0, None, b"", None, None), 0)
+            kernel = cl.Kernel(program, "k")
+            kernel.set_arg(0, memory)
+            cl.enqueue_nd_range_kernel(self.queue, kernel, (1,), None)
+            self.assertEqual(self.read(memory), [5])
+            del kernel
+
     def test_objects_and_libraries_link_after_being_saved(self):
         def saved(program):
             return cl.Program(context, [device], program.binaries)
