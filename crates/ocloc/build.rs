@@ -19,6 +19,9 @@ const LIBRARIES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
+/// Lets Linux map the common code with one entry, when it has the file in huge pages.
+const HUGE_PAGE_ALIGNMENT: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+
 /// Some distributions keep it in a package of its own. The command is then linked as usual.
 fn has_static_c_library() -> bool {
     let answer = Command::new("cc").arg("-print-file-name=libc.a").output();
@@ -39,7 +42,8 @@ fn main() -> std::io::Result<()> {
     }
     let (order, common) = (folder.join("order.ld"), include_str!("common-functions.txt"));
     std::fs::write(&order, format!("SECTIONS {{ .text.common : {{\n{common}}} }} INSERT BEFORE .text;\n"))?;
-    for argument in [&format!("-L{}", folder.display()), &format!("-T{}", order.display()), "-static", "-no-pie"] {
+    let (search, script) = (format!("-L{}", folder.display()), format!("-T{}", order.display()));
+    for argument in [&search, &script, "-static", "-no-pie", HUGE_PAGE_ALIGNMENT] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
     Ok(())

@@ -66,6 +66,23 @@ fn shared() -> MutexGuard<'static, Dlmalloc<Pages>> {
     SHARED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Out of line, like the other slow ways, so that a small block costs only a few instructions.
+#[inline(never)]
+unsafe fn allocate_large(layout: Layout) -> *mut u8 {
+    match home(layout.size(), layout.align()) {
+        Home::System => pages::prefer_huge(unsafe { System.alloc(layout) }, layout.size()),
+        _ => unsafe { shared().malloc(layout.size(), layout.align()) },
+    }
+}
+
+#[inline(never)]
+unsafe fn free_large(block: *mut u8, layout: Layout) {
+    match home(layout.size(), layout.align()) {
+        Home::System => unsafe { System.dealloc(block, layout) },
+        _ => unsafe { shared().free(block, layout.size(), layout.align()) },
+    }
+}
+
 impl Small {
     #[inline]
     fn take(&self, grains: usize) -> *mut u8 {
@@ -78,6 +95,7 @@ impl Small {
         block
     }
 
+    #[inline(never)]
     fn cut(&self, size: usize) -> *mut u8 {
         let (mut start, mut left) = self.slab.get();
         if left < size {
@@ -99,8 +117,7 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match home(layout.size(), layout.align()) {
             Home::Small(grains) => SMALL.with(|small| small.take(grains)),
-            Home::Shared => unsafe { shared().malloc(layout.size(), layout.align()) },
-            Home::System => pages::prefer_huge(unsafe { System.alloc(layout) }, layout.size()),
+            _ => unsafe { allocate_large(layout) },
         }
     }
 
@@ -122,8 +139,7 @@ unsafe impl GlobalAlloc for Heap {
             Home::Small(grains) => {
                 SMALL.with(|small| unsafe { block.cast::<*mut u8>().write(small.free[grains].replace(block)) })
             }
-            Home::Shared => unsafe { shared().free(block, layout.size(), layout.align()) },
-            Home::System => unsafe { System.dealloc(block, layout) },
+            _ => unsafe { free_large(block, layout) },
         }
     }
 

@@ -426,11 +426,15 @@ impl Function {
     /// Makes one instruction's operands refer past aliases.
     #[inline]
     pub fn resolve_operands(&mut self, value: Value) {
+        if self.values[value].operands.iter().any(|&operand| matches!(self.values[operand].op, Op::Alias(_))) {
+            self.resolve_each_operand(value);
+        }
+    }
+
+    fn resolve_each_operand(&mut self, value: Value) {
         for index in 0..self.values[value].operands.len() {
             let operand = self.values[value].operands[index];
-            if matches!(self.values[operand].op, Op::Alias(_)) {
-                self.values.operands_mut(value)[index] = self.resolve_and_shorten(operand);
-            }
+            self.values.operands_mut(value)[index] = self.resolve_and_shorten(operand);
         }
     }
 

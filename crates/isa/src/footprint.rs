@@ -94,6 +94,7 @@ fn registers(operand: Operand, count: u32, target: &Target) -> Span {
     Span::new(register.file, start(register, target), count * target.register_bytes)
 }
 
+#[inline]
 fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
     let register = match operand {
         Operand::Register(register) => register,
@@ -155,11 +156,12 @@ impl Instruction {
             Span::new(File::Accumulator, number * target.register_bytes, bytes)
         };
 
+        let is_macro = self.is_macro();
         footprint.push(self.destination_span(target));
         if self.writes_flag() {
             footprint.push(self.flag_span(1));
         }
-        if self.is_macro() {
+        if is_macro {
             footprint.push(macro_register(0));
         } else if self.writes_accumulator_implicitly() {
             footprint.push(accumulator);
@@ -170,7 +172,7 @@ impl Instruction {
         for (index, source) in self.used_sources().iter().enumerate() {
             footprint.push(self.source_span(index, source, target));
             reads_address |= matches!(source.operand, Operand::Indirect(_));
-            if self.is_macro() {
+            if is_macro {
                 footprint.push(macro_register(index + 1));
             }
         }
@@ -179,7 +181,7 @@ impl Instruction {
         {
             reads_address = true;
         }
-        if reads_address && !self.is_macro() {
+        if reads_address && !is_macro {
             footprint.push(Span::new(File::Address, 0, 32));
         }
         if self.reads_accumulator_implicitly() {
@@ -195,6 +197,7 @@ impl Instruction {
         footprint
     }
 
+    #[inline]
     pub(crate) fn destination_span(&self, target: &Target) -> Span {
         let destination = &self.destination;
         match &self.detail {
@@ -210,6 +213,7 @@ impl Instruction {
         }
     }
 
+    #[inline]
     pub(crate) fn source_span(&self, index: usize, source: &Source, target: &Target) -> Span {
         let count = match (&self.detail, index) {
             (Detail::Send(send), 0) => send.source0_length().unwrap_or(MAX_MESSAGE_REGISTERS),

@@ -109,7 +109,10 @@ pub fn leading<const N: usize>(operands: &[u32]) -> Result<([u32; N], &[u32])> {
 
 /// The literal string at the start of the operands.
 pub fn string(operands: &[u32]) -> String {
-    let bytes: Vec<u8> = operands.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    let words =
+        operands.iter().position(|word| word.to_le_bytes().contains(&0)).map_or(operands.len(), |last| last + 1);
+    let mut bytes = operands[..words].iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

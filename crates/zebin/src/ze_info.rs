@@ -201,8 +201,11 @@ struct Printer {
 impl Printer {
     fn key(&mut self, key: &str) {
         let opens_item = std::mem::take(&mut self.opens_item);
-        for level in 1..=self.depth {
-            self.text.push_str(if opens_item && level == self.depth { "- " } else { "  " });
+        for _ in usize::from(opens_item)..self.depth {
+            self.text.push_str("  ");
+        }
+        if opens_item {
+            self.text.push_str("- ");
         }
         self.text.push_str(key);
         self.text.push(':');
@@ -210,7 +213,9 @@ impl Printer {
 
     fn field(&mut self, key: &str, value: impl Display) {
         self.key(key);
-        writeln!(self.text, " {value}").expect("writing to a string cannot fail");
+        self.text.push(' ');
+        write!(self.text, "{value}").expect("writing to a string cannot fail");
+        self.text.push('\n');
     }
 
     fn optional(&mut self, key: &str, value: Option<impl Display>) {

@@ -49,7 +49,8 @@ fn reassociate(function: &mut Function) -> bool {
         let (instruction, home) = (&function[value], homes[value].expect("it is in a block"));
         let inherited =
             || instruction.operands.iter().map(|&x| depth_seen_from(&loops, home, homes[x], depths[x])).max();
-        depths[value] = if instruction.op.is_pure() { inherited().unwrap_or(0) } else { loops.depth(home) };
+        let depth = loops.depth(home);
+        depths[value] = if depth > 0 && instruction.op.is_pure() { inherited().unwrap_or(0) } else { depth };
         let Some(op) = chain_op(function, value) else { continue };
         lengths[value] = 1;
         for &operand in &instruction.operands {

@@ -2,8 +2,8 @@
 //! end in a message, not in wrong code.
 
 use xebec_ir::{
-    Binary, Block, Calling, Cast, Dominators, Function, Instruction, Loops, Module, Op, Ordering, Position, Query,
-    Refusal, Scalar, Surface, Table, Terminator, Type, Unary,
+    Binary, Block, Calling, Cast, Contents, Dominators, Function, Instruction, Loops, Module, Op, Ordering, Position,
+    Query, Refusal, Scalar, Surface, Table, Terminator, Type, Unary,
 };
 
 use super::calls::{is_compiled, queries, targets};
@@ -49,6 +49,9 @@ fn left(function: &Function, position: Position, what: &str) -> Refusal {
 /// The rules that depend on more than the function itself.
 fn check_in_group(unit: &Unit, module: &Module) -> Result<(), Refusal> {
     let function = &unit.function;
+    if !unit.uses_stack && !function.may_have(Contents::CALL) {
+        return Ok(());
+    }
     for instruction in function.instructions().map(|value| &function[value]) {
         let what = match instruction.op {
             Op::Call(callee) if module.functions[callee].attributes.convention.is_none() => "a call with no convention",

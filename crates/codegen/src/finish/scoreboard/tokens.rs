@@ -108,8 +108,11 @@ impl Tokens {
     /// free one; else the one that is likeliest to have finished.
     pub(super) fn choose(&self, results: TokenSet, last_chosen: &[u32]) -> u8 {
         let held: TokenSet = self.holders.iter().fold(0, |held, holder| held | 1 << holder.token);
-        let cost = |&token: &u8| (results >> token & 1 == 0, held >> token & 1 != 0, last_chosen[usize::from(token)]);
-        (0..last_chosen.len() as u8).min_by_key(cost).unwrap_or(0)
+        let all = TokenSet::MAX >> (TokenSet::BITS - last_chosen.len() as u32);
+        let best = [results, all & !held].into_iter().find(|&set| set != 0).unwrap_or(all);
+        let age =
+            |(token, &line): (u64, &u32)| if best >> token & 1 == 0 { u64::MAX } else { u64::from(line) << 8 | token };
+        (0..).zip(last_chosen).map(age).min().unwrap_or(0) as u8
     }
 
     pub(super) fn issue(&mut self, token: u8, effects: &Effects, target: &Target) {

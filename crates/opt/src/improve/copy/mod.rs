@@ -217,7 +217,7 @@ impl Copier<'_> {
                 continue;
             }
             operands.clear();
-            instruction.operands.iter().for_each(|&operand| operands.push(self.value(frame, operand)));
+            operands.extend(instruction.operands.iter().map(|&operand| self.value(frame, operand)));
             self.folder.position = frame.position(instruction.position);
             let copy = match instruction.op {
                 Op::Call(callee) if self.inlines(frame, callee, &operands) => {
