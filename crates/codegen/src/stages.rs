@@ -42,9 +42,12 @@ pub struct Compiled {
 }
 
 impl Stages<'_> {
-    /// Compiles a kernel that calls nothing and has no stack.
-    pub fn compile_alone(&self, lowered: &LoweredKernel) -> Result<Compiled, Refusal> {
-        let (payload, function, assignment) = self.assign_alone(lowered)?;
+    /// Completes what [`assign_alone`](Self::assign_alone) began.
+    pub fn encode_alone(
+        &self,
+        lowered: &LoweredKernel,
+        (payload, function, assignment): (Payload, Function, Assignment),
+    ) -> Result<Compiled, Refusal> {
         self.encode(&lowered.function, &function, &assignment, payload, None, Needs::empty())
     }
 
@@ -60,6 +63,7 @@ impl Stages<'_> {
         self.encode(source, &function, &assignment, payload, Some(linkage), needs)
     }
 
+    /// The stages up to assignment, for a kernel that calls nothing and has no stack.
     pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
         let widths = width::allowed_widths(lowered, self.target, self.options)?;
         let source = &lowered.function;

@@ -91,6 +91,32 @@ impl Group {
     }
 }
 
+/// A kernel between two passes.
+struct Underway {
+    unit: Unit,
+    group: Group,
+}
+
+impl Underway {
+    fn new(kernel: Function) -> Self {
+        Self { unit: Unit::new(kernel), group: Group::default() }
+    }
+
+    fn run(&mut self, pass: &Pass, optimizer: &Optimizer) -> Result<(), Refusal> {
+        if needs_group(pass) {
+            self.group = optimizer.form_group(&mut self.unit)?;
+        }
+        optimizer.run([pass], &mut self.unit)
+    }
+
+    fn finish(mut self) -> LoweredKernel {
+        self.unit.finish();
+        let callees = self.group.reached(callees(&self.unit.function));
+        let Unit { function, local_size, private_size, uses_stack, .. } = self.unit;
+        LoweredKernel { function, local_size, private_size, uses_stack, callees }
+    }
+}
+
 impl Optimizer {
     /// Optimises and lowers one of the module's kernels, and what it calls.
     pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
@@ -101,9 +127,14 @@ impl Optimizer {
     pub fn lower_watched(
         &self,
         kernel: FunctionId,
-        watch: impl FnMut(&'static str, &Function),
+        mut watch: impl FnMut(&'static str, &Function),
     ) -> Result<LoweredKernel, Refusal> {
-        self.lower_body(self.module.functions[kernel].clone(), watch)
+        let mut kernel = Underway::new(self.module.functions[kernel].clone());
+        for pass in pipeline::KERNEL.iter().copied().flatten() {
+            kernel.run(pass, self)?;
+            watch(pass.name, &kernel.unit.function);
+        }
+        Ok(kernel.finish())
     }
 
     /// Takes a kernel out of the module and leaves its declaration, so that it can be lowered without a copy.
@@ -117,29 +148,19 @@ impl Optimizer {
         self.inliner.expanded_size(kernel)
     }
 
-    /// Like [`lower`](Self::lower), for a kernel that was taken.
-    pub fn lower_taken(&self, kernel: Function) -> Result<LoweredKernel, Refusal> {
-        self.lower_body(kernel, |_, _| ())
-    }
-
-    fn lower_body(
-        &self,
-        kernel: Function,
-        mut watch: impl FnMut(&'static str, &Function),
-    ) -> Result<LoweredKernel, Refusal> {
-        let mut unit = Unit::new(kernel);
-        let mut group = Group::default();
+    /// Like [`lower`](Self::lower), for kernels that were taken. Each pass runs on all of them before the next starts.
+    pub fn lower_together(&self, kernels: Vec<Function>) -> Vec<Result<LoweredKernel, Refusal>> {
+        let mut all: Vec<_> = kernels.into_iter().map(|kernel| Ok(Underway::new(kernel))).collect();
         for pass in pipeline::KERNEL.iter().copied().flatten() {
-            if needs_group(pass) {
-                group = self.form_group(&mut unit)?;
+            for entry in &mut all {
+                if let Ok(kernel) = entry
+                    && let Err(refusal) = kernel.run(pass, self)
+                {
+                    *entry = Err(refusal);
+                }
             }
-            self.run([pass], &mut unit)?;
-            watch(pass.name, &unit.function);
         }
-        unit.finish();
-        let callees = group.reached(callees(&unit.function));
-        let Unit { function, local_size, private_size, uses_stack, .. } = unit;
-        Ok(LoweredKernel { function, local_size, private_size, uses_stack, callees })
+        all.into_iter().map(|kernel| kernel.map(Underway::finish)).collect()
     }
 
     /// Optimises and lowers the functions that are reached by their addresses.

@@ -1,13 +1,12 @@
 //! The stages, in order.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use xebec_ir::{Function, FunctionId, Module, Position};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
+use crate::batches::compile_kernels;
 use crate::{Error, Input, Options, binary, guard, read_linked};
 
 /// A program with fewer instructions than this is compiled sooner than threads would repay their start.
@@ -93,21 +92,8 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let mut compiler = xebec_codegen::Compiler::new(optimizer.module(), options.target, &options.codegen);
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
-        let compile = |kernel: Function| {
-            let lowered = optimizer.lower_taken(kernel).map_err(refused)?;
-            compiler.compile(&lowered).map_err(refused)
-        };
-        let compiled: Vec<_> = if kernels.len() > 1 && size >= PARALLEL_INSTRUCTIONS {
-            // The largest first, so that no thread is left alone with one at the end.
-            let mut queue: Vec<_> = bodies.into_iter().enumerate().collect();
-            queue.sort_by_cached_key(|(_, kernel)| Reverse(optimizer.expanded_size(kernel)));
-            let work = queue.into_iter().par_bridge();
-            let mut results: Vec<_> = work.map(|(index, kernel)| (index, guard(|| compile(kernel)))).collect();
-            results.sort_by_key(|result| result.0);
-            results.into_iter().map(|result| result.1).collect::<Result<_, _>>()?
-        } else {
-            bodies.into_iter().map(compile).collect::<Result<_, _>>()?
-        };
+        let is_large = size >= PARALLEL_INSTRUCTIONS;
+        let compiled = compile_kernels(bodies, &optimizer, &compiler, is_large, refused)?;
 
         times.extend(optimizer.times());
         times.extend(compiler.times());

@@ -3,6 +3,7 @@
 //! The `xebec` library and the commands are thin layers over [`build`]. This crate is internal to Xebec: its interface
 //! may change in any release.
 
+mod batches;
 mod binary;
 mod build;
 mod clang;

@@ -44,7 +44,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         reports.each_ref().map(workloads),
         ("estimated cycles", |run| run.cycles as f64),
         |old, new| {
-            let counts = COUNTS.map(|(label, count)| change(&label.to_lowercase(), &count(old), &count(new)));
+            let counts = COUNTS
+                .map(|(label, count)| change(&(label[..1].to_lowercase() + &label[1..]), &count(old), &count(new)));
             [&[change("SIMD", &old.simd, &new.simd)][..], &counts, &[change("bound", &old.bound, &new.bound)]].concat()
         },
     );

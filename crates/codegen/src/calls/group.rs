@@ -113,7 +113,7 @@ impl<'a> Compiler<'a> {
             uses_stack: false,
             callees: Vec::new(),
         };
-        let compiled = self.stages().compile_alone(&placeholder)?;
+        let compiled = self.stages().encode_alone(&placeholder, self.stages().assign_alone(&placeholder)?)?;
         let mut linker = Linker::new(compiled.routine);
 
         let (mut variants, mut callees, mut needs) = (Vec::new(), Vec::new(), Needs::default());
@@ -148,19 +148,26 @@ impl<'a> Compiler<'a> {
 
     /// Compiles one kernel. The width is chosen from measured demand, not by trying.
     pub fn compile(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
-        if lowered.callees.is_empty() && !lowered.uses_stack {
-            let Compiled { routine, payload, geometry } = self.stages().compile_alone(lowered)?;
+        self.compile_together(&[lowered]).remove(0)
+    }
+
+    /// Compiles several kernels. All those without calls get their registers before any is encoded.
+    pub fn compile_together(&self, kernels: &[&LoweredKernel]) -> Vec<Result<Kernel, Refusal>> {
+        let stages = self.stages();
+        let is_alone = |lowered: &LoweredKernel| lowered.callees.is_empty() && !lowered.uses_stack;
+        let assigned: Vec<_> =
+            kernels.iter().map(|lowered| is_alone(lowered).then(|| stages.assign_alone(lowered))).collect();
+        let complete = |(&lowered, assigned): (&&LoweredKernel, Option<Result<_, _>>)| {
+            let Some(assigned) = assigned else { return self.compile_with_calls(lowered) };
+            let Compiled { routine, payload, geometry } = stages.encode_alone(lowered, assigned?)?;
             let (needs, scratch_bytes) = (routine.needs, routine.extent.scratch_end);
             let second_entry = routine.code.second_entry_offset;
-            return Ok(Kernel::new(
-                Linker::new(routine).finish(),
-                second_entry,
-                payload,
-                &geometry,
-                scratch_bytes,
-                needs,
-            ));
-        }
+            Ok(Kernel::new(Linker::new(routine).finish(), second_entry, payload, &geometry, scratch_bytes, needs))
+        };
+        kernels.iter().zip(assigned).map(complete).collect()
+    }
+
+    fn compile_with_calls(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
         let simd = self.choose_width(lowered)?;
         let routines = self.routines(&lowered.callees, simd)?;
         let mut linkage =

@@ -1,0 +1,65 @@
+//! Takes a program's kernels through the optimiser and the back end, in batches.
+//!
+//! The compiler's own code is larger than a core's cache, and a small kernel runs most of it only once. So small kernels
+//! go through each stage together, and all but the first find its code in the cache. Threads take whole batches.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+use xebec_codegen::{Compiler, Kernel};
+use xebec_ir::{Function, Refusal};
+use xebec_opt::Optimizer;
+
+use crate::{Error, guard};
+
+/// The most instructions in a batch of several kernels. Larger batches gain no more, and share out worse.
+const BATCH_INSTRUCTIONS: usize = 2000;
+
+/// Neighbours in the program's order.
+#[derive(Default)]
+struct Batch {
+    kernels: Vec<Function>,
+    instructions: usize,
+}
+
+fn batches(kernels: Vec<Function>, optimizer: &Optimizer) -> Vec<Batch> {
+    let mut batches: Vec<Batch> = Vec::new();
+    for kernel in kernels {
+        let size = optimizer.expanded_size(&kernel);
+        let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= BATCH_INSTRUCTIONS;
+        let mut batch = batches.pop_if(has_room).unwrap_or_default();
+        batch.kernels.push(kernel);
+        batch.instructions += size;
+        batches.push(batch);
+    }
+    batches
+}
+
+/// The code of each kernel, in order, or the refusal of the first that has one.
+pub fn compile_kernels(
+    kernels: Vec<Function>,
+    optimizer: &Optimizer,
+    compiler: &Compiler,
+    uses_threads: bool,
+    refused: impl Fn(Refusal) -> Error + Sync,
+) -> Result<Vec<Kernel>, Error> {
+    let compile = |batch: Batch| -> Result<Vec<Kernel>, Error> {
+        let lowered = optimizer.lower_together(batch.kernels);
+        let sound: Vec<_> = lowered.iter().map_while(|lowered| lowered.as_ref().ok()).collect();
+        let later = lowered.get(sound.len()).and_then(|next| next.as_ref().err()).cloned().map(Err);
+        compiler.compile_together(&sound).into_iter().chain(later).collect::<Result<_, _>>().map_err(&refused)
+    };
+    let batches = batches(kernels, optimizer);
+    let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 {
+        // The largest first, so that no thread is left alone with one at the end.
+        let mut queue: Vec<_> = batches.into_iter().enumerate().collect();
+        queue.sort_by_key(|(_, batch)| Reverse(batch.instructions));
+        let work = queue.into_iter().par_bridge();
+        let mut results: Vec<_> = work.map(|(index, batch)| (index, guard(|| compile(batch)))).collect();
+        results.sort_by_key(|result| result.0);
+        results.into_iter().map(|result| result.1).collect::<Result<_, _>>()?
+    } else {
+        batches.into_iter().map(compile).collect::<Result<_, _>>()?
+    };
+    Ok(compiled.into_iter().flatten().collect())
+}
