@@ -9,9 +9,25 @@ use crate::machine::{Function, Op, Space};
 use crate::payload::Payload;
 use crate::registers::Geometry;
 
+/// A choice of register file. The large one halves the threads that an EU holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RegisterMode {
+    /// The target's usual registers.
+    #[default]
+    Usual,
+    /// The large file.
+    Large,
+    /// The large file if the usual one would spill at every width.
+    Automatic,
+}
+
 /// The user's choices.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// Which register file a kernel gets.
+    pub registers: RegisterMode,
+    /// The same for each kernel that has one of these in its name. The last that matches counts.
+    pub kernel_registers: Vec<(String, RegisterMode)>,
     /// The SIMD width, for kernels that do not require one. By default it is the widest that does not spill.
     pub simd: Option<u8>,
     /// Uses only this many registers, or the few that any instruction needs, so that tests can force spills.
@@ -31,8 +47,19 @@ pub struct Options {
 impl Options {
     /// The registers and widths that these choices leave, for the optimiser and the back end alike.
     pub fn register_file(&self, target: &Target) -> RegisterFile {
+        let is_large = self.registers == RegisterMode::Large;
+        self.file_of(if is_large { target.max_register_count() } else { target.register_count }, target)
+    }
+
+    /// The choice of register file for the kernel with this name.
+    pub fn register_mode(&self, kernel: &str) -> RegisterMode {
+        self.kernel_registers.iter().rfind(|(part, _)| kernel.contains(part)).map_or(self.registers, |named| named.1)
+    }
+
+    /// What may be used of a thread's `count` registers.
+    pub(crate) fn file_of(&self, count: u32, target: &Target) -> RegisterFile {
         RegisterFile {
-            count: self.register_limit.unwrap_or(u32::MAX).min(target.register_count),
+            count: self.register_limit.unwrap_or(u32::MAX).min(count),
             register_bytes: target.register_bytes,
             widths: target.simd_widths,
             simd: self.simd,
@@ -95,7 +122,7 @@ impl Kernel {
             uses_stack: false,
             is_stack_bounded: true,
             simd: geometry.simd,
-            register_count: geometry.target.register_count,
+            register_count: geometry.register_count,
             inline_bytes: payload.inline_size,
             local_id_bytes: (geometry.inline_register - 1) * geometry.target.register_bytes,
             payload: payload.slots,

@@ -6,6 +6,7 @@ mod allocate;
 mod calls;
 mod clean;
 mod emit;
+mod features;
 pub mod finish;
 mod frame;
 mod kernel;
@@ -21,5 +22,7 @@ mod uniform_phis;
 mod width;
 
 pub use calls::Compiler;
-pub use kernel::{Callee, Contents, Indirect, Kernel, Needs, Options, Relocation, Slot, Symbol, Text, Variant};
+pub use kernel::{
+    Callee, Contents, Indirect, Kernel, Needs, Options, RegisterMode, Relocation, Slot, Symbol, Text, Variant,
+};
 pub use payload::local_alignment;

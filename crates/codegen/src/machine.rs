@@ -45,7 +45,7 @@ pub struct Function {
     pub calls: Vec<Call>,
 }
 
-/// A set of slots.
+/// A set of slots, which has room for all those of the usual register file.
 pub type Slots = u128;
 
 /// What a [`Step::Call`] goes to, and what it must save.

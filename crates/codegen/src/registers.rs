@@ -6,7 +6,7 @@
 //!         staging, where 64-bit addresses and writes to images are put together
 //!         varyings: one bank of slots for each message's worth of lanes
 //!         private variables, if they are in registers
-//! r127    headers of messages, and the end of the thread
+//! r127    headers of messages, and the end of the thread; r255 in the large register file
 //! ```
 //!
 //! A slot holds one varying. SIMD32 runs as two halves of 16 lanes, each with a bank of its own, so that adjacent slots
@@ -29,8 +29,8 @@ use crate::payload::Payload;
 const MIN_SLOTS: u32 = 12;
 /// The same beside a sampler's level of detail and three adjacent coordinates, which can leave three gaps of three.
 const MIN_SLOTS_WITH_IMAGES: u32 = 14;
-/// The most slots that assignment tracks.
-pub const MAX_SLOTS: u32 = 128;
+/// The most slots that assignment tracks. The number of one just past a message's still fits in a byte.
+pub const MAX_SLOTS: u32 = 250;
 /// Slots past the assigned ones: one breaks cycles of moves.
 pub const RESERVED_SLOTS: u32 = RegisterFile::RESERVED_SLOTS;
 /// With spills, three more: a value in transit, an address, and the lanes' offsets in scratch memory.
@@ -57,6 +57,8 @@ pub struct Geometry {
     pub lanes: u8,
     /// The registers that may be used, r0 and the last one included.
     pub file: RegisterFile,
+    /// The registers that the thread has.
+    pub register_count: u32,
     /// One axis of local ids.
     pub id_registers: u32,
     /// Where the inline payload arrives.
@@ -111,6 +113,7 @@ impl Geometry {
             simd,
             lanes,
             file,
+            register_count: target.register_count,
             id_registers,
             inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
             staging_registers,
@@ -128,7 +131,7 @@ impl Geometry {
 
     /// The byte of the register file at which the frame starts. It ends at the last register.
     pub fn frame_byte(&self) -> u32 {
-        (self.target.register_count - 1 - self.frame.registers(self.simd, self.target)) * self.target.register_bytes
+        (self.register_count - 1 - self.frame.registers(self.simd, self.target)) * self.target.register_bytes
     }
 
     /// With a stack, the argument registers stand between the uniforms and the varyings.

@@ -16,7 +16,7 @@ use crate::machine::Function;
 use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::schedule::{self, Budget};
-use crate::width::Widths;
+use crate::width::{Room, Widths};
 use crate::{Options, clean, emit, finish, select, uniform_phis, width};
 
 /// How long each run of each stage took.
@@ -59,24 +59,25 @@ impl Stages<'_> {
         linkage: &Linkage,
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
-        let (function, assignment) = self.assign_in_memory(source, &payload, &[linkage.simd], Some(linkage));
+        let room = Room { register_count: self.target.register_count, widths: &[linkage.simd] };
+        let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage));
         self.encode(source, &function, &assignment, payload, Some(linkage), needs)
     }
 
     /// The stages up to assignment, for a kernel that calls nothing and has no stack.
     pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
-        let widths = width::allowed_widths(lowered, self.target, self.options)?;
+        let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
         let source = &lowered.function;
         let payload = |frame| Payload::new(source, lowered.local_size, frame, self.target);
         // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
         if let Some((frame, uniformity)) = Frame::in_registers(lowered) {
             let payload = payload(frame)?;
-            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, widths, None) {
+            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, &rooms, None) {
                 return Ok((payload, function, assignment));
             }
         }
-        let payload = payload(Frame::in_memory(lowered, widths[0], self.target)?)?;
-        let (function, assignment) = self.assign_in_memory(source, &payload, widths, None);
+        let payload = payload(Frame::in_memory(lowered, rooms[0].widths[0], self.target)?)?;
+        let (function, assignment) = self.assign_in_memory(source, &payload, &rooms, None);
         Ok((payload, function, assignment))
     }
 
@@ -84,11 +85,11 @@ impl Stages<'_> {
         &self,
         source: &ir::Function,
         payload: &Payload,
-        widths: &[u8],
+        rooms: &[Room],
         linkage: Option<&Linkage>,
     ) -> (Function, Assignment) {
         let uniformity = self.run("uniformity", || Uniformity::of(source));
-        self.assign(source, &uniformity, payload, widths, linkage).expect("a frame in memory always fits")
+        self.assign(source, &uniformity, payload, rooms, linkage).expect("a frame in memory always fits")
     }
 
     /// Gives `None` if the frame is in registers that cannot be spared.
@@ -97,10 +98,10 @@ impl Stages<'_> {
         source: &ir::Function,
         uniformity: &Uniformity,
         payload: &Payload,
-        allowed: &[u8],
+        rooms: &[Room],
         linkage: Option<&Linkage>,
     ) -> Option<(Function, Assignment)> {
-        let (target, file, window) = (self.target, self.options.register_file(self.target), linkage.map(Window::new));
+        let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
         let mut function = self.run("select", || select::select(source, uniformity, payload, linkage, target));
         self.run("clean", || clean::clean(&mut function));
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
@@ -108,7 +109,7 @@ impl Stages<'_> {
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let (geometry, uniform_registers) = self.run("width", || {
             let (demand, uniforms) = (demand.peak(), UniformDemand::new(&function));
-            Widths { allowed, function: &function, payload, demand, uniforms, window, target, file }.choose()
+            Widths { function: &function, payload, demand, uniforms, window, target, options }.choose(rooms)
         })?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
@@ -137,7 +138,7 @@ impl Stages<'_> {
             self.run("emit", || emit::emit(function, assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;
         let finishing = finish::Options {
-            large_register_file: false,
+            large_register_file: assignment.partition.geometry.register_count > self.target.register_count,
             validate: check,
             wait_for_everything: self.options.plain_scoreboard,
             callees_pass_by_l1: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),

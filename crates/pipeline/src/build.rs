@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use xebec_codegen::{Kernel, RegisterMode};
 use xebec_ir::{Function, FunctionId, Module, Position};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
@@ -101,6 +102,7 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let mut positions = Vec::new();
         for (&id, mut kernel) in kernels.iter().zip(compiled) {
             positions.push(std::mem::take(&mut kernel.text.positions));
+            log.extend(unmet_register_request(&optimizer.module().functions[id].name, &kernel, options));
             binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
         }
         if let Some(mut indirect) = indirect {
@@ -116,6 +118,18 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         }
         Ok(Build { program, log, changes, sources, positions })
     })
+}
+
+/// A warning for a kernel that should have the large register file, which the calling convention does not cover.
+fn unmet_register_request(name: &str, kernel: &Kernel, options: &Options) -> Option<String> {
+    let wants_more = match options.codegen.register_mode(name) {
+        RegisterMode::Usual => false,
+        RegisterMode::Large => true,
+        RegisterMode::Automatic => kernel.spill_bytes > 0,
+    };
+    let (count, most) = (kernel.register_count, options.target.max_register_count());
+    (wants_more && count < most && (kernel.uses_stack || !kernel.callees.is_empty()))
+        .then(|| format!("warning: `{name}` keeps {count} registers: {most} are not supported with calls or a stack\n"))
 }
 
 /// Each stage once, in the order of its first run, with its time over all kernels and threads.

@@ -7,7 +7,8 @@
 use xebec_ir::Table;
 use xebec_isa::{Opcode, Type};
 
-use crate::machine::{Instruction, Lanes, Op, Operand, Place, Slots, Uniform, Varying};
+use super::slot_sets::SlotSet;
+use crate::machine::{Instruction, Lanes, Op, Operand, Place, Uniform, Varying};
 use crate::registers::Partition;
 
 /// How many of a varying's readers are heard, from the first on.
@@ -32,7 +33,7 @@ struct Reader {
     next: u32,
 }
 
-pub struct Banks<'a> {
+pub struct Banks<'a, S> {
     partition: &'a Partition,
     uniforms: &'a Table<Uniform, u16>,
     /// Indices into `readers`; `u32::MAX` for none.
@@ -40,8 +41,8 @@ pub struct Banks<'a> {
     readers: Vec<Reader>,
     /// The place of each slot. Its lowest bit is the bank.
     places: Vec<u8>,
-    in_bank: [Slots; 2],
-    in_place: [Slots; MAX_PLACES],
+    in_bank: [S; 2],
+    in_place: [S; MAX_PLACES],
     /// The fewest sources that make an instruction worth noting. Two seldom conflict unless a slot is one register.
     min_sources: usize,
 }
@@ -51,15 +52,16 @@ fn place_of(register: u32, partition: &Partition) -> u8 {
     (register / timing.bank_registers % (2 * timing.bundles).min(MAX_PLACES as u32)) as u8
 }
 
-impl<'a> Banks<'a> {
+impl<'a, S: SlotSet> Banks<'a, S> {
     pub fn new(varying_count: usize, partition: &'a Partition, uniforms: &'a Table<Uniform, u16>) -> Self {
         // A slot's other registers lie alike for all slots, so the first stands for them.
         let places: Vec<u8> =
             (0..partition.slots as u8).map(|slot| place_of(partition.register(slot, 0), partition)).collect();
-        let (mut in_bank, mut in_place) = ([0; 2], [0; MAX_PLACES]);
-        for (slot, &place) in places.iter().enumerate() {
-            in_bank[usize::from(place % 2)] |= 1 << slot;
-            in_place[usize::from(place)] |= 1 << slot;
+        let (mut in_bank, mut in_place) = ([S::NONE; 2], [S::NONE; MAX_PLACES]);
+        for (slot, &place) in (0..).zip(&places) {
+            for set in [&mut in_bank[usize::from(place % 2)], &mut in_place[usize::from(place)]] {
+                *set = *set | S::one(slot);
+            }
         }
         let min_sources = if partition.geometry.slot_registers() == 1 { 2 } else { 3 };
         let first_readers = Table::filled(varying_count, u32::MAX);
@@ -96,19 +98,19 @@ impl<'a> Banks<'a> {
 
     /// Those of the `free` slots in which a varying causes the fewest conflicts.
     #[inline]
-    pub fn best(&self, varying: Varying, free: Slots, slots: &Table<Varying, Option<u8>>) -> Slots {
+    pub fn best(&self, varying: Varying, free: S, slots: &Table<Varying, Option<u8>>) -> S {
         let first = self.readers.get(self.first_readers[varying] as usize);
         if first.is_none() {
             return free;
         }
-        let (mut costs, mut taken) = ([0; 2], 0);
+        let (mut costs, mut taken) = ([0; 2], S::NONE);
         for reader in std::iter::successors(first, |reader| self.readers.get(reader.next as usize)).take(MAX_READERS) {
             let places = reader.partners.map(|partner| match partner {
                 Partner::None => None,
                 Partner::Varying(other) => slots[other].map(|slot| self.places[usize::from(slot)]),
                 Partner::Fixed(place) => Some(place),
             });
-            places.iter().flatten().for_each(|&place| taken |= self.in_place[usize::from(place)]);
+            places.iter().flatten().for_each(|&place| taken = taken | self.in_place[usize::from(place)]);
             match places.map(|place| place.map(|place| usize::from(place % 2))) {
                 _ if matches!(reader.partners, [Partner::None, _] | [_, Partner::None]) => {}
                 [Some(one), Some(other)] if one == other => costs[one] += CERTAIN,
@@ -117,7 +119,7 @@ impl<'a> Banks<'a> {
             }
         }
         let bank = if costs[0] == costs[1] { free } else { free & self.in_bank[usize::from(costs[0] > costs[1])] };
-        [bank & !taken, free & !taken, bank].into_iter().find(|&slots| slots != 0).unwrap_or(free)
+        [bank & !taken, free & !taken, bank].into_iter().find(|&slots| slots != S::NONE).unwrap_or(free)
     }
 }
 

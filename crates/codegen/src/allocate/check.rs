@@ -12,7 +12,7 @@ use crate::machine::{Block, Function, Instruction, Op, Operand, Place, Shape, Un
 
 /// Says what is wrong with an assignment, if anything.
 pub fn check_assignment(function: &Function, assignment: &Assignment) -> Result<(), String> {
-    let (partition, last) = (&assignment.partition, assignment.partition.geometry.target.register_count - 1);
+    let (partition, last) = (&assignment.partition, assignment.partition.geometry.register_count - 1);
     if partition.register(partition.all_slots() as u8, partition.geometry.halves() - 1) > last {
         return Err("the slots run into the last register".into());
     }

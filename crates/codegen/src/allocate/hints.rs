@@ -8,6 +8,7 @@ use xebec_ir::Table;
 use xebec_isa::Opcode;
 
 use super::banks::Banks;
+use super::slot_sets::SlotSet;
 use crate::machine::{Function, Instruction, Op, Varying};
 use crate::registers::MAX_SLOTS;
 use crate::timeline::Timeline;
@@ -57,7 +58,7 @@ fn accumulation(instruction: &Instruction) -> Option<(Varying, Varying)> {
 
 impl Hints {
     /// Its walk over the instructions also serves `banks`.
-    pub fn new(function: &Function, timeline: &Timeline, banks: &mut Banks) -> Self {
+    pub fn new(function: &Function, timeline: &Timeline, banks: &mut Banks<impl SlotSet>) -> Self {
         let mut hints: Table<Varying, Hint> = Table::filled(function.varying_count, Hint::default());
         let mut payloads = Vec::new();
         // Backward, so that the earliest use has the last word.

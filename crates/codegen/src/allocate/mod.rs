@@ -5,6 +5,7 @@ mod check;
 mod edges;
 mod hints;
 mod next_use;
+mod slot_sets;
 mod spill_memory;
 #[cfg(test)]
 mod tests;
@@ -15,9 +16,10 @@ mod varyings;
 use xebec_ir::Table;
 
 pub use self::check::check_assignment;
+use self::slot_sets::ManySlots;
 pub use self::uniforms::UniformDemand;
 use crate::liveness::Liveness;
-use crate::machine::{Function, Uniform, Varying};
+use crate::machine::{Function, Slots, Uniform, Varying};
 use crate::registers::{Geometry, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
 
 /// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
@@ -44,6 +46,10 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
 
     let partition = Partition::new(geometry, placement.registers, peak);
-    let memory = varyings::assign_varyings(function, liveness, &demand, &partition, &placement.bytes);
+    let assign = match partition.slots <= Slots::BITS {
+        true => varyings::assign_varyings::<Slots>,
+        false => varyings::assign_varyings::<ManySlots>,
+    };
+    let memory = assign(function, liveness, &demand, &partition, &placement.bytes);
     Assignment { partition, uniforms: placement.bytes, memory }
 }

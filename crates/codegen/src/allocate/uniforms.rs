@@ -36,7 +36,7 @@ impl UniformDemand {
 
     /// The registers that they need, r0 included.
     pub fn at(&self, function: &Function, geometry: &Geometry) -> u32 {
-        let all = geometry.target.register_count;
+        let all = geometry.register_count;
         Scan::new(function, geometry, all).fit(&self.0, false).map_or(all, |placement| placement.registers)
     }
 }

@@ -15,28 +15,15 @@ use super::banks::{Banks, share_factor};
 use super::edges::{Boundary, Location, connect_blocks};
 use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
+use super::slot_sets::SlotSet;
 use super::spill_memory::place_spills;
 use crate::liveness::{Demand, Liveness, VaryingSet};
-use crate::machine::{
-    Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Slots, Step, Uniform, Varying,
-};
+use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Step, Uniform, Varying};
 use crate::registers::{MAX_SLOTS, Partition};
 use crate::timeline::Timeline;
 
-fn members(mut slots: Slots) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        let slot = (slots != 0).then(|| slots.trailing_zeros() as u8);
-        slots &= slots.wrapping_sub(1);
-        slot
-    })
-}
-
-fn run(first: u8, length: usize) -> Slots {
-    ((1 << length) - 1) << first
-}
-
 /// Sets every varying operand's slot, and gives the scratch memory of each varying that was spilled.
-pub fn assign_varyings(
+pub fn assign_varyings<S: SlotSet>(
     function: &mut Function,
     liveness: &Liveness,
     demand: &Demand,
@@ -44,7 +31,7 @@ pub fn assign_varyings(
     uniforms: &Table<Uniform, u16>,
 ) -> Table<Varying, Option<u32>> {
     let timeline = Timeline::new(function);
-    let all = Slots::MAX >> (MAX_SLOTS - partition.slots);
+    let all = !S::starting_at(partition.slots);
     let mut banks = Banks::new(function.varying_count, partition, uniforms);
     let mut walk = Walk {
         partition,
@@ -72,18 +59,18 @@ pub fn assign_varyings(
         walk.visit(block, &mut function.blocks[block]);
     }
     let Walk { boundaries, spilled, calls, .. } = walk;
-    calls.into_iter().for_each(|(index, slots)| function.calls[index as usize].live_slots = slots);
+    calls.into_iter().for_each(|(index, slots)| function.calls[index as usize].live_slots = slots.low());
     connect_blocks(function, &boundaries, partition);
     place_spills(function, liveness, &timeline, &spilled, partition)
 }
 
-struct Walk<'a> {
+struct Walk<'a, S> {
     partition: &'a Partition,
     liveness: &'a Liveness,
     demand: &'a Demand,
     timeline: &'a Timeline,
     hints: Hints,
-    banks: Banks<'a>,
+    banks: Banks<'a, S>,
     /// Present if demand exceeds the slots.
     next_uses: Option<NextUses>,
     /// Scratch space.
@@ -93,27 +80,27 @@ struct Walk<'a> {
     slots: Table<Varying, Option<u8>>,
     /// What each slot holds now.
     holders: [Option<Varying>; MAX_SLOTS as usize],
-    all: Slots,
-    free: Slots,
-    /// Slots are taken in turn, so that a new value does not wait for a message that still reads the old one.
+    all: S,
+    free: S,
+    /// S are taken in turn, so that a new value does not wait for a message that still reads the old one.
     rotation: u8,
     boundaries: Table<Block, Boundary>,
     code: Vec<Instruction>,
     /// The slots in use at each call.
-    calls: Vec<(u32, Slots)>,
+    calls: Vec<(u32, S)>,
     block: Block,
     now: u32,
     position: Position,
 }
 
-impl Walk<'_> {
+impl<S: SlotSet> Walk<'_, S> {
     fn visit(&mut self, block: Block, data: &mut BlockData) {
         (self.block, self.now) = (block, self.timeline.start(block));
         let entry = self.enter(data);
         for phi in data.phis.iter().filter(|phi| phi.result.dies) {
             self.release(phi.result.varying().expect("only varying phis are left"));
         }
-        data.occupied[0] = self.all & !self.free;
+        data.occupied[0] = (self.all & !self.free).low();
         self.code.reserve(data.instructions.len());
         for mut instruction in std::mem::take(&mut data.instructions) {
             self.position = instruction.position;
@@ -126,7 +113,7 @@ impl Walk<'_> {
             self.now += 1;
         }
         data.instructions = std::mem::take(&mut self.code);
-        data.occupied[1] = self.all & !self.free;
+        data.occupied[1] = (self.all & !self.free).low();
         let mut exit = self.residents().collect::<Vec<_>>();
         exit.iter().for_each(|&(varying, _)| self.release(varying));
         exit.sort_unstable();
@@ -134,7 +121,7 @@ impl Walk<'_> {
     }
 
     fn residents(&self) -> impl Iterator<Item = (Varying, u8)> {
-        members(self.all & !self.free).filter_map(|slot| Some((self.holders[usize::from(slot)]?, slot)))
+        S::members(self.all & !self.free).filter_map(|slot| Some((self.holders[usize::from(slot)]?, slot)))
     }
 
     /// Decides where the block expects its live values and its phis. It gives the former.
@@ -165,7 +152,7 @@ impl Walk<'_> {
                 }
                 let source = phi.sources[edge].and_then(Operand::varying);
                 let arriving = match source.map(|source| self.boundaries[model].location(source)) {
-                    Some(Location::Slot(slot)) => Some(slot).filter(|slot| self.free >> slot & 1 != 0),
+                    Some(Location::Slot(slot)) => Some(slot).filter(|&slot| self.free.has(slot)),
                     _ => None,
                 };
                 let slot = self.wished_slot(varying, self.free).or(arriving);
@@ -197,14 +184,13 @@ impl Walk<'_> {
             idle.iter().rev().take(excess).for_each(|&varying| self.evict(varying));
             // Those that it does read are loaded before it, as many as can then stay.
             for &(_, varying) in read.iter().take(read.len().saturating_sub(excess.saturating_sub(idle.len()))) {
-                if self.slots[varying].is_none() && self.free != 0 {
+                if self.slots[varying].is_none() && self.free != S::NONE {
                     let slot = self.any_slot(self.free);
                     self.occupy(varying, slot);
                 }
             }
         }
-        let Some(excess) = data.phis.len().checked_sub(self.free.count_ones() as usize).filter(|&excess| excess > 0)
-        else {
+        let Some(excess) = data.phis.len().checked_sub(self.free.count() as usize).filter(|&excess| excess > 0) else {
             return Vec::new();
         };
         let candidates =
@@ -224,7 +210,7 @@ impl Walk<'_> {
                 let slot = self.slot_for(varying, pinned);
                 self.occupy(varying, slot);
                 self.add(Op::Fill { to: slot, from: varying });
-                pinned |= 1 << slot;
+                pinned = pinned | S::one(slot);
             }
         }
         if instruction.data().len() > 1 {
@@ -238,7 +224,7 @@ impl Walk<'_> {
         }
         if !keeps_sources {
             self.release_dead(sources);
-            pinned = 0;
+            pinned = S::NONE;
         }
         if let Some(first) = results.first().and_then(|result| result.varying()) {
             let first = match op {
@@ -254,8 +240,11 @@ impl Walk<'_> {
         self.release_dead(if keeps_sources { &instruction.operands } else { instruction.results() });
     }
 
-    fn slots_of(&self, operands: &[Operand]) -> Slots {
-        operands.iter().filter_map(|operand| self.slots[operand.varying()?]).fold(0, |slots, slot| slots | 1 << slot)
+    fn slots_of(&self, operands: &[Operand]) -> S {
+        operands
+            .iter()
+            .filter_map(|operand| self.slots[operand.varying()?])
+            .fold(S::NONE, |slots, slot| slots | S::one(slot))
     }
 
     /// Moves a message's data into adjacent slots, where that takes the fewest moves.
@@ -263,7 +252,7 @@ impl Walk<'_> {
         let members: SmallVec<[Varying; 4]> = data.iter().filter_map(|member| member.varying()).collect();
         let moves = |first: u8| -> u32 {
             let places = (first..).zip(&members).filter(|&(slot, &member)| self.slots[member] != Some(slot));
-            places.map(|(slot, _)| if self.free >> slot & 1 != 0 { 1 } else { 2 }).sum()
+            places.map(|(slot, _)| if self.free.has(slot) { 1 } else { 2 }).sum()
         };
         let last = (self.partition.slots as usize - members.len()) as u8;
         if self.slots[members[0]].is_some_and(|first| first <= last && moves(first) == 0) {
@@ -274,7 +263,7 @@ impl Walk<'_> {
             let from = self.slots[member].expect("sources are in slots");
             match self.holders[usize::from(slot)] {
                 Some(holder) if holder == member => {}
-                Some(holder) if self.free & !run(first, members.len()) == 0 => {
+                Some(holder) if self.free & !S::run(first, members.len()) == S::NONE => {
                     let spare = self.partition.spare_slot();
                     self.release(holder);
                     self.add(Op::Move { to: spare, from: slot });
@@ -284,7 +273,7 @@ impl Walk<'_> {
                 }
                 holder => {
                     if let Some(holder) = holder {
-                        let aside = self.any_slot(self.free & !run(first, members.len()));
+                        let aside = self.any_slot(self.free & !S::run(first, members.len()));
                         self.relocate(holder, aside);
                     }
                     self.relocate(member, slot);
@@ -294,15 +283,15 @@ impl Walk<'_> {
     }
 
     /// Frees adjacent slots for a message's results, and gives the first.
-    fn clear_run(&mut self, results: &[Operand], pinned: Slots) -> u8 {
+    fn clear_run(&mut self, results: &[Operand], pinned: S) -> u8 {
         let length = results.len();
-        while (self.free.count_ones() as usize) < length {
+        while (self.free.count() as usize) < length {
             self.evict_furthest(pinned);
         }
         let starts = self.free_runs(self.free, length);
         for (index, varying) in (0..).zip(results.iter().filter_map(|result| result.varying())) {
             let wished = self.hints.wishes(varying).find_map(|wish| match wish {
-                Wish::Slot(slot) => slot.checked_sub(index).filter(|first| starts >> first & 1 != 0),
+                Wish::Slot(slot) => slot.checked_sub(index).filter(|&first| starts.has(first)),
                 Wish::Within { .. } => None,
             });
             if let Some(first) = wished {
@@ -312,25 +301,24 @@ impl Walk<'_> {
         if let Some(first) = self.next_run(starts, length) {
             return first;
         }
-        let candidates = members(self.free_runs(self.all & !pinned, length));
-        let first =
-            candidates.max_by_key(|&first| (self.free & run(first, length)).count_ones()).expect("slots suffice");
-        for slot in members(run(first, length) & !self.free) {
-            let aside = self.any_slot(self.free & !run(first, length));
+        let candidates = S::members(self.free_runs(self.all & !pinned, length));
+        let first = candidates.max_by_key(|&first| (self.free & S::run(first, length)).count()).expect("slots suffice");
+        for slot in S::members(S::run(first, length) & !self.free) {
+            let aside = self.any_slot(self.free & !S::run(first, length));
             self.relocate(self.holders[usize::from(slot)].expect("the slot is not free"), aside);
         }
         first
     }
 
     /// The slots at which `length` adjacent ones of `slots` start.
-    fn free_runs(&self, slots: Slots, length: usize) -> Slots {
-        (0..length).fold(slots, |starts, index| starts & slots >> index)
+    fn free_runs(&self, slots: S, length: usize) -> S {
+        (1..length).fold(slots, |starts, _| slots & starts.shifted_down())
     }
 
     /// The next in turn of some runs, if possible one that nothing else wishes for.
-    fn next_run(&mut self, starts: Slots, length: usize) -> Option<u8> {
-        let ahead = starts & Slots::MAX.unbounded_shl(self.rotation.into());
-        let in_turn = || members(ahead).chain(members(starts & !ahead));
+    fn next_run(&mut self, starts: S, length: usize) -> Option<u8> {
+        let ahead = starts & S::starting_at(self.rotation.into());
+        let in_turn = || S::members(ahead).chain(S::members(starts & !ahead));
         let is_unwished =
             |&first: &u8| (first..first + length as u8).all(|slot| !self.hints.is_wished_for(slot, self.now));
         let first = in_turn().find(is_unwished).or_else(|| in_turn().next())?;
@@ -338,7 +326,7 @@ impl Walk<'_> {
         Some(first)
     }
 
-    fn any_slot(&mut self, among: Slots) -> u8 {
+    fn any_slot(&mut self, among: S) -> u8 {
         self.next_run(among, 1).expect("a slot is free")
     }
 
@@ -353,8 +341,8 @@ impl Walk<'_> {
         self.any_slot(self.free)
     }
 
-    fn wished_slot(&mut self, varying: Varying, free: Slots) -> Option<u8> {
-        let usable = self.hints.wishes(varying).find(|wish| !matches!(wish, Wish::Slot(slot) if free >> slot & 1 == 0));
+    fn wished_slot(&mut self, varying: Varying, free: S) -> Option<u8> {
+        let usable = self.hints.wishes(varying).find(|wish| !matches!(wish, Wish::Slot(slot) if !free.has(*slot)));
         match usable? {
             Wish::Slot(slot) => Some(slot),
             Wish::Within { index, length } => {
@@ -364,8 +352,8 @@ impl Walk<'_> {
     }
 
     /// A free slot for a varying, at the cost of another if need be.
-    fn slot_for(&mut self, varying: Varying, pinned: Slots) -> u8 {
-        if self.free == 0 {
+    fn slot_for(&mut self, varying: Varying, pinned: S) -> u8 {
+        if self.free == S::NONE {
             self.evict_furthest(pinned);
         }
         self.wished_slot(varying, self.free).unwrap_or_else(|| self.quiet_slot(varying))
@@ -373,22 +361,22 @@ impl Walk<'_> {
 
     /// The slot of a field that is in place saves a move, and that of a source with several fields to move costs one.
     fn slot_for_pack(&mut self, varying: Varying, packing: Packing, sources: &[Operand]) -> u8 {
-        let (mut in_place, mut moved, mut moved_twice): (Slots, Slots, Slots) = (0, 0, 0);
+        let (mut in_place, mut moved, mut moved_twice) = (S::NONE, S::NONE, S::NONE);
         for (index, source) in sources.iter().enumerate().filter(|(_, source)| source.varying().is_some()) {
-            let slot = 1 << source.slot;
+            let slot = S::one(source.slot);
             if packing.is_in_place(sources, index) {
-                in_place |= slot;
+                in_place = in_place | slot;
             } else {
-                moved_twice |= moved & slot;
-                moved |= slot;
+                moved_twice = moved_twice | moved & slot;
+                moved = moved | slot;
             }
         }
         let free = self.free & !moved_twice;
-        if free == 0 {
-            return self.slot_for(varying, 0);
+        if free == S::NONE {
+            return self.slot_for(varying, S::NONE);
         }
         let wished = self.wished_slot(varying, free);
-        wished.unwrap_or_else(|| self.any_slot(if free & in_place != 0 { free & in_place } else { free }))
+        wished.unwrap_or_else(|| self.any_slot(if free & in_place != S::NONE { free & in_place } else { free }))
     }
 
     fn distance(&self, varying: Varying) -> u64 {
@@ -396,8 +384,8 @@ impl Walk<'_> {
         next_uses.distance(varying, self.timeline, self.block, self.now)
     }
 
-    fn evict_furthest(&mut self, pinned: Slots) {
-        let candidates = self.residents().filter(|&(_, slot)| pinned >> slot & 1 == 0);
+    fn evict_furthest(&mut self, pinned: S) {
+        let candidates = self.residents().filter(|&(_, slot)| !pinned.has(slot));
         // A value that is in memory already needs no store, so it may be somewhat nearer.
         let worth = |varying: Varying| self.distance(varying).saturating_mul(if self.spilled[varying] { 2 } else { 1 });
         let (victim, _) = candidates.max_by_key(|&(varying, _)| worth(varying)).expect("slots outnumber operands");
@@ -417,13 +405,13 @@ impl Walk<'_> {
     fn occupy(&mut self, varying: Varying, slot: u8) {
         self.slots[varying] = Some(slot);
         self.holders[usize::from(slot)] = Some(varying);
-        self.free &= !(1 << slot);
+        self.free = self.free & !S::one(slot);
     }
 
     fn release(&mut self, varying: Varying) {
         if let Some(slot) = self.slots[varying].take() {
             self.holders[usize::from(slot)] = None;
-            self.free |= 1 << slot;
+            self.free = self.free | S::one(slot);
         }
     }
 

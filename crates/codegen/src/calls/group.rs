@@ -15,7 +15,7 @@ use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
 use crate::payload::Payload;
 use crate::stages::{Compiled, Stages, Times};
-use crate::{Kernel, Options, width};
+use crate::{Kernel, Options, RegisterMode, width};
 
 /// The bytes of stack for each work-item, where the compiler cannot tell how many are needed. IGC gives as many.
 const DEFAULT_STACK_SIZE: u32 = 4096;
@@ -169,6 +169,12 @@ impl<'a> Compiler<'a> {
 
     fn compile_with_calls(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
         let simd = self.choose_width(lowered)?;
+        // A target that has the large file leaves the request to a warning.
+        if self.target.large_register_count.is_none()
+            && self.options.register_mode(&lowered.function.name) == RegisterMode::Large
+        {
+            width::large_room(&lowered.function, &[simd], self.target)?;
+        }
         let routines = self.routines(&lowered.callees, simd)?;
         let mut linkage =
             self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, simd, &routines);
@@ -229,7 +235,7 @@ impl<'a> Compiler<'a> {
                 false => Err(Refusal::new(&lowered.function, Position::default(), reason)),
             };
         }
-        let mut file = self.options.register_file(self.target);
+        let mut file = self.options.file_of(self.target.register_count, self.target);
         file.count = file.count.min(ARGUMENTS_WITHOUT_STACK.start);
         let fits = |function: &ir::Function, simd: u8| xebec_opt::fits(function, self.module, &file, simd);
         let all_fit = |&simd: &u8| {

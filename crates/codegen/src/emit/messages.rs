@@ -100,7 +100,7 @@ impl Emitter<'_> {
 
     /// The message must be sent from the end of the register file.
     pub(super) fn end_thread(&mut self) {
-        let header = Register::general((self.geometry.target.register_count - 1) as u8);
+        let header = Register::general((self.geometry.register_count - 1) as u8);
         self.copy_register(header, Register::general(0).vector(Type::UD));
         self.push(self.message(Message::EndOfThread, 8, [Register::NULL, header, Register::NULL]).no_mask());
     }

@@ -323,7 +323,7 @@ impl Emitter<'_> {
 
     /// The register for the headers of messages: the last, or the first for arguments if there are such.
     fn header_register(&self) -> Register {
-        let last = self.geometry.target.register_count - 1;
+        let last = self.geometry.register_count - 1;
         Register::general(self.geometry.window.map_or(last, |window| window.arguments().start) as u8)
     }
 

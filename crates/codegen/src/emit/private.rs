@@ -14,7 +14,8 @@ impl Emitter<'_> {
     /// not wait for every message that is under way.
     pub(super) fn indirect_reach(&self) -> Option<Span> {
         let target = self.geometry.target;
-        let (start, end) = (self.geometry.frame_byte() as u16, (target.register_count * target.register_bytes) as u16);
+        let (start, end) =
+            (self.geometry.frame_byte() as u16, (self.geometry.register_count * target.register_bytes) as u16);
         let shuffles = || self.function.instructions().any(|instruction| instruction.op == Op::Shuffle);
         (self.geometry.frame.is_in_registers() && !shuffles()).then_some(Span { file: File::General, start, end })
     }

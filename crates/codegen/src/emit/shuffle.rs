@@ -61,7 +61,7 @@ impl Emitter<'_> {
         }
         let target = self.geometry.target;
         let (to, in_range) =
-            (Register::ADDRESS.at(2 * first), number(target.register_count * target.register_bytes - 4));
+            (Register::ADDRESS.at(2 * first), number(self.geometry.register_count * target.register_bytes - 4));
         self.push(isa::Instruction::binary(Opcode::And, count, to.destination(Type::UW), so_far, in_range).no_mask());
     }
 }

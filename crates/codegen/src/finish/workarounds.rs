@@ -22,7 +22,7 @@ pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) ->
         return needs_fence;
     }
     if needs_fence || faults.fence_before_end && options.callees_pass_by_l1 {
-        insert(listing, listing.lines.len() - 1, &awaited_fence(target));
+        insert(listing, listing.lines.len() - 1, &awaited_fence(target, options));
     }
     if faults.select_before_end && options.large_register_file {
         insert(listing, listing.lines.len() - 1, &dummy_selects());
@@ -74,9 +74,15 @@ fn passes_by_l1(instruction: &Instruction) -> bool {
     }
 }
 
-/// The fence of 22013689345. It returns into the register below the one from which the thread's end is sent.
-fn awaited_fence(target: &Target) -> [Instruction; 2] {
-    let result = Register::general(target.register_count as u8 - 2);
+/// The register below the one from which the thread's end is sent.
+fn fence_result(target: &Target, options: Options) -> Register {
+    let count = if options.large_register_file { target.max_register_count() } else { target.register_count };
+    Register::general((count - 2) as u8)
+}
+
+/// The fence of 22013689345.
+fn awaited_fence(target: &Target, options: Options) -> [Instruction; 2] {
+    let result = fence_result(target, options);
     let fence = Fence { unit: SharedFunction::UntypedGlobal, scope: FenceScope::Tile, flush: Flush::NoneInScope };
     [
         Instruction::message(Message::Fence(fence), 1, result, Register::general(0), Register::NULL, target).no_mask(),

@@ -4,6 +4,7 @@ mod words;
 
 use std::ffi::OsString;
 
+use xebec_codegen::RegisterMode;
 use xebec_ir::Flags;
 use xebec_isa::{TARGETS, Target};
 use xebec_opt::CallPolicy;
@@ -12,9 +13,6 @@ use crate::Error;
 
 /// Options that leave the meaning alone: they tune Intel's compiler, or allow what we do not do.
 const HARMLESS: &[&str] = &[
-    "-cl-intel-128-GRF-per-thread",
-    "-cl-intel-256-GRF-per-thread",
-    "-cl-intel-enable-auto-large-GRF-mode",
     "-cl-intel-has-buffer-offset-arg",
     "-cl-intel-no-prera-scheduling",
     "-cl-kernel-arg-info",
@@ -25,7 +23,6 @@ const HARMLESS: &[&str] = &[
     "-g",
     "-gline-tables-only",
     "-ze-opt-disable",
-    "-ze-opt-large-register-file",
 ];
 
 /// The starts of options that change the meaning, or the kind of output, in a way that is not supported.
@@ -133,6 +130,10 @@ impl Options {
             match word.as_str() {
                 "-D" | "-U" | "-I" => self.clang.extend([word.as_str().into(), argument()?.into()]),
                 "-igc_opts" | "-s" => drop(argument()?),
+                _ if let Some(mode) = kernel_register_mode(&word) => {
+                    self.codegen.kernel_registers.push((argument()?, mode))
+                }
+                _ if let Some(mode) = register_mode(&word) => self.codegen.registers = mode,
                 _ => self.add_build_option(&word)?,
             }
         }
@@ -188,6 +189,29 @@ impl Options {
             _ => return Err(Error::options(format!("the build option `-xebec-{switch}` is not known"))),
         }
         Ok(())
+    }
+}
+
+/// One of Intel's own options, without whichever of its prefixes it has (IGC, `IGC/Options/include/igc/Options`).
+fn intel_option(word: &str) -> Option<&str> {
+    ["-cl-intel-", "-ze-intel-", "-ze-opt-", "-cl-", "-ze-"].into_iter().find_map(|prefix| word.strip_prefix(prefix))
+}
+
+fn register_mode(word: &str) -> Option<RegisterMode> {
+    match intel_option(word)? {
+        "128-GRF-per-thread" => Some(RegisterMode::Usual),
+        "256-GRF-per-thread" | "large-register-file" => Some(RegisterMode::Large),
+        "enable-auto-large-GRF-mode" => Some(RegisterMode::Automatic),
+        _ => None,
+    }
+}
+
+/// The same for an option that is followed by a part of a kernel's name.
+fn kernel_register_mode(word: &str) -> Option<RegisterMode> {
+    match intel_option(word)? {
+        "regular-grf-kernel" => Some(RegisterMode::Usual),
+        "large-grf-kernel" => Some(RegisterMode::Large),
+        _ => None,
     }
 }
 

@@ -13,6 +13,7 @@ mod opencl_c;
 mod pressure;
 mod printf;
 mod private;
+mod registers;
 mod run;
 mod stack;
 mod text;
