@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use xebec_witness::DG2;
+use xebec_isa::Target;
 
 use crate::corpus::Program;
 
@@ -31,12 +31,12 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn resolve(&self) -> Result<Compiler> {
+    pub fn resolve(&self, target: &'static Target) -> Result<Compiler> {
         let ours = || built(&["--bin", DEFAULT_COMMAND], DEFAULT_COMMAND, "--compiler");
         let command = self.compiler.clone().map_or_else(ours, Ok)?;
         let flags = [("-options", &self.options), ("-internal_options", &self.internal_options)];
         let flags = flags.into_iter().filter_map(|(flag, text)| Some([flag.into(), text.clone()?])).flatten().collect();
-        Ok(Compiler { command, flags })
+        Ok(Compiler { command, flags, target })
     }
 }
 
@@ -58,12 +58,13 @@ pub fn built(targets: &[&str], file: &str, option: &str) -> Result<PathBuf> {
 pub struct Compiler {
     command: PathBuf,
     flags: Vec<String>,
+    pub target: &'static Target,
 }
 
 impl Compiler {
     /// Intel's compiler, with no flags.
-    pub fn ocloc() -> Result<Compiler> {
-        Ok(Compiler { command: xebec_witness::Tool::Ocloc.path()?, flags: Vec::new() })
+    pub fn ocloc(target: &'static Target) -> Result<Compiler> {
+        Ok(Compiler { command: xebec_witness::Tool::Ocloc.path()?, flags: Vec::new(), target })
     }
 
     /// The command line that builds a program's SPIR-V into [`OUTPUT`] in `folder`.
@@ -83,9 +84,9 @@ impl Compiler {
         line
     }
 
-    /// Builds a program's SPIR-V for DG2. The error is what the compiler said.
+    /// Builds a program's SPIR-V. The error is what the compiler said.
     pub fn build(&self, program: &Program) -> Result<Vec<u8>> {
-        Compiler::run(|folder| self.command_line(program, DG2, folder))
+        Compiler::run(|folder| self.command_line(program, self.target.ocloc_name, folder))
     }
 
     /// The same from its OpenCL C, with its application's options before any of the user's.
@@ -95,8 +96,8 @@ impl Compiler {
             [flag, options, ..] if flag == "-options" => *options = format!("{} {options}", program.options),
             _ => flags.extend(["-options".into(), program.options.clone()]),
         }
-        let compiler = Compiler { command: self.command.clone(), flags };
-        Compiler::run(|folder| compiler.command_line_for(&program.source, DG2, folder))
+        let compiler = Compiler { command: self.command.clone(), flags, target: self.target };
+        Compiler::run(|folder| compiler.command_line_for(&program.source, self.target.ocloc_name, folder))
     }
 
     fn run(command_line: impl FnOnce(&Path) -> Vec<OsString>) -> Result<Vec<u8>> {
@@ -111,7 +112,7 @@ impl Compiler {
         std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")
     }
 
-    /// Builds a program for DG2, and reads the binary.
+    /// Builds a program, and reads the binary.
     pub fn binary(&self, program: &Program) -> Result<xebec_zebin::Program> {
         Ok(xebec_zebin::Program::read(&self.build(program)?)?)
     }

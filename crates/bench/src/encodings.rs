@@ -6,7 +6,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use xebec_isa::{DG2, audit};
+use xebec_isa::{Target, audit};
 use xebec_witness::{Ocloc, iga};
 
 use crate::compiler::{Choice, Compiler};
@@ -34,12 +34,12 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let mut failures = 0;
     if !arguments.ours {
-        failures += check_all("IGC's", &programs, |program| corpus.igc_binary(program, Variant::Plain));
+        failures += check_all("IGC's", corpus.target, &programs, |program| corpus.igc_binary(program, Variant::Plain));
     }
     if !arguments.igc {
-        let compiler = arguments.compiler.resolve()?;
+        let compiler = arguments.compiler.resolve(corpus.target)?;
         let build = if arguments.from_source { Compiler::build_source } else { Compiler::build };
-        failures += check_all("our", &programs, |program| validated(&build(&compiler, program)?));
+        failures += check_all("our", corpus.target, &programs, |program| validated(&build(&compiler, program)?));
     }
     ensure!(failures == 0, "{failures} programs fail");
     Ok(())
@@ -53,11 +53,12 @@ fn validated(binary: &[u8]) -> Result<xebec_zebin::Program> {
 /// Returns the number of programs that fail.
 fn check_all(
     whose: &str,
+    target: &Target,
     programs: &[&Program],
     build: impl Fn(&Program) -> Result<xebec_zebin::Program> + Sync,
 ) -> usize {
     let progress = Progress::new("checking", programs.len());
-    let check_one = |program: &&Program| progress.step(program, || check(&build(program)?));
+    let check_one = |program: &&Program| progress.step(program, || check(&build(program)?, target));
     let results: Vec<Result<u32>> = programs.par_iter().map(check_one).collect();
     drop(progress);
     for (program, result) in programs.iter().zip(&results) {
@@ -71,10 +72,10 @@ fn check_all(
 }
 
 /// Returns the number of instructions.
-fn check(binary: &xebec_zebin::Program) -> Result<u32> {
+fn check(binary: &xebec_zebin::Program, target: &Target) -> Result<u32> {
     let check_code = |code: &[u8]| -> Result<u32> {
-        audit::round_trip(code, &DG2)?;
-        Ok(audit::compare_listing(code, &iga::disassemble(iga::XE_HPG, code, audit::IGA_FLAGS)?, &DG2)?)
+        audit::round_trip(code, target)?;
+        Ok(audit::compare_listing(code, &iga::disassemble(target.iga_name, code, audit::IGA_FLAGS)?, target)?)
     };
     let kernels = binary.kernels.par_iter();
     let counts: Vec<_> =

@@ -23,8 +23,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
+use xebec_isa::{DG2, Target};
 
 use crate::corpus::Corpus;
 
@@ -35,6 +36,9 @@ struct Arguments {
     /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     corpus: Option<PathBuf>,
+    /// The GPU, for versus, encodings, compare, piglit and workloads: dg2 (the default), tgl or pvc
+    #[arg(long, global = true, value_name = "NAME", value_parser = target_named)]
+    target: Option<&'static Target>,
     #[command(subcommand)]
     command: Command,
 }
@@ -88,8 +92,19 @@ fn main() -> ExitCode {
     }
 }
 
+fn target_named(name: &str) -> Result<&'static Target> {
+    Target::named(name).context("choose dg2, tgl or pvc")
+}
+
 fn run(arguments: Arguments) -> Result<()> {
-    let corpus = || Corpus::open(arguments.corpus.as_deref());
+    let takes_target = matches!(
+        arguments.command,
+        Command::Versus(_) | Command::Encodings(_) | Command::Compare(_) | Command::Piglit(_) | Command::Workloads(_)
+    );
+    ensure!(takes_target || arguments.target.is_none(), "this command has no choice of target");
+    let corpus = || {
+        Ok::<_, anyhow::Error>(Corpus::open(arguments.corpus.as_deref())?.for_target(arguments.target.unwrap_or(&DG2)))
+    };
     match &arguments.command {
         Command::Corpus => corpus().map(|corpus| println!("{corpus}")),
         Command::Versus(arguments) => versus::run(&corpus()?, arguments),

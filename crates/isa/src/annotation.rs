@@ -9,10 +9,12 @@ pub enum Pipe {
     All,
     /// `F@n`.
     Float,
-    /// `I@n`.
+    /// `I@n`. Where there is one in-order pipe, this is it, and `Inferred` and `All` mean the same.
     Integer,
     /// `L@n`: 64-bit operations.
     Long,
+    /// `M@n`: `math`, where it runs in order.
+    Math,
 }
 
 /// A wait for the `count`th latest instruction of `pipe`, and so for all before it.
@@ -51,8 +53,8 @@ pub struct Token {
 
 /// An instruction's scoreboard field.
 ///
-/// Both parts fit only in three pairs: `A@n` with `$n` on a send, `@n` with `$n` on another out-of-order instruction,
-/// and `@n` with `$n.dst` on an in-order one.
+/// Both parts fit only in a few pairs, which [`Annotation::fits`] knows. Every target has `A@n` with `$n` on a send, `@n`
+/// with `$n` on another out-of-order instruction, and `@n` with `$n.dst` on an in-order one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Annotation {
     /// The wait for in-order instructions.

@@ -26,7 +26,7 @@ fn each(
         let instruction = instruction.map_err(|error| Finding { offset, problem: error.to_string() })?;
         check(offset, &instruction).map_err(|problem| Finding {
             offset,
-            problem: format!("`{}`: {problem}", words(&format!("{instruction:#}"))),
+            problem: format!("`{}`: {problem}", words(&format!("{:#}", instruction.text(target)))),
         })?;
         count += u32::from(instruction.opcode != Opcode::Illegal);
     }
@@ -55,7 +55,7 @@ pub fn round_trip(code: &[u8], target: &Target) -> Result<u32, Finding> {
 pub fn compare_listing(code: &[u8], listing: &str, target: &Target) -> Result<u32, Finding> {
     let mut lines = listing.lines().map(words).filter(|line| !line.is_empty() && !line.ends_with(':'));
     let count = each(code, target, |_, instruction| match lines.next() {
-        Some(line) if line == words(&format!("{instruction:#}")) => Ok(()),
+        Some(line) if line == words(&format!("{:#}", instruction.text(target))) => Ok(()),
         Some(line) => Err(format!("iga64 reads `{line}`")),
         None => Err("iga64's listing has ended".into()),
     })?;

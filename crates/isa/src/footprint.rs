@@ -110,15 +110,28 @@ fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Targ
 impl Instruction {
     /// The in-order pipe that runs the instruction, and counts it for distances (IGC's `getInstructionPipeXe`).
     #[inline]
-    pub fn pipe(&self) -> Option<Pipe> {
+    pub fn pipe(&self, target: &Target) -> Option<Pipe> {
         let is_long = |ty: Type| ty.bytes() == 8;
         match self.opcode.format() {
-            _ if self.is_out_of_order() || self.opcode == Opcode::Halt => None,
+            _ if self.is_out_of_order(target) || self.opcode == Opcode::Halt => None,
             Format::Bare | Format::Sync => None,
             Format::Branch => Some(Pipe::Integer),
+            _ if target.in_order_pipes == 1 => Some(Pipe::Integer),
+            _ if target.in_order_pipes == 4 => Some(self.pipe_of_four()),
             _ if is_long(self.destination.ty) || self.used_sources().iter().any(|s| is_long(s.ty)) => Some(Pipe::Long),
             _ if self.destination.ty.is_float() => Some(Pipe::Float),
             _ => Some(Pipe::Integer),
+        }
+    }
+
+    /// Here the long pipe makes only doubles (`hasPartialInt64Support`, `hasQ2FInIntegerPipe`).
+    fn pipe_of_four(&self) -> Pipe {
+        match (self.destination.ty, self.sources[0].ty) {
+            _ if self.opcode == Opcode::Math => Pipe::Math,
+            (Type::DF, _) => Pipe::Long,
+            (Type::F, Type::Q | Type::UQ) => Pipe::Integer,
+            (to, _) if to.is_float() => Pipe::Float,
+            _ => Pipe::Integer,
         }
     }
 

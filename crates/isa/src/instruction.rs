@@ -1,7 +1,9 @@
 //! The instruction record, and the constructors that a code generator uses.
 
 use crate::coded::coded;
-use crate::{Annotation, Destination, File, Format, MathFunction, Opcode, Register, Source, SyncFunction, Type};
+use crate::{
+    Annotation, Destination, File, Format, MathFunction, Opcode, Register, Source, SyncFunction, Target, Type,
+};
 
 /// Sixteen bits of a flag register, counted from `f0.0`. Lane `i` of the thread has bit `i`, so lanes 16 to 31 use the
 /// half after the one that is named.
@@ -216,7 +218,8 @@ pub struct Instruction {
     pub flag: Flag,
     /// Whether the result is clamped to its type's range, or a float to [0, 1].
     pub saturate: bool,
-    /// `AccWrEn`: the accumulator is written too.
+    /// `AccWrEn`: the accumulator is written too. Xe-HPC has no such bit: there it is set in `addc`, `subb` and `mach`,
+    /// and `mach` without it is spelled `macl`.
     pub writes_accumulator: bool,
     /// `Atomic`: no other thread issues between this instruction and the next.
     pub atomic: bool,
@@ -404,7 +407,11 @@ impl Instruction {
     }
 
     /// Whether the instruction finishes at its own pace, and so is tracked by a token.
-    pub const fn is_out_of_order(&self) -> bool {
-        matches!(self.opcode, Opcode::Send | Opcode::Sendc | Opcode::Math | Opcode::Dpas | Opcode::Dpasw)
+    pub const fn is_out_of_order(&self, target: &Target) -> bool {
+        match self.opcode {
+            Opcode::Send | Opcode::Sendc | Opcode::Dpas | Opcode::Dpasw => true,
+            Opcode::Math => target.in_order_pipes < 4,
+            _ => false,
+        }
     }
 }

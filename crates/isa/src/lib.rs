@@ -30,7 +30,7 @@ pub use instruction::{
 pub use message::Message;
 pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
-pub use target::{DG2, TARGETS, Target, Workarounds};
+pub use target::{DG2, PVC, TARGETS, TGL, Target, Workarounds};
 pub use text::{disassemble, disassemble_with_headings};
 pub use timing::Timing;
 pub use validate::validate;

@@ -1,7 +1,7 @@
 //! What each GPU can do, as plain data. Passes ask for a capability, never for a product's name.
 
-use crate::binary::{CompactionTables, XE_HPG_TABLES};
-use crate::timing::{Timing, XE_HPG_TIMING};
+use crate::binary::{CompactionTables, XE_HPC_TABLES, XE_HPG_TABLES, XE_LP_TABLES};
+use crate::timing::{Timing, XE_HPC_TIMING, XE_HPG_TIMING, XE_LP_TIMING};
 
 /// One GPU, in its production stepping.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,8 @@ pub struct Target {
     pub register_count: u32,
     /// General registers of a thread in the large mode, which halves the threads.
     pub large_register_count: Option<u32>,
-    /// Accumulators, each as large as a general register. Integers may use only the first two.
+    /// Accumulators, each as large as a general register. Integers may use only the first two. The large mode has
+    /// twice as many.
     pub accumulator_count: u32,
     /// Flag registers, of 32 bits each.
     pub flag_count: u32,
@@ -34,6 +35,28 @@ pub struct Target {
     pub message_lanes: u8,
     /// Scoreboard tokens of a thread.
     pub token_count: u32,
+    /// The same in the large mode.
+    pub large_token_count: u32,
+    /// In-order pipes: one for all; or float, integer and long; or those and `math` (IGC `hasFourALUPipes`).
+    pub in_order_pipes: u8,
+    /// Whether the ALU has `add3`.
+    pub has_add3: bool,
+    /// Whether the ALU has `bfn`.
+    pub has_bfn: bool,
+    /// Whether there is a matrix engine, for `dpas`.
+    pub has_systolic: bool,
+    /// Whether `math` divides integers and floats, and raises to a power.
+    pub has_math_division: bool,
+    /// Whether a float's lane can read any element of a register (IGC `supportFloatOr64bRegioning`).
+    pub has_float_regions: bool,
+    /// Whether there is a sampler, without which the driver offers no images (IGC `supportsSampler`).
+    pub has_sampler: bool,
+    /// Whether a kernel loads its payload in a prologue. If not, its registers arrive filled (IGC `loadThreadPayload`).
+    pub loads_own_payload: bool,
+    /// Whether a thread ends by a message to the thread spawner, and not to the gateway.
+    pub ends_at_spawner: bool,
+    /// Whether a barrier's message counts the threads. If not, it names the barrier by bits 30:24 of r0.2.
+    pub barrier_counts_threads: bool,
     /// Whether the ALU has the types `q` and `uq`.
     pub has_int64: bool,
     /// Whether the ALU has the type `df`.
@@ -45,6 +68,7 @@ pub struct Target {
     /// Hardware threads of one EU, with the usual register count.
     pub threads_per_eu: u32,
     /// The bits of sr0.0 that, side by side, number a thread on the device (IGC `CShader::GetHWTID`).
+    /// If there are none, the number is the low ten bits of r0.5.
     pub thread_number_bits: u32,
     /// The most scratch memory of one thread (NEO `getMaxScratchSize`).
     pub scratch_bytes: u32,
@@ -87,6 +111,40 @@ pub struct Workarounds {
     pub narrow_scratch_elements: bool,
     /// 14015360517: the first instruction needs a mask that is not empty.
     pub first_instruction_unmasked: bool,
+    /// 1808850743: a block can run with every lane off, so its NoMask instructions need a guard.
+    pub guard_unmasked: bool,
+    /// 1807084924: writes to global and local memory need awaited fences before the thread ends.
+    pub fence_all_writes_before_end: bool,
+    /// 14010017096: acc0 is zeroed before the thread ends.
+    pub clear_accumulator_before_end: bool,
+    /// 16012061344, 22012856258 and 14018126777: read suppression can supply a stale operand after a branch, a
+    /// predicated send or an indirect operand, unless a dummy instruction comes between.
+    pub stale_read_suppression: bool,
+    /// `fixReadSuppressioninFPU0`: a dummy `csel` separates floats of different data paths.
+    pub float_read_suppression: bool,
+    /// `PVCSendWARWA`: a write to a send's source needs more than the usual wait for `.src`.
+    pub late_send_reads: bool,
+}
+
+impl Workarounds {
+    const NONE: Workarounds = Workarounds {
+        fence_before_end: false,
+        instruction_after_end: false,
+        end_waits_for_all_pipes: false,
+        read_only_r0: false,
+        select_before_end: false,
+        wide_fence_invalidates: false,
+        local_write_waits_for_loads: false,
+        address_write_waits: false,
+        narrow_scratch_elements: false,
+        first_instruction_unmasked: false,
+        guard_unmasked: false,
+        fence_all_writes_before_end: false,
+        clear_accumulator_before_end: false,
+        stale_read_suppression: false,
+        float_read_suppression: false,
+        late_send_reads: false,
+    };
 }
 
 /// Arc A-series (Xe-HPG).
@@ -105,6 +163,17 @@ pub static DG2: Target = Target {
     simd_widths: &[8, 16, 32],
     message_lanes: 16,
     token_count: 16,
+    large_token_count: 16,
+    in_order_pipes: 3,
+    has_add3: true,
+    has_bfn: true,
+    has_systolic: true,
+    has_math_division: false,
+    has_float_regions: false,
+    has_sampler: true,
+    loads_own_payload: true,
+    ends_at_spawner: false,
+    barrier_counts_threads: true,
     has_int64: false,
     has_float64: false,
     has_lsc: true,
@@ -129,11 +198,88 @@ pub static DG2: Target = Target {
         address_write_waits: true,
         narrow_scratch_elements: true,
         first_instruction_unmasked: true,
+        ..Workarounds::NONE
     },
 };
 
+/// Tiger Lake (Xe-LP).
+pub static TGL: Target = Target {
+    name: "tgl",
+    ocloc_name: "tgllp",
+    iga_name: "12p1",
+    product_family: 29,
+    core_family: 18,
+    product_config: 0x0300_0000,
+    large_register_count: None,
+    accumulator_count: 2,
+    in_order_pipes: 1,
+    has_add3: false,
+    has_bfn: false,
+    has_systolic: false,
+    has_math_division: true,
+    has_float_regions: true,
+    loads_own_payload: false,
+    ends_at_spawner: true,
+    barrier_counts_threads: false,
+    has_lsc: false,
+    threads_per_eu: 7,
+    thread_number_bits: 0,
+    scratch_bytes: 2 * 1024 * 1024,
+    max_work_group_size: 512,
+    inline_data_bytes: 0,
+    compaction: &XE_LP_TABLES,
+    timing: XE_LP_TIMING,
+    workarounds: Workarounds {
+        instruction_after_end: true,
+        end_waits_for_all_pipes: true,
+        read_only_r0: true,
+        guard_unmasked: true,
+        fence_all_writes_before_end: true,
+        clear_accumulator_before_end: true,
+        stale_read_suppression: true,
+        ..Workarounds::NONE
+    },
+    ..DG2
+};
+
+/// Data Center GPU Max (Xe-HPC), in its XT stepping.
+pub static PVC: Target = Target {
+    name: "pvc",
+    ocloc_name: "12.60.7",
+    iga_name: "12p72",
+    product_family: 1271,
+    core_family: 3080,
+    product_config: 0x030f_0007,
+    register_bytes: 64,
+    flag_count: 4,
+    simd_widths: &[16, 32],
+    message_lanes: 32,
+    large_token_count: 32,
+    in_order_pipes: 4,
+    has_sampler: false,
+    has_int64: true,
+    has_float64: true,
+    has_fused_eus: false,
+    thread_number_bits: 0x7f37,
+    eus_per_subslice: 8,
+    local_memory_bytes: 128 * 1024,
+    // The dispatch command has room for some, but the IGC that we check against uses none.
+    inline_data_bytes: 0,
+    compaction: &XE_HPC_TABLES,
+    timing: XE_HPC_TIMING,
+    workarounds: Workarounds {
+        local_write_waits_for_loads: true,
+        address_write_waits: true,
+        first_instruction_unmasked: true,
+        float_read_suppression: true,
+        late_send_reads: true,
+        ..Workarounds::NONE
+    },
+    ..DG2
+};
+
 /// Every target, the default first.
-pub static TARGETS: &[&Target] = &[&DG2];
+pub static TARGETS: &[&Target] = &[&DG2, &TGL, &PVC];
 
 impl Target {
     /// The target that `--target` calls `name`.
@@ -152,6 +298,11 @@ impl Target {
     /// The general registers that `bytes` bytes fill.
     pub const fn registers_for(&self, bytes: u32) -> u32 {
         bytes.div_ceil(self.register_bytes)
+    }
+
+    /// The lanes of a legacy message whose descriptor says `lanes`: none has fewer than a register of dwords.
+    pub fn legacy_lanes(&self, lanes: u8) -> u8 {
+        lanes.max((self.register_bytes / 4) as u8)
     }
 
     /// General registers of a thread in the mode that has the most.

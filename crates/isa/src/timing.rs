@@ -80,3 +80,17 @@ pub(crate) const XE_HPG_TIMING: Timing = Timing {
     image_lanes: 8,
     subslice_local_bytes: 128 * 1024,
 };
+
+/// With one pipe and no L1 cache for data (IGC `DP_L3`, `hasSingleALUPipe`, `hasOneGRFBank16Bundles`).
+pub(crate) const XE_LP_TIMING: Timing = Timing {
+    issue_width: 1,
+    bank_registers: 1,
+    cached_latency: 146,
+    uncached_latency: 146,
+    fence_latency: 146,
+    subslice_local_bytes: 64 * 1024,
+    ..XE_HPG_TIMING
+};
+
+/// IGC has one table of latencies for both. The banks alternate by register (`hasOneGRFBank16Bundles`).
+pub(crate) const XE_HPC_TIMING: Timing = Timing { bank_registers: 1, ..XE_HPG_TIMING };

@@ -31,7 +31,8 @@ fn a_span_runs_from_the_first_element_to_the_last() {
 
 #[test]
 fn the_destination_chooses_the_pipe() {
-    let convert =
-        |to, from| Instruction::mov(8, Register::general(1).destination(to), Register::general(2).vector(from)).pipe();
+    let convert = |to, from| {
+        Instruction::mov(8, Register::general(1).destination(to), Register::general(2).vector(from)).pipe(&DG2)
+    };
     assert_eq!([convert(F, D), convert(D, F), convert(F, DF)], [Pipe::Float, Pipe::Integer, Pipe::Long].map(Some));
 }

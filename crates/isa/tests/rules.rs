@@ -109,7 +109,7 @@ fn controls() {
     rule("can take a token", add, |i| i.annotated(Annotation::token(1, TokenMode::Set)));
     rule("past the end of its register file", add.to(r(255).destination(D)), |i| i.lanes(16));
     let waits = |id| add.annotated(Annotation::token(id, TokenMode::Source));
-    rule_on(&Target { token_count: 8, ..DG2.clone() }, "token does not exist", waits(7), waits(8));
+    rule_on(&Target { large_token_count: 8, ..DG2.clone() }, "token does not exist", waits(7), waits(8));
     rule("`jmpi` has one lane", Instruction::branch(Jmpi, 1).no_mask(), |i| i.lanes(8));
     rule("`join` cannot", Instruction::branch(Join, 16), |i| i.predicated(Flag(0), false));
     let goto = |uip| Instruction {
@@ -213,7 +213,7 @@ fn operations() {
     let carry = op(Addc, UD).writing_accumulator();
     rule("work on ud", carry, |i| i.to(r(1).destination(D)));
     rule("need AccWrEn", carry, |_| op(Addc, UD));
-    rule("only eight", op(Mach, D), |i| i.lanes(16));
+    rule("only one register", op(Mach, D), |i| i.lanes(16));
     let math = |function, ty| op(Math, ty).change(|i| i.detail = Detail::Math(function));
     rule("no division", math(MathFunction::Inverse, F), |_| math(MathFunction::Divide, F));
     rule("all f or all hf", math(MathFunction::Sqrt, HF), |_| math(MathFunction::Sqrt, D));

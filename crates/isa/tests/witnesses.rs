@@ -2,15 +2,15 @@
 
 use xebec_isa::audit::{IGA_FLAGS, compare_listing, round_trip};
 use xebec_isa::message::*;
-use xebec_isa::{DG2, Instruction, Register, decode_all, disassemble, encode};
+use xebec_isa::{DG2, Instruction, PVC, Register, TGL, Target, decode_all, disassemble, encode};
 use xebec_witness::{Ocloc, iga, require};
 
 /// Gives the number of instructions.
-fn check(code: &[u8]) -> u32 {
-    let count = round_trip(code, &DG2).unwrap();
-    let theirs = iga::disassemble(DG2.iga_name, code, IGA_FLAGS).unwrap();
-    assert_eq!(compare_listing(code, &theirs, &DG2), Ok(count));
-    let assembled = iga::assemble(DG2.iga_name, &disassemble(code, &DG2), &[]).unwrap();
+fn check(code: &[u8], target: &Target) -> u32 {
+    let count = round_trip(code, target).unwrap();
+    let theirs = iga::disassemble(target.iga_name, code, IGA_FLAGS).unwrap();
+    assert_eq!(compare_listing(code, &theirs, target), Ok(count));
+    let assembled = iga::assemble(target.iga_name, &disassemble(code, target), &[]).unwrap();
     assert!(code.starts_with(&assembled) && code[assembled.len()..].iter().all(|&byte| byte == 0));
     count
 }
@@ -19,18 +19,22 @@ fn check(code: &[u8]) -> u32 {
 fn what_igc_emits_is_read_and_written_exactly() {
     require!(Ocloc, Iga);
     let options = "-cl-fp32-correctly-rounded-divide-sqrt -cl-intel-greater-than-4GB-buffer-required";
-    for ocloc in [
-        Ocloc::default().simd(8),
-        Ocloc::default().simd(32).options("-DWIDE"),
-        Ocloc::default().simd(16).options(options),
+    for (target, ocloc) in [
+        (&DG2, Ocloc::default().simd(8)),
+        (&DG2, Ocloc::default().simd(32).options("-DWIDE")),
+        (&DG2, Ocloc::default().simd(16).options(options)),
+        (&TGL, Ocloc::default().simd(16).options(options)),
+        (&PVC, Ocloc::default().options(options)),
     ] {
-        let binary = ocloc.compile_source(include_str!("kernels.cl")).unwrap();
-        for kernel in xebec_zebin::Program::read(&binary).unwrap().kernels {
-            assert!(check(&kernel.code) > 20);
-            for (_, instruction) in decode_all(&kernel.code, &DG2) {
+        let binary = ocloc.device(target.ocloc_name).compile_source(include_str!("kernels.cl")).unwrap();
+        let program = xebec_zebin::Program::read(&binary).unwrap();
+        assert_eq!(Target::of_families(program.target.product_family, program.target.core_family), Some(target));
+        for kernel in program.kernels {
+            assert!(check(&kernel.code, target) > 20);
+            for (_, instruction) in decode_all(&kernel.code, target) {
                 let instruction = instruction.unwrap();
                 if let Some(send) = instruction.as_send() {
-                    assert_eq!(Message::decode(send).unwrap().encode(instruction.lanes, &DG2), Some(*send));
+                    assert_eq!(Message::decode(send).unwrap().encode(instruction.lanes, target), Some(*send));
                 }
             }
         }
@@ -40,7 +44,7 @@ fn what_igc_emits_is_read_and_written_exactly() {
 #[test]
 fn rarer_forms_are_read_and_written_exactly() {
     require!(Iga);
-    assert_eq!(check(&iga::assemble(DG2.iga_name, include_str!("forms.asm"), &[]).unwrap()), 34);
+    assert_eq!(check(&iga::assemble(DG2.iga_name, include_str!("forms.asm"), &[]).unwrap(), &DG2), 34);
 }
 
 #[test]
@@ -107,7 +111,7 @@ fn iga_reads_our_messages_as_we_mean_them() {
         assert_eq!(Message::decode(send.as_send().unwrap()), Ok(message));
         encode(&send, &DG2).unwrap().append_to(&mut code);
     }
-    check(&code);
+    check(&code, &DG2);
     let listing = iga::disassemble(DG2.iga_name, &code, &[]).unwrap();
     let lines: Vec<&str> = listing.lines().filter(|line| line.contains("send")).collect();
     assert_eq!(lines.len(), cases.len());

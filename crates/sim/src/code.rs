@@ -81,7 +81,7 @@ impl Code {
 
     /// The instruction in assembly text, on one line with single spaces.
     pub fn text(&self, index: usize) -> String {
-        self.instructions[index].to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+        self.instructions[index].text(self.layout.target).to_string().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     fn prepare(&self, index: usize) -> Executed<(Action, Footprint)> {

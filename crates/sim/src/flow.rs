@@ -89,7 +89,7 @@ impl Branch {
             }
             _ => trap(FaultKind::Unsupported, format!("`{name}`")),
         };
-        Ok((branch?, Footprint::of_ranges(instruction, [read, 0..0], written)))
+        Ok((branch?, Footprint::of_ranges(instruction, layout, [read, 0..0], written)))
     }
 
     /// Where this branch can make channels wait, other than just after itself.

@@ -7,7 +7,7 @@
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
-use xebec_isa::{DG2, Operand, decode_all};
+use xebec_isa::{DG2, Operand, Target, decode_all};
 use xebec_sim::{Fault, FaultKind, Options};
 use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
@@ -264,14 +264,19 @@ fn blames_the_input(fault: &Fault, binary: &xebec_zebin::Program) -> bool {
         | FaultKind::StepLimit => true,
         // A private array may live in registers. An index beyond its end then reaches any other register, unguarded.
         FaultKind::Hazard | FaultKind::InvalidInstruction => {
-            fault.kernel.as_ref().and_then(|name| binary.kernel(name)).is_some_and(indexes_registers)
+            let target = Target::of_families(binary.target.product_family, binary.target.core_family).unwrap_or(&DG2);
+            fault
+                .kernel
+                .as_ref()
+                .and_then(|name| binary.kernel(name))
+                .is_some_and(|kernel| indexes_registers(kernel, target))
         }
         _ => false,
     }
 }
 
-fn indexes_registers(kernel: &Kernel) -> bool {
-    decode_all(&kernel.code, &DG2).filter_map(|(_, instruction)| instruction.ok()).any(|instruction| {
+fn indexes_registers(kernel: &Kernel, target: &Target) -> bool {
+    decode_all(&kernel.code, target).filter_map(|(_, instruction)| instruction.ok()).any(|instruction| {
         let mut operands =
             instruction.used_sources().iter().map(|source| source.operand).chain([instruction.destination.operand]);
         operands.any(|operand| matches!(operand, Operand::Indirect(_)))

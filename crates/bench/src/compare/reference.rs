@@ -57,7 +57,8 @@ impl<'a> Reference<'a> {
     /// IGC's build of `spirv`, with those that [`Self::filled`] gives.
     #[cfg(test)]
     pub fn of_spirv(spirv: &[u8]) -> Self {
-        let build = |variant: Variant| xebec_zebin::Program::read(&variant.build(spirv).unwrap()).unwrap();
+        let build =
+            |variant: Variant| xebec_zebin::Program::read(&variant.build(spirv, &xebec_isa::DG2).unwrap()).unwrap();
         Reference {
             filled: FILLS.map(|fill| Some(build(Variant::Filled(fill))).into()),
             ..Reference::alone(build(Variant::Plain))

@@ -8,7 +8,7 @@
 //! | `debs/PACKAGE/` | An unpacked package |
 //! | `joined/NAME.cl` | A program that its application concatenates from several files, or that only a workload uses |
 //! | `spv/SUITE/NAME.spv` | The SPIR-V, from ocloc's front end |
-//! | `igc/SUITE/NAME[.VARIANT].zebin` | IGC's DG2 binaries, made when first needed |
+//! | `igc/[TARGET/]SUITE/NAME[.VARIANT].zebin` | IGC's binaries, made when first needed; DG2's have no target's folder |
 
 mod filling;
 mod suites;
@@ -22,6 +22,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use xebec_isa::{DG2, Target};
 use xebec_witness::{Ocloc, Tool};
 
 pub use self::suites::defines;
@@ -99,12 +100,13 @@ pub enum Variant {
 }
 
 impl Variant {
-    pub fn build(self, spirv: &[u8]) -> Result<Vec<u8>> {
+    pub fn build(self, spirv: &[u8], target: &Target) -> Result<Vec<u8>> {
+        let ocloc = Ocloc::default().device(target.ocloc_name);
         Ok(match self {
-            Variant::Plain => Ocloc::default().compile_spirv(spirv),
-            Variant::Simd(width) => Ocloc::default().simd(width).compile_spirv(spirv),
-            Variant::Unoptimised => Ocloc::default().options("-cl-opt-disable").compile_spirv(spirv),
-            Variant::Filled(fill) => Ocloc::default().compile_spirv(&filling::fill_undefined(spirv, fill)),
+            Variant::Plain => ocloc.compile_spirv(spirv),
+            Variant::Simd(width) => ocloc.simd(width).compile_spirv(spirv),
+            Variant::Unoptimised => ocloc.options("-cl-opt-disable").compile_spirv(spirv),
+            Variant::Filled(fill) => ocloc.compile_spirv(&filling::fill_undefined(spirv, fill)),
         }?)
     }
 }
@@ -113,6 +115,8 @@ impl Variant {
 pub struct Corpus {
     root: PathBuf,
     programs: Vec<Program>,
+    /// The GPU that the programs are built for.
+    pub target: &'static Target,
 }
 
 impl Corpus {
@@ -125,7 +129,11 @@ impl Corpus {
         }
         let programs = serde_json::from_slice(&read(&manifest)?)
             .with_context(|| format!("{} is damaged; delete it to have it made again", manifest.display()))?;
-        Ok(Corpus { root, programs })
+        Ok(Corpus { root, programs, target: &DG2 })
+    }
+
+    pub fn for_target(self, target: &'static Target) -> Corpus {
+        Corpus { target, ..self }
     }
 
     /// The chosen programs, from `default_suites` unless the selection names its own. There is at least one.
@@ -159,7 +167,7 @@ impl Corpus {
         suites::unpack(&self.root, name)
     }
 
-    /// IGC's DG2 binary of a program, from the cache if it is there.
+    /// IGC's binary of a program, from the cache if it is there.
     pub fn igc_binary(&self, program: &Program, variant: Variant) -> Result<xebec_zebin::Program> {
         let tag = match variant {
             Variant::Plain => String::new(),
@@ -167,9 +175,11 @@ impl Corpus {
             Variant::Unoptimised => ".unoptimised".into(),
             Variant::Filled(fill) => format!(".filled{fill:x}"),
         };
-        let path = self.root.join(format!("igc/{program}{tag}.zebin"));
+        let folder = if self.target.name == DG2.name { "" } else { self.target.name };
+        let path = self.root.join("igc").join(folder).join(format!("{program}{tag}.zebin"));
         if !path.exists() {
-            let binary = variant.build(&read(&program.spirv)?).with_context(|| format!("building {program}"))?;
+            let binary =
+                variant.build(&read(&program.spirv)?, self.target).with_context(|| format!("building {program}"))?;
             write_whole(&path, &binary)?;
         }
         xebec_zebin::Program::read(&read(&path)?).with_context(|| format!("reading {}", path.display()))

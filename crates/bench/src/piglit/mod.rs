@@ -15,9 +15,6 @@ use crate::device::Simulator;
 use crate::element::Kind;
 use crate::progress::Progress;
 
-/// DG2's largest work-group. piglit skips a test that asks for more than the device has.
-const LARGEST_GROUP: u64 = 1024;
-
 #[derive(Args)]
 pub struct Arguments {
     /// Only programs with this text in their name; may be repeated
@@ -38,7 +35,7 @@ struct Tally {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
-    let compiler = (!arguments.igc).then(|| arguments.compiler.resolve()).transpose()?;
+    let compiler = (!arguments.igc).then(|| arguments.compiler.resolve(corpus.target)).transpose()?;
     let selection = Selection { programs: arguments.programs.clone(), ..Selection::default() };
     let programs = corpus.select(&selection, &[Suite::Piglit])?;
     let progress = Progress::new("running", programs.len());
@@ -62,7 +59,10 @@ fn run_program(corpus: &Corpus, compiler: Option<&Compiler>, program: &Program) 
     let mut simulator = Simulator::load(&binary)?;
     for test in tests(program)? {
         let name = format!("{program} {} ({})", test.call.kernel, test.name);
-        if test.call.local_size.iter().flatten().map(|&size| u64::from(size)).product::<u64>() > LARGEST_GROUP {
+        // piglit skips a test that asks for more than the device has.
+        if test.call.local_size.iter().flatten().map(|&size| u64::from(size)).product::<u64>()
+            > corpus.target.max_work_group_size.into()
+        {
             tally.skipped.push(format!("{name}: its work-group is too large, as it intends"));
             continue;
         }

@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, corpus: Option<&Path>) -> Result<()> {
         shapes.iter().for_each(|shape| print!("{}", (shape.text)(size)));
         return Ok(());
     }
-    let (compiler, folder) = (arguments.compiler.resolve()?, tempfile::tempdir()?);
+    let (compiler, folder) = (arguments.compiler.resolve(&xebec_isa::DG2)?, tempfile::tempdir()?);
     let mut over = Vec::new();
     println!(
         "{:36}{:>9}{:>10}{:>9}{:>10}{:>7}{:>8}{:>7}{:>7}{:>7}",

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use xebec_witness::{DG2, Ocloc, iga};
+use xebec_witness::Ocloc;
 
 use self::report::{Build, Report, Row};
 use crate::compiler::{Choice, Compiler, OUTPUT};
@@ -42,7 +42,7 @@ pub struct Arguments {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
-    let compiler = arguments.compiler.resolve()?;
+    let compiler = arguments.compiler.resolve(corpus.target)?;
     let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
     let progress = Progress::new("building", programs.len());
     let row = |program: &&Program| progress.step(program, || build_both(corpus, &compiler, program, arguments.quick));
@@ -66,11 +66,12 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
 }
 
 fn build_both(corpus: &Corpus, compiler: &Compiler, program: &Program, quick: bool) -> Result<Row> {
-    let untimed = |binary: Result<_>| Ok(Build { cost: None, kernels: code::count(&binary?, iga::XE_HPG)? });
+    let untimed =
+        |binary: Result<_>| Ok(Build { cost: None, kernels: code::count(&binary?, compiler.target.iga_name)? });
     let (ocloc, ours) = if quick {
         (untimed(corpus.igc_binary(program, Variant::Plain)), untimed(compiler.binary(program)))
     } else {
-        (timed(&Compiler::ocloc()?, program), timed(compiler, program))
+        (timed(&Compiler::ocloc(compiler.target)?, program), timed(compiler, program))
     };
     let ocloc = ocloc.with_context(|| format!("ocloc on {program}"))?;
     let ours = ours.and_then(|ours| {
@@ -84,8 +85,11 @@ fn build_both(corpus: &Corpus, compiler: &Compiler, program: &Program, quick: bo
 /// A build counts only if Intel's tools accept its result.
 fn timed(compiler: &Compiler, program: &Program) -> Result<Build> {
     let folder = tempfile::tempdir()?;
-    let cost = cost::measure(&compiler.command_line(program, DG2, folder.path()))?;
+    let cost = cost::measure(&compiler.command_line(program, compiler.target.ocloc_name, folder.path()))?;
     let binary = std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")?;
     Ocloc::validate(&binary)?;
-    Ok(Build { cost: Some(cost), kernels: code::count(&xebec_zebin::Program::read(&binary)?, iga::XE_HPG)? })
+    Ok(Build {
+        cost: Some(cost),
+        kernels: code::count(&xebec_zebin::Program::read(&binary)?, compiler.target.iga_name)?,
+    })
 }

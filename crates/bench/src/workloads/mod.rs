@@ -87,7 +87,7 @@ pub struct Measured {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
-    let compiler = arguments.compiler.resolve()?;
+    let compiler = arguments.compiler.resolve(corpus.target)?;
     let chosen: Vec<&Workload> = WORKLOADS.iter().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
     let names: Vec<&str> = WORKLOADS.iter().map(|workload| workload.0).collect();
     ensure!(!chosen.is_empty(), "no workload matches; they are {}", names.join(", "));

@@ -62,7 +62,7 @@ pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result
         result.map_err(|violation| InvalidInstruction::new(line, violation))?;
     }
     let syncs = match options.wait_for_everything {
-        true => scoreboard::wait_for_everything(&mut listing),
+        true => scoreboard::wait_for_everything(&mut listing, target),
         false => scoreboard::annotate(&mut listing, target),
     };
     Ok(Code { passes_by_l1, ..layout::lay_out(&listing, &syncs, target)? })

@@ -1,60 +1,102 @@
-//! The eight bits of the scoreboard field (IGA's `iga_types_swsb.cpp`, mode `ThreeDistPipe`).
+//! The scoreboard field (IGA's `iga_types_swsb.cpp`, modes `SingleDistPipe`, `ThreeDistPipe` and `FourDistPipe`).
 
-use crate::{Annotation, Distance, Opcode, Pipe, Token, TokenMode};
+use crate::{Annotation, Distance, Opcode, Pipe, Target, Token, TokenMode};
 
-const BOTH: u8 = 0x80;
+const PIPES: [Pipe; 6] = [Pipe::Inferred, Pipe::All, Pipe::Float, Pipe::Integer, Pipe::Long, Pipe::Math];
+const MODES: [TokenMode; 3] = [TokenMode::Destination, TokenMode::Source, TokenMode::Set];
 
-const fn pipe_code(pipe: Pipe) -> u8 {
-    match pipe {
-        Pipe::Inferred => 0x00,
-        Pipe::All => 0x08,
-        Pipe::Float => 0x10,
-        Pipe::Integer => 0x18,
-        Pipe::Long => 0x50,
-    }
+/// One way to code the field.
+#[derive(Clone, Copy)]
+struct Scheme {
+    pipes: u8,
+    token_bits: u32,
 }
 
-const fn mode_code(mode: TokenMode) -> u8 {
-    match mode {
-        TokenMode::Destination => 0x20,
-        TokenMode::Source => 0x30,
-        TokenMode::Set => 0x40,
+impl Scheme {
+    #[inline(always)]
+    fn of(target: &Target, is_wide: bool) -> Scheme {
+        if is_wide {
+            Scheme { pipes: 4, token_bits: 5 }
+        } else {
+            Scheme { pipes: target.in_order_pipes.min(3), token_bits: 4 }
+        }
     }
-}
 
-/// When the field holds both a distance and a token, the opcode says what they mean.
-fn implied(opcode: Opcode) -> (Pipe, TokenMode) {
-    match opcode {
-        Opcode::Send | Opcode::Sendc => (Pipe::All, TokenMode::Set),
-        Opcode::Math | Opcode::Dpas | Opcode::Dpasw => (Pipe::Inferred, TokenMode::Set),
-        _ => (Pipe::Inferred, TokenMode::Destination),
+    #[inline(always)]
+    fn pipe_code(self, pipe: Pipe) -> Option<u16> {
+        Some(match (pipe, self.pipes) {
+            (Pipe::Inferred, _) | (Pipe::All | Pipe::Integer, 1) => 0x00,
+            (_, 1) | (Pipe::Math, 3) => return None,
+            (Pipe::All, _) => 0x08,
+            (Pipe::Float, _) => 0x10,
+            (Pipe::Integer, _) => 0x18,
+            (Pipe::Long, 3) => 0x50,
+            (Pipe::Long, _) => 0x20,
+            (Pipe::Math, _) => 0x28,
+        })
     }
-}
 
-pub(super) fn encode(annotation: Annotation, opcode: Opcode) -> Option<u8> {
-    match (annotation.distance, annotation.token) {
-        (Some(Distance { count: 0 | 8.., .. }), _) | (_, Some(Token { id: 16.., .. })) => None,
-        (None, None) => Some(0),
-        (Some(distance), None) => Some(pipe_code(distance.pipe) | distance.count),
-        (None, Some(token)) => Some(mode_code(token.mode) | token.id),
-        (Some(distance), Some(token)) => {
-            (implied(opcode) == (distance.pipe, token.mode)).then_some(BOTH | distance.count << 4 | token.id)
+    #[inline(always)]
+    fn mode_code(self, mode: TokenMode) -> u16 {
+        let codes = if self.pipes == 4 { [0x80, 0xa0, 0xc0] } else { [0x20, 0x30, 0x40] };
+        match mode {
+            TokenMode::Destination => codes[0],
+            TokenMode::Source => codes[1],
+            TokenMode::Set => codes[2],
+        }
+    }
+
+    /// When the field holds both a distance and a token, its top bits count from 1 through these meanings.
+    #[inline(always)]
+    fn pairs(self, opcode: Opcode) -> &'static [(Pipe, TokenMode)] {
+        use {Opcode::*, Pipe::*, TokenMode::*};
+        match (opcode, self.pipes) {
+            (Send | Sendc, 4) => &[(All, Set), (Float, Set), (Integer, Set)],
+            (Dpas | Dpasw, 4) => &[(Inferred, Set), (Inferred, Source), (Inferred, Destination)],
+            (_, 4) => &[(Inferred, Destination), (Inferred, Source), (All, Destination)],
+            (Send | Sendc, 3) => &[(All, Set)],
+            (Send | Sendc | Opcode::Math | Dpas | Dpasw, _) => &[(Inferred, Set)],
+            _ => &[(Inferred, Destination)],
         }
     }
 }
 
-pub(super) fn decode(code: u8, opcode: Opcode) -> Option<Annotation> {
-    let distance = |pipe, count| (count != 0).then_some(Distance { pipe, count });
-    let id = code & 0xf;
-    if code & BOTH != 0 {
-        let (pipe, mode) = implied(opcode);
-        return Some(Annotation { distance: distance(pipe, code >> 4 & 7), token: Some(Token { id, mode }) });
+#[inline(always)]
+pub(super) fn encode(annotation: Annotation, opcode: Opcode, target: &Target, is_wide: bool) -> Option<u16> {
+    let scheme = Scheme::of(target, is_wide);
+    match (annotation.distance, annotation.token) {
+        (Some(Distance { count: 0 | 8.., .. }), _) => None,
+        (_, Some(token)) if token.id >> scheme.token_bits != 0 => None,
+        (None, None) => Some(0),
+        (Some(distance), None) => Some(scheme.pipe_code(distance.pipe)? | u16::from(distance.count)),
+        (None, Some(token)) => Some(scheme.mode_code(token.mode) | u16::from(token.id)),
+        (Some(distance), Some(token)) => {
+            let pipe = if scheme.pipe_code(distance.pipe)? == 0 { Pipe::Inferred } else { distance.pipe };
+            let pair = scheme.pairs(opcode).iter().position(|&pair| pair == (pipe, token.mode))? as u16 + 1;
+            Some((pair << 3 | u16::from(distance.count)) << scheme.token_bits | u16::from(token.id))
+        }
     }
-    let modes = [TokenMode::Destination, TokenMode::Source, TokenMode::Set];
-    if let Some(mode) = modes.into_iter().find(|&mode| mode_code(mode) == code & 0xf0) {
+}
+
+pub(super) fn decode(code: u16, opcode: Opcode, target: &Target, is_wide: bool) -> Option<Annotation> {
+    let scheme = Scheme::of(target, is_wide);
+    let distance = |pipe, count: u16| (count & 7 != 0).then_some(Distance { pipe, count: count as u8 & 7 });
+    let (id, rest) = (code as u8 & ((1 << scheme.token_bits) - 1), code >> scheme.token_bits);
+    if let Some(pair) = (rest >> 3).checked_sub(1) {
+        let (pipe, mode) = scheme.pairs(opcode)[usize::from(pair)];
+        return Some(Annotation { distance: distance(pipe, rest), token: Some(Token { id, mode }) });
+    }
+    if let Some(mode) = MODES.into_iter().find(|&mode| scheme.mode_code(mode) == rest << scheme.token_bits) {
         return Some(Annotation::token(id, mode));
     }
-    let pipes = [Pipe::Inferred, Pipe::All, Pipe::Float, Pipe::Integer, Pipe::Long];
-    let pipe = pipes.into_iter().find(|&pipe| pipe_code(pipe) == code & 0xf8)?;
-    Some(Annotation { distance: distance(pipe, code & 7), token: None })
+    let pipe = PIPES.into_iter().find(|&pipe| scheme.pipe_code(pipe) == Some(code & !7))?;
+    Some(Annotation { distance: distance(pipe, code), token: None })
+}
+
+impl Annotation {
+    /// Whether an instruction with this opcode can hold the annotation.
+    #[inline]
+    pub fn fits(self, opcode: Opcode, target: &Target) -> bool {
+        encode(self, opcode, target, super::is_wide(target)).is_some()
+    }
 }

@@ -1,13 +1,17 @@
 //! Compaction: an instruction whose groups of fields all appear in the hardware's tables fits in 64 bits.
 
 use super::fields::{self, Field, compacted, tabled};
+use super::layout::Layout;
 use super::tables::{CompactionTables, Table};
 use crate::{Format, Opcode, Type};
 
-/// `None` for `math` and `madm` too: Intel's decoder knows no compacted form of them.
-fn format(bits: u128) -> Option<Format> {
-    let opcode = Opcode::from_code(fields::OPCODE.get(bits) as u32)?;
-    (!matches!(opcode, Opcode::Math | Opcode::Madm)).then(|| opcode.format())
+/// `None` for `math` too, and for `madm` in the narrow layout: Intel's decoder knows no compacted form of them.
+fn format<L: Layout>(bits: u128) -> Option<Format> {
+    let opcode = match fields::OPCODE.get(bits) {
+        fields::MULTIPLY_LOW => Opcode::Mach,
+        code => Opcode::from_code(code as u32)?,
+    };
+    (opcode != Opcode::Math && (opcode != Opcode::Madm || L::IS_WIDE)).then(|| opcode.format())
 }
 
 /// The type of the immediate of an instruction with fewer than three sources, if it has one.
@@ -59,19 +63,20 @@ impl Compactor {
 }
 
 /// The compacted form of a full encoding, if it has one. Like IGC, we leave sends, branches and `nop` whole.
-pub(super) fn compact(bits: u128, tables: &CompactionTables) -> Option<u64> {
+pub(super) fn compact<L: Layout>(bits: u128, tables: &CompactionTables) -> Option<u64> {
     let mut state = Compactor { rest: bits, short: fields::COMPACTED.put(true) };
-    match format(bits)? {
+    match format::<L>(bits)? {
         Format::Bare | Format::Send | Format::Branch => return None,
-        Format::Ternary | Format::Systolic => {
-            state.look_up(tabled::TERNARY_CONTROL, &tables.ternary_control, compacted::CONTROL)?;
-            state.look_up(tabled::TERNARY_SOURCES, &tables.ternary_sources, compacted::TERNARY_SOURCES)?;
-            state.look_up(tabled::TERNARY_OFFSETS, &tables.ternary_offsets, compacted::OFFSETS)?;
+        format @ (Format::Ternary | Format::Systolic) => {
+            let (control, sources) = tables.of_three_sources(format);
+            state.look_up(L::TERNARY_CONTROL_TABLE.value, control, L::TERNARY_CONTROL_TABLE.index)?;
+            state.look_up(tabled::TERNARY_SOURCES, sources, L::TERNARY_SOURCES_INDEX)?;
+            state.look_up(tabled::TERNARY_OFFSETS, &tables.ternary_offsets, L::TERNARY_OFFSETS_INDEX)?;
             state.copy(tabled::SOURCE1_NUMBER, compacted::SOURCE1_NUMBER);
             state.copy(tabled::SOURCE2_NUMBER, compacted::SOURCE2_NUMBER);
         }
         Format::Sync | Format::Unary | Format::Binary => {
-            state.look_up(tabled::CONTROL, &tables.control, compacted::CONTROL)?;
+            state.look_up(L::CONTROL_TABLE.value, &tables.control, L::CONTROL_TABLE.index)?;
             if let Some(ty) = immediate_type(bits) {
                 let value = state.take(fields::IMMEDIATE) as u32;
                 let short = if matches!(ty, Type::F | Type::HF) { value >> 20 } else { value & 0xfff };
@@ -80,46 +85,47 @@ pub(super) fn compact(bits: u128, tables: &CompactionTables) -> Option<u64> {
                 }
                 state.short |= compacted::IMMEDIATE.put(short);
             } else {
-                state.look_up(tabled::SOURCE1, &tables.source1, compacted::SOURCE1)?;
+                state.look_up(L::SOURCE1_VALUE, &tables.source1, compacted::SOURCE1)?;
                 state.copy(tabled::SOURCE1_NUMBER, compacted::SOURCE1_NUMBER);
             }
-            state.look_up(tabled::TYPES, &tables.types, compacted::TYPES)?;
-            state.look_up(tabled::OFFSETS, &tables.offsets, compacted::OFFSETS)?;
-            state.look_up(tabled::SOURCE0, &tables.source0, compacted::SOURCE0)?;
+            state.look_up(tabled::TYPES, &tables.types, L::TYPES_INDEX)?;
+            state.look_up(L::OFFSETS_TABLE.value, &tables.offsets, L::OFFSETS_TABLE.index)?;
+            state.look_up(L::SOURCE0_TABLE.value, &tables.source0, L::SOURCE0_TABLE.index)?;
         }
     }
     state.copy(fields::OPCODE, fields::OPCODE);
-    state.copy(fields::ANNOTATION, fields::ANNOTATION);
+    state.copy(L::ANNOTATION, L::ANNOTATION);
     state.copy(fields::BREAKPOINT, compacted::BREAKPOINT);
-    state.copy(tabled::DESTINATION_NUMBER, compacted::DESTINATION_NUMBER);
+    state.copy(tabled::DESTINATION_NUMBER, L::COMPACTED_DESTINATION);
     state.copy(tabled::SOURCE0_NUMBER, compacted::SOURCE0_NUMBER);
     (state.rest == 0).then_some(state.short as u64)
 }
 
 /// The full encoding that a compacted one stands for.
-pub(super) fn expand(short: u64, tables: &CompactionTables) -> Option<u128> {
+pub(super) fn expand<L: Layout>(short: u64, tables: &CompactionTables) -> Option<u128> {
     let short = u128::from(short);
     let copy = |from: Field, to: Field| to.put(from.get(short));
     let look_up = |from: Field, table: &Table, to: Field| to.put(table.value(from.get(short)));
     let mut bits = copy(fields::OPCODE, fields::OPCODE)
-        | copy(fields::ANNOTATION, fields::ANNOTATION)
+        | copy(L::ANNOTATION, L::ANNOTATION)
         | copy(compacted::BREAKPOINT, fields::BREAKPOINT)
-        | copy(compacted::DESTINATION_NUMBER, tabled::DESTINATION_NUMBER)
+        | copy(L::COMPACTED_DESTINATION, tabled::DESTINATION_NUMBER)
         | copy(compacted::SOURCE0_NUMBER, tabled::SOURCE0_NUMBER)
         | copy(compacted::SOURCE1_NUMBER, tabled::SOURCE1_NUMBER);
-    if matches!(format(short)?, Format::Ternary | Format::Systolic) {
+    if let format @ (Format::Ternary | Format::Systolic) = format::<L>(short)? {
+        let (control, sources) = tables.of_three_sources(format);
         return Some(
-            bits | look_up(compacted::CONTROL, &tables.ternary_control, tabled::TERNARY_CONTROL)
-                | look_up(compacted::TERNARY_SOURCES, &tables.ternary_sources, tabled::TERNARY_SOURCES)
-                | look_up(compacted::OFFSETS, &tables.ternary_offsets, tabled::TERNARY_OFFSETS)
+            bits | look_up(L::TERNARY_CONTROL_TABLE.index, control, L::TERNARY_CONTROL_TABLE.value)
+                | look_up(L::TERNARY_SOURCES_INDEX, sources, tabled::TERNARY_SOURCES)
+                | look_up(L::TERNARY_OFFSETS_INDEX, &tables.ternary_offsets, tabled::TERNARY_OFFSETS)
                 | copy(compacted::SOURCE2_NUMBER, tabled::SOURCE2_NUMBER),
         );
     }
-    bits |= look_up(compacted::CONTROL, &tables.control, tabled::CONTROL)
-        | look_up(compacted::TYPES, &tables.types, tabled::TYPES)
-        | look_up(compacted::OFFSETS, &tables.offsets, tabled::OFFSETS)
-        | look_up(compacted::SOURCE0, &tables.source0, tabled::SOURCE0)
-        | look_up(compacted::SOURCE1, &tables.source1, tabled::SOURCE1);
+    bits |= look_up(L::CONTROL_TABLE.index, &tables.control, L::CONTROL_TABLE.value)
+        | look_up(L::TYPES_INDEX, &tables.types, tabled::TYPES)
+        | look_up(L::OFFSETS_TABLE.index, &tables.offsets, L::OFFSETS_TABLE.value)
+        | look_up(L::SOURCE0_TABLE.index, &tables.source0, L::SOURCE0_TABLE.value)
+        | look_up(compacted::SOURCE1, &tables.source1, L::SOURCE1_VALUE);
     if let Some(ty) = immediate_type(bits) {
         let value = expand_immediate(ty, compacted::IMMEDIATE.get(short) as u32)?;
         bits = bits & !fields::IMMEDIATE.mask() | fields::IMMEDIATE.put(value);

@@ -1,11 +1,12 @@
 //! From the instruction record to bytes. A value that has no encoding is refused, never cut to fit.
 
 use super::fields::{self, Field, SourceFields, branch, place, send, ternary};
+use super::layout::{Layout, Narrow, Wide, is_wide};
 use super::{annotation, compact};
 use crate::violation::{Violation, require};
 use crate::{
-    Branch, Descriptor, Detail, File, Format, Instruction, NO_MACRO, Opcode, Operand, Region, Register, Send, Source,
-    Systolic, Target, Type,
+    Branch, Descriptor, Detail, File, Format, Instruction, NO_MACRO, Opcode, Operand, PredicateMode, Region, Register,
+    Send, Source, Systolic, Target, Type,
 };
 
 type Result<T = u128> = std::result::Result<T, Violation>;
@@ -23,10 +24,13 @@ impl Encoding {
     /// The compacted form if there is one, or else the same.
     pub fn shortest(self, target: &Target) -> Encoding {
         if self.size() == 8 {
-            self
-        } else {
-            compact::compact(self.0, target.compaction).map_or(self, |bits| Encoding(bits.into()))
+            return self;
         }
+        let short = match is_wide(target) {
+            false => compact::compact::<Narrow>(self.0, target.compaction),
+            true => compact::compact::<Wide>(self.0, target.compaction),
+        };
+        short.map_or(self, |bits| Encoding(bits.into()))
     }
 
     /// Appends the bytes to `code`.
@@ -41,17 +45,21 @@ impl Encoding {
 
 /// Encodes an instruction, compacted if its record says so. This checks only that the fields fit.
 pub fn encode(instruction: &Instruction, target: &Target) -> Result<Encoding> {
+    if is_wide(target) { encode_in::<Wide>(instruction, target) } else { encode_in::<Narrow>(instruction, target) }
+}
+
+fn encode_in<L: Layout>(instruction: &Instruction, target: &Target) -> Result<Encoding> {
     let operands = match (instruction.opcode.format(), &instruction.detail) {
         (Format::Bare, Detail::None) => 0,
-        (Format::Sync, Detail::Sync(function)) => sync(instruction)? | fields::FUNCTION.put(function.code()),
-        (Format::Unary | Format::Binary, Detail::None | Detail::Math(_)) => basic(instruction)?,
-        (Format::Ternary, Detail::None | Detail::Boolean(_)) => three_sources(instruction)?,
-        (Format::Systolic, Detail::Systolic(shape)) => systolic(instruction, shape)?,
-        (Format::Send, Detail::Send(fields)) => message(instruction, fields)?,
-        (Format::Branch, Detail::Branch(targets)) => control_flow(instruction, targets)?,
+        (Format::Sync, Detail::Sync(function)) => sync::<L>(instruction)? | fields::FUNCTION.put(function.code()),
+        (Format::Unary | Format::Binary, Detail::None | Detail::Math(_)) => basic::<L>(instruction)?,
+        (Format::Ternary, Detail::None | Detail::Boolean(_)) => three_sources::<L>(instruction)?,
+        (Format::Systolic, Detail::Systolic(shape)) => systolic::<L>(instruction, shape)?,
+        (Format::Send, Detail::Send(fields)) => message::<L>(instruction, fields)?,
+        (Format::Branch, Detail::Branch(targets)) => control_flow::<L>(instruction, targets)?,
         _ => return Err(DETAIL),
     };
-    let full = Encoding(controls(instruction)? | operands);
+    let full = Encoding(controls::<L>(instruction, target)? | operands);
     if !instruction.compacted {
         return Ok(full);
     }
@@ -62,21 +70,35 @@ pub fn encode(instruction: &Instruction, target: &Target) -> Result<Encoding> {
 
 const DETAIL: Violation = Violation("the instruction lacks its opcode's fields or has another's");
 
-fn controls(instruction: &Instruction) -> Result {
+fn controls<L: Layout>(instruction: &Instruction, target: &Target) -> Result {
     let Instruction { opcode, lanes, first_lane, .. } = *instruction;
     require(lanes.is_power_of_two() && lanes <= 32, "the execution size must be 1, 2, 4, 8, 16 or 32")?;
     require(first_lane % 4 == 0 && first_lane < 32, "the channel offset must be a multiple of 4 below 32")?;
-    require(instruction.flag.0 < 4, "the flag register does not exist")?;
-    let annotation = annotation::encode(instruction.annotation, opcode)
+    require(first_lane % L::LANE_STEP == 0, "on this GPU the channel offset must be a multiple of 8")?;
+    require(u64::from(instruction.flag.0) <= L::FLAG.get(u128::MAX), "the flag register does not exist")?;
+    let annotation = annotation::encode(instruction.annotation, opcode, target, L::IS_WIDE)
         .ok_or(Violation("the scoreboard field cannot hold this annotation"))?;
-    let predicate = instruction.predicate.map_or(0, |predicate| {
-        fields::PREDICATE.put(predicate.mode.code()) | fields::PREDICATE_INVERTED.put(predicate.inverted)
-    });
-    Ok(fields::OPCODE.put(opcode.code())
-        | fields::ANNOTATION.put(annotation)
-        | fields::LANES.put(lanes.ilog2())
-        | fields::FIRST_LANE.put(first_lane / 4)
-        | fields::FLAG.put(instruction.flag.0)
+    let predicate = match instruction.predicate {
+        None => 0,
+        Some(predicate) => {
+            L::PREDICATE.put(predicate_code::<L>(predicate.mode, lanes)?)
+                | fields::PREDICATE_INVERTED.put(predicate.inverted)
+        }
+    };
+    let mut code = u64::from(opcode.code());
+    if L::IS_WIDE {
+        let is_implied = matches!(opcode, Opcode::Addc | Opcode::Subb);
+        let fits = opcode == Opcode::Mach || instruction.writes_accumulator == is_implied;
+        require(fits, "on this GPU `addc` and `subb` write the accumulator, and of the rest only `mach` can")?;
+        if opcode == Opcode::Mach && !instruction.writes_accumulator {
+            code = fields::MULTIPLY_LOW;
+        }
+    }
+    Ok(fields::OPCODE.put(code)
+        | L::ANNOTATION.put(annotation)
+        | L::LANES.put(lanes.ilog2())
+        | L::FIRST_LANE.put(first_lane / L::LANE_STEP)
+        | L::FLAG.put(instruction.flag.0)
         | predicate
         | fields::BREAKPOINT.put(instruction.breakpoint)
         | fields::NO_MASK.put(instruction.no_mask)
@@ -84,29 +106,55 @@ fn controls(instruction: &Instruction) -> Result {
 }
 
 #[inline]
-fn register(register: Register) -> Result<u64> {
-    require(register.offset < 32, "an operand's offset must lie within its register")?;
+fn predicate_code<L: Layout>(mode: PredicateMode, lanes: u8) -> Result<u32> {
+    if !L::IS_WIDE || mode == PredicateMode::PerLane {
+        return Ok(mode.code());
+    }
+    let is_whole = lanes > 1 && mode.group() == u32::from(lanes);
+    require(is_whole, "on this GPU a predicate combines the bits of exactly the instruction's lanes")?;
+    Ok(2 + mode.code() % 2)
+}
+
+#[inline]
+fn register<L: Layout>(register: Register) -> Result<u64> {
+    require(register.offset < 32 << L::OFFSET_SHIFT, "an operand's offset must lie within its register")?;
     let number = if register.file == File::General {
         place::IS_GENERAL.put(true) | place::NUMBER.put(register.number)
     } else {
         require(register.number < register.file.numbers(), "the architecture register does not exist")?;
         place::NUMBER.put(register.file.code() << 4 | u32::from(register.number))
     };
-    Ok((number | place::OFFSET.put(register.offset)) as u64)
+    Ok((number | place::OFFSET.put(register.offset >> L::OFFSET_SHIFT)) as u64)
 }
 
+const NAMED: Violation = Violation("this operand must be a register that the instruction names");
+const EVEN: &str = "on this GPU only the destination and the first of two sources can start at an odd byte";
+
 #[inline]
-fn direct(operand: Operand) -> Result<u64> {
-    register(operand.register().ok_or(Violation("this operand must be a register that the instruction names"))?)
+fn direct<L: Layout>(operand: Operand) -> Result<u64> {
+    let named = operand.register().ok_or(NAMED)?;
+    require(!L::IS_WIDE || named.offset % 2 == 0, EVEN)?;
+    register::<L>(named)
 }
 
 #[inline(always)]
-fn operand(operand: Operand, field: Field, is_indirect: Field) -> Result {
-    let Operand::Indirect(indirect) = operand else { return Ok(field.put(direct(operand)?)) };
-    require(indirect.address < 16, "a0 has 16 words")?;
-    require((-512..512).contains(&indirect.offset), "an indirect offset must be from -512 to 511")?;
-    let code = place::INDIRECT_ADDRESS.put(indirect.address) | place::INDIRECT_OFFSET.put(indirect.offset as u16);
-    Ok(field.put(code as u64) | is_indirect.put(true))
+fn operand<L: Layout>(operand: Operand, field: Field, is_indirect: Field, odd_byte: Field) -> Result {
+    let (bits, is_odd) = match operand {
+        Operand::Register(named) => (field.put(register::<L>(named)?), named.offset & 1 == 1),
+        Operand::Indirect(indirect) => {
+            require(indirect.address < 16, "a0 has 16 words")?;
+            let offset = indirect.offset >> L::OFFSET_SHIFT;
+            require(
+                (-512..512).contains(&offset),
+                "an indirect offset must be from -512 to 511, or twice that with 64-byte registers",
+            )?;
+            let code = place::INDIRECT_ADDRESS.put(indirect.address) | place::INDIRECT_OFFSET.put(offset as u16);
+            (field.put(code as u64) | is_indirect.put(true), indirect.offset & 1 == 1)
+        }
+        Operand::Immediate(_) => return Err(NAMED),
+    };
+    require(!L::IS_WIDE || !is_odd || odd_byte.mask() != 0, EVEN)?;
+    Ok(bits | odd_byte.put(is_odd))
 }
 
 /// Strides are coded as 0, or one more than their logarithm.
@@ -130,7 +178,7 @@ fn plain_immediate(source: &Source) -> Result<()> {
 }
 
 #[inline(always)]
-fn source(source: &Source, layout: &SourceFields) -> Result {
+fn source<L: Layout>(source: &Source, layout: &SourceFields) -> Result {
     if let Some(bits) = source.bits() {
         plain_immediate(source)?;
         let value = match source.ty.bytes() {
@@ -145,10 +193,10 @@ fn source(source: &Source, layout: &SourceFields) -> Result {
     let Region { vertical, width, horizontal } = source.region;
     require(width.is_power_of_two() && width <= 16, "a region's width must be 1, 2, 4, 8 or 16")?;
     let vertical = match (vertical, source.operand) {
-        (Region::ADDRESS_PER_ROW, Operand::Indirect(_)) => fields::ADDRESS_PER_ROW,
+        (Region::ADDRESS_PER_ROW, Operand::Indirect(_)) => L::ADDRESS_PER_ROW,
         _ => stride(vertical, 32)?,
     };
-    Ok(operand(source.operand, layout.place, layout.is_indirect)?
+    Ok(operand::<L>(source.operand, layout.place, layout.is_indirect, layout.odd_byte)?
         | layout.ty.put(register_type(source.ty)?)
         | layout.negate.put(source.negate)
         | layout.absolute.put(source.absolute)
@@ -162,27 +210,27 @@ fn no_result_controls(instruction: &Instruction) -> Result<()> {
     require(!any, "only arithmetic can saturate, write the accumulator or have a condition modifier")
 }
 
-fn result_controls(instruction: &Instruction) -> u128 {
-    fields::SATURATE.put(instruction.saturate) | fields::WRITES_ACCUMULATOR.put(instruction.writes_accumulator)
+fn result_controls<L: Layout>(instruction: &Instruction) -> u128 {
+    fields::SATURATE.put(instruction.saturate) | L::WRITES_ACCUMULATOR.put(instruction.writes_accumulator)
 }
 
 fn condition(instruction: &Instruction) -> u128 {
     fields::FUNCTION.put(instruction.condition.map_or(0, |condition| condition.code()))
 }
 
-fn sync(instruction: &Instruction) -> Result {
+fn sync<L: Layout>(instruction: &Instruction) -> Result {
     no_result_controls(instruction)?;
     let first = &instruction.sources[0];
-    let first = if first.operand.is_null() { 0 } else { source(first, &fields::SOURCE0)? };
+    let first = if first.operand.is_null() { 0 } else { source::<L>(first, &L::SOURCE0)? };
     Ok(first | fields::DESTINATION_STRIDE.put(true))
 }
 
 /// The instruction with its `mme` registers in the offset fields, and the `region` that IGA gives such sources.
-fn with_macro_offsets(instruction: &Instruction, region: Region) -> Result<Instruction> {
+fn with_macro_offsets<L: Layout>(instruction: &Instruction, region: Region) -> Result<Instruction> {
     let mut copy = *instruction;
     let place = |operand: &mut Operand, number: u8| match operand {
         Operand::Register(register @ Register { offset: 0, .. }) if number <= NO_MACRO => {
-            register.offset = number;
+            register.offset = number << L::OFFSET_SHIFT;
             Ok(())
         }
         _ => Err(Violation("a macro instruction's operands are whole registers, each with `mme0` to `mme7` or none")),
@@ -195,22 +243,27 @@ fn with_macro_offsets(instruction: &Instruction, region: Region) -> Result<Instr
     Ok(copy)
 }
 
-fn basic(instruction: &Instruction) -> Result {
+fn basic<L: Layout>(instruction: &Instruction) -> Result {
     let copy;
     let instruction = if instruction.is_macro() {
-        copy = with_macro_offsets(instruction, Region::strided(1))?;
+        copy = with_macro_offsets::<L>(instruction, Region::strided(1))?;
         &copy
     } else {
         instruction
     };
     let (destination, [first, second, _]) = (&instruction.destination, &instruction.sources);
-    let is_wide = |source: &Source| source.is_immediate() && source.ty.bytes() == 8;
+    let is_long = |source: &Source| source.is_immediate() && source.ty.bytes() == 8;
     require(destination.stride != 0, "a destination's stride cannot be 0")?;
-    let mut bits = result_controls(instruction)
-        | operand(destination.operand, fields::DESTINATION, fields::DESTINATION_INDIRECT)?
+    let mut bits = result_controls::<L>(instruction)
+        | operand::<L>(
+            destination.operand,
+            fields::DESTINATION,
+            fields::DESTINATION_INDIRECT,
+            L::DESTINATION_ODD_BYTE,
+        )?
         | fields::DESTINATION_TYPE.put(register_type(destination.ty)?)
         | fields::DESTINATION_STRIDE.put(stride(destination.stride, 4)?)
-        | source(first, &fields::SOURCE0)?;
+        | source::<L>(first, &L::SOURCE0)?;
     bits |= match (instruction.opcode, instruction.detail) {
         (Opcode::Math, Detail::Math(function)) => {
             require(instruction.condition.is_none(), "`math` cannot have a condition modifier")?;
@@ -220,13 +273,13 @@ fn basic(instruction: &Instruction) -> Result {
         _ => condition(instruction),
     };
     let count = instruction.used_sources().len();
-    if is_wide(first) || count == 2 && is_wide(second) {
+    if is_long(first) || count == 2 && is_long(second) {
         let fits = count == 1 && instruction.condition.is_none() && instruction.detail == Detail::None;
         require(fits, "a 64-bit immediate leaves no room for another source, a function or a condition modifier")?;
     }
     if count == 2 {
         require(!first.is_immediate(), "of two sources, only the second can be an immediate")?;
-        bits |= source(second, &fields::SOURCE1)?;
+        bits |= source::<L>(second, &L::SOURCE1)?;
     }
     Ok(bits)
 }
@@ -250,7 +303,7 @@ fn ternary_region(region: Region, lanes: u8, layout: &SourceFields) -> Result {
 }
 
 #[inline(always)]
-fn ternary_source(instruction: &Instruction, source: &Source, layout: &SourceFields) -> Result {
+fn ternary_source<L: Layout>(instruction: &Instruction, source: &Source, layout: &SourceFields) -> Result {
     let same_kind = source.ty.is_float() == instruction.destination.ty.is_float();
     require(same_kind, "the operands of a three-source instruction are all floats or all integers")?;
     let ty = layout.ty.put(register_type(source.ty)?);
@@ -264,24 +317,24 @@ fn ternary_source(instruction: &Instruction, source: &Source, layout: &SourceFie
         return Ok(ty | layout.is_immediate.put(true) | layout.immediate.put(bits));
     }
     Ok(ty
-        | layout.place.put(direct(source.operand)?)
+        | layout.place.put(direct::<L>(source.operand)?)
         | layout.negate.put(source.negate)
         | layout.absolute.put(source.absolute)
         | ternary_region(source.region, instruction.lanes, layout)?)
 }
 
-fn ternary_destination(instruction: &Instruction) -> Result {
+fn ternary_destination<L: Layout>(instruction: &Instruction) -> Result {
     let destination = &instruction.destination;
-    Ok(result_controls(instruction)
-        | fields::DESTINATION.put(direct(destination.operand)?)
+    Ok(result_controls::<L>(instruction)
+        | fields::DESTINATION.put(direct::<L>(destination.operand)?)
         | ternary::DESTINATION_TYPE.put(register_type(destination.ty)?)
         | ternary::IS_FLOAT.put(destination.ty.is_float()))
 }
 
-fn three_sources(instruction: &Instruction) -> Result {
+fn three_sources<L: Layout>(instruction: &Instruction) -> Result {
     let copy;
     let instruction = if instruction.is_macro() {
-        copy = with_macro_offsets(instruction, Region::new(4, 4, 1))?;
+        copy = with_macro_offsets::<L>(instruction, Region::new(4, 4, 1))?;
         &copy
     } else {
         instruction
@@ -299,35 +352,35 @@ fn three_sources(instruction: &Instruction) -> Result {
         _ => condition(instruction),
     };
     Ok(function
-        | ternary_destination(instruction)?
+        | ternary_destination::<L>(instruction)?
         | ternary::DESTINATION_STRIDE.put(stride == 2)
-        | ternary_source(instruction, &sources[0], &ternary::SOURCE0)?
-        | ternary_source(instruction, &sources[1], &ternary::SOURCE1)?
-        | ternary_source(instruction, &sources[2], &ternary::SOURCE2)?)
+        | ternary_source::<L>(instruction, &sources[0], &ternary::SOURCE0)?
+        | ternary_source::<L>(instruction, &sources[1], &ternary::SOURCE1)?
+        | ternary_source::<L>(instruction, &sources[2], &ternary::SOURCE2)?)
 }
 
-fn systolic(instruction: &Instruction, shape: &Systolic) -> Result {
+fn systolic<L: Layout>(instruction: &Instruction, shape: &Systolic) -> Result {
     let depth = ternary::DEPTHS.iter().position(|&depth| depth == shape.depth);
     let depth = depth.filter(|_| (1..=8).contains(&shape.repeat) && shape.halvings.iter().all(|&count| count < 3));
-    let mut bits = ternary_destination(instruction)?
+    let mut bits = ternary_destination::<L>(instruction)?
         | ternary::SYSTOLIC_DEPTH.put(depth.ok_or(Violation("the systolic shape does not exist"))? as u64)
         | ternary::SYSTOLIC_REPEAT.put(shape.repeat - 1)
         | ternary::SYSTOLIC_HALVINGS1.put(shape.halvings[0])
         | ternary::SYSTOLIC_HALVINGS2.put(shape.halvings[1]);
     for (source, layout) in instruction.sources.iter().zip([ternary::SOURCE0, ternary::SOURCE1, ternary::SOURCE2]) {
-        bits |= layout.place.put(direct(source.operand)?) | layout.ty.put(register_type(source.ty)?);
+        bits |= layout.place.put(direct::<L>(source.operand)?) | layout.ty.put(register_type(source.ty)?);
     }
     Ok(bits)
 }
 
-fn message(instruction: &Instruction, message: &Send) -> Result {
+fn message<L: Layout>(instruction: &Instruction, message: &Send) -> Result {
     no_result_controls(instruction)?;
     let whole = |operand: Operand| {
         require(
             operand.register().is_none_or(|register| register.offset == 0),
             "a send's operands are whole registers",
         )?;
-        direct(operand)
+        direct::<L>(operand)
     };
     let descriptor = match message.descriptor {
         Descriptor::Immediate(bits) => send::DESCRIPTOR.put(bits),
@@ -345,24 +398,25 @@ fn message(instruction: &Instruction, message: &Send) -> Result {
         }
         _ => return Err(Violation("an extended descriptor is a dword of a0, or has 11 low zeros and no ExBSO")),
     };
+    require(!L::IS_WIDE || !message.serialize, "only fused EUs can serialize a message")?;
     require(message.source1_length < 32, "a send's second source has at most 31 registers")?;
     Ok(descriptor
         | extended
         | send::SOURCE1_LENGTH.put(message.source1_length)
         | send::END_OF_THREAD.put(message.end_of_thread)
-        | send::SERIALIZE.put(message.serialize)
+        | L::SERIALIZE.put(message.serialize)
         | fields::FUNCTION.put(message.function.code())
         | fields::DESTINATION.put(whole(instruction.destination.operand)?)
         | fields::SOURCE0.place.put(whole(instruction.sources[0].operand)?)
         | fields::SOURCE1.place.put(whole(instruction.sources[1].operand)?))
 }
 
-fn control_flow(instruction: &Instruction, targets: &Branch) -> Result {
+fn control_flow<L: Layout>(instruction: &Instruction, targets: &Branch) -> Result {
     no_result_controls(instruction)?;
     let mut bits =
-        branch::CONTROL.put(targets.control) | fields::DESTINATION.put(direct(instruction.destination.operand)?);
+        branch::CONTROL.put(targets.control) | fields::DESTINATION.put(direct::<L>(instruction.destination.operand)?);
     if !instruction.sources[0].operand.is_null() {
-        return Ok(bits | fields::SOURCE0.place.put(direct(instruction.sources[0].operand)?));
+        return Ok(bits | fields::SOURCE0.place.put(direct::<L>(instruction.sources[0].operand)?));
     }
     if instruction.opcode.has_uip() {
         bits |= fields::SOURCE1.is_immediate.put(true) | branch::UIP.put(targets.uip as u32);

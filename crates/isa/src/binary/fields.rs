@@ -1,12 +1,13 @@
 //! Where each field lies in the 128 bits of an instruction and in the 64 of a compacted one, and the codes of types.
 //!
-//! The positions are those of Mesa's `gen/xe.json`, checked against iga64.
+//! The positions are those of Mesa's `gen/xe.json`, checked against iga64. Those that moved when registers grew to
+//! 64 bytes are in `layout.rs`.
 
 use crate::Type;
 
 /// A field's pieces as (highest bit, lowest bit), the most significant piece first.
 #[derive(Clone, Copy)]
-pub(super) struct Field(&'static [(u32, u32)]);
+pub(super) struct Field(pub &'static [(u32, u32)]);
 
 const fn ones(count: u32) -> u64 {
     u64::MAX >> (64 - count)
@@ -49,6 +50,8 @@ macro_rules! field {
     ($($high:literal : $low:literal),+) => { Field(&[$(($high, $low)),+]) };
 }
 
+pub(super) use field;
+
 macro_rules! fields {
     ($($name:ident = $($high:literal : $low:literal),+;)*) => {
         $(pub(in crate::binary) const $name: Field = field!($($high:$low),+);)*
@@ -58,11 +61,6 @@ macro_rules! fields {
 // Of every instruction.
 fields! {
     OPCODE = 6:0;
-    ANNOTATION = 15:8;
-    LANES = 18:16;
-    FIRST_LANE = 21:19;
-    FLAG = 23:22;
-    PREDICATE = 27:24;
     PREDICATE_INVERTED = 28:28;
     COMPACTED = 29:29;
     BREAKPOINT = 30:30;
@@ -72,7 +70,6 @@ fields! {
 
 // Of arithmetic. `FUNCTION` holds the condition modifier, or the function of `math`, `sync` or `send`.
 fields! {
-    WRITES_ACCUMULATOR = 33:33;
     SATURATE = 34:34;
     DESTINATION_INDIRECT = 35:35;
     DESTINATION_TYPE = 39:36;
@@ -107,9 +104,11 @@ pub(super) struct SourceFields {
     pub vertical: Field,
     pub width: Field,
     pub horizontal: Field,
+    /// The lowest bit of the offset, where the place counts words.
+    pub odd_byte: Field,
 }
 
-const ABSENT: Field = Field(&[]);
+pub(super) const ABSENT: Field = Field(&[]);
 
 pub(super) const SOURCE0: SourceFields = SourceFields {
     place: field!(79:66),
@@ -122,6 +121,7 @@ pub(super) const SOURCE0: SourceFields = SourceFields {
     vertical: field!(87:84),
     width: field!(83:81),
     horizontal: field!(65:64),
+    odd_byte: ABSENT,
 };
 
 pub(super) const SOURCE1: SourceFields = SourceFields {
@@ -135,6 +135,7 @@ pub(super) const SOURCE1: SourceFields = SourceFields {
     vertical: field!(119:116),
     width: field!(115:113),
     horizontal: field!(97:96),
+    odd_byte: ABSENT,
 };
 
 /// Of instructions with three sources.
@@ -184,6 +185,7 @@ pub(super) mod ternary {
         vertical: ABSENT,
         width: ABSENT,
         horizontal: field!(113:112),
+        odd_byte: ABSENT,
     };
 
     /// The vertical strides, by code.
@@ -199,7 +201,6 @@ pub(super) mod ternary {
 pub(super) mod send {
     use super::Field;
     fields! {
-        SERIALIZE = 33:33;
         END_OF_THREAD = 34:34;
         DESCRIPTOR_IN_ADDRESS = 48:48;
         EXTENDED_IN_ADDRESS = 49:49;
@@ -225,12 +226,7 @@ pub(super) mod branch {
 pub(super) mod tabled {
     use super::Field;
     fields! {
-        CONTROL = 95:92, 34:31, 28:16;
         TYPES = 98:98, 91:88, 66:66, 50:46, 43:35;
-        OFFSETS = 103:99, 71:67, 55:51;
-        SOURCE0 = 87:80, 65:64, 45:44;
-        SOURCE1 = 121:112, 97:96;
-        TERNARY_CONTROL = 95:92, 90:88, 82:80, 50:48, 42:36, 34:31, 28:16;
         TERNARY_SOURCES = 114:112, 98:96, 91:91, 87:83, 66:64, 47:43, 35:35;
         TERNARY_OFFSETS = 119:115, 103:99, 71:67, 55:51;
         DESTINATION_NUMBER = 63:56;
@@ -245,13 +241,7 @@ pub(super) mod compacted {
     use super::Field;
     fields! {
         BREAKPOINT = 7:7;
-        DESTINATION_NUMBER = 23:16;
-        CONTROL = 28:24;
-        TYPES = 34:30;
-        TERNARY_SOURCES = 34:30;
-        OFFSETS = 39:35;
         SOURCE0_NUMBER = 47:40;
-        SOURCE0 = 51:48;
         SOURCE1 = 55:52;
         SOURCE2_NUMBER = 55:48;
         SOURCE1_NUMBER = 63:56;
@@ -259,8 +249,8 @@ pub(super) mod compacted {
     }
 }
 
-/// The code of a region's `vertical` when each row has its own address.
-pub(super) const ADDRESS_PER_ROW: u64 = 15;
+/// The opcode of `macl`: where there is no AccWrEn, it stands for `mach` without it.
+pub(super) const MULTIPLY_LOW: u64 = 0x53;
 
 /// The types of registers, by code. Three-source instructions share the top bit among their operands.
 const TYPES: [Option<Type>; 16] = {

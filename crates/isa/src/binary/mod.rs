@@ -5,9 +5,11 @@ mod compact;
 mod decode;
 mod encode;
 mod fields;
+mod layout;
 mod tables;
 
 pub use decode::{DecodeError, decode, decode_all};
 pub use encode::{Encoding, encode};
+pub(crate) use layout::is_wide;
 pub use tables::CompactionTables;
-pub(crate) use tables::XE_HPG_TABLES;
+pub(crate) use tables::{XE_HPC_TABLES, XE_HPG_TABLES, XE_LP_TABLES};

@@ -207,7 +207,7 @@ impl Scattered {
     }
 
     pub(super) fn lengths(&self, target: &Target) -> Lengths {
-        let per_lane = |bytes: u32| target.registers_for(bytes * u32::from(self.lanes));
+        let per_lane = |bytes: u32| target.registers_for(bytes * u32::from(target.legacy_lanes(self.lanes)));
         let value = match self.data {
             ScatteredData::Bytes(_) => per_lane(4),
             ScatteredData::Dwords(count) => u32::from(count) * per_lane(4),

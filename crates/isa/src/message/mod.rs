@@ -211,6 +211,7 @@ impl Message {
             Message::Sampler(access) => (SharedFunction::Sampler, access.descriptor()?),
             Message::SamplerFlush => (SharedFunction::Sampler, sampler::FLUSH),
             Message::Barrier => (SharedFunction::Gateway, BARRIER),
+            Message::EndOfThread if target.ends_at_spawner => (SharedFunction::ThreadDispatch, END_OF_THREAD),
             Message::EndOfThread => (SharedFunction::Gateway, END_OF_THREAD),
         };
         let extended = if let Message::Lsc(access) = self { access.extended() } else { Descriptor::Immediate(0) };

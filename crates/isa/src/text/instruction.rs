@@ -3,16 +3,25 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::branch_targets;
+use crate::binary::is_wide;
 use crate::footprint::FIRST_MACRO_ACCUMULATOR;
 use crate::{
-    Annotation, Descriptor, Detail, File, Flag, Format, Instruction, NO_MACRO, Opcode, Operand, Pipe, PredicateMode,
-    Region, Register, Send, Source, SyncFunction, TokenMode, Type,
+    Annotation, DG2, Descriptor, Detail, File, Flag, Format, Instruction, NO_MACRO, Opcode, Operand, Pipe,
+    PredicateMode, Region, Register, Send, SharedFunction, Source, SyncFunction, Target, TokenMode, Type,
 };
 
-/// Branch targets are byte distances. The alternate form, `{:#}`, gives a float immediate's bits and not its value.
+impl Instruction {
+    /// The instruction as the target's assembler spells it. Branch targets are byte distances. The alternate form,
+    /// `{:#}`, gives a float immediate's bits and not its value.
+    pub fn text<'a>(&'a self, target: &'a Target) -> impl Display + 'a {
+        Text { instruction: self, offset: None, target }
+    }
+}
+
+/// In DG2's spelling, which shows every field of the record.
 impl Display for Instruction {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-        Text { instruction: self, offset: None }.fmt(formatter)
+        self.text(&DG2).fmt(formatter)
     }
 }
 
@@ -44,6 +53,7 @@ impl Display for Annotation {
                 Pipe::Float => "F",
                 Pipe::Integer => "I",
                 Pipe::Long => "L",
+                Pipe::Math => "M",
             };
             write!(formatter, "{pipe}@{}{}", distance.count, if self.token.is_some() { "," } else { "" })?;
         }
@@ -66,18 +76,19 @@ fn is_single(file: File) -> bool {
 pub(super) struct Text<'a> {
     pub instruction: &'a Instruction,
     pub offset: Option<u32>,
+    pub target: &'a Target,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
         let instruction = self.instruction;
-        let mut line = format!("{:7} {}", guard(instruction), operation(instruction));
+        let mut line = format!("{:7} {}", guard(instruction, self.target), operation(instruction, self.target));
         let mut column = 33;
         for operand in self.operands(formatter.alternate()) {
             write!(line, "{:1$} {operand}", "", column - line.len().min(column))?;
             column += 18;
         }
-        let options = options(instruction);
+        let options = options(instruction, self.target);
         if !options.is_empty() {
             write!(line, "  {{{}}}", options.join(","))?;
         }
@@ -85,13 +96,14 @@ impl Display for Text<'_> {
     }
 }
 
-fn guard(instruction: &Instruction) -> String {
+fn guard(instruction: &Instruction, target: &Target) -> String {
     let predicate = instruction.predicate.map(|predicate| {
         let (not, dot) = (
             if predicate.inverted { "~" } else { "" },
             if predicate.mode == PredicateMode::PerLane { "" } else { "." },
         );
-        format!("{not}{}{dot}{}", instruction.flag, predicate.mode.name())
+        let name = predicate.mode.name();
+        format!("{not}{}{dot}{}", instruction.flag, name.get(..3).filter(|_| is_wide(target)).unwrap_or(name))
     });
     match (instruction.no_mask, predicate) {
         (false, None) => String::new(),
@@ -102,13 +114,17 @@ fn guard(instruction: &Instruction) -> String {
 }
 
 /// The opcode with its function, execution size and condition modifier.
-fn operation(instruction: &Instruction) -> String {
+fn operation(instruction: &Instruction, target: &Target) -> String {
     let Instruction { opcode, lanes, first_lane, flag, .. } = *instruction;
-    let mut text = opcode.name().to_string();
+    let is_low = is_wide(target) && opcode == Opcode::Mach && !instruction.writes_accumulator;
+    let mut text = if is_low { "macl" } else { opcode.name() }.to_string();
     _ = match instruction.detail {
         Detail::Math(function) => write!(text, ".{}", function.name()),
         Detail::Sync(function) => write!(text, ".{}", function.name()),
         Detail::Boolean(table) => write!(text, ".0x{table:02X}"),
+        Detail::Send(Send { function: SharedFunction::ThreadDispatch, .. }) if target.ends_at_spawner => {
+            write!(text, ".ts")
+        }
         Detail::Send(send) => write!(text, ".{}", send.function.name()),
         Detail::Branch(branch) if branch.control => write!(text, ".b"),
         Detail::Systolic(shape) => write!(text, ".{}x{}", shape.depth, shape.repeat),
@@ -125,10 +141,10 @@ fn operation(instruction: &Instruction) -> String {
     text
 }
 
-fn options(instruction: &Instruction) -> Vec<String> {
+fn options(instruction: &Instruction, target: &Target) -> Vec<String> {
     let send = |option: fn(&Send) -> bool| instruction.as_send().is_some_and(option);
     let switches = [
-        (instruction.writes_accumulator, "AccWrEn"),
+        (instruction.writes_accumulator && !is_wide(target), "AccWrEn"),
         (instruction.atomic, "Atomic"),
         (instruction.breakpoint, "Breakpoint"),
         (instruction.compacted, "Compacted"),
@@ -196,9 +212,17 @@ impl Text<'_> {
                     Descriptor::Address(dword) => format!("a0.{dword}"),
                 };
                 let has_length = matches!(send.extended, Descriptor::Immediate(_)) || send.surface_offset;
-                let length = if has_length { format!(":{}", send.source1_length) } else { String::new() };
+                // Before the load/store cache, the length was a part of the extended descriptor.
+                let extended = match send.extended {
+                    Descriptor::Immediate(bits) if !self.target.has_lsc => {
+                        Descriptor::Immediate(bits | u32::from(send.source1_length) << 6)
+                    }
+                    other => other,
+                };
+                let length =
+                    if has_length && self.target.has_lsc { format!(":{}", send.source1_length) } else { String::new() };
                 let payloads = format!("{:7} {}{length}", whole(first.operand), whole(second.operand));
-                let descriptors = format!("{} {}", descriptor(send.extended, 1), descriptor(send.descriptor, 8));
+                let descriptors = format!("{} {}", descriptor(extended, 1), descriptor(send.descriptor, 8));
                 vec![whole(destination.operand), payloads, descriptors]
             }
             Detail::Branch(_) => {

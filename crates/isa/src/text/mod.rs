@@ -45,7 +45,7 @@ pub fn disassemble_with_headings(code: &[u8], target: &Target, headings: &BTreeM
         }
         _ = match instruction {
             Ok(instruction) => {
-                let text = Text { instruction: &instruction, offset: Some(offset) }.to_string();
+                let text = Text { instruction: &instruction, offset: Some(offset), target }.to_string();
                 match instruction.as_send().and_then(|send| Message::decode(send).ok()) {
                     Some(message) => writeln!(listing, "{text}  // {message}"),
                     None => writeln!(listing, "{text}"),

@@ -16,12 +16,13 @@ type Result = std::result::Result<(), Violation>;
 pub fn validate(instruction: &Instruction, target: &Target) -> Result {
     encode(instruction, target)?;
     controls(instruction, target)?;
+    operations::check_exists(instruction, target)?;
     let footprint = instruction.footprint(target);
     footprint.writes().iter().chain(footprint.reads()).try_for_each(|span| exists(span, instruction, target))?;
     match instruction.opcode.format() {
         Format::Unary | Format::Binary | Format::Ternary => {
             types::check(instruction, target)?;
-            operations::check(instruction)?;
+            operations::check(instruction, target)?;
             regions::check(instruction, target)
         }
         Format::Send => sends::check(instruction, target),
@@ -41,9 +42,9 @@ fn controls(instruction: &Instruction, target: &Target) -> Result {
         require(end <= 32, "lanes 16 to 31 need a flag register's upper half, so the lower half must be named")?;
     }
     let token = instruction.annotation.token;
-    require(token.is_none_or(|token| u32::from(token.id) < target.token_count), "the token does not exist")?;
+    require(token.is_none_or(|token| u32::from(token.id) < target.large_token_count), "the token does not exist")?;
     let sets_token = token.is_some_and(|token| token.mode == crate::TokenMode::Set);
-    require(!sets_token || instruction.is_out_of_order(), "only an out-of-order instruction can take a token")
+    require(!sets_token || instruction.is_out_of_order(target), "only an out-of-order instruction can take a token")
 }
 
 fn exists(span: &Span, instruction: &Instruction, target: &Target) -> Result {
@@ -52,11 +53,23 @@ fn exists(span: &Span, instruction: &Instruction, target: &Target) -> Result {
         File::General if sends::has_unknown_lengths(instruction) => return Ok(()),
         File::General => target.max_register_count() * target.register_bytes,
         File::Accumulator if span.registers(target).start >= crate::footprint::FIRST_MACRO_ACCUMULATOR.into() => {
-            return Ok(());
+            let is_known = instruction.is_macro() || !crate::binary::is_wide(target);
+            return require(is_known, "with 64-byte registers, only a macro instruction can name `mme`");
         }
-        File::Accumulator => target.accumulator_count * target.register_bytes,
+        File::Accumulator => {
+            target.accumulator_count * target.register_bytes * (target.max_register_count() / target.register_count)
+        }
         File::Flag => target.flag_count * 4,
         File::Address => 32,
+        // Intel's assembler counts their offsets in other units there.
+        File::ChannelEnable | File::InstructionPointer | File::MessageControl | File::FlowControl
+            if crate::binary::is_wide(target) =>
+        {
+            return require(
+                u32::from(span.start) % target.register_bytes == 0,
+                "this register must be named from its start",
+            );
+        }
         _ => return Ok(()),
     };
     require(u32::from(span.end) <= size, "an operand runs past the end of its register file")

@@ -19,7 +19,19 @@ fn all_types(instruction: &Instruction, holds: impl Fn(Type) -> bool) -> bool {
     holds(instruction.destination.ty) && instruction.used_sources().iter().all(|source| holds(source.ty))
 }
 
-pub(super) fn check(instruction: &Instruction) -> Result {
+pub(super) fn check_exists(instruction: &Instruction, target: &Target) -> Result {
+    let exists = match instruction.opcode {
+        Opcode::Add3 => target.has_add3,
+        Opcode::Bfn => target.has_bfn,
+        Opcode::Dpas => target.has_systolic,
+        Opcode::Dpasw => target.has_systolic && target.has_fused_eus,
+        // Xe-LP has no `madm`.
+        _ => !instruction.is_macro() || target.in_order_pipes > 1,
+    };
+    require(exists, "this GPU does not have the operation")
+}
+
+pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
     use Opcode::*;
     let (opcode, sources, to) = (instruction.opcode, instruction.used_sources(), instruction.destination.ty);
     let all_among = |types: &[Type]| all_types(instruction, |ty| types.contains(&ty));
@@ -29,7 +41,7 @@ pub(super) fn check(instruction: &Instruction) -> Result {
     {
         require(all_types(instruction, |ty| !ty.is_float()), "this operation takes only integers")?;
     }
-    if matches!(opcode, Ror | Rol | Addc | Subb | Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit) {
+    if matches!(opcode, Ror | Rol | Addc | Subb | Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit | Dp4a) {
         require(!sources.iter().any(is_modified), "this operation has no source modifiers")?;
     }
     if opcode.is_logic()
@@ -40,14 +52,17 @@ pub(super) fn check(instruction: &Instruction) -> Result {
     if matches!(opcode, Bfrev | Bfe | Bfi1 | Bfi2 | Fbh | Fbl | Cbit | Movi | Dp4a | Mach) {
         require(instruction.condition.is_none(), "this operation has no condition modifier")?;
     }
-    if matches!(opcode, Cmp | Cmpn | Csel) {
+    // IGC's dummy for `fixReadSuppressioninFPU0` has none, and chooses between equals.
+    let is_dummy =
+        opcode == Csel && target.workarounds.float_read_suppression && sources[0].operand == sources[1].operand;
+    if matches!(opcode, Cmp | Cmpn | Csel) && !is_dummy {
         require(instruction.condition.is_some(), "this operation needs a condition modifier")?;
     }
     match opcode {
         Not | And | Or | Xor => logic(instruction),
         Mul => multiply(instruction),
-        Math => math(instruction),
-        Mach | Addc | Subb => through_accumulator(instruction),
+        Math => math(instruction, target),
+        Mach | Addc | Subb => through_accumulator(instruction, target),
         Sel => require(
             instruction.condition.is_some() != instruction.predicate.is_some(),
             "`sel` needs either a predicate or a condition modifier",
@@ -57,6 +72,7 @@ pub(super) fn check(instruction: &Instruction) -> Result {
             let alike = all_types(instruction, |ty| ty.bytes() == to.bytes() && matches!(ty.bytes(), 2 | 4));
             require(alike, "the operands of `csel` are all words or all dwords")
         }
+        Madm => require(all_among(&[Type::F]) || all_among(&[Type::DF]), "the operands of `madm` are all f or all df"),
         Mad if DWORDS.contains(&to) => require(sources[2].ty.bytes() == 2, "an integer `mad` multiplies by a word"),
         Add3 | Bfn => require(all_among(WORDS_AND_DWORDS), "this operation takes only integer words and dwords"),
         Ror | Rol => require(
@@ -102,25 +118,35 @@ fn multiply(instruction: &Instruction) -> Result {
 }
 
 /// IGC's `HWConformity::fixMULHInst` and `fixAddcSubb`.
-fn through_accumulator(instruction: &Instruction) -> Result {
+fn through_accumulator(instruction: &Instruction, target: &Target) -> Result {
     let to = instruction.destination.ty;
     if instruction.opcode == Opcode::Mach {
-        require(DWORDS.contains(&to), "this operation takes only integer dwords")?;
+        // Intel's decoder for Xe-HPC knows no other type for the second source.
+        let second_fits = !crate::binary::is_wide(target) || DWORDS.contains(&instruction.sources[1].ty);
+        require(DWORDS.contains(&to) && second_fits, "this operation takes only integer dwords")?;
     } else {
         require(to == Type::UD && instruction.sources[0].ty == to, "`addc` and `subb` work on ud")?;
         require(instruction.writes_accumulator, "`addc` and `subb` need AccWrEn")?;
     }
-    require(instruction.lanes <= 8, "the accumulator holds only eight integer dwords")
+    require(
+        u32::from(instruction.lanes) * 4 <= target.register_bytes,
+        "the accumulator holds only one register of integer dwords",
+    )
 }
 
-fn math(instruction: &Instruction) -> Result {
+fn math(instruction: &Instruction, target: &Target) -> Result {
     use MathFunction::*;
     let removed =
         matches!(instruction.detail, Detail::Math(Divide | Power | QuotientAndRemainder | Quotient | Remainder));
-    require(!removed, "`math` has no division or power on Xe-HP and later")?;
+    require(!removed || target.has_math_division, "`math` has no division or power on Xe-HP and later")?;
     let to = instruction.destination.ty;
     let has_unit = matches!(to, Type::F | Type::HF) || to == Type::DF && instruction.is_macro();
-    require(has_unit && all_types(instruction, |ty| ty == to), "the operands of `math` are all f or all hf")?;
+    if matches!(instruction.detail, Detail::Math(QuotientAndRemainder | Quotient | Remainder)) {
+        require(all_types(instruction, |ty| DWORDS.contains(&ty)), "this operation takes only integer dwords")?;
+        require(!instruction.used_sources().iter().any(is_modified), "this operation has no source modifiers")?;
+    } else {
+        require(has_unit && all_types(instruction, |ty| ty == to), "the operands of `math` are all f or all hf")?;
+    }
     let sources = instruction.used_sources();
     let general = instruction.destination.operand.is_in(File::General)
         && sources.iter().all(|source| source.operand.is_in(File::General) || source.is_immediate());

@@ -21,10 +21,13 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
             rows_stay_in_registers(source, instruction.lanes, target)?;
         }
         if source.region.vertical == Region::ADDRESS_PER_ROW {
-            address_per_row(index, source, instruction.lanes)?;
+            address_per_row(index, source, instruction.lanes, target)?;
         }
     }
     halves_apart(instruction, target)?;
+    if target.has_float_regions {
+        return Ok(());
+    }
     if instruction.opcode.format() == Format::Ternary && !destination.ty.is_float() {
         third_source_aligned(instruction)?;
     }
@@ -102,10 +105,10 @@ fn rows_stay_in_registers(source: &Source, lanes: u8, target: &Target) -> Result
 }
 
 /// PRM, "Region Alignment Rules for Indirect Register Addressing".
-fn address_per_row(index: usize, source: &Source, lanes: u8) -> Result {
+fn address_per_row(index: usize, source: &Source, lanes: u8, target: &Target) -> Result {
     require(index == 0, "only the first source can have an address for each row")?;
     require(
-        !source.ty.is_float() && source.ty.bytes() < 8,
+        target.has_float_regions || !source.ty.is_float() && source.ty.bytes() < 8,
         "floats and 64-bit values cannot have an address for each row",
     )?;
     let Operand::Indirect(place) = source.operand else { return Ok(()) };

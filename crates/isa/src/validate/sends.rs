@@ -3,7 +3,7 @@
 use super::Result;
 use crate::message::{AddressSize, Cache, DataSize, Lsc, Operation, Shape, Space, UnknownMessage};
 use crate::violation::{Violation, require};
-use crate::{Descriptor, File, Instruction, Message, Send, Target};
+use crate::{Descriptor, File, Instruction, Message, Send, SharedFunction, Target};
 
 pub(super) fn has_unknown_lengths(instruction: &Instruction) -> bool {
     instruction.as_send().is_some_and(|send| {
@@ -27,6 +27,7 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
             .all(|register| register.file == File::Null || u32::from(register.number) + 16 >= target.register_count);
         require(high && result.is_null(), "the end of a thread sends from the top 16 registers and has no result")?;
     }
+    require(target.has_lsc || !send.surface_offset, "this GPU has no ExBSO")?;
     if has_unknown_lengths(instruction) {
         return Ok(());
     }
@@ -58,8 +59,16 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             lengths_agree &= address == needed.address;
             is_prefetch = access.operation == Operation::Load && result == 0;
         }
-        Message::Scattered(access) => require(lanes <= access.lanes, "more lanes run than the message has")?,
+        Message::Fence(_) => require(target.has_lsc, "this GPU has no load/store cache")?,
+        Message::EndOfThread => require(
+            (send.function == SharedFunction::ThreadDispatch) == target.ends_at_spawner,
+            "on this GPU another unit ends a thread",
+        )?,
+        Message::Scattered(access) => {
+            require(lanes <= target.legacy_lanes(access.lanes), "more lanes run than the message has")?
+        }
         Message::Sampler(access) => {
+            require(target.has_sampler, "this GPU has no sampler")?;
             require(lanes <= access.lanes, "more lanes run than the message has")?;
             let counts = access.coordinates_and_channels(target);
             require(
@@ -71,7 +80,7 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             require(matches!(block.registers, 1..=8), "a media block fills 1 to 8 registers")?
         }
         Message::Typed(access) => {
-            require(lanes <= 8, "more lanes run than the message has")?;
+            require(lanes <= target.legacy_lanes(8), "more lanes run than the message has")?;
             // A level of detail may follow the third.
             require(matches!(access.coordinates(), Some(1..=4)), "a typed message has 1 to 4 coordinates")?;
             require(access.channels != 0, "a typed message needs a channel")?;

@@ -17,7 +17,7 @@ pub(crate) struct Clock {
     /// When the thread can start its next instruction.
     now: u64,
     /// For each in-order pipe, how many instructions it has taken, and when the latest of them finish.
-    pipes: [(usize, [u64; HISTORY]); 3],
+    pipes: [(usize, [u64; HISTORY]); 4],
     /// For each token, when its holder has read its sources, and when it has finished.
     tokens: [(u64, u64); 32],
     slots: [u64; SLOTS],

@@ -48,7 +48,7 @@ impl Cost {
 
     fn new(code: &Code, index: usize, ports: &mut ReadPorts) -> Cost {
         let (instruction, footprint) = (&code.instructions[index], &code.footprints[index]);
-        let (timing, pipe) = (&code.layout.target.timing, pipe_of(instruction));
+        let (timing, pipe) = (&code.layout.target.timing, pipe_of(instruction, code.layout.target));
         let kind = match instruction.opcode.format() {
             _ if matches!(code.steps[index].action, Action::Refuse(_)) => Kind::Issue,
             _ if instruction.opcode == Opcode::Math => Kind::Math,
@@ -76,13 +76,13 @@ impl Cost {
             Kind::Branch | Kind::Issue => 1,
         };
         let mut reads = slots(footprint.reads());
-        if instruction.is_out_of_order() && instruction.predicate.is_some() {
+        if instruction.is_out_of_order(code.layout.target) && instruction.predicate.is_some() {
             reads |= slots([Gate::new(instruction).flag_bytes(1)]);
         }
         if instruction.as_send().is_some_and(|send| send.surface_offset) {
             reads |= 1 << ADDRESS_SLOT;
         }
-        let awaited_pipes = awaited_pipes(instruction);
+        let awaited_pipes = awaited_pipes(instruction, code.layout.target);
         Cost { kind, pipe, awaited_pipes, busy, conflicts, reads, writes: slots(footprint.writes()) }
     }
 }

@@ -124,7 +124,7 @@ impl Send {
         };
         let bypasses_cache =
             matches!(message, Message::Lsc(Lsc { cache: Cache::UncachedUncached | Cache::UncachedCached, .. }));
-        let footprint = Footprint::of_ranges(instruction, payload.0.clone(), result.clone());
+        let footprint = Footprint::of_ranges(instruction, layout, payload.0.clone(), result.clone());
         Ok((
             Send { gate: Gate::new(instruction), request, payload, result, unit, needs_fence, bypasses_cache },
             footprint,

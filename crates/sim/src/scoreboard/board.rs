@@ -3,7 +3,9 @@
 //! The sources are IGC's `visa/LocalScheduler/SWSB_G4IR.cpp` and Mesa's `brw_lower_scoreboard.cpp`. Both run on
 //! hardware, so what either of them counts on is allowed.
 
-use xebec_isa::{Detail, Format, Instruction, Opcode, Pipe, SharedFunction, SyncFunction, Token, TokenMode};
+use xebec_isa::{
+    Detail, Format, Instruction, Opcode, Pipe, SharedFunction, SyncFunction, Target, Token, TokenMode, Type,
+};
 
 use super::footprint::{Footprint, register_name};
 use crate::code::{Action, Code};
@@ -11,14 +13,15 @@ use crate::fault::{Executed, FaultKind, Trap};
 use crate::message::{Request, Send};
 use crate::registers::lanes_of;
 
-/// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`).
-const PIPES: [(Pipe, usize); 3] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14)];
+/// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`; for
+/// `math`, IGC's `SWSB_MAX_MATH_DEPENDENCE_DISTANCE`).
+const PIPES: [(Pipe, usize); 4] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14), (Pipe::Math, 17)];
 
 /// The instructions of one thread that hardware might not have finished.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Board {
     /// For each of [`PIPES`], oldest first.
-    in_order: [Vec<Pending>; 3],
+    in_order: [Vec<Pending>; PIPES.len()],
     /// Oldest first.
     out_of_order: Vec<Holder>,
     /// The index of the latest write that must be fenced before the thread ends.
@@ -64,7 +67,7 @@ impl Board {
         }
         let instruction = &code.instructions[index];
         self.wait(code, instruction);
-        let (pending, pipe) = (Pending { index: index as u32, footprint }, pipe_of(instruction));
+        let (pending, pipe) = (Pending { index: index as u32, footprint }, pipe_of(instruction, code.layout.target));
         self.check_in_order(code, &pending, pipe)?;
         self.check_out_of_order(code, &pending, doubts)?;
         if instruction.ends_thread() {
@@ -78,7 +81,7 @@ impl Board {
                 }
                 queue.push(pending);
             }
-            _ if !instruction.is_out_of_order() || instruction.ends_thread() => {}
+            _ if !instruction.is_out_of_order(code.layout.target) || instruction.ends_thread() => {}
             (_, Some(Token { id, mode: TokenMode::Set })) => {
                 let fenced_write = match send_at(code, pending.index) {
                     Some(Send { request: Request::Fence, unit: (SharedFunction::UntypedGlobal, _), .. }) => {
@@ -110,7 +113,7 @@ impl Board {
 
     fn wait(&mut self, code: &Code, instruction: &Instruction) {
         if let Some(distance) = instruction.annotation.distance {
-            for pipe in lanes_of(awaited_pipes(instruction)) {
+            for pipe in lanes_of(awaited_pipes(instruction, code.layout.target)) {
                 let queue = &mut self.in_order[pipe];
                 queue.drain(..(queue.len() + 1).saturating_sub(distance.count.max(1).into()));
             }
@@ -147,7 +150,7 @@ impl Board {
         // An access to a register that the scoreboard does not follow must run alone: it waits for all before it, and
         // the next instruction waits for it.
         let alone = footprint.names_untracked_register();
-        let executes = own_pipe.is_some() || instruction.is_out_of_order();
+        let executes = own_pipe.is_some() || instruction.is_out_of_order(code.layout.target);
         for (pipe, queue) in self.in_order.iter().enumerate() {
             for (distance, earlier) in (1..).zip(queue.iter().rev()) {
                 let conflict = if alone || (executes && earlier.footprint.names_untracked_register()) {
@@ -161,7 +164,7 @@ impl Board {
                         .or_else(|| footprint.overwrites_source_of(&earlier.footprint).map(Conflict::WriteAfterRead))
                 };
                 if let Some(conflict) = conflict {
-                    let letter = ["I", "F", "L"][pipe];
+                    let letter = if code.layout.target.in_order_pipes == 1 { "" } else { ["I", "F", "L", "M"][pipe] };
                     return Err(conflict.report(code, earlier.index, &format!("{letter}@{}", distance.min(7))));
                 }
             }
@@ -218,24 +221,16 @@ fn send_at(code: &Code, index: u32) -> Option<&Send> {
 }
 
 /// The position in [`PIPES`] of the pipe that executes an in-order instruction (IGC, `getInstructionPipeXe`).
-pub(crate) fn pipe_of(instruction: &Instruction) -> Option<usize> {
-    let sources = instruction.used_sources().iter().map(|source| source.ty);
-    let pipe = match instruction.opcode.format() {
-        _ if instruction.is_out_of_order() => return None,
-        Format::Bare | Format::Sync => return None,
-        Format::Branch => Pipe::Integer,
-        _ if sources.chain([instruction.destination.ty]).any(|ty| ty.bytes() == 8) => Pipe::Long,
-        _ if instruction.destination.ty.is_float() => Pipe::Float,
-        _ => Pipe::Integer,
-    };
+pub(crate) fn pipe_of(instruction: &Instruction, target: &Target) -> Option<usize> {
+    let pipe = instruction.pipe(target)?;
     PIPES.iter().position(|(candidate, _)| *candidate == pipe)
 }
 
 /// A bit for each of [`PIPES`] that the instruction's distance names.
-pub(crate) fn awaited_pipes(instruction: &Instruction) -> u32 {
+pub(crate) fn awaited_pipes(instruction: &Instruction, target: &Target) -> u32 {
     let named = match instruction.annotation.distance.map(|distance| distance.pipe) {
         Some(Pipe::All) => return (1 << PIPES.len()) - 1,
-        Some(Pipe::Inferred) => inferred_pipe(instruction),
+        Some(Pipe::Inferred) => inferred_pipe(instruction, target),
         named => named,
     };
     PIPES.iter().position(|(pipe, _)| named == Some(*pipe)).map_or(0, |position| 1 << position)
@@ -243,11 +238,13 @@ pub(crate) fn awaited_pipes(instruction: &Instruction) -> u32 {
 
 /// The pipe that a bare `@n` means: that of the sources' types (Mesa, `inferred_sync_pipe`). For an instruction with
 /// no typed source the two compilers disagree, so nothing is guaranteed.
-fn inferred_pipe(instruction: &Instruction) -> Option<Pipe> {
+fn inferred_pipe(instruction: &Instruction, target: &Target) -> Option<Pipe> {
     let sources = instruction.used_sources();
+    let is_long = |ty: Type| ty == Type::DF || ty.bytes() == 8 && target.in_order_pipes < 4;
     match instruction.opcode.format() {
+        _ if target.in_order_pipes == 1 => Some(Pipe::Integer),
         Format::Bare | Format::Sync | Format::Branch | Format::Send => None,
-        _ if sources.iter().any(|source| source.ty.bytes() == 8) => Some(Pipe::Long),
+        _ if sources.iter().any(|source| is_long(source.ty)) => Some(Pipe::Long),
         _ if sources.iter().any(|source| !source.ty.is_float()) => Some(Pipe::Integer),
         _ => Some(Pipe::Float),
     }

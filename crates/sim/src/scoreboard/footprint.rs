@@ -49,7 +49,7 @@ impl Footprint {
     /// Of an instruction that is not a `send`, leaving out the general registers that it reaches through a0.
     /// Fails if an operand lies outside its register file.
     pub fn new(instruction: &Instruction, layout: &Layout) -> Executed<Footprint> {
-        let mut footprint = Footprint::of_flags(instruction);
+        let mut footprint = Footprint::of_flags(instruction, layout);
         let lanes = instruction.lanes;
         let mut span = |operand, region, ty| match operand {
             Operand::Register(register) if register.file != File::Null => direct(layout, register, region, ty, lanes),
@@ -79,17 +79,22 @@ impl Footprint {
     }
 
     /// Of a message or a branch, whose operands the caller has located.
-    pub fn of_ranges(instruction: &Instruction, [first, second]: [Range<usize>; 2], result: Range<usize>) -> Footprint {
-        let mut footprint = Footprint::of_flags(instruction);
+    pub fn of_ranges(
+        instruction: &Instruction,
+        layout: &Layout,
+        [first, second]: [Range<usize>; 2],
+        result: Range<usize>,
+    ) -> Footprint {
+        let mut footprint = Footprint::of_flags(instruction, layout);
         (footprint.reads[0], footprint.reads[1], footprint.writes[0]) = (first.into(), second.into(), result.into());
         footprint
     }
 
-    fn of_flags(instruction: &Instruction) -> Footprint {
+    fn of_flags(instruction: &Instruction, layout: &Layout) -> Footprint {
         let (mut footprint, gate) = (Footprint::default(), Gate::new(instruction));
         footprint.reads[3] = match instruction.predicate.map(|predicate| predicate.mode) {
             // An out-of-order instruction has read its predicate once it has issued.
-            _ if instruction.is_out_of_order() => Span::default(),
+            _ if instruction.is_out_of_order(layout.target) => Span::default(),
             None => Span::default(),
             Some(PredicateMode::AnyVertical | PredicateMode::AllVertical) => (FLAGS..FLAGS + 8).into(),
             Some(mode) => gate.flag_bytes(mode.group() as usize).into(),

@@ -54,7 +54,7 @@ impl Effects {
             footprint,
             read,
             written,
-            pipe: instruction.pipe(),
+            pipe: instruction.pipe(target),
             writes_bytes: instruction.destination.ty.bytes() == 1,
             ends_thread: instruction.ends_thread(),
             leaves_function,

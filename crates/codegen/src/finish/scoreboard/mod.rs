@@ -78,7 +78,7 @@ impl Scoreboard<'_> {
             running.tokens.wait(sources, results);
             running.drain = effects.touches_thread_state;
 
-            if instruction.is_out_of_order() && !instruction.ends_thread() {
+            if instruction.is_out_of_order(self.target) && !instruction.ends_thread() {
                 let token = *self.chosen[index].get_or_insert_with(|| {
                     let token = running.tokens.choose(results, &self.last_chosen);
                     self.last_chosen[usize::from(token)] = index as u32 + 1;
@@ -95,7 +95,7 @@ impl Scoreboard<'_> {
             } else {
                 running.pipes.issue(index as u32, effects);
             }
-            placement::place(waits, &mut lines[block.lines.start..=index], index as u32, &mut syncs);
+            placement::place(waits, &mut lines[block.lines.start..=index], index as u32, &mut syncs, self.target);
         }
         syncs
     }
@@ -136,12 +136,12 @@ pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
 }
 
 /// The plainly safe twin of [`annotate`]: nothing starts until the instruction before it has finished.
-pub(super) fn wait_for_everything(listing: &mut Listing) -> Vec<Sync> {
+pub(super) fn wait_for_everything(listing: &mut Listing, target: &Target) -> Vec<Sync> {
     let mut syncs = Vec::new();
     let mut follows_token = false;
     for (index, line) in listing.lines.iter_mut().enumerate() {
         let instruction = &mut line.instruction;
-        let takes_token = instruction.is_out_of_order() && !instruction.ends_thread();
+        let takes_token = instruction.is_out_of_order(target) && !instruction.ends_thread();
         let (pipes, token) = (Annotation::distance(Pipe::All, 1), Annotation::token(0, TokenMode::Destination));
         let mut sync = |annotation| syncs.push(Sync::nop(index as u32, annotation));
         instruction.annotation = match (instruction.opcode, follows_token) {

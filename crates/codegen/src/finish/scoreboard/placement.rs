@@ -1,6 +1,8 @@
 //! Finds room for an instruction's waits: in its own annotation, in that of one just before it, or in a `sync`.
 
-use xebec_isa::{Annotation, Distance, Format, Instruction, Opcode, Pipe, Source, SyncFunction, Token, TokenMode};
+use xebec_isa::{
+    Annotation, Distance, Format, Instruction, Opcode, Pipe, Source, SyncFunction, Target, Token, TokenMode,
+};
 
 use super::tokens::TokenSet;
 use crate::finish::Line;
@@ -64,7 +66,7 @@ fn with_token(instruction: &Instruction, token: Token) -> Option<Annotation> {
 }
 
 /// Annotates the last of `lines`, which is line `index`; the others are those before it in its block.
-pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Vec<Sync>) {
+pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Vec<Sync>, target: &Target) {
     let Some((line, earlier)) = lines.split_last_mut() else { return };
     let instruction = &mut line.instruction;
     instruction.annotation = Annotation { distance: waits.distance, token: None };
@@ -80,7 +82,7 @@ pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Ve
 
     // A wait cannot move above the instruction that took the token, and no send should be held up for it.
     let nearby =
-        earlier.iter().rev().take(MAX_EARLY_WAIT).take_while(|line| !line.instruction.is_out_of_order()).count();
+        earlier.iter().rev().take(MAX_EARLY_WAIT).take_while(|line| !line.instruction.is_out_of_order(target)).count();
     let first = lines.len() - 1 - nearby;
     let hosts = &mut lines[first..];
     let kinds = [
