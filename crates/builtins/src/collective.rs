@@ -10,7 +10,6 @@ use xebec_ir::{
 };
 
 use crate::expr::{Expr, repeat, with_operands};
-use crate::refuse_double;
 
 const MAX_WIDTH: u32 = 32;
 const MAX_GROUP_SIZE: u32 = 1024;
@@ -44,9 +43,6 @@ pub fn expand_collective(builder: &mut Builder, value: Value, exchange: Option<G
     let (Op::Collective(collective), ty) = (builder.function[value].op, builder.ty(value)) else {
         return Ok(Rewrite::Keep);
     };
-    if matches!(collective, Collective::Combine(..)) && ty.element() == Type::F64 {
-        return Err(refuse_double(builder, "a reduction or a scan"));
-    }
     let width = builder.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
     let width = width.map_or(MAX_WIDTH, |width| width.min(MAX_WIDTH));
     let result = with_operands(builder, value, |operands| {

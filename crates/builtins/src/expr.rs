@@ -6,7 +6,9 @@
 use std::cell::{Cell, RefCell};
 use std::ops;
 
-use xebec_ir::{Binary, Builder, Cast, Flags, FloatPredicate, IntPredicate, Op, Scalar, Type, Unary, Unrolling, Value};
+use xebec_ir::{
+    Binary, Builder, Builtin, Cast, Flags, FloatPredicate, IntPredicate, Op, Scalar, Type, Unary, Unrolling, Value,
+};
 
 /// A builder that many expressions share.
 pub struct Emitter<'a> {
@@ -173,6 +175,22 @@ impl<'a> Expr<'a> {
         self.emit(Op::Binary(op), self.ty, &[self.value, other.beside(self).value])
     }
 
+    /// Whether the elements are doubles.
+    pub fn is_double(self) -> bool {
+        self.ty.element() == Type::F64
+    }
+
+    /// A function of the late stage, of this value and others, that gives this value's type.
+    pub fn call(self, builtin: Builtin, others: &[Self]) -> Self {
+        let operands: Vec<Value> = [self].iter().chain(others).map(|operand| operand.value).collect();
+        self.emit(Op::Builtin(builtin), self.ty, &operands)
+    }
+
+    /// A `half` as a `float`, and anything else as it is.
+    pub fn at_least_float(self) -> Self {
+        if self.ty.element() == Type::F16 { self.resize_float(Type::F32) } else { self }
+    }
+
     /// `self * factor + addend`, rounded once.
     pub fn fma(self, factor: impl Operand<'a>, addend: impl Operand<'a>) -> Self {
         self.emit(Op::Fma, self.ty, &[self.value, factor.beside(self).value, addend.beside(self).value])
@@ -209,7 +227,7 @@ impl<'a> Expr<'a> {
         self.binary(Binary::AShr, amount)
     }
 
-    /// `1 / self` from the math unit.
+    /// `1 / self` from the math unit, or correctly rounded for a `double`.
     pub fn reciprocal(self) -> Self {
         self.unary(Unary::NativeReciprocal)
     }
@@ -365,13 +383,12 @@ pub fn repeat<'a, const N: usize>(
     next
 }
 
-/// Computes a formula for `float` on operands that may be `half`.
+/// Computes a formula in `float` if its operands are `half`, and otherwise in their own type.
 pub fn through_float<'a>(
     operands: &[Expr<'a>],
     formula: impl FnOnce(&[Expr<'a>]) -> Option<Expr<'a>>,
 ) -> Option<Expr<'a>> {
-    let widen = |&x: &Expr<'a>| if x.ty.is_float() { x.resize_float(Type::F32) } else { x };
-    let result = formula(&operands.iter().map(widen).collect::<Vec<_>>())?;
+    let result = formula(&operands.iter().map(|x| x.at_least_float()).collect::<Vec<_>>())?;
     Some(if result.ty.is_float() { result.resize_float(operands[0].ty) } else { result })
 }
 

@@ -2,20 +2,20 @@
 //!
 //! Both stages take one instruction of a verified function at a time, inside
 //! [`Function::rewrite`](xebec_ir::Function::rewrite). [`expand_early`] opens up what the optimiser should see through.
-//! [`LateExpander`] writes out the long sequences once constants have been folded. `docs/builtins.md` gives each
-//! function's error, and what is assumed of the math unit.
+//! [`expand_doubles`] and then [`LateExpander`] write out the long sequences once constants have been folded.
+//! `docs/builtins.md` gives each function's error, and what is assumed of the math unit.
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod collective;
+mod double;
 mod early;
 mod expr;
 mod late;
 mod math;
 
-use xebec_ir::{Builder, Function, Instruction, Refusal, Type};
-
 pub use collective::{exchange_bytes, expand_collective};
+pub use double::{Routine, expand_double, expand_doubles};
 pub use early::expand_early;
 pub use late::LateExpander;
 
@@ -38,13 +38,4 @@ pub enum Denormals {
     Flushed,
     /// That depends on the kernel that calls the code.
     Either,
-}
-
-fn involves_double(function: &Function, instruction: &Instruction) -> bool {
-    let operands = instruction.operands.iter().map(|&operand| function.ty(operand));
-    operands.chain([instruction.ty]).any(|ty| ty.element() == Type::F64)
-}
-
-fn refuse_double(builder: &Builder, what: &str) -> Refusal {
-    Refusal::new(builder.function, builder.position, format!("`double` arithmetic is not supported (here, `{what}`)"))
 }

@@ -61,6 +61,8 @@ bitflags::bitflags! {
         const ODD_INTEGER = 1 << 23;
         /// A number of 64 bits.
         const WIDE = 1 << 24;
+        /// A `double`.
+        const DOUBLE = 1 << 25;
     }
 }
 
@@ -108,7 +110,8 @@ impl Contents {
         };
         shape
             | match scalar {
-                Scalar::Int(64) | Scalar::Float(64) => Self::WIDE,
+                Scalar::Int(64) => Self::WIDE,
+                Scalar::Float(64) => Self::WIDE | Self::DOUBLE,
                 Scalar::Int(1 | 8 | 16 | 32) | Scalar::Float(_) => Self::empty(),
                 Scalar::Int(_) => Self::ODD_INTEGER,
                 Scalar::Pointer(AddressSpace::Generic) => Self::POINTER | Self::GENERIC,

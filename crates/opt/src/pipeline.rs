@@ -19,10 +19,13 @@ use crate::pass::{Pass, Printer};
 pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::EARLY, promote::PASS, unroll::PASS]];
 
 /// For the whole module, between the two lists around this one. `functions::stage` says how they interleave.
-pub const MODULE: &[ModulePass] = &[stage::INLINE, stage::PRUNE, stage::GROUP];
+pub const MODULE: &[ModulePass] = &[stage::DOUBLES, stage::INLINE, stage::PRUNE, stage::GROUP];
 
 /// For each function that is not inlined everywhere, once.
 pub const CALLED: &[&[Pass]] = &[&[simplify::PASS], IMPROVE];
+
+/// For each function that computes with `double`, first of all, so that what can be done in `float` is not emulated.
+pub const BEFORE_DOUBLES: &[&[Pass]] = &[TIDY, &[simplify::PASS, dead_code::PASS]];
 
 /// For each kernel.
 pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEAN_UP, CONTROL_FLOW];

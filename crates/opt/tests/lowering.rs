@@ -130,12 +130,6 @@ fn what_cannot_be_lowered_is_refused_by_name() {
             touch("ptr addrspace(1) @v"),
             "`v` starts as a pointer to local or private memory",
         ),
-        (
-            "",
-            "ptr addrspace(1) %p, double %x",
-            "%y = fmul double %x, %x\nstore double %y, ptr addrspace(1) %p\nret void".into(),
-            "double",
-        ),
     ];
     for (variables, parameters, body, expected) in cases {
         let refusal = lower(module(variables, parameters, &body), Settings::new(CAPABILITIES)).unwrap_err();

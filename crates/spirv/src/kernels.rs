@@ -103,8 +103,8 @@ fn apply_mode(declarations: &Declarations, entry: &mut EntryPoint, instruction: 
                 let earlier = entry.kernel.flush_denormals.replace(flush);
                 ensure!(earlier != Some(!flush), "DenormPreserve and DenormFlushToZero contradict each other");
             }
-            // Those of `half` are always kept, and there is no arithmetic on `double`.
-            (_, false) | ([64], _) => {}
+            // Those of `half` and `double` are always kept.
+            (_, false) => {}
             ([bits], true) => bail!("the execution mode DenormFlushToZero is not supported for {bits} bits"),
         },
         // What the code does anyway.

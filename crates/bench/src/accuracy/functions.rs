@@ -34,6 +34,13 @@ const fn on_request(expression: &'static str, reference: &'static str, signature
     Function { options, half_limit: None, ..both(expression, reference, signature, [ROUNDED; 2]) }
 }
 
+impl Function {
+    /// In ULPs of `double`, if the function has that type. The limits are those of `float`, with two exceptions.
+    pub fn double_limit(&self) -> Option<f64> {
+        self.half_limit.map(|_| if matches!(self.reference, "div" | "sqrt") { ROUNDED } else { self.float_limit })
+    }
+}
+
 pub const FUNCTIONS: &[Function] = &[
     both("x / y", "div", Two, [2.5, 1.0]),
     on_request("x / y", "div", Two),

@@ -1,5 +1,7 @@
-//! `accuracy`: each math function's worst error against MPFR, compiled by Xebec and run on the simulator.
+//! `accuracy`: each math function's worst error against MPFR, compiled by Xebec and run on the simulator. Then the
+//! basic operations on `double`, against the host.
 
+mod exact;
 mod functions;
 mod inputs;
 mod mpfr;
@@ -10,8 +12,8 @@ use rayon::prelude::*;
 use xebec_witness::opencl::{Argument, Call};
 
 use self::functions::{FUNCTIONS, Function, REDUCED};
-use self::inputs::{FLOAT, Format, HALF};
-use self::mpfr::{Mpfr, Signature};
+use self::inputs::{DOUBLE, FLOAT, Format, HALF};
+use self::mpfr::{Exact, Mpfr, Signature};
 use crate::corpus::passes;
 use crate::device::Simulator;
 use crate::progress::Progress;
@@ -26,6 +28,12 @@ pub struct Arguments {
     /// Random inputs for each function and type, beside the edge cases
     #[arg(long, default_value_t = 1_000_000, value_name = "N")]
     samples: usize,
+    /// Inputs for each basic operation on `double`, the edge cases included
+    #[arg(long, default_value_t = 10_000_000, value_name = "N")]
+    operands: usize,
+    /// Only this type; may be repeated
+    #[arg(long = "type", value_parser = ["float", "half", "double"])]
+    types: Vec<String>,
     /// Only functions with this text in their name; may be repeated
     #[arg(long = "function", value_name = "TEXT")]
     functions: Vec<String>,
@@ -35,13 +43,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mpfr = Mpfr::load()?;
     let chosen: Vec<&Function> =
         FUNCTIONS.iter().filter(|each| passes(&arguments.functions, each.expression)).collect();
-    ensure!(!chosen.is_empty(), "no function matches");
-    let mut table = String::from("| Function | `float` | Allowed | `half` | Allowed |\n|---|--:|--:|--:|--:|\n");
-    let (progress, mut failures) = (Progress::new("measuring", chosen.len()), Vec::new());
+    let mut operations = exact::operations();
+    operations.retain(|each| passes(&arguments.types, DOUBLE.name) && passes(&arguments.functions, &each.expression));
+    ensure!(!chosen.is_empty() || !operations.is_empty(), "no function matches");
+    let mut table = String::from(
+        "| Function | `float` | Allowed | `half` | Allowed | `double` | Allowed |\n|---|--:|--:|--:|--:|--:|--:|\n",
+    );
+    let (progress, mut failures) = (Progress::new("measuring", chosen.len() + operations.len()), Vec::new());
     for function in chosen {
         let on_request = if function.options.is_empty() { "" } else { ", correctly rounded" };
         let name = format!("`{}`{on_request}", function.expression);
-        let mut cells = |format: Format, limit: f64| {
+        let mut cells = |format: Format, limit: Option<f64>| {
+            let Some(limit) = limit.filter(|_| passes(&arguments.types, format.name)) else { return Ok("|".into()) };
             let Worst { error, case, got, exact } = measure(&mpfr, function, format, arguments.samples)
                 .with_context(|| format!("{name} on {}", format.name))?;
             if error > limit || error.is_infinite() {
@@ -50,13 +63,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             anyhow::Ok(format!("{error:.2} | {}", if limit.is_finite() { limit.to_string() } else { "any".into() }))
         };
         table += &progress.step(&name, || {
-            let float = cells(FLOAT, function.float_limit)?;
-            let half = function.half_limit.map_or(Ok("|".into()), |limit| cells(HALF, limit))?;
-            anyhow::Ok(format!("| {name} | {float} | {half} |\n"))
+            let float = cells(FLOAT, Some(function.float_limit))?;
+            let half = cells(HALF, function.half_limit)?;
+            let double = cells(DOUBLE, function.double_limit())?;
+            anyhow::Ok(format!("| {name} | {float} | {half} | {double} |\n"))
         })?;
+    }
+    let mut agreeing = 0;
+    for operation in &operations {
+        let difference = progress.step(&operation.expression, || operation.first_difference(arguments.operands))?;
+        agreeing += usize::from(difference.is_none());
+        failures.extend(difference);
     }
     drop(progress);
     print!("{table}");
+    if !operations.is_empty() {
+        let (all, inputs) = (operations.len(), arguments.operands);
+        println!("\n{agreeing} of {all} basic operations on `double` give the host's bits for {inputs} inputs.");
+    }
     ensure!(failures.is_empty(), "{} are past their limits:\n{}", failures.len(), failures.join("\n"));
     Ok(())
 }
@@ -73,14 +97,16 @@ fn measure(mpfr: &Mpfr, function: &Function, format: Format, samples: usize) -> 
     let results = simulate(function, format, &cases)?;
     let batches = cases.par_chunks(BATCH).map(|batch| mpfr.evaluate(function.reference, function.signature, batch));
     let references = batches.collect::<Result<Vec<_>>>()?.concat();
-    let judged = cases.into_iter().zip(results).zip(references).filter_map(|((case, got), exact)| {
+    let judged = cases.into_iter().zip(results).zip(references).filter_map(|((case, got), reference)| {
+        let exact = reference.nearest;
         // MPFR differs from IEEE 754 and from OpenCL on the reciprocal root of -0, and on `powr` of 1 and NaN.
         let exact = match function.reference {
             "rec_sqrt" => exact.copysign(case[0]),
             "powr" if case[1].is_nan() => f64::NAN,
             _ => exact,
         };
-        is_specified(function, case, exact).then(|| Worst { error: format.error(got, exact), case, got, exact })
+        let error = format.error(got, Exact { nearest: exact, ..reference });
+        is_specified(function, case, exact).then_some(Worst { error, case, got, exact })
     });
     judged.max_by(|one, other| one.error.total_cmp(&other.error)).context("no input is in the function's domain")
 }

@@ -28,28 +28,34 @@ pub fn pyopencl() -> Vec<(String, Check)> {
     vec![("pyopencl".into(), Box::new(check))]
 }
 
-/// Each program tests every precision in turn, single first.
+/// Each program tests every precision in turn, of which the two real ones are judged.
 pub fn clblast() -> Vec<(String, Check)> {
     let test = |routine: &'static str| -> (String, Check) {
         let check = move |platform: &Platform| {
             let mut run = platform.run(format!("clblast_test_x{routine}"), |command| command)?;
-            let name = format!("'S{}'", routine.to_uppercase());
-            let Some(single) = run.text.split("* Running on").find(|part| part.contains(&name)) else {
-                return run.verdict(false);
-            };
-            let count = |outcome: &str| {
-                let line = single.lines().find_map(|line| line.split_once(outcome))?.0;
-                line.rsplit(|character: char| !character.is_ascii_digit()).next()?.parse::<u32>().ok()
-            };
-            // A kernel that does not build counts as skipped, and is marked by a backslash, as is the legend's line.
-            let all_built = single.matches('\\').count() == 1;
-            let is_right = count(" test(s) passed") > Some(0) && count(" test(s) failed") == Some(0) && all_built;
-            run.text = single.to_owned();
+            let parts = ['S', 'D'].map(|precision| {
+                let name = format!("'{precision}{}'", routine.to_uppercase());
+                run.text.split("* Running on").find(|part| part.contains(&name))
+            });
+            let [Some(single), Some(double)] = parts else { return run.verdict(false) };
+            let is_right = all_pass(single) && all_pass(double);
+            run.text = [single, double].concat();
             run.verdict(is_right)
         };
         (format!("clblast {routine}"), Box::new(check))
     };
     ROUTINES.map(test).into()
+}
+
+/// Judges what a program says of one precision.
+fn all_pass(text: &str) -> bool {
+    let count = |outcome: &str| {
+        let line = text.lines().find_map(|line| line.split_once(outcome))?.0;
+        line.rsplit(|character: char| !character.is_ascii_digit()).next()?.parse::<u32>().ok()
+    };
+    // A kernel that does not build counts as skipped, and is marked by a backslash, as is the legend's line.
+    let all_built = text.matches('\\').count() == 1;
+    count(" test(s) passed") > Some(0) && count(" test(s) failed") == Some(0) && all_built
 }
 
 pub fn hashcat() -> Vec<(String, Check)> {

@@ -10,8 +10,7 @@ use super::{Check, Platform, Run, Verdict};
 
 const FOLDERS: [&str; 2] = ["tests/cl/program/execute", "generated_tests/cl"];
 /// What a test may skip itself for: the words in its file, and their meaning.
-const SKIPS: [(&str, &str); 3] = [
-    ("require_device_extensions: cl_khr_fp64", "it needs double precision"),
+const SKIPS: [(&str, &str); 2] = [
     ("device_regex:", "it is for another vendor's GPU"),
     ("name: This test should skip", "it checks that piglit skips an impossible work-group"),
 ];

@@ -25,7 +25,11 @@ pub fn expand(conversion: Conversion, x: Expr, ty: Type) -> Expr {
             whole.cast(if to_signed { Cast::FloatToSigned } else { Cast::FloatToUnsigned }, ty)
         }
         // Rounding twice in one direction is rounding once. To nearest, any integer that `half` can hold is exact first.
-        (false, true) => resize_float(integer_to_float(x, from_signed, rounding), ty, rounding),
+        (false, true) => resize_float(
+            integer_to_float(x, if ty.bits() == 64 { Type::F64 } else { Type::F32 }, from_signed, rounding),
+            ty,
+            rounding,
+        ),
         (true, true) => resize_float(x, ty, rounding),
     }
 }
@@ -43,22 +47,23 @@ fn clamp_to(x: Expr, from_signed: bool, ty: Type, to_signed: bool) -> Expr {
     raised.binary(if from_signed { Binary::SMin } else { Binary::UMin }, greatest as i64)
 }
 
-fn integer_to_float(x: Expr, signed: bool, rounding: Rounding) -> Expr {
-    let spare_bits = i64::from(x.ty.bits()) - precision(Type::F32);
+fn integer_to_float(x: Expr, ty: Type, signed: bool, rounding: Rounding) -> Expr {
+    let spare_bits = i64::from(x.ty.bits()) - precision(ty);
     if rounding == Rounding::NearestEven || spare_bits <= 0 {
-        return x.to_float(signed);
+        return x.cast(if signed { Cast::SignedToFloat } else { Cast::UnsignedToFloat }, ty);
     }
     let magnitude = if signed { x.abs() } else { x };
     let leading = magnitude.unary(Unary::LeadingZeros).binary(Binary::UMin, spare_bits);
     let lost = magnitude & (x.constant((1 << spare_bits) - 1) >> leading);
-    let inward = (magnitude - lost).to_float(false);
+    let inward = (magnitude - lost).cast(Cast::UnsignedToFloat, ty);
     let outward = match (rounding, signed) {
         (Rounding::Up, false) => Some(lost.ne(0)),
         (Rounding::Up, true) => Some(lost.ne(0) & x.gt(0)),
         (Rounding::Down, true) => Some(lost.ne(0) & x.lt(0)),
         _ => None,
     };
-    let rounded = outward.map_or(inward, |outward| (inward.bits() + outward.resize(Type::I32, false)).as_float());
+    let rounded =
+        outward.map_or(inward, |outward| (inward.bits() + outward.resize(Type::int(ty.bits()), false)).as_float());
     if signed { rounded.unless(x.lt(0), -rounded) } else { rounded }
 }
 

@@ -57,6 +57,11 @@ pub fn second_result<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) 
             let whole = x.unary(Unary::Truncate);
             ((x - whole).unless(x.eq(whole), 0.0).copysign(x), whole)
         }
+        (B::Frexp, &[x, _]) if x.is_double() => {
+            let exponent = x.emit(Op::Builtin(B::Ilogb), x.ty.with_element(Type::I32), &[x.value]);
+            let power = exponent::is_ordinary(x).select(exponent + 1, 0);
+            (x.call(B::Ldexp, &[-power]), power)
+        }
         (B::Frexp, &[x, _]) => {
             let wide = x.resize_float(Type::F32);
             let (fraction, power) = exponent::split(wide);
@@ -65,12 +70,12 @@ pub fn second_result<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) 
         }
         (B::Sincos, &[x, _]) => {
             let [sine, cosine] =
-                [B::Sin, B::Cos].map(|part| native(part, flags, &[x]).unwrap_or_else(|| call(part, &[x])));
+                [B::Sin, B::Cos].map(|part| native(part, flags, &[x]).unwrap_or_else(|| x.call(part, &[])));
             (sine, cosine)
         }
-        (B::LgammaR, &[x, _]) => (call(B::Lgamma, &[x]), gamma::sign(x.resize_float(Type::F32))),
+        (B::LgammaR, &[x, _]) => (x.call(B::Lgamma, &[]), gamma::sign(x.at_least_float())),
         (B::Remquo, &[x, y, _]) => {
-            let remainder = call(B::Remainder, &[x, y]);
+            let remainder = x.call(B::Remainder, &[y]);
             (remainder, through_float(&[x, y, remainder], |wide| Some(low_quotient(wide[0], wide[1], wide[2])))?)
         }
         _ => return None,
@@ -80,14 +85,9 @@ pub fn second_result<'a>(builtin: Builtin, flags: Flags, operands: &[Expr<'a>]) 
     Some(first)
 }
 
-fn call<'a>(builtin: Builtin, operands: &[Expr<'a>]) -> Expr<'a> {
-    let values: Vec<_> = operands.iter().map(|operand| operand.value).collect();
-    operands[0].emit(Op::Builtin(builtin), operands[0].ty, &values)
-}
-
 /// The low seven bits of the quotient that leaves this remainder, with the quotient's sign.
 fn low_quotient<'a>(x: Expr<'a>, y: Expr<'a>, remainder: Expr<'a>) -> Expr<'a> {
-    let reduced = call(Builtin::Fmod, &[x, y * 128.0]);
+    let reduced = x.call(Builtin::Fmod, &[y * 128.0]);
     let quotient = (reduced / y - remainder / y).unary(Unary::RoundEven).to_int(true);
     quotient.unless(quotient.abs().eq(128), 0)
 }

@@ -10,7 +10,6 @@ mod query;
 use xebec_ir::{Builder, Builtin, Instruction, Op, Refusal, Rewrite, Type, Value};
 
 use crate::expr::{Expr, with_operands};
-use crate::{involves_double, refuse_double};
 
 /// Expands a thin builtin or a derived query, on scalars or vectors, without adding blocks.
 ///
@@ -24,14 +23,13 @@ pub fn expand_early(builder: &mut Builder, value: Value) -> Result<Rewrite, Refu
         Op::Builtin(builtin) => builtin,
         _ => return Ok(Rewrite::Keep),
     };
-    let double = involves_double(builder.function, &builder.function[value]);
     let result = with_operands(builder, value, |operands| {
         let any_width = choose(builtin, operands)
             .or_else(|| memory::transfer(builtin, ty, operands))
             .or_else(|| integer::expand(builtin, operands))
             .or_else(|| float::any_width(builtin, ty, flags, operands));
         match builtin {
-            _ if any_width.is_some() || double => any_width,
+            _ if any_width.is_some() => any_width,
             Builtin::Convert(conversion) => Some(convert::expand(conversion, operands[0], ty)),
             _ => memory::second_result(builtin, flags, operands)
                 .or_else(|| geometry::expand(builtin, flags, operands))
@@ -41,7 +39,6 @@ pub fn expand_early(builder: &mut Builder, value: Value) -> Result<Rewrite, Refu
     match result {
         Some(_) if ty == Type::Void => Ok(Rewrite::Remove),
         Some(result) => Ok(Rewrite::Replace(result)),
-        None if double => Err(refuse_double(builder, builtin.name())),
         None => Ok(Rewrite::Keep),
     }
 }

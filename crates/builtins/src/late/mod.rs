@@ -13,7 +13,7 @@ use crate::expr::{Expr, through_float, with_operands};
 use crate::math::{
     arc, divide, exponent, exponential, gamma, hyperbolic, logarithm, modulo, normal, power, root, trig,
 };
-use crate::{Denormals, Options, expand_early, involves_double, refuse_double};
+use crate::{Denormals, Options, expand_early};
 
 /// Expands the remaining builtins, and the arithmetic that the code generator lacks. Use one for each function.
 #[derive(Debug)]
@@ -58,9 +58,6 @@ impl LateExpander {
         let Instruction { op, ty, flags, .. } = *instruction;
         if let Op::Query(_) = op {
             return expand_early(builder, value);
-        }
-        if let Some(name) = float_operation(op).filter(|_| involves_double(builder.function, instruction)) {
-            return Err(refuse_double(builder, name));
         }
         let Some(missing) = instruction.operands.first().and_then(|&x| missing(op, builder.ty(x), ty)) else {
             return Ok(Rewrite::Keep);
@@ -203,31 +200,6 @@ fn missing(op: Op, from: Type, to: Type) -> Option<Missing> {
         Op::Cast(cast @ (Cast::FloatToSigned | Cast::FloatToUnsigned)) if (from, to) != (Type::F32, Type::I32) => {
             Missing::ToInteger { signed: cast == Cast::FloatToSigned }
         }
-        _ => return None,
-    })
-}
-
-/// Names an opcode that takes its operands or its result as a floating-point number, rather than moving bits.
-fn float_operation(op: Op) -> Option<&'static str> {
-    Some(match op {
-        Op::Builtin(builtin) => builtin.name(),
-        Op::Binary(Binary::FAdd) => "+",
-        Op::Binary(Binary::FSub) | Op::Unary(Unary::FNeg) => "-",
-        Op::Binary(Binary::FMul) => "*",
-        Op::Binary(Binary::FDiv) => "/",
-        Op::Binary(Binary::FRem) => "fmod",
-        Op::Binary(Binary::FMin) => "fmin",
-        Op::Binary(Binary::FMax) => "fmax",
-        Op::Unary(Unary::FAbs) => "fabs",
-        Op::Unary(Unary::Floor) => "floor",
-        Op::Unary(Unary::Ceil) => "ceil",
-        Op::Unary(Unary::Truncate) => "trunc",
-        Op::Unary(Unary::RoundEven) => "rint",
-        Op::Unary(Unary::Saturate) => "clamp",
-        Op::Unary(_) => "native_",
-        Op::Fma => "fma",
-        Op::FloatCompare(_) => "fcmp",
-        Op::Cast(cast) if cast != Cast::Bits => "convert",
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use super::coefficients::{ARCSINE, ARCTANGENT};
 use super::divide::Division;
 use super::root::refined_sqrt;
+use crate::double::library;
 use crate::expr::Expr;
 
 /// What angles are measured in.
@@ -20,17 +21,22 @@ pub const RADIANS: Unit = Unit { half_turn: PI };
 pub const HALF_TURNS: Unit = Unit { half_turn: 1.0 };
 
 impl Unit {
-    /// An odd series in radians, whose first term is `x`.
-    fn series<'a>(self, x: Expr<'a>, square: Expr<'a>, coefficients: &[f32]) -> Expr<'a> {
-        let radians = (square.polynomial(coefficients) * square).fma(x, x);
+    fn convert(self, radians: Expr) -> Expr {
         if self == RADIANS { radians } else { radians * (self.half_turn / PI) }
     }
+}
+
+/// An odd series whose first term is `x`.
+fn series<'a>(x: Expr<'a>, square: Expr<'a>, coefficients: &[f32]) -> Expr<'a> {
+    (square.polynomial(coefficients) * square).fma(x, x)
 }
 
 /// `asin(|x|)` up to one half, and beyond that `acos(|x|) / 2`; and whether it is the latter.
 fn small_arcsine(x: Expr, unit: Unit) -> (Expr, Expr) {
     let (far, folded) = (x.abs().gt(0.5), x.abs().fma(-0.5, 0.5));
-    (unit.series(far.select(refined_sqrt(folded), x.abs()), far.select(folded, x * x), &ARCSINE), far)
+    let (sine, square) = (far.select(refined_sqrt(folded), x.abs()), far.select(folded, x * x));
+    let angle = if x.is_double() { library::small_arcsine(sine, square) } else { series(sine, square, &ARCSINE) };
+    (unit.convert(angle), far)
 }
 
 /// The arcsine.
@@ -48,7 +54,9 @@ pub fn acos(x: Expr, unit: Unit) -> Expr {
 
 /// The arctangent of a slope from zero to one, or, if `steep`, of its reciprocal.
 fn first_quadrant<'a>(slope: Expr<'a>, steep: Expr<'a>, unit: Unit) -> Expr<'a> {
-    let angle = unit.series(slope, slope * slope, &ARCTANGENT);
+    let radians =
+        if slope.is_double() { library::small_arctangent(slope) } else { series(slope, slope * slope, &ARCTANGENT) };
+    let angle = unit.convert(radians);
     angle.unless(steep, unit.half_turn / 2.0 - angle)
 }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use xebec_ir::Unary;
+use xebec_ir::{Cast, Type, Unary};
 
 use super::coefficients::{LOG_GAMMA, RECIPROCAL_GAMMA};
 use super::divide::full_range;
@@ -14,17 +14,17 @@ use crate::expr::{Expr, repeat, two_to};
 const LOG_SQRT_TAU: f64 = 0.918_938_533_204_672_7;
 
 /// Whether `x` is zero, a negative integer or minus infinity.
-fn is_pole(x: Expr) -> Expr {
+pub fn is_pole(x: Expr) -> Expr {
     x.le(0.0) & x.eq(x.unary(Unary::Floor))
 }
 
 fn is_negative(x: Expr) -> Expr {
-    x.lt(0.0) & (x.unary(Unary::Floor).to_int(true) & 1).ne(0)
+    x.lt(0.0) & (x.unary(Unary::Floor).cast(Cast::FloatToSigned, Type::int(x.ty.bits())) & 1).ne(0)
 }
 
 /// The sign of the gamma function as an integer, which is zero at the poles.
 pub fn sign(x: Expr) -> Expr {
-    x.bits().constant(1).unless(is_negative(x), -1).unless(is_pole(x), 0)
+    x.bits().resize(Type::I32, false).constant(1).unless(is_negative(x), -1).unless(is_pole(x), 0)
 }
 
 /// The gamma function. A loop takes `Γ(x + 1) = x * Γ(x)` up to 49 times, to an argument within one half of one.

@@ -2,15 +2,18 @@
 
 use std::f64::consts::LN_2;
 
+use xebec_ir::Builtin;
+
 use super::coefficients::HYPERBOLIC_SINE;
 use super::divide::refined;
 use super::exponential::exp_parts;
-use super::logarithm::log1p;
+use super::logarithm;
 use super::root::refined_sqrt;
 use crate::expr::{Expr, two_to};
 
-/// From here on, the inverse sine and cosine are `log(2 * x)`.
-const HUGE: f64 = two_to(25);
+fn log1p(x: Expr) -> Expr {
+    if x.is_double() { x.call(Builtin::Log1p, &[]) } else { logarithm::log1p(x) }
+}
 
 /// `(exp(|x|) + sign * exp(-|x|)) / 2`, from a quarter of `exp(|x|)`, which overflows later than the result.
 fn mean_of_exponentials(x: Expr, sign: f64) -> Expr {
@@ -40,7 +43,7 @@ pub fn tanh(x: Expr) -> Expr {
 
 /// `log(1 + near)`, or `log(2 * x)` if `x` is huge.
 fn log_of_sum<'a>(x: Expr<'a>, near: Expr<'a>) -> Expr<'a> {
-    let huge = x.gt(HUGE);
+    let huge = x.gt(two_to(if x.is_double() { 54 } else { 25 }));
     let logarithm = log1p(near.unless(huge, x));
     logarithm.unless(huge, logarithm + LN_2)
 }

@@ -1,4 +1,4 @@
-//! The math functions, for `float`.
+//! The math functions, for `float`. The inverse functions and the lengths also serve `double`.
 //!
 //! Each is straight-line code unless it says otherwise, and sets no fast-math flag, since it counts on every rounding.
 //! Special values mostly fall out of the arithmetic; where that takes a trick, a comment gives it.

@@ -8,6 +8,9 @@ use crate::expr::{Expr, two_to};
 
 /// The square root within little more than 0.5 ULP, of zero or a finite number that is not within 2^-90 of it.
 pub fn refined_sqrt(x: Expr) -> Expr {
+    if x.is_double() {
+        return x.unary(Unary::NativeSqrt);
+    }
     // The addend keeps the reciprocal finite at zero.
     let reciprocal = (x + two_to(-126)).unary(Unary::NativeRsqrt);
     let estimate = x * reciprocal;
@@ -17,6 +20,9 @@ pub fn refined_sqrt(x: Expr) -> Expr {
 /// The reciprocal of the square root within 1 ULP, of a moderate number.
 pub fn refined_rsqrt(x: Expr) -> Expr {
     let estimate = x.unary(Unary::NativeRsqrt);
+    if x.is_double() {
+        return estimate;
+    }
     (-(x * estimate)).fma(estimate, 1.0).fma(estimate * 0.5, estimate)
 }
 
@@ -58,8 +64,13 @@ pub struct UnitScale<'a> {
 /// Finds a vector's scale.
 pub fn unit_scale<'a>(elements: &[Expr<'a>]) -> UnitScale<'a> {
     let largest = elements[1..].iter().fold(elements[0].abs(), |largest, element| largest.max(element.abs()));
-    let up = (largest.bits() & EXPONENT_MASK).clamp(power_bits(-126), power_bits(126));
-    let down = up.constant(2 * power_bits(0)) - up;
+    let (mask, least, one) = if largest.is_double() {
+        (0x7ff << 52, 1 << 52, 1023 << 52)
+    } else {
+        (EXPONENT_MASK, power_bits(-126), power_bits(0))
+    };
+    let up = (largest.bits() & mask).clamp(least, 2 * one - least);
+    let down = up.constant(2 * one) - up;
     UnitScale { down: down.as_float(), up: up.as_float(), is_infinite: largest.eq(f64::INFINITY) }
 }
 

@@ -1,6 +1,6 @@
 //! Expands a function, and runs it on a math unit that is as wrong as `docs/builtins.md` lets it be.
 
-use xebec_builtins::{LateExpander, Options, expand_early};
+use xebec_builtins::{LateExpander, Options, expand_doubles, expand_early};
 use xebec_ir::{
     AddressSpace, Binary, Builder, Builtin, Cast, Flags, Function, Id, Module, Op, Parameter, Query, Refusal, Rewrite,
     Terminator, Type, Unary, Value, evaluate, verify_function,
@@ -9,7 +9,7 @@ use xebec_ir::{
 pub const POINTER: Type = Type::pointer(AddressSpace::Global);
 
 /// More blocks than any expansion runs.
-const MOST_BLOCKS: usize = 1000;
+const MOST_BLOCKS: usize = 10_000;
 
 pub fn vector(element: Type, lanes: usize) -> Type {
     if lanes == 1 { element } else { Type::Vector(element.scalar().unwrap(), lanes as u8) }
@@ -38,6 +38,7 @@ pub fn expand(mut function: Function, options: Options) -> Result<Function, Refu
     verify(&function);
     assert_eq!(function.layout.len(), 1, "the early stage adds no blocks");
     function.rewrite_all(split_vectors);
+    expand_doubles(&mut function);
     let mut late = LateExpander::new(options);
     function.rewrite(|builder, value| late.expand(builder, value))?;
     verify(&function);

@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod conversions;
+mod doubles;
 mod exact;
 mod inputs;
 mod integers;

@@ -1,28 +1,9 @@
-//! What the stages share, leave and refuse.
+//! What the stages share and leave.
 
 use xebec_builtins::{LateExpander, Options};
-use xebec_ir::{Binary, Builtin, Cast, Flags, FloatPredicate, Module, Op, Terminator, Type, verify_function};
+use xebec_ir::{Binary, Builtin, Module, Op, Terminator, Type, verify_function};
 
-use crate::machine::{Machine, POINTER, expand, function, single};
-
-#[test]
-fn double_arithmetic_is_refused_by_name() {
-    let double = Type::F64;
-    for (op, result, types, name) in [
-        (Op::Binary(Binary::FAdd), double, &[double; 2][..], "+"),
-        (Op::Binary(Binary::FDiv), double, &[double; 2], "/"),
-        (Op::FloatCompare(FloatPredicate::LESS), Type::BOOL, &[double; 2], "fcmp"),
-        (Op::Cast(Cast::FloatExtend), double, &[Type::F32], "convert"),
-        (Op::Cast(Cast::FloatToSigned), Type::I32, &[double], "convert"),
-        (Op::Builtin(Builtin::Sin), double, &[double], "sin"),
-        (Op::Builtin(Builtin::Floor), double, &[double], "floor"),
-        (Op::Builtin(Builtin::Frexp), double, &[double, POINTER], "frexp"),
-    ] {
-        let refusal = expand(single(op, result, types, Flags::empty()), Options::default()).unwrap_err();
-        assert_eq!(refusal.reason, format!("`double` arithmetic is not supported (here, `{name}`)"));
-    }
-    assert_eq!(Machine::builtin(Builtin::Select, double, &[double, double, Type::I64]).run(&[5, 6, 1]), 6);
-}
+use crate::machine::{Machine, POINTER, function};
 
 #[test]
 fn a_sine_and_a_cosine_share_one_reduction() {

@@ -57,6 +57,11 @@ fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
 fn compilation(target: &Target, file: &Path, options: &str, folder: &Path) -> Command {
     let mut command = Command::new("ocloc");
     command.args(["compile", "-device", target.ocloc_name, "-output", "out", "-output_no_suffix"]);
+    // The platform has `double`, which IGC emulates only on request where the hardware lacks it.
+    if !target.has_float64 {
+        command.env("IGC_EnableDPEmulation", "1");
+        command.args(["-internal_options", "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64"]);
+    }
     command.arg("-file").arg(file).arg("-out_dir").arg(folder);
     command.args(["-options", &format!("{options} -I . -cl-kernel-arg-info")]);
     command

@@ -1,11 +1,14 @@
 //! A rough count of the machine instructions that an IR instruction becomes.
 
+use xebec_builtins::Routine;
 use xebec_ir::{Binary, Cast, Function, ImageOp, Op, Unary, Value};
 
 use super::alias::is_discard;
 
 /// What a call, a library function or a division is taken to cost.
 const EXPANSION: usize = 24;
+/// What each half of an emulated operation on `double` is taken to cost.
+const EMULATION: usize = 48;
 /// What an access to an image is taken to cost: too much to run where it is not needed.
 const IMAGE_ACCESS: usize = 24;
 
@@ -22,6 +25,7 @@ pub fn cost(function: &Function, value: Value) -> usize {
         _ if is_discard(function, value) => return 0,
         Op::Load(_) | Op::Store(_) | Op::Atomic(_) => return 2,
         Op::Offset(_) | Op::Cast(Cast::ZeroExtend | Cast::SignExtend) => return ty.lanes(),
+        Op::Binary(_) | Op::Unary(_) | Op::Fma if Routine::of(instruction).is_some() => EMULATION,
         Op::Call(_) | Op::Builtin(_) | Op::CopyMemory { .. } | Op::SetMemory(_) => EXPANSION,
         Op::Binary(UDiv | SDiv | URem | SRem | FRem) => EXPANSION,
         Op::Binary(FDiv) => 6,

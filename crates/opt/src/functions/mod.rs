@@ -5,6 +5,7 @@
 pub mod by_value;
 mod cloning;
 mod conventions;
+mod double_routines;
 mod entries;
 pub mod groups;
 pub mod liveness;

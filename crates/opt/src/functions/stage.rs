@@ -6,7 +6,7 @@ use xebec_ir::{Calling, Function, FunctionId, Module, Position, Refusal, Table};
 
 use super::groups::Groups;
 use super::liveness::{Goal, Liveness, drop_dead_bodies, is_entered_by_name, refuse_undefined, remove_dead_functions};
-use super::{by_value, cloning, conventions, entries, non_null, prune, sharing};
+use super::{by_value, cloning, conventions, double_routines, entries, non_null, prune, sharing};
 use crate::analysis::calls::{CallGraph, calls, reached};
 use crate::changes::fingerprint;
 use crate::improve::inline::{self, Inliner};
@@ -22,6 +22,12 @@ pub struct ModulePass {
     /// Runs it alone.
     pub run: fn(&mut Optimizer) -> Result<(), Refusal>,
 }
+
+pub const DOUBLES: ModulePass = ModulePass {
+    name: "call-double-routines",
+    summary: "Calls shared routines for the operations on `double` that would bloat the code",
+    run: |optimizer| optimizer.call_double_routines(&mut None),
+};
 
 pub const INLINE: ModulePass = ModulePass {
     name: inline::PASS.name,
@@ -82,6 +88,8 @@ impl Optimizer {
             (self.segments, self.places) = crate::lower::segments::lay_out(&self.module)?;
         }
         crate::lower::images::inline_users(&mut self.module);
+        drop_dead_bodies(&mut self.module, Goal::Binary);
+        self.call_double_routines(observer)?;
         self.improve_from_the_bottom(observer)?;
         let stays = self.inline_from_the_top(Goal::Binary, observer)?;
         let Settings { options, capabilities, .. } = self.settings;
@@ -114,6 +122,18 @@ impl Optimizer {
         refuse_undefined(&self.module)
     }
 
+    fn call_double_routines(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
+        if !self.module.functions.values().any(double_routines::computes_doubles) || self.is_off(DOUBLES.name) {
+            return Ok(());
+        }
+        for id in self.module.functions.ids() {
+            if double_routines::computes_doubles(&self.module.functions[id]) {
+                self.run_observed(id, pipeline::BEFORE_DOUBLES, observer)?;
+            }
+        }
+        self.change_module(DOUBLES.name, observer, double_routines::call_routines)
+    }
+
     /// Finds out afresh what may be inlined.
     pub(crate) fn survey(&mut self) -> CallGraph {
         let graph = CallGraph::new(&self.module);
@@ -124,7 +144,6 @@ impl Optimizer {
 
     /// Improves each called function, after those that it calls, so that the sizes tell what inlining would cost.
     fn improve_from_the_bottom(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
-        drop_dead_bodies(&mut self.module, Goal::Binary);
         for id in self.survey().order {
             let function = &self.module.functions[id];
             // A kernel that looks too large may not be, once its constant arguments have done their work.

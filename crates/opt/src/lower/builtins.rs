@@ -24,6 +24,7 @@ pub const PASS: Pass = Pass {
     run: |unit, optimizer| {
         let crate::Options { correctly_rounded_divide_sqrt, flush_denormals, .. } = optimizer.settings.options;
         let denormals = denormals(&unit.function, &optimizer.module, flush_denormals);
+        xebec_builtins::expand_doubles(&mut unit.function);
         let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, denormals });
         unit.function.rewrite(|builder, value| expander.expand(builder, value))
     },

@@ -10,12 +10,13 @@ fn each_version_has_the_macros_of_the_target_and_no_others() {
     require!(Clang);
     let folder = Folder::new();
     let absent =
-        ["cl_khr_fp64", "__opencl_c_fp64", "__opencl_c_pipes", "__opencl_c_device_enqueue", "cl_amd_media_ops"];
+        ["__opencl_c_ext_fp64_global_atomic_add", "__opencl_c_pipes", "__opencl_c_device_enqueue", "cl_amd_media_ops"];
     for (option, version) in [("", 120), ("-cl-std=CL2.0", 200), ("-cl-std=CL3.0", 300)] {
         let mut source =
             format!("#if __OPENCL_C_VERSION__ != {version} || __OPENCL_VERSION__ != 300\n#error\n#endif\n");
         source.extend(absent.map(|name| format!("#ifdef {name}\n#error {name}\n#endif\n")));
-        let is_early = |name: &str| name == "cl_khr_fp16" || name.starts_with("cl_") && name.contains("subgroup");
+        let is_early =
+            |name: &str| name.starts_with("cl_khr_fp") || name.starts_with("cl_") && name.contains("subgroup");
         let present = FEATURES.iter().filter(|name| version >= 200 || is_early(name));
         source.extend(present.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")));
         folder.write("k.cl", source + "kernel void k() {}");

@@ -101,18 +101,27 @@ impl Folder<'_> {
             return Some(self.constant(Type::BOOL, predicate.is_all().into()));
         }
         let (predicate, operands) =
-            if self.comes_second(x, y) { (predicate.swapped(), [y, x]) } else { (predicate, self.as_floats(x, y)?) };
+            if self.comes_second(x, y) { (predicate.swapped(), [y, x]) } else { (predicate, self.as_floats([x, y])?) };
         Some(self.emit(Op::FloatCompare(predicate), Type::BOOL, &operands, flags))
     }
 
-    /// The floats that two doubles are exactly equal to.
-    fn as_floats(&mut self, x: Value, y: Value) -> Option<[Value; 2]> {
-        let mut narrow = |value| match self.number(value) {
-            _ if self.ty(value) != Type::F64 => None,
-            Some(number) => (to_f64(32, from_f64(32, number)) == number).then(|| self.float(Type::F32, number)),
-            None => self.as_cast(value, Cast::FloatExtend).filter(|&source| self.ty(source) == Type::F32),
-        };
-        Some([narrow(x)?, narrow(y)?])
+    /// Whether a double is seen to be exactly equal to a float.
+    fn is_float(&self, value: Value) -> bool {
+        match self.number(value) {
+            _ if self.ty(value) != Type::F64 => false,
+            Some(number) => to_f64(32, from_f64(32, number)) == number,
+            None => self.as_cast(value, Cast::FloatExtend).is_some_and(|source| self.ty(source) == Type::F32),
+        }
+    }
+
+    /// The floats that some doubles are exactly equal to.
+    fn as_floats<const N: usize>(&mut self, doubles: [Value; N]) -> Option<[Value; N]> {
+        doubles.iter().all(|&value| self.is_float(value)).then(|| {
+            doubles.map(|value| match self.number(value) {
+                Some(number) => self.float(Type::F32, number),
+                None => self.function[value].operands[0],
+            })
+        })
     }
 
     /// One operation on floats, done in double precision and rounded back. With more than twice the digits, rounding
@@ -120,10 +129,22 @@ impl Folder<'_> {
     /// floats need not be correctly rounded.
     pub(super) fn narrow_float_operation(&mut self, ty: Type, x: Value) -> Option<Value> {
         use Binary::*;
-        let Op::Binary(op @ (FAdd | FSub | FMul | FMin | FMax)) = self.function[x].op else { return None };
-        let (first, second) = self.as_binary(x, op).filter(|_| ty == Type::F32)?;
-        let operands = self.as_floats(first, second)?;
-        Some(self.emit(Op::Binary(op), ty, &operands, self.function[x].flags - Flags::CONTRACT))
+        use Unary::{Ceil, FAbs, FNeg, Floor, RoundEven, Truncate};
+        let (op, flags) = (self.function[x].op, self.function[x].flags - Flags::CONTRACT);
+        if (self.ty(x), ty) != (Type::F64, Type::F32) {
+            return None;
+        }
+        let operands: Vec<Value> = self.function[x].operands.iter().map(|&it| self.function.resolve(it)).collect();
+        let is_power_of_two = |value| self.bits(value).is_some_and(|bits| bits << 12 == 0);
+        let narrow = match (op, &operands[..]) {
+            (Op::Unary(FNeg | FAbs | Floor | Ceil | Truncate | RoundEven), &[x]) => self.as_floats([x])?.to_vec(),
+            (Op::Binary(FAdd | FSub | FMul | FMin | FMax), &[x, y]) => self.as_floats([x, y])?.to_vec(),
+            // Such a product has no more digits than a float, so this is a sum like the others.
+            (Op::Fma, &[x, y, z]) if is_power_of_two(y) => self.as_floats([x, y, z])?.to_vec(),
+            (Op::Select, &[condition, x, y]) => [&[condition][..], &self.as_floats([x, y])?].concat(),
+            _ => return None,
+        };
+        Some(self.emit(op, ty, &narrow, flags))
     }
 }
 

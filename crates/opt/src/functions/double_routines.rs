@@ -1,0 +1,103 @@
+//! Turns operations on `double` into calls of shared routines, where writing each one out would bloat the code.
+//!
+//! A function of the library is always called, and itself calls the basic operations. Those are called by a kernel that
+//! has many, and by all that it reaches. The rest stay instructions, which the optimiser can still fold and move, until
+//! `expand-builtins` writes them out.
+
+use rustc_hash::FxHashMap;
+use xebec_builtins::{Routine, expand_double};
+use xebec_ir::{
+    Builder, Contents, Function, FunctionId, Inlining, Instruction, Module, Op, Parameter, Rewrite, Table, Terminator,
+    Type, Value,
+};
+
+use super::Symbols;
+use crate::analysis::calls::{CallGraph, calls, reached};
+use crate::lower::has;
+
+/// The most basic operations that are written out in one kernel, before unrolling.
+const MAX_INLINE_OPERATIONS: usize = 24;
+
+/// Whether a function has what may become a routine.
+pub fn computes_doubles(function: &Function) -> bool {
+    has(function, Contents::DOUBLE, |instruction| {
+        Routine::of(instruction).is_some()
+            || matches!(instruction.op, Op::Collective(_)) && instruction.ty.element() == Type::F64
+    })
+}
+
+/// The thin builtins must have been expanded.
+pub fn call_routines(module: &mut Module) {
+    let graph = CallGraph::new(module);
+    let mut operations = Table::filled(module.functions.len(), 0_usize);
+    for &id in &graph.order {
+        let function = &module.functions[id];
+        let instructions = function.instructions().map(|value| &function[value]);
+        let own = instructions.filter(|it| Routine::of(it).is_some_and(|routine| routine.is_basic));
+        let own = own.map(|instruction| instruction.ty.lanes()).sum();
+        operations[id] = calls(function).map(|(_, callee)| operations[callee]).fold(own, usize::saturating_add);
+    }
+    let calls_all = reached(&graph.callees, operations.ids().filter(|&id| operations[id] > MAX_INLINE_OPERATIONS));
+
+    let mut routines = Routines { symbols: Symbols::new(module), known: FxHashMap::default() };
+    for id in operations.ids() {
+        routines.call_from(module, id, calls_all[id]);
+    }
+}
+
+struct Routines {
+    symbols: Symbols,
+    known: FxHashMap<&'static str, FunctionId>,
+}
+
+impl Routines {
+    fn call_from(&mut self, module: &mut Module, id: FunctionId, calls_basic: bool) {
+        if !computes_doubles(&module.functions[id]) {
+            return;
+        }
+        let declaration = module.functions[id].declaration();
+        let mut function = std::mem::replace(&mut module.functions[id], declaration);
+        function.rewrite_all(|builder, value| {
+            let instruction = builder.function[value].clone();
+            let Some(routine) = Routine::of(&instruction).filter(|routine| calls_basic || !routine.is_basic) else {
+                return Rewrite::Keep;
+            };
+            let types = instruction.operands.iter().map(|&operand| builder.ty(operand).element()).collect();
+            let callee = self.provide(module, routine, instruction.op, types);
+            Rewrite::Replace(call_for_each_element(builder, &instruction, callee))
+        });
+        module.functions[id] = function;
+    }
+
+    fn provide(&mut self, module: &mut Module, routine: Routine, op: Op, types: Vec<Type>) -> FunctionId {
+        if let Some(&id) = self.known.get(routine.name) {
+            return id;
+        }
+        let name = self.symbols.fresh(format!("xebec.double.{}", routine.name));
+        let mut function = Function::new(name, types.into_iter().map(Parameter::new).collect(), Type::F64);
+        function.inlining = Inlining::Never;
+        let operands: Vec<Value> = (0..function.parameters.len()).map(|index| function.parameter(index)).collect();
+        let block = function.add_block();
+        let mut builder = Builder::new(&mut function, block);
+        let result = builder.push(op, Type::F64, &operands);
+        builder.terminate(Terminator::Return(Some(result)));
+        function.rewrite_all(expand_double);
+        let id = module.functions.push(function);
+        self.known.insert(routine.name, id);
+        self.call_from(module, id, true);
+        id
+    }
+}
+
+fn call_for_each_element(builder: &mut Builder, instruction: &Instruction, callee: FunctionId) -> Value {
+    let Instruction { ty, ref operands, .. } = *instruction;
+    if !ty.is_vector() {
+        return builder.push(Op::Call(callee), ty, operands);
+    }
+    let mut call = |lane| {
+        let arguments: Vec<Value> = operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
+        builder.push(Op::Call(callee), Type::F64, &arguments)
+    };
+    let results: Vec<Value> = (0..ty.lanes()).map(&mut call).collect();
+    builder.push(Op::Build, ty, &results)
+}
