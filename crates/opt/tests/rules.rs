@@ -147,8 +147,12 @@ fn float_step(builder: &mut Builder, rng: &mut Rng, values: &[Value]) -> Value {
             if rng.bool() { builder.select(condition, x, y) } else { builder.select(condition, y, x) }
         }
         3 => {
-            let [x, y] = [x, y].map(|side| builder.cast(Cast::FloatExtend, side, Type::F64));
-            let wide = builder.push_with(Op::Binary(op), Type::F64, &[x, y], Flags::empty());
+            let [x, y, z] = [x, y, z].map(|side| builder.cast(Cast::FloatExtend, side, Type::F64));
+            let wide = match rng.u8(..4) {
+                0 => builder.fma(x, y, z),
+                1 => builder.unary([Unary::FNeg, Unary::FAbs, Unary::Floor][rng.usize(..3)], x),
+                _ => builder.push_with(Op::Binary(op), Type::F64, &[x, y], Flags::empty()),
+            };
             builder.cast(Cast::FloatTruncate, wide, Type::F32)
         }
         _ => builder.binary(op, x, y),

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use xebec_ir::{Builtin, Builtin::*, Type};
 
 use crate::inputs::same;
-use crate::machine::{Machine, POINTER};
+use crate::machine::{Machine, POINTER, vector};
 
 const EDGES: [f64; 8] = [0.0, 5e-324, 0.5, 1.0, 3.0, 1e300, f64::INFINITY, f64::NAN];
 
@@ -42,7 +42,7 @@ fn functions_of_one_double() {
         (Atanh, 3, libm::atanh),
         (Exp, 1, libm::exp),
         (Exp2, 1, libm::exp2),
-        (Exp10, 2, libm::exp10),
+        (Exp10, 1, |x| libm::pow(10.0, x)),
         (Expm1, 2, libm::expm1),
         (Log, 1, libm::log),
         (Log2, 2, libm::log2),
@@ -103,5 +103,28 @@ fn second_results() {
         let (logarithm, sign) = libm::lgamma_r(x);
         check(LgammaR, 4, &[x], lgamma.run(&[f64::to_bits(x), 0]), logarithm);
         assert_eq!(lgamma.load(Type::I32, 0) as i32, sign, "{x}");
+    }
+}
+
+#[test]
+fn geometric_and_common_functions_keep_the_range_and_the_digits() {
+    let pair = vector(Type::F64, 2);
+    let mut length = Machine::builtin(Length, Type::F64, &[pair]);
+    let mut normalize = Machine::builtin(Normalize, pair, &[pair]);
+    for power in [-1074, -600, 0, 1021] {
+        let sides = [3.0, -4.0].map(|side| libm::scalbn(side, power));
+        check(Length, 0, &sides, length.run(&sides.map(f64::to_bits)), libm::scalbn(5.0, power));
+        check(Normalize, 2, &sides, normalize.run_vectors(&sides.map(f64::to_bits))[1], -0.8);
+    }
+    for (builtin, arguments, wanted) in [
+        (Smoothstep, &[-2.0, 3.0, 0.0][..], 0.352),
+        (Smoothstep, &[-2.0, 3.0, 7.0], 1.0),
+        (Mix, &[1.0, 2.0, 0.1], 1.1),
+        (Degrees, &[0.1], 0.1_f64.to_degrees()),
+        (Sign, &[-1e-320], -1.0),
+    ] {
+        let mut machine = Machine::builtin(builtin, Type::F64, &vec![Type::F64; arguments.len()]);
+        let bits: Vec<u64> = arguments.iter().map(|argument| argument.to_bits()).collect();
+        check(builtin, 2, arguments, machine.run(&bits), wanted);
     }
 }

@@ -3,6 +3,7 @@
 mod build;
 mod calls;
 mod denormals;
+mod doubles;
 mod folder;
 mod igc_calls;
 mod image_blocks;

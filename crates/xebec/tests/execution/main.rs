@@ -63,6 +63,8 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
         return Err("the case has no result".into());
     }
     let standard = case.standard.as_str();
+    // Intel's front end has `double` only for a GPU that has it.
+    let ocloc = if case.source.contains("cl_khr_fp64") { Ocloc::default().device("pvc") } else { Ocloc::default() };
     // The translator does not know the reductions that the vectorisers make.
     let front_ends = [
         ("O0.spv", llvm::source_to_spirv(&case.source, &[standard, "-O0", "--spirv-ext=+all"])?),
@@ -73,7 +75,7 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
                 &[standard, "-O2", "-fno-vectorize", "-fno-slp-vectorize", "--spirv-ext=+all"],
             )?,
         ),
-        ("ocloc.spv", Ocloc::default().options(standard).options("-DOCLOC").source_to_spirv(&case.source)?),
+        ("ocloc.spv", ocloc.options(standard).options("-DOCLOC").source_to_spirv(&case.source)?),
         ("cl", case.source.clone().into_bytes()),
     ];
     let (mut failures, mut seen) = (Vec::new(), Seen::default());
