@@ -124,7 +124,7 @@ fn geometric_and_common_functions_keep_the_range_and_the_digits() {
         (Sign, &[-1e-320], -1.0),
     ] {
         let mut machine = Machine::builtin(builtin, Type::F64, &vec![Type::F64; arguments.len()]);
-        let bits: Vec<u64> = arguments.iter().map(|argument| argument.to_bits()).collect();
+        let bits: Vec<u64> = arguments.iter().map(|&argument| f64::to_bits(argument)).collect();
         check(builtin, 2, arguments, machine.run(&bits), wanted);
     }
 }
