@@ -54,7 +54,8 @@ pub fn operations() -> Vec<Operation> {
         operation("(int)n", |[x, ..]| (x.to_bits() as i32).into()),
         operation("(uint)n", |[x, ..]| (x.to_bits() as u32).into()),
     ];
-    let modes: [(&str, &str, fn(f64) -> f64); 4] = [
+    type Rounding = fn(f64) -> f64;
+    let modes: [(&str, &str, Rounding); 4] = [
         ("rte", "rint", f64::round_ties_even),
         ("rtz", "trunc", f64::trunc),
         ("rtp", "ceil", f64::ceil),

@@ -123,7 +123,8 @@ impl Optimizer {
     }
 
     fn call_double_routines(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
-        if !self.module.functions.values().any(double_routines::computes_doubles) || self.is_off(DOUBLES.name) {
+        let is_wanted = self.module.functions.values().any(double_routines::computes_doubles);
+        if !is_wanted || self.is_off(DOUBLES.name) || self.is_off(crate::lower::builtins::THIN.name) {
             return Ok(());
         }
         for id in self.module.functions.ids() {
