@@ -46,3 +46,17 @@ fn groups_combine_doubles_and_print_them() {
     let printed = folder.succeed("run k.cl --kernel k --options=-cl-std=CL2.0 --global 64 --local 64");
     assert_eq!(printed, "0x1.000000001f8p+6 0x1.0000000004p+0 1 0x1.0000000003p+0\n");
 }
+
+#[test]
+fn the_passes_can_be_checked_with_the_library() {
+    require!(Clang);
+    let folder = Folder::new();
+    let source = "kernel void k(global double *d) {
+        int i = get_global_id(0);
+        int2 power;
+        d[i] = pow(3.0, i + 2.0) + exp2((double)i) + frexp((double2)(i, 8), &power).y + power.y;
+    }";
+    folder.write("k.cl", source);
+    let output = folder.command("run k.cl --kernel k --global 2 --arg zeros:f64:2 --check-passes").output().unwrap();
+    assert!(output.stderr.starts_with(b"No pass changes") && output.stdout.ends_with(b"14.5 33.5\n"), "{output:?}");
+}
