@@ -3,6 +3,7 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod accuracy;
+mod census;
 mod compare;
 mod compiler;
 mod corpus;
@@ -36,7 +37,7 @@ struct Arguments {
     /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     corpus: Option<PathBuf>,
-    /// The GPU, for versus, encodings, compare, piglit and workloads: dg2 (the default), tgl or pvc
+    /// The GPU, for versus, encodings, census, compare, piglit and workloads: dg2 (the default), tgl or pvc
     #[arg(long, global = true, value_name = "NAME", value_parser = target_named)]
     target: Option<&'static Target>,
     #[command(subcommand)]
@@ -55,6 +56,8 @@ enum Command {
     Chart(versus::chart::Arguments),
     /// Checks every instruction of IGC's binaries and ours against our decoder, our validator and iga64.
     Encodings(encodings::Arguments),
+    /// Checks that IGC emits each form of instruction that we do, or that it has a cited source.
+    Census(census::Arguments),
     /// Runs IGC's binary and ours on the simulator with generated inputs, and compares all memory.
     Compare(compare::Arguments),
     /// Runs piglit's programs against the results that they state.
@@ -99,7 +102,12 @@ fn target_named(name: &str) -> Result<&'static Target> {
 fn run(arguments: Arguments) -> Result<()> {
     let takes_target = matches!(
         arguments.command,
-        Command::Versus(_) | Command::Encodings(_) | Command::Compare(_) | Command::Piglit(_) | Command::Workloads(_)
+        Command::Versus(_)
+            | Command::Encodings(_)
+            | Command::Census(_)
+            | Command::Compare(_)
+            | Command::Piglit(_)
+            | Command::Workloads(_)
     );
     ensure!(takes_target || arguments.target.is_none(), "this command has no choice of target");
     let corpus = || {
@@ -111,6 +119,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Difference(arguments) => versus::difference::run(arguments),
         Command::Chart(arguments) => versus::chart::run(arguments),
         Command::Encodings(arguments) => encodings::run(&corpus()?, arguments),
+        Command::Census(arguments) => census::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
         Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own),

@@ -6,6 +6,7 @@
 use xebec_isa::{Detail, File, Format, Instruction, Opcode, SyncFunction};
 
 use crate::alu::fast::Fast;
+use crate::alu::systolic::Systolic;
 use crate::fault::{Executed, FaultKind, Trap, trap};
 use crate::flow::Branch;
 use crate::message::Send;
@@ -38,6 +39,7 @@ pub(crate) enum Action {
     Control,
     /// Arithmetic with an operand that a0 leads to. It is a run by itself.
     Indirect,
+    Systolic(Box<Systolic>),
     Send(Box<Send>),
     Branch(Gate, Branch),
     AwaitBarrier,
@@ -92,6 +94,9 @@ impl Code {
         if let Err(violation) = xebec_isa::validate(instruction, layout.target) {
             return trap(FaultKind::InvalidInstruction, violation.to_string());
         }
+        if instruction.annotation.token.is_some_and(|token| u32::from(token.id) >= layout.token_count()) {
+            return trap(FaultKind::InvalidInstruction, "the token exists only with the large register file");
+        }
         let plain = |action| Ok((action, Footprint::default()));
         match (instruction.opcode.format(), instruction.detail) {
             (_, Detail::Sync(SyncFunction::Barrier)) => plain(Action::AwaitBarrier),
@@ -107,9 +112,9 @@ impl Code {
                 let (send, footprint) = Send::new(layout, instruction, &fields)?;
                 Ok((Action::Send(Box::new(send)), footprint))
             }
-            (Format::Systolic, _) => trap(FaultKind::Unsupported, format!("`{}`", instruction.opcode.name())),
-            _ if instruction.is_macro() => {
-                trap(FaultKind::Unsupported, "the macro instructions `madm`, `invm` and `rsqtm`")
+            (_, Detail::Systolic(shape)) => {
+                let (systolic, footprint) = Systolic::new(layout, instruction, shape)?;
+                Ok((Action::Systolic(Box::new(systolic)), footprint))
             }
             _ => {
                 let footprint = Footprint::new(instruction, layout)?;
@@ -129,7 +134,7 @@ impl Code {
         let mut starts_run = vec![false; self.steps.len() + 1];
         for (index, step) in self.steps.iter().enumerate() {
             match &step.action {
-                Action::Fast(_) | Action::General | Action::Control | Action::Nothing => continue,
+                Action::Fast(_) | Action::General | Action::Control | Action::Systolic(_) | Action::Nothing => continue,
                 Action::Send(_) if !self.instructions[index].ends_thread() => continue,
                 Action::Indirect => starts_run[index] = true,
                 Action::Branch(_, branch) => branch.resume().into_iter().for_each(|resume| starts_run[resume] = true),

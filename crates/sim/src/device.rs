@@ -10,6 +10,7 @@ use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYT
 use crate::estimate::{Cost, Estimate, Meter};
 use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
 use crate::flow::index_at;
+use crate::fused;
 use crate::image::{Image, Surface};
 use crate::junk::{Junk, scramble};
 use crate::launch::{Argument, Launch, Outcome, Statistics};
@@ -191,22 +192,30 @@ impl<'a> Launched<'a> {
         let step_limit = self.launch.options.step_limit;
         let limit = shared.statistics.instructions.saturating_add(step_limit);
         let mut first_round = true;
+        // An estimate is of each thread's own work.
+        let is_fused = self.code.layout.target.workarounds.guard_unmasked && !self.launch.options.estimate;
+        let together = if is_fused { 2 } else { 1 };
+        let turns = threads.len().div_ceil(together) as u64;
         while self.first_faulty_group.load(Relaxed) > number {
             let before = shared.statistics.instructions;
-            for turn in 0..threads.len() as u64 {
-                let position = self.shuffled(turn, threads.len() as u64) as u32;
-                let thread = &mut threads[position as usize];
-                if first_round {
-                    thread.start(shared, number, group, position);
-                }
-                if matches!(thread.status, Status::AtBarrier(passed) if passed < shared.barrier.passed) {
-                    thread.status = Status::Ready;
-                    if let Some(meter) = &mut shared.meter {
-                        thread.clock.leave_barrier(meter, thread.flow.next - 1);
+            for turn in 0..turns {
+                let first = self.shuffled(turn, turns) as usize * together;
+                let end = threads.len().min(first + together);
+                let members = &mut threads[first..end];
+                for (position, thread) in (first as u32..).zip(members.iter_mut()) {
+                    if first_round {
+                        thread.start(shared, number, group, position);
+                    }
+                    if matches!(thread.status, Status::AtBarrier(passed) if passed < shared.barrier.passed) {
+                        thread.status = Status::Ready;
+                        if let Some(meter) = &mut shared.meter {
+                            thread.clock.leave_barrier(meter, thread.flow.next - 1);
+                        }
                     }
                 }
-                let turn = thread.run(shared, limit.min(shared.statistics.instructions + TURN));
-                turn.map_err(|(index, trap)| self.fault(group, position, thread, index, *trap))?;
+                let turn = fused::run(members, shared, limit.min(shared.statistics.instructions + TURN));
+                turn.map_err(|(at, (index, trap))| self.fault(group, (first + at) as u32, &members[at], index, *trap))?;
+                let (position, thread) = (first as u32, &members[0]);
                 if let Some((index, trap)) = shared.overread.take() {
                     let mut first = self.overread.lock().expect("no holder panics");
                     if first.as_ref().is_none_or(|(earliest, _)| number < *earliest) {
@@ -262,11 +271,8 @@ pub(crate) struct Barrier {
 }
 
 impl Barrier {
-    /// Counts a thread in, and returns how many times the barrier had been passed. `request` is the message's dword 2:
-    /// the barrier's number and kind, and then the numbers of threads that signal and that wait (IGC,
-    /// `generateSingleBarrier`).
-    pub fn signal(&mut self, dispatch: &Dispatch, request: u32) -> Executed<u64> {
-        let expected = dispatch.thread_count * 0x0101_0000;
+    /// Counts a thread in, and returns how many times the barrier had been passed. `request` is the message's dword 2.
+    pub fn signal(&mut self, dispatch: &Dispatch, request: u32, expected: u32) -> Executed<u64> {
         if !dispatch.has_barrier {
             return trap(FaultKind::Barrier, "the kernel uses a barrier, but its `barrier_count` is 0");
         } else if request != expected {

@@ -114,6 +114,8 @@ pub(crate) struct Flow {
     pub active: u32,
     /// The channels that have entered the current function and not left it.
     called: u32,
+    /// The calls that have not returned.
+    pub depth: u32,
     /// Indices of instructions, and the channels that wait there.
     waiting: Vec<(u32, u32)>,
 }
@@ -122,6 +124,13 @@ impl Flow {
     pub fn start(&mut self, next: usize, channels: u32) {
         (self.next, self.active, self.called) = (next, channels, channels);
         self.waiting.clear();
+        self.depth = 0;
+    }
+
+    /// Goes to an earlier instruction than the thread meant to, with every channel off until it gets there after all.
+    pub fn detour(&mut self, to: usize) {
+        self.wait(self.next as u32, self.active);
+        self.next = to;
     }
 
     /// Brings back the channels that wait at the next instruction.
@@ -208,6 +217,7 @@ impl Flow {
                 registers.set_dword(usize::from(link) + 4, self.called);
                 self.wait(after, self.active & !taken);
                 self.called = taken;
+                self.depth += 1;
                 target
             }
             Branch::CallAddress { address, link } => {
@@ -222,6 +232,7 @@ impl Flow {
                     return Ok(());
                 }
                 self.called = registers.dword(usize::from(link) + 4);
+                self.depth = self.depth.saturating_sub(1);
                 target
             }
         } as usize;

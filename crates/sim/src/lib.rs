@@ -17,6 +17,7 @@ mod driver;
 mod estimate;
 mod fault;
 mod flow;
+mod fused;
 mod image;
 mod junk;
 mod launch;

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use xebec_isa::{
-    File, Indirect, Instruction, Opcode, Operand, Predicate, PredicateMode, Region, Register, Target, Type,
-};
+use xebec_isa::{File, Indirect, Instruction, Operand, Predicate, PredicateMode, Region, Register, Target, Type};
 
 use crate::fault::{Executed, FaultKind, trap};
 
@@ -33,6 +31,16 @@ impl Layout {
         Layout { target, register_bytes, general_bytes: general_registers as usize * register_bytes }
     }
 
+    /// 2 with the large register file, and otherwise 1.
+    fn scale(&self) -> usize {
+        if self.general_bytes > self.target.register_count as usize * self.register_bytes { 2 } else { 1 }
+    }
+
+    /// Scoreboard tokens of a thread.
+    pub fn token_count(&self) -> u32 {
+        if self.scale() == 2 { self.target.large_token_count } else { self.target.token_count }
+    }
+
     /// A file's offset, the size of each of its registers, and its whole size.
     #[inline(always)]
     fn extent(&self, file: File) -> Option<(usize, usize, usize)> {
@@ -41,7 +49,7 @@ impl Layout {
             return Some((0, wide, self.general_bytes));
         }
         Some(match file {
-            File::Accumulator => (ACCUMULATORS, wide, self.target.accumulator_count as usize * wide),
+            File::Accumulator => (ACCUMULATORS, wide, self.target.accumulator_count as usize * wide * self.scale()),
             File::Flag => (FLAGS, 4, self.target.flag_count as usize * 4),
             File::Address => (ADDRESSES, 32, 32),
             File::State => (STATE, 16, 16),
@@ -235,11 +243,6 @@ impl Gate {
         let (first, lanes) = (usize::from(self.flag_bit), self.all_lanes.count_ones() as usize);
         FLAGS + first / group * group / 8..FLAGS + (first + lanes).next_multiple_of(group).div_ceil(8)
     }
-}
-
-/// Whether the condition modifier goes to the flag. In `sel` and `csel` it only chooses.
-pub(crate) fn writes_flag(instruction: &Instruction) -> bool {
-    instruction.condition.is_some() && !matches!(instruction.opcode, Opcode::Sel | Opcode::Csel)
 }
 
 /// Whether any operand is reached through a0.

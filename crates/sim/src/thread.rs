@@ -16,11 +16,13 @@ use crate::flow::Flow;
 use crate::junk::scramble;
 use crate::launch::{Entry, Statistics};
 use crate::message::{Request, Send, Space, Spaces};
-use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, Registers, STATE, TIMESTAMP};
+use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, Registers, STATE, TIMESTAMP, lanes_of};
 use crate::scoreboard::{Checked, Checker, Scoreboard};
 
-/// The threads of the largest DG2, for all of which the driver allocates private memory.
-const HARDWARE_THREADS: u64 = 4096;
+/// The bits of r0.5 that number the thread, where sr0 does not.
+const THREAD_NUMBER: u32 = 0x3ff;
+/// The bits of r0.2 that name the barrier, where its message does not count threads.
+const BARRIER_NUMBER: u32 = 0x7f00_0000;
 
 /// The bit of cr0.1 by which code raises an exception.
 const SOFTWARE_EXCEPTION: u32 = 1 << 29;
@@ -96,23 +98,34 @@ impl Thread {
 
         let (low, high) = (noise as u32, (noise >> 32) as u32);
         let [x, y, z] = group;
-        self.header = [PAYLOAD_OFFSET | low & 0x3f, x, count << 24 | index, low, low ^ high, high, y, z];
-        self.registers.bytes[..32].copy_from_slice(self.header.map(u32::to_le_bytes).as_flattened());
-        // Local ids that the hardware makes come first, and inline data after them.
-        let ids: &[u8] =
-            if dispatch.entry == Some(Entry::HardwareIds) { &dispatch.local_ids[index as usize] } else { &[] };
-        let (first, second) = self.registers.bytes[layout.register_bytes..].split_at_mut(ids.len());
-        first.copy_from_slice(ids);
-        second[..dispatch.inline_size].copy_from_slice(&dispatch.cross_thread[..dispatch.inline_size]);
-
+        let target = layout.target;
         // An odd factor gives the threads of a group different places, spread over the whole device.
-        let place = serial.wrapping_mul(2477).wrapping_add(scramble(launch.options.seed)) % HARDWARE_THREADS;
+        let places =
+            1 << if target.thread_number_bits == 0 { THREAD_NUMBER } else { target.thread_number_bits }.count_ones();
+        let place = serial.wrapping_mul(2477).wrapping_add(scramble(launch.options.seed)) % places;
         self.private_address = PRIVATE_ADDRESS + place * u64::from(dispatch.private_size);
+        // Scratch memory that is reached by 32-bit addresses must end below 4 GiB.
+        let scratch = if target.thread_number_bits == 0 { high >> 1 & !THREAD_NUMBER | place as u32 } else { high };
+        let barrier = if target.barrier_counts_threads { count } else { scramble(number) as u32 & 0xbf };
+        self.header = [PAYLOAD_OFFSET | low & 0x3f, x, barrier << 24 | index, low, low ^ high, scratch, y, z];
+        self.registers.bytes[..32].copy_from_slice(self.header.map(u32::to_le_bytes).as_flattened());
+        // The local ids that the kernel does not load come first, and then such cross-thread data.
+        let has_ids = dispatch.entry == Some(Entry::HardwareIds) || !target.loads_own_payload;
+        let ids: &[u8] = if has_ids { &dispatch.local_ids[index as usize] } else { &[] };
+        let (ids_size, data_size) = match target.loads_own_payload {
+            true => (ids.len(), dispatch.inline_size),
+            // The driver sends at least a register for each thread (NEO, `getPerThreadSizeLocalIDs`).
+            false => (ids.len().max(layout.register_bytes), dispatch.cross_thread.len()),
+        };
+        let (first, second) = self.registers.bytes[layout.register_bytes..].split_at_mut(ids_size);
+        first[..ids.len()].copy_from_slice(ids);
+        second[..data_size].copy_from_slice(&dispatch.cross_thread[..data_size]);
+
         let channels =
             if index + 1 == count { dispatch.last_thread_mask } else { u32::MAX >> (32 - dispatch.simd_size) };
         self.registers.bytes[STATE..].fill(0);
-        // sr0.0 has the place in its low 14 bits, but for bits 3 and 6 (IGC, `CShader::GetHWTID`).
-        let state = (place & 7 | (place >> 3 & 3) << 4 | place >> 5 << 7) as u32 | low << 16;
+        let bits = lanes_of(target.thread_number_bits).enumerate();
+        let state = bits.fold(low << 16, |state, (from, to)| state | (place as u32 >> from & 1) << to);
         for (dword, value) in [(0, state), (2, channels), (3, channels)] {
             self.registers.set_dword(STATE + 4 * dword, value);
         }
@@ -152,6 +165,12 @@ impl Thread {
             }
         }
         Ok(())
+    }
+
+    /// Follows the other thread of a fused pair to the instruction `next`.
+    pub fn detour(&mut self, shared: &mut Shared, next: usize, jumps: bool) -> Checked {
+        self.flow.detour(next);
+        if jumps { shared.checker.pass_jump(&mut self.scoreboard) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -221,6 +240,10 @@ impl Thread {
                     .map_err(|(_, trap)| trap)?;
                 general::execute(instruction, &code.layout, &mut self.registers, active)
             }
+            Action::Systolic(systolic) => {
+                systolic.execute(&mut self.registers, active);
+                Ok(())
+            }
             Action::Send(send) => self.send(shared, send, index),
             Action::Branch(gate, branch) => {
                 let [covered, passing] =
@@ -257,7 +280,7 @@ impl Thread {
             Request::Access(access) => {
                 *match access.space {
                     Space::Local => &mut statistics.local_messages,
-                    Space::Scratch => &mut statistics.scratch_messages,
+                    Space::Scratch | Space::ScratchHeap => &mut statistics.scratch_messages,
                     _ => &mut statistics.global_messages,
                 } += 1;
                 access.execute(send, &mut self.registers, &spaces, enabled)?;
@@ -284,7 +307,12 @@ impl Thread {
                     return trap(FaultKind::Barrier, "the thread signals the barrier again before it has waited");
                 }
                 let request = self.registers.dword(send.payload.locate(8));
-                self.signalled = Some(shared.barrier.signal(launched.dispatch, request)?);
+                // The barrier's number and kind, and then the threads that signal and that wait (IGC, `generateSingleBarrier`).
+                let expected = match launched.code.layout.target.barrier_counts_threads {
+                    true => launched.dispatch.thread_count * 0x0101_0000,
+                    false => self.header[2] & BARRIER_NUMBER,
+                };
+                self.signalled = Some(shared.barrier.signal(launched.dispatch, request, expected)?);
             }
         }
         Ok(())

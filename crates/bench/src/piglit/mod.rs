@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use xebec_sim::Options;
-use xebec_witness::opencl::Buffers;
+use xebec_witness::opencl::{Argument, Buffers};
 
 use self::header::{Expectation, Test};
 use crate::compiler::{Choice, Compiler};
@@ -64,6 +64,10 @@ fn run_program(corpus: &Corpus, compiler: Option<&Compiler>, program: &Program) 
             > corpus.target.max_work_group_size.into()
         {
             tally.skipped.push(format!("{name}: its work-group is too large, as it intends"));
+            continue;
+        }
+        if !corpus.target.has_sampler && test.call.arguments.iter().any(|each| matches!(each, Argument::Image(..))) {
+            tally.skipped.push(format!("{name}: the GPU has no images"));
             continue;
         }
         let run = simulator.run(&test.call, Options { serial: true, ..Options::default() });

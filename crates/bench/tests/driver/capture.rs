@@ -1,6 +1,7 @@
 //! Reads the driver's capture (AUB) file: the memory that it filled, and the command that dispatches the kernel.
 //!
-//! The fields are those of `COMPUTE_WALKER` in NEO's `hw_cmds_generated_xe_hpg_core.inl`.
+//! The fields are those of `COMPUTE_WALKER` in NEO's `hw_cmds_generated_xe_hpg_core.inl`, which Xe-HPC shares, and
+//! of `GPGPU_WALKER` and `INTERFACE_DESCRIPTOR_DATA` in its `hw_cmds_generated_gen12lp.inl`.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,8 @@ use xebec_zebin::Relocation;
 pub const PAGE: usize = 4096;
 const MEMORY_WRITE: u32 = 6;
 const WALKER_HEADER: u32 = 0x7208_0025;
+const LEGACY_WALKER_HEADER: u32 = 0x7105_000d;
+const DESCRIPTOR_LOAD_HEADER: u32 = 0x7002_0002;
 const WALKER_WORDS: usize = 39;
 /// The values of the walker's `WalkOrder` field (NEO, `hw_walk_order.h`).
 const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1], [1, 2, 0], [2, 1, 0]];
@@ -18,14 +21,14 @@ fn word(bytes: &[u8], offset: usize) -> u32 {
 }
 
 /// The pages of the GPU's physical memory that the file writes to, in order.
-pub fn memory(file: &[u8]) -> Vec<u8> {
+pub fn memory(file: &[u8], is_discrete: bool) -> Vec<u8> {
     let mut pages = BTreeMap::new();
     let mut rest = file;
     while rest.len() >= 4 {
         let header = word(rest, 0);
         let is_record = header >> 29 == 7;
-        // The top of the fourth word gives the address space, in which 1 is the GPU's own memory.
-        if is_record && header >> 16 & 0x7f == MEMORY_WRITE && word(rest, 12) >> 28 == 1 {
+        // The top of the fourth word gives the address space, in which 1 is the GPU's own memory and 2 the host's.
+        if is_record && header >> 16 & 0x7f == MEMORY_WRITE && word(rest, 12) >> 28 == if is_discrete { 1 } else { 2 } {
             let (address, size) = (word(rest, 4) as usize, word(rest, 16) as usize);
             for (address, &byte) in (address..).zip(&rest[20..][..size]) {
                 pages.entry(address / PAGE).or_insert([0; PAGE])[address % PAGE] = byte;
@@ -117,4 +120,36 @@ pub fn walker(memory: &[u8]) -> (Walker, usize, u32) {
     };
     let local_memory = field(23, 16, 5).checked_sub(1).map_or(0, |exponent| 1024 << exponent);
     (walker, field(3, 0, 12) as usize, local_memory)
+}
+
+/// The same for Xe-LP, and the registers that the hardware fills with each thread's own data and with cross-thread data.
+pub fn legacy_walker(memory: &[u8]) -> (Walker, usize, u32, [u32; 2]) {
+    let find =
+        |header| &memory[(0..memory.len()).step_by(4).find(|&at| word(memory, at) == header).expect("no walker")..];
+    let (command, load) = (find(LEGACY_WALKER_HEADER), find(DESCRIPTOR_LOAD_HEADER));
+    let thread_count = (word(command, 4 * 4) & 0x3f) + 1;
+    let (start, indirect_size) = (word(load, 12) as usize % PAGE, word(command, 4 * 2) as usize);
+    // Of the pages, that of the descriptor is the one that agrees with the walker on the threads and their payload.
+    let registers = |descriptor: &[u8]| [word(descriptor, 4 * 5) >> 16, word(descriptor, 4 * 7)];
+    let agrees = |descriptor: &&[u8]| {
+        let [own, shared] = registers(descriptor).map(|count| count as usize);
+        word(descriptor, 4 * 6) & 0x3ff == thread_count
+            && own > 0
+            && (32 * (own * thread_count as usize + shared)).abs_diff(indirect_size) <= 32 * (1 + thread_count as usize)
+    };
+    let descriptor = memory.chunks(PAGE).map(|page| &page[start..]).find(agrees).expect("no interface descriptor");
+    let walker = Walker {
+        simd_size: 8 << (word(command, 4 * 4) >> 30),
+        group_count: [7, 10, 12].map(|index| word(command, 4 * index)),
+        thread_count,
+        // The driver also sets the bits beyond the SIMD width.
+        last_thread_mask: word(command, 4 * 13) & u32::MAX >> (32 - (8 << (word(command, 4 * 4) >> 30))),
+        entry_offset: word(descriptor, 0) & 0xfff,
+        has_barrier: word(descriptor, 4 * 6) >> 21 & 1 == 1,
+        hardware_ids: None,
+        inline_data: Vec::new(),
+        indirect_size,
+    };
+    let local_memory = (word(descriptor, 4 * 6) >> 16 & 0x1f).checked_sub(1).map_or(0, |exponent| 1024 << exponent);
+    (walker, word(command, 4 * 3) as usize % PAGE, local_memory, registers(descriptor))
 }

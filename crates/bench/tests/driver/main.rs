@@ -7,6 +7,7 @@ mod images;
 use std::ops::Range;
 
 use capture::{HardwareIds, PAGE, Walker};
+use xebec_isa::{DG2, PVC, TGL, Target};
 use xebec_sim::{Dispatch, Entry, Launch, Memory};
 use xebec_witness::opencl::{Argument, Call, Host};
 use xebec_witness::{Ocloc, require};
@@ -99,18 +100,26 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> (Option<Entry>, Vec<u8>) {
     let program = Program::read(binary).unwrap();
     let kernel = program.kernel(&call.kernel).unwrap();
     let case = format!("{} at SIMD{} in groups of {:?}", kernel.name, kernel.execution_env.simd_size, call.local_size);
-    let captured = host.capture(binary, call).unwrap();
+    let target = Target::of_families(program.target.product_family, program.target.core_family).unwrap();
+    let captured = host.capture(target.name, binary, call).unwrap();
     assert!(captured.binary == binary, "{case}: the driver rebuilt the program");
     assert_eq!(captured.log, "", "{case}");
 
-    let memory = capture::memory(&captured.file);
+    let memory = capture::memory(&captured.file, target.loads_own_payload);
     let from_each_page = |offset: usize, size: usize| memory[offset..].windows(size).step_by(PAGE);
     let loaded =
         capture::section(&memory, &kernel.code, &kernel.relocations).unwrap_or_else(|| panic!("{case}: no code"));
     assert_eq!(loaded != kernel.code, !kernel.relocations.is_empty(), "{case}: relocations");
 
-    let (walker, payload_offset, local_memory) = capture::walker(&memory);
     let mut dispatch = simulators_dispatch(&program, call);
+    let (walker, payload_offset, local_memory) = if target.loads_own_payload {
+        capture::walker(&memory)
+    } else {
+        let (walker, payload_offset, local_memory, registers) = capture::legacy_walker(&memory);
+        let sizes = [dispatch.local_ids[0].len().max(32), dispatch.cross_thread.len()];
+        assert_eq!(registers.map(|count| 32 * count as usize), sizes, "{case}: the registers that arrive filled");
+        (walker, payload_offset, local_memory)
+    };
     let indirect = dispatch.indirect_data();
     // Following the address would take the page tables. The page most like ours serves as well.
     let likeness =
@@ -137,7 +146,10 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> (Option<Entry>, Vec<u8>) {
         dispatch.cross_thread[slot.clone()].copy_from_slice(&payload[slot]);
     }
 
-    let row_size = (2 * dispatch.simd_size as usize).max(32);
+    let row_size = (2 * dispatch.simd_size as usize).max(target.register_bytes as usize);
+    // Where the hardware fills the registers, a thread without local ids is still given one.
+    let unused =
+        if target.loads_own_payload || dispatch.entry.is_some() { 0 } else { 32 * dispatch.thread_count as usize };
     let expected = Walker {
         simd_size: dispatch.simd_size,
         group_count: dispatch.group_count,
@@ -152,7 +164,7 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> (Option<Entry>, Vec<u8>) {
         }),
         inline_data: dispatch.cross_thread[..dispatch.inline_size].to_vec(),
         // The driver does not count the record.
-        indirect_size: after_record.len().next_multiple_of(64),
+        indirect_size: (after_record.len() + unused).next_multiple_of(64),
     };
     assert_eq!(walker, expected, "{case}");
     assert_eq!(their_indirect, dispatch.indirect_data(), "{case}: the payload in memory");
@@ -161,12 +173,13 @@ fn check(host: &Host, binary: &[u8], call: &Call) -> (Option<Entry>, Vec<u8>) {
 }
 
 /// Checks every kernel and group shape on the binaries that `compile` makes for each SIMD width.
-fn check_compiler(compile: impl Fn(u32) -> Vec<u8>) {
+fn check_compiler(target: &Target, widths: &[u32], compile: impl Fn(u32) -> Vec<u8>) {
     let host = Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap();
-    for simd in [8, 16, 32] {
+    for &simd in widths {
         let binary = compile(simd);
         let entries = GROUPS.map(|group| check(&host, &binary, &call("everything", group)).0);
-        assert!(entries.contains(&Some(Entry::HardwareIds)) && entries.contains(&Some(Entry::DriverIds)));
+        assert_eq!(entries.contains(&Some(Entry::HardwareIds)), target.loads_own_payload);
+        assert!(entries.contains(&Some(Entry::DriverIds)));
         for kernel in ["only_x", "only_y", "no_ids"] {
             for group in [&[8, 4][..], &[12, 3], &[3, 5, 6]] {
                 check(&host, &binary, &call(kernel, group));
@@ -178,14 +191,32 @@ fn check_compiler(compile: impl Fn(u32) -> Vec<u8>) {
 #[test]
 fn the_simulator_dispatches_igcs_binaries_as_the_driver_does() {
     require!(Ocloc, Driver);
-    check_compiler(|simd| Ocloc::default().simd(simd).compile_source(SOURCE).unwrap());
+    check_igc(&DG2, &[8, 16, 32]);
+}
+
+fn check_igc(target: &Target, widths: &[u32]) {
+    check_compiler(target, widths, |simd| {
+        Ocloc::default().device(target.ocloc_name).simd(simd).compile_source(SOURCE).unwrap()
+    });
+}
+
+#[test]
+fn it_does_so_on_xe_lp() {
+    require!(Ocloc, Driver);
+    check_igc(&TGL, &[16]);
+}
+
+#[test]
+fn it_does_so_on_xe_hpc() {
+    require!(Ocloc, Driver);
+    check_igc(&PVC, &[16]);
 }
 
 #[test]
 fn the_driver_loads_our_binaries_and_dispatches_them_as_the_simulator_does() {
     require!(Ocloc, Driver);
     let spirv = Ocloc::default().source_to_spirv(SOURCE).unwrap();
-    check_compiler(|simd| {
+    check_compiler(&DG2, &[8, 16, 32], |simd| {
         let mut options = xebec::Options::default();
         options.simd = Some(simd);
         xebec::compile(&spirv, &options).unwrap().binary

@@ -7,8 +7,10 @@ mod regions;
 mod sends;
 mod types;
 
+use crate::binary::is_wide;
+use crate::footprint::FIRST_MACRO_ACCUMULATOR;
 use crate::violation::{Violation, require};
-use crate::{File, Format, Instruction, Opcode, PredicateMode, Span, Target, encode};
+use crate::{File, Format, Instruction, Opcode, Operand, PredicateMode, Span, Target, encode};
 
 type Result = std::result::Result<(), Violation>;
 
@@ -52,9 +54,18 @@ fn exists(span: &Span, instruction: &Instruction, target: &Target) -> Result {
         // What a message in a0 touches is only an upper bound.
         File::General if sends::has_unknown_lengths(instruction) => return Ok(()),
         File::General => target.max_register_count() * target.register_bytes,
-        File::Accumulator if span.registers(target).start >= crate::footprint::FIRST_MACRO_ACCUMULATOR.into() => {
-            let is_known = instruction.is_macro() || !crate::binary::is_wide(target);
-            return require(is_known, "with 64-byte registers, only a macro instruction can name `mme`");
+        File::Accumulator if span.registers(target).start >= FIRST_MACRO_ACCUMULATOR.into() => {
+            let is_macro_register = |operand: Operand| {
+                operand
+                    .register()
+                    .is_some_and(|named| named.file == File::Accumulator && named.number >= FIRST_MACRO_ACCUMULATOR)
+            };
+            let mut operands =
+                instruction.used_sources().iter().map(|source| source.operand).chain([instruction.destination.operand]);
+            return require(
+                !is_wide(target) || !operands.any(is_macro_register),
+                "with 64-byte registers, `mme` is no operand by itself",
+            );
         }
         File::Accumulator => {
             target.accumulator_count * target.register_bytes * (target.max_register_count() / target.register_count)
@@ -63,7 +74,7 @@ fn exists(span: &Span, instruction: &Instruction, target: &Target) -> Result {
         File::Address => 32,
         // Intel's assembler counts their offsets in other units there.
         File::ChannelEnable | File::InstructionPointer | File::MessageControl | File::FlowControl
-            if crate::binary::is_wide(target) =>
+            if is_wide(target) =>
         {
             return require(
                 u32::from(span.start) % target.register_bytes == 0,

@@ -15,7 +15,7 @@ use crate::junk::scramble;
 pub(crate) struct Mode(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Rounding {
+pub(super) enum Rounding {
     Nearest,
     Up,
     Down,
@@ -34,6 +34,7 @@ fn fields(ty: Type) -> (i32, i32) {
 impl Mode {
     const ALTERNATIVE: u32 = 1;
     const ROUNDING: u32 = 0x30;
+    const DOUBLE_DENORMALS: u32 = 0x40;
     const FLOAT_DENORMALS: u32 = 0x80;
     const HALF_DENORMALS: u32 = 0x400;
 
@@ -59,7 +60,7 @@ impl Mode {
         Mode(self.0 & !Mode::ROUNDING)
     }
 
-    fn rounding(self) -> Rounding {
+    pub(super) fn rounding(self) -> Rounding {
         [Rounding::Nearest, Rounding::Up, Rounding::Down, Rounding::TowardZero][(self.0 >> 4 & 3) as usize]
     }
 
@@ -67,8 +68,15 @@ impl Mode {
         self.0 & if ty == Type::HF { Mode::HALF_DENORMALS } else { Mode::FLOAT_DENORMALS } != 0
     }
 
+    fn flush_double(self, value: f64) -> f64 {
+        if value.is_subnormal() && self.0 & Mode::DOUBLE_DENORMALS == 0 { 0_f64.copysign(value) } else { value }
+    }
+
     /// The number that `bits` of a float type stand for.
     pub fn decode(self, ty: Type, bits: u64) -> f64 {
+        if ty == Type::DF {
+            return self.flush_double(f64::from_bits(bits));
+        }
         let (fraction_bits, exponent_bits) = fields(ty);
         let (fraction, top) = (bits & ((1 << fraction_bits) - 1), (1 << exponent_bits) - 1);
         let exponent = bits >> fraction_bits & top;
@@ -85,6 +93,9 @@ impl Mode {
 
     /// Rounds `value` to a float type.
     pub fn encode(self, ty: Type, value: f64) -> u64 {
+        if ty == Type::DF {
+            return self.flush_double(value).to_bits();
+        }
         let (fraction_bits, exponent_bits) = fields(ty);
         let sign = u64::from(value.is_sign_negative()) << (fraction_bits + exponent_bits);
         let infinity = ((1 << exponent_bits) - 1) << fraction_bits;

@@ -7,10 +7,11 @@ use std::cmp::Ordering;
 
 use xebec_isa::{Condition, Destination, File, Instruction, Opcode, Operand, Region, Source, Type};
 
+use super::double;
 use super::float::{self, Mode};
 use super::operations::{self, holds};
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{CONTROL, Gate, Layout, Registers, lanes_of, writes_flag};
+use crate::registers::{CONTROL, Gate, Layout, Registers, lanes_of};
 
 #[derive(Clone, Copy, Debug)]
 enum Value {
@@ -25,7 +26,7 @@ enum Value {
 struct Lane {
     result: Value,
     for_accumulator: Value,
-    /// The outcome of a `cmp`.
+    /// The outcome of a `cmp`, or a macro's early out.
     compared: Option<bool>,
 }
 
@@ -49,7 +50,7 @@ pub(crate) fn execute(instruction: &Instruction, layout: &Layout, registers: &mu
             flags |= u32::from(alu.write(lane as u32, computed)?) << lane;
         }
     }
-    if writes_flag(instruction) {
+    if instruction.writes_flag() {
         gate.set_flags(registers, enabled, flags);
     }
     Ok(())
@@ -104,9 +105,21 @@ impl Alu<'_> {
                     });
                 }
                 let floats = values.map(Value::as_float);
+                if let Some((number, is_final)) = double::first_step(instruction, floats[0], floats[1]) {
+                    let result = Value::Float(number);
+                    return Ok(Lane { result, for_accumulator: result, compared: Some(is_final) });
+                }
+                if instruction.destination.ty == Type::DF
+                    && let Some(result) =
+                        double::arithmetic(instruction.opcode, floats, accumulator.as_float(), self.mode)
+                {
+                    return plain(Value::Float(result));
+                }
                 let result = operations::float(instruction, floats, accumulator.as_float(), self.mode)?;
                 plain(Value::Float(match (self.registers.random_rounding, instruction.destination.ty) {
-                    (Some(seed), Type::F) => float::round_at_random(result, instruction.opcode == Opcode::Math, seed),
+                    (Some(seed), Type::F) if !instruction.is_macro() => {
+                        float::round_at_random(result, instruction.opcode == Opcode::Math, seed)
+                    }
                     _ => result,
                 }))
             }
@@ -143,7 +156,7 @@ impl Alu<'_> {
     /// The number that a source's bits stand for, after its modifiers.
     fn value(&self, source: &Source, bits: u64) -> Executed<Value> {
         if source.ty.is_float() {
-            self.check_float(source.ty)?;
+            self.check_float()?;
             let number = self.mode.decode(source.ty, bits);
             let number = if source.absolute { number.abs() } else { number };
             return Ok(Value::Float(if source.negate { -number } else { number }));
@@ -161,10 +174,8 @@ impl Alu<'_> {
         }))
     }
 
-    fn check_float(&self, ty: Type) -> Executed {
-        if ty == Type::DF {
-            trap(FaultKind::Unsupported, "double precision")
-        } else if self.mode.is_alternative() {
+    fn check_float(&self) -> Executed {
+        if self.mode.is_alternative() {
             trap(FaultKind::Unsupported, "the alternative floating-point mode")
         } else {
             Ok(())
@@ -234,8 +245,11 @@ impl Alu<'_> {
         Ok(match value {
             Value::Copied(bits) => bits,
             _ if ty.is_float() => {
-                self.check_float(ty)?;
-                let number = value.as_float();
+                self.check_float()?;
+                let number = match value {
+                    Value::Integer(number) if ty == Type::DF => double::from_integer(number, self.mode),
+                    _ => value.as_float(),
+                };
                 let clamped = if number > 0.0 { number.min(1.0) } else { 0.0 };
                 self.mode.encode(ty, if saturate { clamped } else { number })
             }

@@ -60,6 +60,14 @@ pub(super) fn integer(instruction: &Instruction, [a, b, c]: [i128; 3], accumulat
             };
             a + (0..4).map(|at| byte(b, types[1], at) * byte(c, types[2], at)).sum::<i128>()
         }
+        // OpenCL leaves this result open, and the hardware raises no exception.
+        (_, Detail::Math(MathFunction::Quotient | MathFunction::Remainder)) if b == 0 => match (signed, a < 0) {
+            (false, _) => u32::MAX.into(),
+            (true, false) => i32::MAX.into(),
+            (true, true) => i32::MIN.into(),
+        },
+        (_, Detail::Math(MathFunction::Quotient)) => a / b,
+        (_, Detail::Math(MathFunction::Remainder)) => a % b,
         (Opcode::Not, _) => !a,
         (Opcode::And, _) => a & b,
         (Opcode::Or, _) => a | b,
@@ -104,7 +112,7 @@ pub(super) fn float(instruction: &Instruction, [a, b, c]: [f64; 3], accumulator:
         (Opcode::Mov, _) => a,
         (Opcode::Add, _) => mode.sum(a, b),
         (Opcode::Mul, _) => a * b,
-        (Opcode::Mad, _) => mode.sum(a, b * c),
+        (Opcode::Mad | Opcode::Madm, _) => mode.sum(a, b * c),
         (Opcode::Mac, _) => mode.sum(accumulator, a * b),
         (Opcode::Frc, _) => mode.sum(a, -a.floor()).abs(),
         (_, Detail::Math(MathFunction::Divide)) => a / b,

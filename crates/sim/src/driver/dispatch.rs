@@ -178,7 +178,8 @@ impl Dispatch {
         };
         let (hardware_order, order_of_three) = (countable_order(dimensions), countable_order(3));
         let chosen = if hardware_order.is_some() { Entry::HardwareIds } else { Entry::DriverIds };
-        self.entry = (dimensions > 0).then_some(launch.options.entry.unwrap_or(chosen));
+        let chosen = if target.loads_own_payload { launch.options.entry.unwrap_or(chosen) } else { Entry::DriverIds };
+        self.entry = (dimensions > 0).then_some(chosen);
         self.walk_order = required.unwrap_or(WALK_ORDERS[0]);
         if self.entry == Some(Entry::HardwareIds) {
             self.walk_order = hardware_order.unwrap_or(self.walk_order);
@@ -201,6 +202,7 @@ impl Dispatch {
             // The driver chooses the table's order anew, as if the kernel used three dimensions. For a kernel that uses
             // fewer, the table may then disagree with the ids in its registers.
             let order = match launch.options.entry {
+                _ if !target.loads_own_payload => self.walk_order,
                 Some(Entry::DriverIds) => required.unwrap_or(WALK_ORDERS[0]),
                 _ => order_of_three.or(required).unwrap_or(WALK_ORDERS[0]),
             };
@@ -231,6 +233,8 @@ fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {
         format!("{inline} bytes of inline data")
     } else if kernel.cross_thread_size() > MOST_PAYLOAD_BYTES {
         format!("{} bytes of payload", kernel.cross_thread_size())
+    } else if !target.loads_own_payload && preloaded_size(target, kernel) > registers * target.register_bytes {
+        format!("{} bytes of payload in its registers", preloaded_size(target, kernel))
     } else if kernel.scratch_size() > target.scratch_bytes {
         format!("{} bytes of scratch memory for a thread", kernel.scratch_size())
     } else if private_size(kernel) > MOST_PRIVATE_BYTES {
@@ -239,6 +243,12 @@ fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {
         return Ok(());
     };
     Err(invalid_binary(format!("the kernel asks for {lacking}, which {} cannot give", target.name)))
+}
+
+/// The bytes of r0, the local ids and the cross-thread data, where all of them arrive in registers.
+fn preloaded_size(target: &Target, kernel: &Kernel) -> u32 {
+    let ids = kernel.per_thread_payload_arguments.first().map_or(0, |ids| ids.size);
+    ids.max(target.register_bytes).saturating_add(target.register_bytes + kernel.cross_thread_size())
 }
 
 fn private_size(kernel: &Kernel) -> u64 {

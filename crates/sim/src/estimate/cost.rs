@@ -35,7 +35,7 @@ pub(super) enum Kind {
     Arithmetic(Bound),
     Math,
     Branch,
-    /// A message or a `sync`, which takes only a turn to issue.
+    /// A message, a `dpas` or a `sync`, which takes only a turn to issue.
     Issue,
 }
 

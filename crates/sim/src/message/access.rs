@@ -90,7 +90,7 @@ impl Access {
         let (memory_bytes, register_bytes) =
             (lsc.data_size.memory_bytes() as usize, lsc.data_size.register_bytes() as usize);
         let lanes = usize::from(instruction.lanes);
-        let pitch = (lanes.max(8) * register_bytes).next_multiple_of(layout.register_bytes);
+        let pitch = (lanes.max(layout.register_bytes / 4) * register_bytes).next_multiple_of(layout.register_bytes);
         let arrangement = match lsc.shape {
             Shape::Transposed(count) => {
                 Arrangement::Block { bytes: usize::from(count) * memory_bytes, unmasked: false }
@@ -113,7 +113,7 @@ impl Access {
         scattered: &Scattered,
     ) -> Executed<Access> {
         let Scattered { operation, surface, a64, data, lanes, header } = *scattered;
-        let (lanes, address_bytes) = (usize::from(lanes), if a64 { 8 } else { 4 });
+        let (lanes, address_bytes) = (usize::from(layout.target.legacy_lanes(lanes)), if a64 { 8 } else { 4 });
         if usize::from(instruction.lanes) > lanes {
             return trap(FaultKind::InvalidInstruction, "the execution size is wider than the message");
         }
@@ -132,8 +132,13 @@ impl Access {
         let arrangement =
             Arrangement::PerLane { elements, lanes: instruction.lanes.into(), pitch: padded(register_bytes) };
         let alignment = if matches!(data, ScatteredData::Bytes(_)) { 1 } else { memory_bytes as u64 };
-        let access =
-            Access::new(operation, space_of(surface, a64), addressing, offset + padded(address_bytes), arrangement);
+        let access = Access::new(
+            operation,
+            space_of(layout, surface, a64),
+            addressing,
+            offset + padded(address_bytes),
+            arrangement,
+        );
         Access { alignment, memory_bytes, register_bytes, ..access }.checked()
     }
 
@@ -141,7 +146,7 @@ impl Access {
         let (offset, bytes) = if block.a64 { (0, 8) } else { (8, 4) };
         let addressing = Addressing::Payload { offset, bytes, scale: if block.address_in_owords { 16 } else { 1 } };
         let arrangement = Arrangement::Block { bytes: block.bytes.into(), unmasked: true };
-        let (operation, space) = (load_or_store(block.store), space_of(block.surface, block.a64));
+        let (operation, space) = (load_or_store(block.store), space_of(layout, block.surface, block.a64));
         let alignment = if block.store { 16 } else { 4 };
         Access { alignment, ..Access::new(operation, space, addressing, layout.register_bytes, arrangement) }
     }
@@ -153,6 +158,7 @@ impl Access {
                 Arrangement::Block { bytes, unmasked: true }
             }
             (8 | 16, true) => Arrangement::MaskedBlock { bytes, lanes },
+            (8 | 16, false) if instruction.no_mask => Arrangement::Block { bytes, unmasked: false },
             _ => {
                 return trap(
                     FaultKind::Unsupported,
@@ -205,11 +211,12 @@ fn load_or_store(store: bool) -> Operation {
     if store { Operation::Store } else { Operation::Load }
 }
 
-fn space_of(surface: Surface, a64: bool) -> Space {
+fn space_of(layout: &Layout, surface: Surface, a64: bool) -> Space {
     match surface {
         Surface::BindingTable(index) => Space::Binding(index),
         Surface::Local => Space::Local,
         Surface::Stateless { .. } if a64 => Space::Flat,
-        Surface::Stateless { .. } => Space::Payload,
+        Surface::Stateless { .. } if layout.target.loads_own_payload => Space::Payload,
+        Surface::Stateless { .. } => Space::ScratchHeap,
     }
 }

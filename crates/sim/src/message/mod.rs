@@ -115,7 +115,7 @@ impl Send {
         let is_local = matches!(&request, Request::Access(access) if access.space == Space::Local);
         let unit = (fields.function, is_local || fields.function == SharedFunction::SharedLocal);
         let needs_fence = match (&request, message) {
-            (Request::Access(Access { space: Space::Local | Space::Scratch, .. }), _) => false,
+            (Request::Access(Access { space: Space::Local | Space::Scratch | Space::ScratchHeap, .. }), _) => false,
             (Request::Access(Access { operation: Operation::Atomic { .. }, .. }), _) => result.is_empty(),
             (_, Message::Lsc(Lsc { operation: Operation::Store, cache, .. })) => {
                 !matches!(cache, Cache::WriteBack | Cache::StreamingCached | Cache::StreamingUncached)

@@ -23,6 +23,8 @@ pub(crate) enum Space {
     Binding(u8),
     Local,
     Scratch,
+    /// The heap that holds every thread's scratch memory, each at its r0.5.
+    ScratchHeap,
     /// The driver's heap, which holds the launch's payload.
     Payload,
 }
@@ -131,6 +133,7 @@ impl Spaces<'_> {
         match space {
             Space::Local => Window::new(self.local, 0, dispatch.local_memory_size),
             Space::Scratch => Window::new(self.scratch, 0, dispatch.scratch_size),
+            Space::ScratchHeap => Window::new(self.scratch, (self.scratch_key & !0x3ff).into(), dispatch.scratch_size),
             Space::Payload => Window::of(payload),
             Space::Binding(index) => self.binding(index).map_or(Window::EMPTY, |(buffer, allocation)| {
                 let offset = (buffer.address() - allocation.address) as usize;
@@ -159,7 +162,7 @@ impl Spaces<'_> {
         let mut window = self.window_near(space, address);
         let name = match space {
             Space::Local => "local memory".to_owned(),
-            Space::Scratch => "scratch memory".to_owned(),
+            Space::Scratch | Space::ScratchHeap => "scratch memory".to_owned(),
             Space::Payload => "the payload".to_owned(),
             Space::Binding(index) => match self.binding(index) {
                 Some((buffer, _)) => argument(buffer),

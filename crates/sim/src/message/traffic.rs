@@ -23,7 +23,10 @@ impl Send {
             Request::Access(access) => match access.space {
                 Space::Local => Path::Local,
                 _ if is_atomic || self.bypasses_cache => Path::Uncached,
-                space => Path::Cached { space, owner: if space == Space::Scratch { thread } else { 0 } },
+                space => Path::Cached {
+                    space,
+                    owner: if matches!(space, Space::Scratch | Space::ScratchHeap) { thread } else { 0 },
+                },
             },
         };
         let mut traffic = Traffic {

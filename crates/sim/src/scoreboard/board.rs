@@ -17,6 +17,9 @@ use crate::registers::lanes_of;
 /// `math`, IGC's `SWSB_MAX_MATH_DEPENDENCE_DISTANCE`).
 const PIPES: [(Pipe, usize); 4] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14), (Pipe::Math, 17)];
 
+/// Stands for the token of a `dpas` that has none yet. No mask of tokens has its bit.
+const NO_TOKEN: u8 = 32;
+
 /// The instructions of one thread that hardware might not have finished.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Board {
@@ -93,8 +96,24 @@ impl Board {
                     }
                     _ => None,
                 };
+                self.out_of_order
+                    .iter_mut()
+                    .filter(|holder| holder.token == NO_TOKEN)
+                    .for_each(|holder| holder.token = id % 32);
                 self.out_of_order.push(Holder { pending, token: id % 32, has_read_sources: false, fenced_write });
                 doubts.tokens_taken |= 1 << (id % 32);
+            }
+            // A chain of `dpas` issues as one, and its last member's token stands for all.
+            _ if instruction.atomic
+                && is_systolic(code, &pending)
+                && code.instructions[index + 1].opcode == instruction.opcode =>
+            {
+                self.out_of_order.push(Holder {
+                    pending,
+                    token: NO_TOKEN,
+                    has_read_sources: false,
+                    fenced_write: None,
+                });
             }
             _ => {
                 return Err(hazard(
@@ -129,7 +148,7 @@ impl Board {
     }
 
     fn wait_for_tokens(&mut self, code: &Code, tokens: u32, until_finished: bool) {
-        let awaited = |holder: &Holder| tokens >> holder.token & 1 == 1;
+        let awaited = |holder: &Holder| u64::from(tokens) >> holder.token & 1 == 1;
         for position in 0..self.out_of_order.len() {
             let holder = self.out_of_order[position];
             if awaited(&holder) {
@@ -139,9 +158,15 @@ impl Board {
                 self.out_of_order[position].has_read_sources = true;
             }
         }
+        // The matrix engine finishes in order.
+        let last_systolic =
+            self.out_of_order.iter().rposition(|holder| awaited(holder) && is_systolic(code, &holder.pending));
+        let mut position = 0;
         self.out_of_order.retain(|holder| {
+            let is_overtaken = last_systolic.is_some_and(|last| position < last) && is_systolic(code, &holder.pending);
+            position += 1;
             let harmless = holder.has_read_sources && !holder.pending.footprint.writes_anything();
-            !(harmless || (until_finished && awaited(holder)))
+            !(harmless || (until_finished && (awaited(holder) || is_overtaken)))
         });
     }
 
@@ -178,10 +203,18 @@ impl Board {
             let report = |conflict: Conflict, part| conflict.report(code, earlier.index, &format!("${token}.{part}"));
             if let Some(byte) = current.footprint.reads_result_of(&earlier.footprint) {
                 let hazard = report(Conflict::ReadAfterWrite(byte), "dst");
-                if doubts.tokens_taken >> token & 1 == 1 || !is_masked(earlier) || !is_masked(current) {
+                if *token == NO_TOKEN
+                    || doubts.tokens_taken >> token & 1 == 1
+                    || !is_masked(earlier)
+                    || !is_masked(current)
+                {
                     return Err(hazard);
                 }
                 doubts.reads.push(DoubtfulRead { index: current.index as usize, token: usize::from(*token), hazard });
+            }
+            // The matrix engine reads and writes in order.
+            if is_systolic(code, earlier) && is_systolic(code, current) {
+                continue;
             }
             if let Some(byte) = current.footprint.overwrites_result_of(&earlier.footprint) {
                 return Err(report(Conflict::WriteAfterWrite(byte), "dst"));
@@ -214,6 +247,10 @@ impl Board {
             None => Ok(()),
         }
     }
+}
+
+fn is_systolic(code: &Code, pending: &Pending) -> bool {
+    matches!(code.steps[pending.index as usize].action, Action::Systolic(_))
 }
 
 fn send_at(code: &Code, index: u32) -> Option<&Send> {
@@ -254,6 +291,9 @@ fn inferred_pipe(instruction: &Instruction, target: &Target) -> Option<Pipe> {
 /// (IGC, `WARDepRequired`).
 fn reads_in_order(code: &Code, earlier: &Pending, later: &Pending) -> bool {
     let [first, second] = [earlier, later].map(|pending| &code.instructions[pending.index as usize]);
+    if is_systolic(code, earlier) && is_systolic(code, later) {
+        return true;
+    }
     let same_unit = match [earlier, later].map(|pending| send_at(code, pending.index)) {
         [Some(first), Some(second)] => first.unit == second.unit,
         _ => first.opcode == Opcode::Math && second.opcode == Opcode::Math,

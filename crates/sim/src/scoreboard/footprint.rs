@@ -5,7 +5,7 @@ use std::ops::Range;
 use xebec_isa::{Destination, File, Instruction, Opcode, Operand, PredicateMode, Region, Register, Type};
 
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, Gate, Layout, Registers, STATE, lanes_of, writes_flag};
+use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, Gate, Layout, Registers, STATE, lanes_of};
 
 /// The bytes from an operand's first to its last, gaps included: neither of Intel's compilers counts on less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,15 +78,16 @@ impl Footprint {
         Ok(footprint)
     }
 
-    /// Of a message or a branch, whose operands the caller has located.
-    pub fn of_ranges(
+    /// Of a message, a branch or a `dpas`, whose operands the caller has located.
+    pub fn of_ranges<const SOURCES: usize>(
         instruction: &Instruction,
         layout: &Layout,
-        [first, second]: [Range<usize>; 2],
+        sources: [Range<usize>; SOURCES],
         result: Range<usize>,
     ) -> Footprint {
         let mut footprint = Footprint::of_flags(instruction, layout);
-        (footprint.reads[0], footprint.reads[1], footprint.writes[0]) = (first.into(), second.into(), result.into());
+        footprint.reads[..SOURCES].copy_from_slice(&sources.map(Span::from));
+        footprint.writes[0] = result.into();
         footprint
     }
 
@@ -99,7 +100,7 @@ impl Footprint {
             Some(PredicateMode::AnyVertical | PredicateMode::AllVertical) => (FLAGS..FLAGS + 8).into(),
             Some(mode) => gate.flag_bytes(mode.group() as usize).into(),
         };
-        if writes_flag(instruction) {
+        if instruction.writes_flag() {
             footprint.writes[1] = gate.flag_bytes(1).into();
         }
         footprint

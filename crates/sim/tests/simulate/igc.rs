@@ -3,7 +3,7 @@
 use xebec_sim::{Argument, Entry, Launch, Statistics};
 use xebec_witness::{Ocloc, Tool, available};
 
-use crate::support::{Device, binaries, int, random_dwords};
+use crate::support::{Device, binaries, int, other_binaries, random_dwords};
 
 /// Two groups, each with a last thread that is partly empty at any width.
 const ITEMS: usize = 140;
@@ -11,7 +11,7 @@ const GROUP: usize = 70;
 
 /// Runs `test` for each binary and each entry point, with a function that completes a launch's options.
 fn for_each_way(test: impl Fn(&mut Device, &dyn Fn(Launch) -> Launch)) {
-    for (seed, binary) in (0..).zip(binaries()) {
+    for (seed, binary) in (0..).zip(binaries().iter().chain(other_binaries())) {
         for entry in [Entry::DriverIds, Entry::HardwareIds] {
             test(&mut Device::new(binary), &|mut launch| {
                 (launch.options.entry, launch.options.seed) = (Some(entry), seed);
@@ -194,10 +194,13 @@ fn spills() {
         }
         values.iter().fold(0, |sum, value| sum ^ value)
     };
+    let spilling = std::cell::Cell::new(0);
     run_each("spills", &input, ITEMS, &[], |out, statistics| {
         assert_eq!(out, input.iter().map(answer).collect::<Vec<_>>());
-        assert!(statistics.scratch_messages > 0);
+        spilling.set(spilling.get() + usize::from(statistics.scratch_messages > 0));
     });
+    // Each binary runs twice. Only PVC's with 256 registers has room for all the values.
+    assert_eq!(spilling.get(), 2 * (binaries().len() + other_binaries().len()).saturating_sub(1));
 }
 
 #[test]

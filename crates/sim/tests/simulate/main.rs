@@ -9,3 +9,4 @@ mod hazards;
 mod igc;
 mod images;
 mod support;
+mod targets;

@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use xebec_isa::DG2;
+use xebec_isa::{DG2, PVC, TGL, Target};
 use xebec_sim::{Argument, Buffer, Fault, Launch, Memory, Outcome, Program};
 use xebec_witness::{Ocloc, Tool, available, iga};
 use xebec_zebin::{
@@ -31,6 +31,27 @@ pub fn binaries() -> &'static [xebec_zebin::Program] {
                 .map(|job| job.join().unwrap())
                 .into()
         })
+    })
+}
+
+/// IGC's build of a source for a target.
+pub fn compile(target: &Target, ocloc: Ocloc, source: &str) -> xebec_zebin::Program {
+    xebec_zebin::Program::read(&ocloc.device(target.ocloc_name).compile_source(source).unwrap()).unwrap()
+}
+
+/// `kernels.cl` for the other targets, and with 256 registers. Empty without ocloc.
+pub fn other_binaries() -> &'static [xebec_zebin::Program] {
+    static BINARIES: OnceLock<Vec<xebec_zebin::Program>> = OnceLock::new();
+    if !available(&[Tool::Ocloc]) {
+        return &[];
+    }
+    let build = |(target, simd, options)| {
+        let options = format!("-cl-std=CL2.0 -cl-fp32-correctly-rounded-divide-sqrt -DSIMD={simd} {options}");
+        compile(target, Ocloc::default().simd(simd).options(&options), include_str!("kernels.cl"))
+    };
+    let (wide, large) = ("-cl-intel-greater-than-4GB-buffer-required", "-cl-intel-256-GRF-per-thread");
+    BINARIES.get_or_init(|| {
+        [(&TGL, 8, wide), (&TGL, 16, ""), (&PVC, 32, ""), (&PVC, 16, large), (&DG2, 16, large)].map(build).into()
     })
 }
 

@@ -40,13 +40,13 @@ pub fn serve() -> Result<()> {
     let log = program.get_build_log(device)?;
     built.map_err(|error| Failure(format!("the build failed with {error}:\n{log}")))?;
 
-    let (buffers, time) = run(&context, &program, call)?;
+    let (buffers, time) = run(&context, &program, call, matches!(code, Code::Binary(_)))?;
     // To answer this query PoCL would compile every kernel of the program.
     let binary = if matches!(code, Code::Binary(_)) { program.get_binaries()?.concat() } else { Vec::new() };
     Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&Response { buffers, time, binary, log })?)?)
 }
 
-fn run(context: &Context, program: &Program, mut call: Call) -> Result<(Buffers, Duration)> {
+fn run(context: &Context, program: &Program, mut call: Call, is_captured: bool) -> Result<(Buffers, Duration)> {
     let kernel = Kernel::create(program, &call.kernel)?;
     let (mut buffers, mut images, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
     for (index, argument) in (0..).zip(&mut call.arguments) {
@@ -86,6 +86,12 @@ fn run(context: &Context, program: &Program, mut call: Call) -> Result<(Buffers,
     let start = Instant::now();
     // SAFETY: the arrays cover every dimension. A kernel that strays can harm only this process.
     unsafe { queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset.as_ptr(), global.as_ptr(), local, &[])? };
+    if is_captured {
+        // Nothing executes, and posing as Xe-HPC the driver would wait for ever: here, and to release these.
+        queue.flush()?;
+        std::mem::forget((queue, kernel, buffers, images, samplers));
+        return Ok(Default::default());
+    }
     queue.finish()?;
     let time = start.elapsed();
 

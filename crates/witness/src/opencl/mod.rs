@@ -21,14 +21,13 @@ const REQUEST_FILE: &str = "request.json";
 const RESPONSE_FILE: &str = "response.json";
 const TIME_LIMIT: &str = "300s";
 
-/// Makes the driver pose as an Arc A770 and write what it would submit to a file. Other values of
-/// `SetCommandStreamReceiver` make it look for a GPU or connect to a server, so this one is not a parameter.
-const CAPTURE_SETTINGS: [(&str, &str); 4] = [
-    ("NEOReadDebugKeys", "1"),
-    ("SetCommandStreamReceiver", "1"),
-    ("ProductFamilyOverride", "acm-g10"),
-    ("HardwareInfoOverride", "8x4x16"),
-];
+/// Makes the driver write what it would submit to a file. Other values of `SetCommandStreamReceiver` make it look for a
+/// GPU or connect to a server, so this one is not a parameter.
+const CAPTURE_SETTINGS: [(&str, &str); 2] = [("NEOReadDebugKeys", "1"), ("SetCommandStreamReceiver", "1")];
+
+/// For each of our targets, the product that the driver poses as, and its slices, subslices and EUs.
+const PRODUCTS: [(&str, &str, &str); 3] =
+    [("dg2", "acm-g10", "8x4x16"), ("tgl", "tgllp", "1x6x16"), ("pvc", "pvc", "8x8x8")];
 
 /// One run of a kernel, with all the memory that it is given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,10 +176,13 @@ impl Host {
         Ok((response.buffers, response.time))
     }
 
-    /// Has Intel's driver load a DG2 binary and enqueue the call into a capture file.
-    pub fn capture(&self, zebin: &[u8], call: &Call) -> Result<Capture> {
+    /// Has Intel's driver load a binary for the named target and enqueue the call into a capture file.
+    pub fn capture(&self, target: &str, zebin: &[u8], call: &Call) -> Result<Capture> {
+        let known = PRODUCTS.iter().find(|product| product.0 == target);
+        let &(_, product, size) = known.ok_or_else(|| Failure(format!("the driver cannot pose as `{target}`")))?;
+        let pose = [("ProductFamilyOverride", product), ("HardwareInfoOverride", size)];
         let (Response { binary, log, .. }, workspace) =
-            ask(self.child(Tool::Driver)?.envs(CAPTURE_SETTINGS), Code::Binary(zebin.into()), call)?;
+            ask(self.child(Tool::Driver)?.envs(CAPTURE_SETTINGS).envs(pose), Code::Binary(zebin.into()), call)?;
         for entry in std::fs::read_dir(workspace.0.path())? {
             let path = entry?.path();
             if path.extension().is_some_and(|extension| extension == "aub") {

@@ -13,7 +13,7 @@ use xebec_isa::{Condition, Detail, File, Instruction, Opcode, Type};
 
 use super::float::Mode;
 use super::operations::{boolean, function_of};
-use crate::registers::{ACCUMULATORS, CONTROL, Gate, Layout, Registers, lanes_of, writes_flag};
+use crate::registers::{ACCUMULATORS, CONTROL, Gate, Layout, Registers, lanes_of};
 use operand::{Elements, Input, Modifier};
 use operation::{Domain, Operation, operation_of};
 use vector::{blend, compare, fused, mask_of, zip};
@@ -65,7 +65,7 @@ impl Fast {
         let upper = |lower: Elements| Elements { offset: lower.offset + layout.register_bytes as u16, ..lower };
         let implies_accumulator = instruction.writes_accumulator || instruction.opcode == Opcode::Mach;
         let plainly_placed = register.file == File::General && register.offset == 0 && destination.stride == 1;
-        let condition = instruction.condition.filter(|_| writes_flag(instruction));
+        let condition = instruction.condition.filter(|_| instruction.writes_flag());
         let tests_float = condition.is_some() && destination.ty.is_float() && instruction.opcode != Opcode::Cmp;
         if tests_float || (implies_accumulator && !(plainly_placed && destination.ty.bytes() == 4)) {
             return None;
