@@ -124,7 +124,7 @@ impl Kernel {
             simd: geometry.simd,
             register_count: geometry.register_count,
             inline_bytes: payload.inline_size,
-            local_id_bytes: (geometry.inline_register - 1) * geometry.target.register_bytes,
+            local_id_bytes: 3 * payload.local_id_axes.min(1) * geometry.id_registers * geometry.target.register_bytes,
             payload: payload.slots,
             bindings: payload.bindings,
             samplers: payload.samplers,

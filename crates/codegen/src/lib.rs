@@ -9,6 +9,7 @@ mod emit;
 mod features;
 pub mod finish;
 mod frame;
+mod guards;
 mod kernel;
 mod liveness;
 mod machine;

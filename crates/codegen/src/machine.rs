@@ -12,8 +12,10 @@
 
 use smallvec::SmallVec;
 use xebec_ir::{Axis, FunctionId, Id, ImageBlock, Position, Table, define_id};
-use xebec_isa::message::{self, AddressSize, Cache, DataSize, Fence, Lsc, Operation};
-use xebec_isa::{Condition, Descriptor, MathFunction, Message, Opcode, Type};
+use xebec_isa::message::{
+    self, AddressSize, Cache, DataSize, Fence, Lsc, Operation, Scattered, ScatteredData, Surface,
+};
+use xebec_isa::{Condition, Descriptor, MathFunction, Message, Opcode, Target, Type};
 
 use crate::calls::Registers;
 use crate::calls::convention::Pointer;
@@ -137,8 +139,8 @@ pub enum Shape {
     Header,
     /// The local ids along one axis, a word for each lane, where the thread receives them.
     LocalIds(Axis),
-    /// The start of the cross-thread payload, where the thread receives it; or a subroutine's return address.
-    Inline,
+    /// This register of the cross-thread payload, where the thread receives it; or a subroutine's return address.
+    Inline(u8),
 }
 
 impl Shape {
@@ -148,7 +150,7 @@ impl Shape {
 
     /// Whether the thread starts with it in a given register.
     pub fn is_received(self) -> bool {
-        matches!(self, Self::Header | Self::LocalIds(_) | Self::Inline)
+        matches!(self, Self::Header | Self::LocalIds(_) | Self::Inline(_))
     }
 }
 
@@ -161,6 +163,8 @@ pub struct BlockData {
     pub position: Position,
     /// If this is a loop's header, the loop's last block, which has the only edge back.
     pub latch: Option<Block>,
+    /// Whether it is in a loop, or a branch can pass it by.
+    pub is_conditional: bool,
     /// What assignment adds on the edge to each of [`Exit::successors`].
     pub edge_moves: [Vec<Instruction>; 2],
     /// Set by assignment: the slots in use where the block starts, and where it ends.
@@ -211,6 +215,11 @@ impl Flag {
     pub const REMEMBERED: usize = 2;
     /// The flags that narrower widths have.
     pub const COUNT: u8 = 4;
+
+    /// The flag that is taken after this one.
+    pub fn next(self) -> Self {
+        Self((self.0 + 1) % Self::COUNT)
+    }
 }
 
 /// A flag, read as it is or inverted.
@@ -266,6 +275,9 @@ pub enum Space {
 }
 
 impl Space {
+    /// The memory in which payloads are.
+    pub const GENERAL_STATE: Self = Self::Binding(255);
+
     /// How many sources make up the address of an access by the active lanes.
     pub fn address_parts(self) -> usize {
         match self {
@@ -305,7 +317,40 @@ impl Access {
         self.size == DataSize::D64
     }
 
-    pub fn message(self, lanes: Lanes) -> Message {
+    /// The most lanes of one of its messages. The data port's atomics take only eight 64-bit addresses.
+    pub fn max_lanes(self, target: &Target) -> u8 {
+        let is_atomic = matches!(self.operation, Operation::Atomic { .. });
+        if !target.has_lsc && is_atomic && self.space.address_parts() > 1 { 8 } else { target.message_lanes }
+    }
+
+    /// Bytes from one element to the next in the uniform that one lane loads or stores.
+    pub fn uniform_pitch(target: &Target) -> u8 {
+        if target.has_lsc { 4 } else { target.register_bytes as u8 }
+    }
+
+    /// The message for `count` of the lanes.
+    pub fn message(self, lanes: Lanes, count: u8, target: &Target) -> Message {
+        if target.has_lsc { self.through_cache(lanes) } else { self.through_data_port(count) }
+    }
+
+    /// Scratch memory has no surface there: IGC too adds its start to each address.
+    fn through_data_port(self, count: u8) -> Message {
+        let surface = match self.space {
+            Space::Flat | Space::Private | Space::Scratch => Surface::Stateless { coherent: true },
+            Space::Binding(index) => Surface::BindingTable(index),
+            Space::Local => Surface::Local,
+        };
+        let data = match (self.operation, self.size) {
+            (_, DataSize::D64) => ScatteredData::Qwords(1),
+            (Operation::Atomic { .. }, _) => ScatteredData::Dwords(1),
+            (_, DataSize::D32) if self.aligned || self.count > 1 => ScatteredData::Channels((1 << self.count) - 1),
+            (_, size) => ScatteredData::Bytes(size.memory_bytes() as u8),
+        };
+        let (operation, a64) = (self.operation, self.space.address_parts() > 1);
+        Message::Scattered(Scattered { operation, surface, a64, data, lanes: count.max(8), header: false })
+    }
+
+    fn through_cache(self, lanes: Lanes) -> Message {
         let space = match self.space {
             Space::Flat | Space::Private => message::Space::Flat,
             Space::Binding(index) => message::Space::BindingTable(index),

@@ -22,8 +22,18 @@ const MAX_BLOCK_BYTES: u32 = 128;
 
 /// The bytes of r0 at which the work-group's id along each axis starts.
 pub const GROUP_ID_OFFSETS: [u8; 3] = [4, 24, 28];
-/// The byte of r0 that is the thread's index in its work-group: r0.2[7:0] (IGC `visa/PrologEpilog.cpp`).
+/// The byte of r0 that is, if the target has it, the thread's index in its work-group: r0.2[7:0] (IGC `visa/PrologEpilog.cpp`).
 pub const THREAD_INDEX_BYTE: u8 = 8;
+
+/// The byte of r0 at which the dword starts that locates the thread's scratch memory, and the bits that do.
+pub const SCRATCH_BYTE: u8 = 20;
+pub const SCRATCH_MASK: u32 = !0x3ff;
+
+/// Room for the answers that a kernel relays to its callees.
+pub const RELAY_BYTES: u32 = 512;
+
+/// The driver rounds the cross-thread payload up to this, whatever the size of a register.
+const SIZE_ALIGNMENT: u32 = 32;
 
 /// The bits of r0.0 that are the payload's offset.
 pub const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
@@ -36,9 +46,11 @@ pub struct Payload {
     pub bindings: Vec<u16>,
     /// What each entry of the sampler table describes.
     pub samplers: Vec<Sampler>,
-    /// Bytes of the cross-thread payload, in whole registers.
+    /// Bytes of the cross-thread payload.
     pub size: u32,
-    /// How many of them arrive in a register.
+    /// Where the last slot ends that the code reads.
+    read_size: u32,
+    /// How many bytes travel in the dispatch command, and so need no load.
     pub inline_size: u32,
     /// How many axes of local ids the code needs, counted from X.
     pub local_id_axes: u32,
@@ -46,6 +58,8 @@ pub struct Payload {
     /// the code to skip the kernel's own variables (NEO, `Kernel::setArgLocal`).
     pub local_start: u32,
     pub frame: Frame,
+    /// The queries that the kernel answers for its callees.
+    pub relayed: Vec<Query>,
     /// Whether the driver puts its record for stack functions in front of the payload.
     pub follows_implicit_arguments: bool,
     /// The mode for denormals that the kernel demands, which its prologue sets.
@@ -53,7 +67,13 @@ pub struct Payload {
 }
 
 impl Payload {
-    pub fn new(function: &Function, local_size: u32, frame: Frame, target: &Target) -> Result<Self, Refusal> {
+    pub fn new(
+        function: &Function,
+        local_size: u32,
+        frame: Frame,
+        relayed: Vec<Query>,
+        target: &Target,
+    ) -> Result<Self, Refusal> {
         let refuse = |reason: String| Refusal::new(function, Position::default(), reason);
         let mut wanted = Vec::new();
         for (index, parameter) in function.parameters.iter().enumerate() {
@@ -80,7 +100,13 @@ impl Payload {
         for value in function.instructions() {
             let surface = match function[value].op {
                 Op::Load(access) | Op::Store(access) => access.surface,
-                Op::Atomic(atomic) => atomic.surface,
+                Op::Atomic(atomic) => {
+                    // The data port has 64-bit atomics only for 64-bit addresses.
+                    if let Surface::Buffer(parameter) = atomic.surface {
+                        wanted[usize::from(parameter)].1 |= !target.has_lsc;
+                    }
+                    atomic.surface
+                }
                 Op::Argument { parameter, .. } => {
                     wanted[usize::from(parameter)].1 = true;
                     continue;
@@ -97,12 +123,8 @@ impl Payload {
                     samplers.push(sampler);
                     continue;
                 }
-                Op::Query(Query::LocalId(axis)) => {
-                    local_id_axes = local_id_axes.max(axis as u32 + 1);
-                    continue;
-                }
                 Op::Query(query) => {
-                    place_of_query(query).inspect(|&(contents, offset)| want(&mut wanted, contents, offset + 4));
+                    local_id_axes = local_id_axes.max(want_answer(&mut wanted, query, target));
                     continue;
                 }
                 _ => continue,
@@ -113,6 +135,8 @@ impl Payload {
                 bindings.push(parameter);
             }
         }
+        local_id_axes =
+            relayed.iter().map(|&query| want_answer(&mut wanted, query, target)).fold(local_id_axes, u32::max);
         bindings.sort_unstable();
         if samplers.len() > MAX_SAMPLERS {
             return Err(refuse(format!("it has {} samplers; the driver allows {MAX_SAMPLERS}", samplers.len())));
@@ -130,7 +154,8 @@ impl Payload {
             slot.offset = end.next_multiple_of(if slot.size == 8 { 8 } else { 4 });
             end = slot.offset + slot.size;
         }
-        let size = end.next_multiple_of(target.register_bytes);
+        let size = end.next_multiple_of(SIZE_ALIGNMENT);
+        let read_size = wanted.iter().rfind(|(_, read)| *read).map_or(0, |(slot, _)| slot.offset + slot.size);
         let slots = wanted.into_iter().map(|(slot, _)| slot).collect();
         let is_local = |parameter: &&Parameter| parameter.ty == Type::pointer(AddressSpace::Local);
         let local_align = function.parameters.iter().filter(is_local).map(local_alignment).max();
@@ -140,10 +165,12 @@ impl Payload {
             bindings,
             samplers,
             size,
+            read_size,
             inline_size: size.min(target.inline_data_bytes),
             local_id_axes,
             local_start,
             frame,
+            relayed,
             follows_implicit_arguments: false,
             flush_denormals: function.kernel.as_ref().and_then(|kernel| kernel.flush_denormals),
         })
@@ -154,9 +181,14 @@ impl Payload {
         let contents = Contents::Query(Query::PrintfBufferLow);
         if self.slots.iter().all(|slot| slot.contents != contents) {
             self.slots.push(Slot { contents, offset: self.size, size: 8 });
-            self.size += target.register_bytes;
+            self.size += SIZE_ALIGNMENT;
             self.inline_size = self.size.min(target.inline_data_bytes);
         }
+    }
+
+    /// How many bytes a thread finds in registers and has a use for.
+    pub fn received_size(&self, target: &Target) -> u32 {
+        if target.loads_own_payload { self.inline_size } else { self.read_size }
     }
 
     /// Where something that the code reads starts.
@@ -187,6 +219,31 @@ fn want(wanted: &mut Vec<(Slot, bool)>, contents: Contents, size: u32) {
         Some((slot, _)) => slot.size = slot.size.max(size),
         None => wanted.push((Slot { contents, offset: 0, size }, true)),
     }
+}
+
+/// Asks for what answers a query, and says how many axes of local ids that takes.
+fn want_answer(wanted: &mut Vec<(Slot, bool)>, query: Query, target: &Target) -> u32 {
+    match query {
+        Query::LocalId(axis) => axis as u32 + 1,
+        Query::SubGroupId if !target.has_thread_index => {
+            want(wanted, Contents::Query(Query::LocalSize(Axis::X)), 8);
+            3
+        }
+        _ => {
+            place_of_query(query).inspect(|&(contents, offset)| want(wanted, contents, offset + 4));
+            0
+        }
+    }
+}
+
+/// Whether a called function gets the answer to a query from its kernel, in scratch memory.
+pub fn is_relayed(query: Query, target: &Target) -> bool {
+    !target.loads_own_payload && (query == Query::SubGroupId || !is_in_header(query))
+}
+
+/// What such answers take of scratch memory, ahead of the frames of a group with calls.
+pub fn relay_bytes(target: &Target) -> u32 {
+    if target.loads_own_payload { 0 } else { RELAY_BYTES }
 }
 
 /// Whether a thread can answer a query with no payload.

@@ -9,8 +9,8 @@
 //! r127    headers of messages, and the end of the thread; r255 in the large register file
 //! ```
 //!
-//! A slot holds one varying. SIMD32 runs as two halves of 16 lanes, each with a bank of its own, so that adjacent slots
-//! are a message's payload for either half.
+//! A slot holds one varying. Where a message has 16 lanes, SIMD32 runs as two halves, each with a bank of its own, so
+//! that adjacent slots are a message's payload for either half.
 //!
 //! In a group with calls, the function's [`Window`] moves the uniforms and the varyings, and keeps the convention's
 //! registers free.
@@ -29,6 +29,8 @@ use crate::payload::Payload;
 const MIN_SLOTS: u32 = 12;
 /// The same beside a sampler's level of detail and three adjacent coordinates, which can leave three gaps of three.
 const MIN_SLOTS_WITH_IMAGES: u32 = 14;
+/// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
+const MIN_UNIFORM_REGISTERS: u32 = 11;
 /// The most slots that assignment tracks. The number of one just past a message's still fits in a byte.
 pub const MAX_SLOTS: u32 = 250;
 /// Slots past the assigned ones: one breaks cycles of moves.
@@ -63,6 +65,8 @@ pub struct Geometry {
     pub id_registers: u32,
     /// Where the inline payload arrives.
     pub inline_register: u32,
+    /// How many registers of it are read, and at least one.
+    pub inline_registers: u32,
     /// One staging area: rows of a 64-bit value for each lane of an instruction, or an image's data. It may be 0.
     pub staging_registers: u32,
     /// The fewest slots with which the function can be assigned.
@@ -108,6 +112,8 @@ impl Geometry {
                 _ => {}
             }
         }
+        // A driver that fills the registers sends at least one for each thread (NEO, `getPerThreadSizeLocalIDs`).
+        let without_ids = u32::from(!target.loads_own_payload);
         Self {
             target,
             simd,
@@ -115,7 +121,8 @@ impl Geometry {
             file,
             register_count: target.register_count,
             id_registers,
-            inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { 0 },
+            inline_register: 1 + if payload.local_id_axes > 0 { 3 * id_registers } else { without_ids },
+            inline_registers: target.registers_for(payload.received_size(target)).max(1),
             staging_registers,
             min_slots,
             window,
@@ -150,6 +157,11 @@ impl Geometry {
         self.simd / self.lanes
     }
 
+    /// A row of a staging area, for so many lanes.
+    pub fn row_registers(&self, lanes: u8) -> u32 {
+        self.target.registers_for(8 * u32::from(lanes))
+    }
+
     /// One slot, in all banks together.
     pub fn slot_registers(&self) -> u32 {
         self.file.slot_registers(self.simd)
@@ -161,8 +173,20 @@ impl Geometry {
             Shape::Dword => None,
             Shape::Registers(count) => Some(count.into()),
             Shape::Words | Shape::LocalIds(_) => Some(self.id_registers),
-            Shape::Header | Shape::Inline => Some(1),
+            Shape::Header | Shape::Inline(_) => Some(1),
         }
+    }
+
+    /// The fewest registers, r0 included, in which the uniforms can be placed.
+    pub fn min_uniform_registers(&self) -> u32 {
+        self.inline_register + self.inline_registers + MIN_UNIFORM_REGISTERS
+    }
+
+    /// How many registers are missing even if everything spills. What arrives in registers cannot.
+    pub fn shortfall(mut self) -> u32 {
+        self.file.count = self.window.map_or(self.register_count, |window| window.end() + 1);
+        let room = self.room_for_uniforms(self.min_slots + RESERVED_SLOTS_WITH_SPILLS);
+        self.min_uniform_registers().saturating_sub(room)
     }
 
     /// The registers for uniforms, r0 included, that are left by so many slots.

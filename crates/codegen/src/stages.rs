@@ -17,7 +17,7 @@ use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::schedule::{self, Budget};
 use crate::width::{Room, Widths};
-use crate::{Options, clean, emit, finish, select, uniform_phis, width};
+use crate::{Options, clean, emit, features, finish, guards, select, uniform_phis, width};
 
 /// How long each run of each stage took.
 #[derive(Default)]
@@ -59,25 +59,27 @@ impl Stages<'_> {
         linkage: &Linkage,
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
+        features::check(source, self.target)?;
         let room = Room { register_count: self.target.register_count, widths: &[linkage.simd] };
-        let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage));
+        let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
         self.encode(source, &function, &assignment, payload, Some(linkage), needs)
     }
 
     /// The stages up to assignment, for a kernel that calls nothing and has no stack.
     pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
+        features::check(&lowered.function, self.target)?;
         let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
         let source = &lowered.function;
-        let payload = |frame| Payload::new(source, lowered.local_size, frame, self.target);
+        let payload = |frame| Payload::new(source, lowered.local_size, frame, Vec::new(), self.target);
         // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
         if let Some((frame, uniformity)) = Frame::in_registers(lowered) {
             let payload = payload(frame)?;
-            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, &rooms, None) {
+            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, &rooms, None)? {
                 return Ok((payload, function, assignment));
             }
         }
         let payload = payload(Frame::in_memory(lowered, rooms[0].widths[0], self.target)?)?;
-        let (function, assignment) = self.assign_in_memory(source, &payload, &rooms, None);
+        let (function, assignment) = self.assign_in_memory(source, &payload, &rooms, None)?;
         Ok((payload, function, assignment))
     }
 
@@ -87,9 +89,9 @@ impl Stages<'_> {
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
-    ) -> (Function, Assignment) {
+    ) -> Result<(Function, Assignment), Refusal> {
         let uniformity = self.run("uniformity", || Uniformity::of(source));
-        self.assign(source, &uniformity, payload, rooms, linkage).expect("a frame in memory always fits")
+        Ok(self.assign(source, &uniformity, payload, rooms, linkage)?.expect("a frame in memory always fits"))
     }
 
     /// Gives `None` if the frame is in registers that cannot be spared.
@@ -100,22 +102,28 @@ impl Stages<'_> {
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
-    ) -> Option<(Function, Assignment)> {
+    ) -> Result<Option<(Function, Assignment)>, Refusal> {
         let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
         let mut function = self.run("select", || select::select(source, uniformity, payload, linkage, target));
         self.run("clean", || clean::clean(&mut function));
-        self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function));
+        let needs_guards = target.workarounds.guard_unmasked;
+        if needs_guards {
+            self.run("guards", || guards::guard_loop_results(&mut function));
+        }
+        self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function, needs_guards));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
-        let (geometry, uniform_registers) = self.run("width", || {
+        let chosen = self.run("width", || {
             let (demand, uniforms) = (demand.peak(), UniformDemand::new(&function));
             Widths { function: &function, payload, demand, uniforms, window, target, options }.choose(rooms)
-        })?;
+        });
+        let Some((geometry, uniform_registers)) = chosen else { return Ok(None) };
+        features::check_payload(source, &geometry)?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        assignment.partition.leaves_frame_alone().then_some((function, assignment))
+        Ok(assignment.partition.leaves_frame_alone().then_some((function, assignment)))
     }
 
     fn encode(
@@ -141,7 +149,7 @@ impl Stages<'_> {
             large_register_file: assignment.partition.geometry.register_count > self.target.register_count,
             validate: check,
             wait_for_everything: self.options.plain_scoreboard,
-            callees_pass_by_l1: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),
+            callees_need_fence: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),
         };
         let code = self
             .run("finish", || finish::finish(emitted.listing, self.target, finishing))
@@ -149,7 +157,7 @@ impl Stages<'_> {
 
         let partition = &assignment.partition;
         let mut needs = needs | Needs::of_code(function);
-        needs.set(Needs::FENCE_BEFORE_END, code.passes_by_l1);
+        needs.set(Needs::FENCE_BEFORE_END, code.needs_fence);
         let mut extent = Extent { scratch_end: emitted.scratch_end, ..Extent::NOTHING };
         if let Some(&Linkage { frame_end, outgoing, calls_by_stack, .. }) = linkage {
             let floor = [partition.uniform_shift + 1, partition.staging_start];

@@ -7,9 +7,11 @@
 use xebec_ir::{Id, Table};
 use xebec_isa::Opcode;
 
+use crate::guards::push_guarded_copy;
 use crate::machine::{Block, Exit, Function, Instruction, Lanes, Op, Operand, Shape, Uniform};
 
-pub fn remove_uniform_phis(function: &mut Function) {
+/// `guards` says whether a copy must not happen in a block that runs with every lane off.
+pub fn remove_uniform_phis(function: &mut Function, guards: bool) {
     let mut is_phi = Table::filled(function.uniforms.len(), false);
     let phis = function.blocks.values().flat_map(|block| &block.phis).filter_map(|phi| phi.result.uniform());
     if phis.inspect(|&phi| is_phi[phi] = true).count() == 0 {
@@ -20,7 +22,15 @@ pub fn remove_uniform_phis(function: &mut Function) {
         let exit = function.blocks[block].exit;
         // The back edge, if there is one, is the first; its copies overwrite what the other edge may read.
         for &target in exit.successors().iter().rev() {
-            copy_along_edge(function, block, target, &is_phi, &last_reader);
+            if guards && function.blocks[block].is_conditional && function.blocks[target].latch.is_none() {
+                let copies: Vec<_> =
+                    function.phi_copies(block, target).filter(|copy| copy.0.uniform().is_some()).collect();
+                copies
+                    .into_iter()
+                    .for_each(|(phi, source)| push_guarded_copy(&mut function.blocks[block], phi, source));
+            } else {
+                copy_along_edge(function, block, target, &is_phi, &last_reader);
+            }
         }
     }
     function.blocks.values_mut().for_each(|block| block.phis.retain(|phi| phi.result.uniform().is_none()));

@@ -107,7 +107,10 @@ impl Widths<'_> {
     fn widest(&self, room: Room, frame: Frame, demand: u32) -> Option<(Geometry, u32)> {
         // Assignment takes its fewest slots even if they are not there, which a frame beyond them cannot allow.
         let least = |geometry: &Geometry| if frame.is_in_registers() { geometry.min_slots } else { 0 };
-        let fits = |geometry: &Geometry, uniforms: u32| demand.max(least(geometry)) <= geometry.budget(uniforms);
+        let fits = |geometry: &Geometry, uniforms: u32| {
+            demand.max(least(geometry)) <= geometry.budget(uniforms)
+                && (self.target.loads_own_payload || geometry.shortfall() == 0)
+        };
         let allowed = room.widths.iter().rev().filter(|&&simd| Frame::suits_scratch(frame.bytes, simd, self.target));
         let geometries = allowed.map(|&simd| self.at(room, simd, frame));
         // Uniforms are measured only at widths where the varyings alone would fit.

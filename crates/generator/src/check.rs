@@ -4,6 +4,7 @@ use std::fmt;
 
 use xebec_ir::interpreter::{self, Argument};
 use xebec_ir::{Function, Module};
+use xebec_isa::{DG2, Target};
 use xebec_opt::{Change, Optimizer};
 use xebec_pipeline::{Build, Error, Input, Options, guard};
 
@@ -19,6 +20,8 @@ const STACK_SIZE: u32 = 1 << 15;
 /// One way of compiling a case.
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
+    /// The GPU.
+    pub target: &'static Target,
     /// The SIMD width. A kernel that calls through a pointer gets at most 16.
     pub simd: u32,
     /// The size of a shrunk register file.
@@ -34,7 +37,7 @@ pub struct Variant {
 impl Variant {
     /// A width, and nothing unusual.
     pub fn plain(simd: u32) -> Self {
-        Self { simd, registers: None, large_buffers: false, calls: "auto", planted: None }
+        Self { target: &DG2, simd, registers: None, large_buffers: false, calls: "auto", planted: None }
     }
 
     /// Each width, and one of them again with few registers. Between them they make calls in each way.
@@ -50,6 +53,11 @@ impl Variant {
             large_buffers: rng.one_in(4),
             ..Self::plain(shapes[index].0)
         })
+    }
+
+    /// The same for another target, at the nearest width that it has.
+    pub fn on(self, target: &'static Target) -> Self {
+        Self { target, simd: self.simd.max(target.simd_widths[0].into()), ..self }
     }
 
     /// The options that `xebec build --options` takes for it.
@@ -69,7 +77,7 @@ impl Variant {
     }
 
     fn options(self, case: &Case) -> Result<Options, Error> {
-        let mut options = Options::default();
+        let mut options = Options { target: self.target, ..Options::default() };
         options.add_build_options(&self.build_options(case))?;
         options.optimizer.appended = self.planted;
         Ok(options)
@@ -93,6 +101,8 @@ pub enum Stage {
     Pass(&'static str),
     /// The code generator refused the kernel or crashed.
     CodeGenerator,
+    /// The kernel makes a kind of call that is refused for the target.
+    Target,
     /// The lowered IR is right, but the simulator stops on the binary or gives another result.
     Binary,
 }
@@ -115,6 +125,7 @@ impl fmt::Display for Failure {
             Stage::Optimizer => write!(formatter, "the optimiser fails"),
             Stage::Pass(name) => write!(formatter, "the pass `{name}` changes the result"),
             Stage::CodeGenerator => write!(formatter, "the back end fails"),
+            Stage::Target => write!(formatter, "the target is not supported"),
             Stage::Binary => write!(formatter, "the back end's code is wrong"),
         }?;
         write!(formatter, ": {}", self.description)
@@ -151,6 +162,9 @@ fn launch(case: &Case) -> interpreter::Launch {
 pub fn check(case: &Case, variant: Variant, expected: &[Argument]) -> Result<(), Failure> {
     let outcome = match variant.build(case) {
         Ok(build) => check_binary(case, &build, expected).map_err(|description| failure(Stage::Binary, description)),
+        Err(error) if error.message.contains(&format!("{} has no support for", variant.target.name)) => {
+            return Err(failure(Stage::Target, error));
+        }
         Err(error) => Err(failure(Stage::CodeGenerator, error)),
     };
     outcome.map_err(|seen| {

@@ -23,6 +23,21 @@ fn generated_kernels_agree_with_few_registers() {
 }
 
 #[test]
+fn generated_kernels_agree_on_the_other_targets() {
+    for target in [&xebec_isa::TGL, &xebec_isa::PVC] {
+        let mut checked = 0;
+        for seed in 200..230 {
+            let (case, variant) = (generate(seed, &Cuts::default()), Variant::all(seed)[seed as usize % 4].on(target));
+            match check(&case, variant, &reference(&case).unwrap()) {
+                Ok(()) => checked += 1,
+                Err(failure) => assert!(failure.stage == Stage::Target, "seed {seed} on {}: {failure}", target.name),
+            }
+        }
+        assert!(checked >= 15, "{} refuses most kernels", target.name);
+    }
+}
+
+#[test]
 fn the_quick_run_has_every_kind_of_call_and_kernels_with_none() {
     let kinds: Vec<CallKinds> = (0..150).map(|seed| generate(seed, &Cuts::default()).kinds).collect();
     for (kind, description) in CallKind::ALL {

@@ -53,6 +53,16 @@ pub struct Target {
     pub has_sampler: bool,
     /// Whether a kernel loads its payload in a prologue. If not, its registers arrive filled (IGC `loadThreadPayload`).
     pub loads_own_payload: bool,
+    /// Whether that prologue uses the data port's block reads, as IGC's does, and not the load/store cache.
+    pub has_payload_blocks: bool,
+    /// Whether r0 has the thread's index in its work-group.
+    pub has_thread_index: bool,
+    /// Whether `calla` can take its target from a register (IGC `supportCallaRegSrc`).
+    pub has_register_calls: bool,
+    /// Whether the driver lets any buffer exceed 4 GB, so that none is reached by offsets.
+    pub has_large_buffers: bool,
+    /// Whether packed words must keep their lanes' places in a register (IGC `fixByteXBarRestriction`).
+    pub packs_in_place: bool,
     /// Whether a thread ends by a message to the thread spawner, and not to the gateway.
     pub ends_at_spawner: bool,
     /// Whether a barrier's message counts the threads. If not, it names the barrier by bits 30:24 of r0.2.
@@ -124,6 +134,8 @@ pub struct Workarounds {
     pub float_read_suppression: bool,
     /// `PVCSendWARWA`: a write to a send's source needs more than the usual wait for `.src`.
     pub late_send_reads: bool,
+    /// `hasRegDistDepIssue`: a distance must name its pipe.
+    pub pipes_must_be_named: bool,
 }
 
 impl Workarounds {
@@ -144,6 +156,7 @@ impl Workarounds {
         stale_read_suppression: false,
         float_read_suppression: false,
         late_send_reads: false,
+        pipes_must_be_named: false,
     };
 }
 
@@ -172,6 +185,11 @@ pub static DG2: Target = Target {
     has_float_regions: false,
     has_sampler: true,
     loads_own_payload: true,
+    has_payload_blocks: true,
+    has_thread_index: true,
+    has_register_calls: true,
+    has_large_buffers: false,
+    packs_in_place: false,
     ends_at_spawner: false,
     barrier_counts_threads: true,
     has_int64: false,
@@ -219,6 +237,8 @@ pub static TGL: Target = Target {
     has_math_division: true,
     has_float_regions: true,
     loads_own_payload: false,
+    has_thread_index: false,
+    has_register_calls: false,
     ends_at_spawner: true,
     barrier_counts_threads: false,
     has_lsc: false,
@@ -257,6 +277,9 @@ pub static PVC: Target = Target {
     large_token_count: 32,
     in_order_pipes: 4,
     has_sampler: false,
+    has_payload_blocks: false,
+    has_large_buffers: true,
+    packs_in_place: true,
     has_int64: true,
     has_float64: true,
     has_fused_eus: false,
@@ -273,6 +296,7 @@ pub static PVC: Target = Target {
         first_instruction_unmasked: true,
         float_read_suppression: true,
         late_send_reads: true,
+        pipes_must_be_named: true,
         ..Workarounds::NONE
     },
     ..DG2

@@ -87,6 +87,9 @@ fn compile(request: &Compile) -> Result<String, Failure> {
     if is_spirv && !request.exclude_ir {
         build.program.spirv = bytes;
     }
+    if device.is_sibling {
+        build.program.target.product_family = 0;
+    }
     let binary = build.bytes().map_err(in_file)?;
     let written = std::fs::create_dir_all(&request.folder).and_then(|()| xebec_pipeline::write_file(&output, &binary));
     written.map_err(|error| bad_file(format!("cannot write {}: {error}", output.display())))?;

@@ -199,7 +199,7 @@ pub fn add_kernel(
         required_work_group_size: attributes.required_group_size,
         // The code reads r0 in place, and a preemption may not preserve it.
         disable_mid_thread_preemption: true,
-        has_4gb_buffers: options.optimizer.large_buffers,
+        has_4gb_buffers: options.has_large_buffers(),
         has_fence_for_image_access: compiled.needs.contains(Needs::IMAGE_FENCE),
         has_global_atomics: compiled.needs.contains(Needs::GLOBAL_ATOMICS),
         has_stack_calls: compiled.uses_stack,

@@ -53,7 +53,7 @@ pub fn optimizer_settings(options: &Options) -> Settings {
     };
     Settings {
         registers: options.codegen.register_file(options.target),
-        options: options.optimizer,
+        options: xebec_opt::Options { large_buffers: options.has_large_buffers(), ..options.optimizer },
         verify: options.codegen.check,
         time: options.time_passes,
         ..Settings::new(capabilities)
@@ -68,9 +68,6 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
 /// Like [`build`], for a program whose parts import from each other.
 pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error> {
     guard(|| {
-        if options.target.name != xebec_isa::DG2.name {
-            return Err(Error::options(format!("the target `{}` is not supported: choose dg2", options.target.name)));
-        }
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
         let start = Instant::now();

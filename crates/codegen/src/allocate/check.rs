@@ -155,7 +155,7 @@ fn check_uniforms(function: &Function, assignment: &Assignment) -> Result<(), St
     {
         let register = match shape {
             Shape::LocalIds(axis) => 1 + axis as u32 * geometry.id_registers,
-            Shape::Inline => geometry.inline_register,
+            Shape::Inline(index) => geometry.inline_register + u32::from(index),
             _ => 0,
         };
         let count = dwords(function, assignment, uniform).len();

@@ -22,9 +22,6 @@ use crate::liveness::Liveness;
 use crate::machine::{Function, Slots, Uniform, Varying};
 use crate::registers::{Geometry, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
 
-/// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
-const MIN_UNIFORM_REGISTERS: u32 = 12;
-
 /// Where each virtual register is. A varying's slot is in its operands, since it may change along the way.
 pub struct Assignment {
     pub partition: Partition,
@@ -41,7 +38,7 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     // When both kinds cannot fit, uniforms keep up to a quarter of the file: a spilled one is reloaded for every read.
     let beside_varyings = geometry.room_for_uniforms(peak.max(geometry.min_slots) + RESERVED_SLOTS);
     let beside_spills = geometry.room_for_uniforms(geometry.min_slots + RESERVED_SLOTS_WITH_SPILLS);
-    let least = geometry.inline_register + MIN_UNIFORM_REGISTERS;
+    let least = geometry.min_uniform_registers();
     let limit = beside_varyings.max(beside_spills.min(geometry.file.count / 4)).max(least);
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
 

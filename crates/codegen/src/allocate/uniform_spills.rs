@@ -1,11 +1,12 @@
 //! Keeps chosen uniforms in scratch memory: stored after every write, and loaded before every read.
 
 use xebec_ir::Table;
-use xebec_isa::Opcode;
 use xebec_isa::message::Operation;
+use xebec_isa::{Opcode, Type};
 
 use crate::calls::convention::Pointer;
-use crate::machine::{Access, Function, Instruction, Lanes, Op, Operand, Shape, Step, Uniform};
+use crate::machine::{Access, Function, Instruction, Lanes, Op, Operand, Place, Shape, Step, Uniform};
+use crate::payload::{SCRATCH_BYTE, SCRATCH_MASK};
 use crate::registers::Geometry;
 
 pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: impl Iterator<Item = Uniform>) {
@@ -68,6 +69,16 @@ fn address(
 ) -> Operand {
     let register = function.new_uniform(Shape::Registers(1));
     let source = Operand::immediate(offset);
+    if !geometry.target.has_lsc && geometry.window.is_none() {
+        let header = function.uniforms.ids().find(|&id| function.uniforms[id] == Shape::Header);
+        let located = Operand::at(Place::Uniform(header.expect("r0 is received"))).part(SCRATCH_BYTE, Type::UD);
+        for (opcode, sources) in
+            [(Opcode::And, [located, Operand::immediate(SCRATCH_MASK)]), (Opcode::Add, [register, source])]
+        {
+            code.push(Instruction::new(Op::Alu(opcode), Lanes::One, &[register], &sources, user.position));
+        }
+        return register;
+    }
     let op =
         if geometry.window.is_some() { Op::Linkage(Step::Read(Pointer::ScratchFrame)) } else { Op::Alu(Opcode::Mov) };
     code.push(Instruction::new(op, Lanes::One, &[register], &[source], user.position));

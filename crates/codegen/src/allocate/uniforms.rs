@@ -157,7 +157,7 @@ struct Scan<'a> {
 impl<'a> Scan<'a> {
     fn new(function: &'a Function, geometry: &'a Geometry, limit: u32) -> Self {
         let full = u16::MAX >> (16 - geometry.target.register_bytes / 4);
-        let registers = geometry.inline_register + 1;
+        let registers = geometry.inline_register + geometry.inline_registers;
         let mut scan = Self {
             geometry,
             shapes: &function.uniforms,
@@ -217,7 +217,7 @@ impl<'a> Scan<'a> {
     fn find_room(&mut self, shape: Shape) -> Option<usize> {
         let bytes = self.geometry.target.register_bytes as usize;
         let register = match (shape, self.geometry.registers_of(shape)) {
-            (Shape::Inline, _) => self.geometry.inline_register as usize,
+            (Shape::Inline(index), _) => self.geometry.inline_register as usize + usize::from(index),
             (Shape::LocalIds(axis), _) => 1 + axis as usize * self.geometry.id_registers as usize,
             (_, Some(count)) => {
                 let is_free = |&first: &usize| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Refusal, Type};
+use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Refusal, Type};
 use xebec_isa::Target;
 use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
 
@@ -11,9 +11,10 @@ use super::cache::Cache;
 use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
 use super::link::{JUMP_BYTES, Linker};
 use super::{Extent, Linkage, Patch, Role, Routine, Start};
+use crate::features::lacks;
 use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
-use crate::payload::Payload;
+use crate::payload::{Payload, is_relayed, relay_bytes};
 use crate::stages::{Compiled, Stages, Times};
 use crate::{Kernel, Options, RegisterMode, width};
 
@@ -186,8 +187,9 @@ impl<'a> Compiler<'a> {
         }
         let is_bounded = has_no_cycle && !needs.intersects(Needs::POINTER_CALLS | Needs::ALLOCATES);
         let frame = self.size_stacks(lowered, &mut linkage, depth, is_bounded)?;
-        let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, self.target)?;
-        payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS);
+        let relayed = self.relayed_queries(lowered);
+        let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, relayed, self.target)?;
+        payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS) && self.target.loads_own_payload;
         if needs.contains(Needs::PRINTF_BUFFER) {
             payload.ask_for_printf_buffer(self.target);
         }
@@ -195,9 +197,11 @@ impl<'a> Compiler<'a> {
         let Compiled { routine, payload, geometry } =
             self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;
         // A run need not go all the way round a cycle, nor call the largest function that has an address.
-        let least = routine.extent.scratch_end.saturating_add(if is_bounded { depth.scratch } else { 0 });
+        let own = routine.extent.scratch_end;
+        let own = if own == 0 { 0 } else { own + relay_bytes(self.target) };
+        let least = own.saturating_add(if is_bounded { depth.scratch } else { 0 });
         self.stages().check_scratch(&lowered.function, least)?;
-        let scratch_bytes = (routine.extent.scratch_end + linkage.start.scratch_stack).min(self.target.scratch_bytes);
+        let scratch_bytes = (own + linkage.start.scratch_stack).min(self.target.scratch_bytes);
 
         let (needs, second_entry) = (needs | routine.needs, routine.code.second_entry_offset);
         let mut linker = Linker::new(routine);
@@ -210,6 +214,22 @@ impl<'a> Compiler<'a> {
         let callees = lowered.callees.iter().rev().map(place).collect();
         let kernel = Kernel::new(linker.finish(), second_entry, payload, &geometry, scratch_bytes, needs);
         Ok(Kernel { callees, uses_stack: lowered.uses_stack, is_stack_bounded: is_bounded, ..kernel })
+    }
+
+    fn relayed_queries(&self, lowered: &LoweredKernel) -> Vec<Query> {
+        let mut queries = Vec::new();
+        for function in lowered.callees.iter().filter(|_| !self.target.loads_own_payload).map(|callee| &callee.function)
+        {
+            for value in function.instructions() {
+                if let ir::Op::Query(query) = function[value].op
+                    && is_relayed(query, self.target)
+                    && !queries.contains(&query)
+                {
+                    queries.push(query);
+                }
+            }
+        }
+        queries
     }
 
     fn stages(&self) -> Stages<'_> {
@@ -226,6 +246,10 @@ impl<'a> Compiler<'a> {
         let has_prototypes = self.module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
         let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
         if has_prototypes && functions.any(calls_by_pointer) {
+            if !self.target.has_register_calls {
+                let feature = "support for calls through pointers";
+                return Err(lacks(&lowered.function, self.target, feature, |other| other.has_register_calls));
+            }
             let required = lowered.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
             let simd = if required.is_some() || self.options.simd.is_some() { widths[0] } else { INDIRECT_WIDTH };
             let name = self.target.name;

@@ -8,11 +8,10 @@ use xebec_isa::{self as isa, Condition, Destination, File, Opcode, Register, Sou
 use super::Emitter;
 use crate::calls::convention::{
     CALLEE_SAVED, CALLER_SAVED, DESCRIPTOR, HEADER_COPY, LIMITS_OFFSET, Pointer, RESERVED_SCRATCH, SAVE_ADDRESS,
-    SCRATCH_STATE_BYTE,
 };
 use crate::calls::{Linkage, Patch, Registers, Role};
-use crate::machine::{Access, Lanes, Op, Step};
-use crate::payload::Payload;
+use crate::machine::{Op, Step};
+use crate::payload::{Payload, relay_bytes};
 
 /// Frames in scratch memory are whole cache lines.
 const FRAME_ALIGNMENT: u32 = 64;
@@ -28,7 +27,8 @@ impl Emitter<'_> {
             Role::Kernel => {
                 self.end_thread();
                 // Only stack functions use the start of a frame.
-                let uses_scratch = linkage.uses_stack || self.scratch_end > RESERVED_SCRATCH;
+                let uses_scratch =
+                    linkage.uses_stack || self.scratch_end > RESERVED_SCRATCH || !payload.relayed.is_empty();
                 self.scratch_end = if uses_scratch { self.scratch_end.next_multiple_of(FRAME_ALIGNMENT) } else { 0 };
                 self.at_start(|emitter| emitter.start_kernel(linkage, payload));
             }
@@ -51,15 +51,16 @@ impl Emitter<'_> {
             self.start_payload_header();
         }
         if self.scratch_end > 0 {
-            self.set(Self::pointer(Pointer::ScratchFrame), Source::ud(0));
+            self.set_scratch_address(Self::pointer(Pointer::ScratchFrame), 0);
         }
         if linkage.uses_stack {
-            self.set(Self::pointer(Pointer::ScratchTop), Source::ud(self.scratch_end));
+            self.set_scratch_address(Self::pointer(Pointer::ScratchTop), self.scratch_end);
             self.copy_register(Register::general(HEADER_COPY), Register::general(0).vector(Type::UD));
         }
         if linkage.checks_stack {
-            let limit = (self.scratch_end + linkage.start.scratch_stack).min(self.geometry.target.scratch_bytes);
-            self.set(self.header_register(), Source::ud(limit));
+            let most = self.geometry.target.scratch_bytes - relay_bytes(self.geometry.target);
+            let limit = (self.scratch_end + linkage.start.scratch_stack).min(most);
+            self.set_scratch_address(self.header_register(), limit);
             self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET);
         }
     }
@@ -120,12 +121,6 @@ impl Emitter<'_> {
         self.push(ret);
     }
 
-    /// Points a0 at the scratch surface again, since a stack function need not leave it alone.
-    pub(super) fn find_scratch(&mut self) {
-        let state = Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE).scalar(Type::UD);
-        self.scalar(Opcode::Shr, Register::ADDRESS.at(4 * Access::SCRATCH_DESCRIPTOR), state, Source::ud(4));
-    }
-
     /// Records the low half of the address at which the thread's stack ends. This is in a kernel.
     pub(super) fn set_stack_limit(&mut self, end: Source) {
         self.set(self.header_register(), end);
@@ -134,7 +129,7 @@ impl Emitter<'_> {
 
     /// Raises an exception unless each stack has room for so many more bytes.
     pub(super) fn check_stack(&mut self, work: Register, scratch_size: u32, size: u32) {
-        self.set(Register::general(SAVE_ADDRESS), Source::ud(LIMITS_OFFSET));
+        self.set_scratch_address(Register::general(SAVE_ADDRESS), LIMITS_OFFSET);
         self.send_block(Operation::Load, work, 2);
         for (limit, top, size) in [(work, Pointer::ScratchTop, scratch_size), (work.at(4), Pointer::TopLow, size)] {
             let top = Self::pointer(top).scalar(Type::D).negated();
@@ -158,23 +153,6 @@ impl Emitter<'_> {
     fn compare(&mut self, condition: Condition, x: Source, y: Source) {
         let compare = isa::Instruction::compare(1, condition, isa::Flag(0), x, y);
         self.push(isa::Instruction { destination: Destination::null(x.ty), ..compare }.no_mask());
-    }
-
-    /// Stores or loads adjacent dwords at an offset in the frame in scratch memory.
-    pub(super) fn move_block(&mut self, operation: Operation, first: Register, dwords: u8, offset: u32) {
-        let frame = Self::pointer(Pointer::ScratchFrame).scalar(Type::UD);
-        self.scalar(Opcode::Add, Register::general(SAVE_ADDRESS), frame, Source::ud(offset));
-        self.send_block(operation, first, dwords);
-    }
-
-    fn send_block(&mut self, operation: Operation, first: Register, dwords: u8) {
-        let address = Register::general(SAVE_ADDRESS);
-        let registers = if operation == Operation::Store {
-            [Register::NULL, address, first]
-        } else {
-            [first, address, Register::NULL]
-        };
-        self.push(self.message(Access::scratch(operation, dwords).message(Lanes::One), 1, registers).no_mask());
     }
 
     fn written_registers(&self) -> Registers {

@@ -1,12 +1,17 @@
-//! Messages: accesses, spills, fences, barriers and the end of the thread.
+//! Messages: accesses, fences, barriers and the end of the thread.
 
 use smallvec::SmallVec;
-use xebec_isa::message::{Fence, Operation};
+use xebec_isa::message::{Fence, LegacyFence};
 use xebec_isa::{self as isa, Destination, Message, Opcode, Register, Source, SyncFunction, Type};
 
 use super::{Emitter, Group};
-use crate::machine::{Access, Instruction, Lanes, Operand, Varying};
+use crate::machine::{Access, Instruction, Lanes, Operand, Space};
 use crate::registers::WIDE_ATOMIC_ROWS;
+
+/// What a legacy fence on global memory flushes, as IGC's do.
+const INVALIDATE_L1: u8 = 1;
+/// The bits of r0.2 that name the work-group's barrier, where its message does not count threads.
+const BARRIER_ID: u32 = 0x7f00_0000;
 
 impl Emitter<'_> {
     pub(super) fn message(
@@ -21,15 +26,34 @@ impl Emitter<'_> {
     pub(super) fn access(&mut self, instruction: &Instruction, access: Access) {
         let parts = if instruction.lanes == Lanes::Active { access.space.address_parts() } else { 1 };
         let (address, data) = instruction.sources().split_at(parts);
-        for group in self.groups(instruction.lanes, self.geometry.lanes) {
+        let target = self.geometry.target;
+        if !target.has_lsc && instruction.lanes == Lanes::One && access.space == Space::Scratch && access.count > 1 {
+            let first = self.register(*data.first().unwrap_or(&instruction.operands[0]), Group::ONE);
+            return self.scatter_block(access.operation, first, access.count, self.register(address[0], Group::ONE));
+        }
+        let size = self.geometry.lanes.min(access.max_lanes(target));
+        let is_split = size < self.geometry.lanes && instruction.lanes == Lanes::Active;
+        for group in self.groups(instruction.lanes, size) {
             let address = match *address {
                 [whole] => self.register(whole, group),
                 [lanes, position, high] => self.stage_private_address([lanes, position], high, group),
                 _ => self.stage_address(address, group),
             };
-            let [result, data] = [instruction.results(), data]
+            let [result, mut payload] = [instruction.results(), data]
                 .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
-            let send = self.message(access.message(instruction.lanes), group.count, [result, address, data]);
+            if is_split {
+                // Part of a slot is not adjacent to the same part of the next, but half of the staging area is free.
+                self.private_areas = 0;
+                if data.len() > 1 {
+                    payload = Register::general(address.number + self.geometry.row_registers(size) as u8);
+                    for (number, &operand) in (payload.number..).zip(data) {
+                        let (to, from) = (Register::general(number).destination(Type::UD), self.source(operand, group));
+                        self.push(isa::Instruction::mov(group.count, to, from).at_lane(group.first));
+                    }
+                }
+            }
+            let message = access.message(instruction.lanes, group.count, target);
+            let send = self.message(message, group.count, [result, address, payload]);
             self.push_like(send, instruction, group);
         }
     }
@@ -37,8 +61,10 @@ impl Emitter<'_> {
     /// The staging area holds the address, up to two operands, and the answer.
     pub(super) fn wide_atomic(&mut self, instruction: &Instruction, access: Access) {
         let (address, data) = instruction.sources().split_at(access.space.address_parts());
-        let size = self.geometry.target.registers_for(8 * u32::from(self.geometry.lanes));
-        for group in self.groups(Lanes::Active, self.geometry.lanes) {
+        let lanes = self.geometry.lanes.min(access.max_lanes(self.geometry.target));
+        let (size, message) =
+            (self.geometry.row_registers(lanes), access.message(Lanes::Active, lanes, self.geometry.target));
+        for group in self.groups(Lanes::Active, lanes) {
             let area = self.take_staging_area();
             let address = match address {
                 &[offset] => self.register(offset, group),
@@ -51,7 +77,7 @@ impl Emitter<'_> {
             let answer = area + (WIDE_ATOMIC_ROWS - 1) * size;
             let result = if instruction.result_count == 0 { Register::NULL } else { Register::general(answer as u8) };
             let registers = [result, address, data.first().copied().unwrap_or(Register::NULL)];
-            self.push_like(self.message(access.message(Lanes::Active), group.count, registers), instruction, group);
+            self.push_like(self.message(message, group.count, registers), instruction, group);
             for (part, place, half) in self.places_of_halves(answer, instruction.results(), group) {
                 let from = place.source(isa::Region::strided(2), Type::UD);
                 self.push(isa::Instruction::mov(part.count, self.destination(half, part), from).at_lane(part.first));
@@ -59,23 +85,14 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn spill_or_fill(&mut self, instruction: &Instruction, varying: Varying, slot: u8, is_spill: bool) {
-        let home = Source::ud(self.assignment.memory[varying].expect("a spilled varying has memory"));
-        let operation = if is_spill { Operation::Store } else { Operation::Load };
-        for group in self.groups(Lanes::Active, self.geometry.lanes) {
-            let address = self.slot(self.partition.address_slot(), group);
-            let offsets = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
-            let sum = isa::Instruction::binary(Opcode::Add, group.count, address.destination(Type::UD), offsets, home);
-            self.push(sum.at_lane(group.first));
-            let slot = self.slot(slot, group);
-            let registers = if is_spill { [Register::NULL, address, slot] } else { [slot, address, Register::NULL] };
-            let send = self.message(Access::scratch(operation, 1).message(Lanes::Active), group.count, registers);
-            self.push_like(send, instruction, group);
-        }
-    }
-
     pub(super) fn fence(&mut self, fence: Fence) {
-        self.send_and_wait(Message::Fence(fence), 1);
+        if self.geometry.target.has_lsc {
+            self.send_and_wait(Message::Fence(fence), 1);
+        } else {
+            let local = fence.unit == isa::SharedFunction::SharedLocal;
+            let flushes = if local { 0 } else { INVALIDATE_L1 };
+            self.send_and_wait(Message::LegacyFence(LegacyFence { local, commit: true, flushes }), 8);
+        }
         if fence.unit == isa::SharedFunction::TypedGlobal {
             self.send_and_wait(Message::SamplerFlush, 8);
         }
@@ -89,11 +106,17 @@ impl Emitter<'_> {
     }
 
     /// Bytes 10 and 11 of the payload count the barrier's producers and consumers. Both are the work-group's threads,
-    /// which r0 has in byte 11 (IGC `visa/VisaToG4/TranslateSendSync.cpp`).
+    /// which r0 has in byte 11. Xe-LP has one barrier id instead (IGC `visa/VisaToG4/TranslateSendSync.cpp`).
     pub(super) fn barrier(&mut self) {
-        let header = self.cleared_header();
-        let threads = Register::general(0).at(11).scalar(Type::UB);
-        self.push(isa::Instruction::mov(2, header.at(10).destination(Type::UB), threads).no_mask());
+        let header = self.take_header_register();
+        if self.geometry.target.barrier_counts_threads {
+            self.copy_register(header, Source::ud(0));
+            let threads = Register::general(0).at(11).scalar(Type::UB);
+            self.push(isa::Instruction::mov(2, header.at(10).destination(Type::UB), threads).no_mask());
+        } else {
+            let (to, given) = (header.destination(Type::UD), Register::general(0).at(8).scalar(Type::UD));
+            self.push(isa::Instruction::binary(Opcode::And, 8, to, given, Source::ud(BARRIER_ID)).no_mask());
+        }
         self.push(self.message(Message::Barrier, 1, [Register::NULL, header, Register::NULL]).no_mask());
         self.push(isa::Instruction::sync(SyncFunction::Barrier).no_mask());
     }

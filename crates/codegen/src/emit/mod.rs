@@ -10,6 +10,7 @@ mod pack;
 mod pipes;
 mod private;
 mod prologue;
+mod scratch;
 mod shuffle;
 
 use xebec_ir::Position;
@@ -208,7 +209,7 @@ impl Emitter<'_> {
                     let (to, from) =
                         (self.slot(to, group).destination(Type::UD), self.slot(from, group).vector(Type::UD));
                     let mut copy = isa::Instruction::mov(group.count, to, from);
-                    self.pipes.balance(&mut copy, true);
+                    self.pipes.balance(&mut copy, self.geometry.target.in_order_pipes > 1);
                     self.push_like(copy, instruction, group);
                 }
             }
@@ -218,7 +219,7 @@ impl Emitter<'_> {
     }
 
     fn arithmetic(&mut self, instruction: &Instruction) {
-        let only_moves = pipes::moves_dwords(instruction);
+        let only_moves = self.geometry.target.in_order_pipes > 1 && pipes::moves_dwords(instruction);
         for group in self.groups(instruction.lanes, self.geometry.lanes) {
             let mut machine = match instruction.op {
                 Op::Math(function) => isa::Instruction::math(function, group.count, Destination::NONE, Source::NONE),

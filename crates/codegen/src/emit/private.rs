@@ -80,7 +80,12 @@ impl Emitter<'_> {
     /// Sets a group's addresses, from the `first` on, to its positions in the frame.
     fn point_at(&mut self, position: Operand, first: u8, group: Group) {
         let to = Register::ADDRESS.at(2 * first).destination(Type::UW);
-        let (position, start) = (self.source(position.typed(Type::UW), group), self.geometry.frame_byte());
+        let (mut position, start) = (self.source(position.typed(Type::UW), group), self.geometry.frame_byte());
+        if group.count > 1 && self.geometry.target.packs_in_place {
+            let words = self.take_words_for(group);
+            self.push(isa::Instruction::mov(group.count, words.destination(Type::UW), position).at_lane(group.first));
+            position = words.vector(Type::UW);
+        }
         let sum = isa::Instruction::binary(Opcode::Add, group.count, to, position, Source::uw(start as u16));
         self.push(if group.no_mask { sum.no_mask() } else { sum.at_lane(group.first) });
     }

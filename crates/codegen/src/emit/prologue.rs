@@ -3,26 +3,26 @@
 //! The payload is in memory, at the offset in r0.0: the cross-thread part without its inline start, then the local ids
 //! of each thread. If the hardware makes the local ids instead, the driver starts at the second entry, with the ids in
 //! place and the inline data after them. At the first entry the inline data is in r1. (IGC `visa/PrologEpilog.cpp`.)
+//! A thread of Xe-LP fetches nothing: it starts with all of that in its registers.
 
-use xebec_isa::message::{Block, Surface};
+use xebec_isa::message::{Block, Operation, Surface};
 use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 
-use super::{Emitter, Group};
+use super::Emitter;
 use crate::calls::Patch;
-use crate::calls::convention::{Pointer, SAVE_ADDRESS, SCRATCH_STATE_BYTE};
-use crate::machine::Lanes;
+use crate::machine::{Access, Lanes, Space};
 use crate::payload::{PAYLOAD_OFFSET_MASK, Payload, THREAD_INDEX_BYTE, block_reads};
 
 /// The bits of cr0.0 that keep half, single and double denormals.
 const KEEP_DENORMALS: u16 = 0x4c0;
 const KEEP_SINGLE_DENORMALS: u16 = 0x80;
-/// The bits of r0.5 that locate the scratch surface's state.
-const SCRATCH_STATE_MASK: u32 = !0x3ff;
+/// Where the header of a legacy block read has the address.
+const BLOCK_ADDRESS_BYTE: u8 = 8;
 
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self, payload: &Payload) {
         let (function, has_calls) = (self.function, self.geometry.window.is_some());
-        if payload.local_id_axes > 0 {
+        if payload.local_id_axes > 0 && self.geometry.target.loads_own_payload {
             self.load_local_ids(payload);
             self.listing.second_entry = Some(self.label_here());
         }
@@ -42,7 +42,10 @@ impl Emitter<'_> {
 
     /// Makes a header that addresses the start of the payload, and gives its address dword.
     pub(super) fn start_payload_header(&mut self) -> Register {
-        let address = self.cleared_header().at(8);
+        let address = match self.geometry.target.has_payload_blocks {
+            true => self.cleared_header().at(BLOCK_ADDRESS_BYTE),
+            false => self.take_header_register(),
+        };
         self.scalar(Opcode::And, address, Register::general(0).scalar(Type::UD), Source::ud(PAYLOAD_OFFSET_MASK));
         if self.follows_implicit_arguments {
             let (sum, start) = (address.destination(Type::UD), address.scalar(Type::UD));
@@ -76,7 +79,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load_payload(&mut self, result: Register, offset: u32, bytes: u32) {
-        let address = self.header_register().at(8);
+        let (target, header) = (self.geometry.target, self.header_register());
+        let address = header.at(if target.has_payload_blocks { BLOCK_ADDRESS_BYTE } else { 0 });
         let current = self.payload_header.unwrap_or_else(|| {
             self.start_payload_header();
             0
@@ -85,6 +89,11 @@ impl Emitter<'_> {
             self.scalar(Opcode::Add, address, address.scalar(Type::D), Source::d(offset as i32 - current as i32));
         }
         self.payload_header = Some(offset);
+        if !target.has_payload_blocks {
+            let access = Access { space: Space::GENERAL_STATE, ..Access::scratch(Operation::Load, (bytes / 4) as u8) };
+            let message = access.message(Lanes::One, 1, target);
+            return self.push(self.message(message, 1, [result, header, Register::NULL]).no_mask());
+        }
         let block = Block {
             store: false,
             surface: Surface::Stateless { coherent: false },
@@ -93,32 +102,6 @@ impl Emitter<'_> {
             constant_cache: false,
             bytes: bytes as u16,
         };
-        self.push(self.message(Message::Block(block), 8, [result, self.header_register(), Register::NULL]).no_mask());
-    }
-
-    /// Scratch messages name their surface through a0, in units of 16 bytes (Mesa `brw_lower_fill_spill.cpp`).
-    fn set_up_scratch(&mut self) {
-        let state = Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE);
-        self.scalar(Opcode::And, state, Register::general(0).at(20).scalar(Type::UD), Source::ud(SCRATCH_STATE_MASK));
-        self.find_scratch();
-    }
-
-    /// Fills the slot with each lane's offset in scratch memory, if the function spills.
-    pub(super) fn set_up_spills(&mut self) {
-        if !self.partition.spills {
-            return;
-        }
-        let work = self.slot(self.partition.address_slot(), Group::ONE);
-        self.lane_numbers(work, self.geometry.lanes);
-        for group in self.groups(Lanes::All, self.geometry.lanes) {
-            let offsets = self.slot(self.partition.offsets_slot(), group).destination(Type::UD);
-            let (first, numbers) = (Source::uw(4 * u16::from(group.first)), work.vector(Type::UW));
-            self.push(isa::Instruction::binary(Opcode::Shl, group.count, offsets, numbers, Source::ud(2)).no_mask());
-            let frame = self.geometry.window.map(|_| Self::pointer(Pointer::ScratchFrame).scalar(Type::UD));
-            for start in (group.first > 0).then_some(first).into_iter().chain(frame) {
-                let shifted = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
-                self.push(isa::Instruction::binary(Opcode::Add, group.count, offsets, shifted, start).no_mask());
-            }
-        }
+        self.push(self.message(Message::Block(block), 8, [result, header, Register::NULL]).no_mask());
     }
 }

@@ -19,7 +19,7 @@ impl Emitter<'_> {
                 let lane = Group { first: (lane % u32::from(self.geometry.simd)) as u8, ..Group::ONE };
                 self.slot(source.slot, lane).scalar(Type::UD)
             } else {
-                self.point_at_lanes(first, source.slot, self.source(lane.typed(Type::UW), group), group.count);
+                self.point_at_lanes(first, source.slot, self.source(lane.typed(Type::UW), group), group);
                 let region = if group.count == 1 { Region::SCALAR } else { Region::new(Region::ADDRESS_PER_ROW, 1, 0) };
                 Source::indirect(Indirect { address: first, offset: 0 }, region, Type::UD)
             };
@@ -37,11 +37,18 @@ impl Emitter<'_> {
         (if is_shared { ADDRESSES / 2 } else { 0 })..ADDRESSES
     }
 
-    /// Sets so many addresses, from the `first` on, to where those lanes are in a slot.
+    /// A place for a word from each of a group's dwords. Xe-HPC can pack words only to the same lanes of a register
+    /// (IGC, `HWConformity::fixByteXBarRestriction`).
+    pub(super) fn take_words_for(&mut self, group: Group) -> Register {
+        let lanes = (self.geometry.target.register_bytes / 4) as u8;
+        self.take_header_register().at(2 * (group.first % lanes))
+    }
+
+    /// Sets a group's addresses, from the `first` on, to where those lanes are in a slot.
     ///
     /// The addresses of lanes that are off must be in range too (IGC's workaround `resetA0`), whatever their numbers.
-    fn point_at_lanes(&mut self, first: u8, slot: u8, mut lanes: Source, count: u8) {
-        let temporary = self.take_header_register();
+    fn point_at_lanes(&mut self, first: u8, slot: u8, mut lanes: Source, group: Group) {
+        let (temporary, count) = (self.take_words_for(group), group.count);
         let so_far = if count == 1 { temporary.scalar(Type::UW) } else { temporary.vector(Type::UW) };
         let (start, per_bank) = (self.slot_byte(slot, Group::ONE), u32::from(self.geometry.lanes));
         let mut steps = Vec::new();

@@ -56,7 +56,7 @@ pub struct Code {
     /// The bytes before the padding.
     pub length: usize,
     /// Whether it has writes that must be fenced before the thread ends.
-    pub passes_by_l1: bool,
+    pub needs_fence: bool,
     /// The byte offset of [`Listing::second_entry`].
     pub second_entry_offset: Option<u32>,
     /// The byte offset at which each run of one source position starts, and that position.

@@ -23,7 +23,7 @@ pub struct Options {
     /// Makes each instruction wait for all before it: slow, but plainly safe, to tell whether a fault is the scoreboard's.
     pub wait_for_everything: bool,
     /// Whether a function that the kernel calls may have writes that must be fenced before the thread ends.
-    pub callees_pass_by_l1: bool,
+    pub callees_need_fence: bool,
 }
 
 /// An instruction that the hardware would not run as meant, which is a fault of the stage that made it.
@@ -50,7 +50,7 @@ impl InvalidInstruction {
 /// # Panics
 /// If the listing is empty, or a label is not before one of its lines.
 pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result<Code, InvalidInstruction> {
-    let passes_by_l1 = workarounds::apply(&mut listing, target, options);
+    let needs_fence = workarounds::apply(&mut listing, target, options);
     let validate = options.validate || cfg!(debug_assertions);
     for (index, line) in listing.lines.iter().enumerate() {
         let mut result = check_control_flow(line, index + 1 == listing.lines.len());
@@ -63,9 +63,9 @@ pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result
     }
     let syncs = match options.wait_for_everything {
         true => scoreboard::wait_for_everything(&mut listing, target),
-        false => scoreboard::annotate(&mut listing, target),
+        false => scoreboard::annotate(&mut listing, target, options.large_register_file),
     };
-    Ok(Code { passes_by_l1, ..layout::lay_out(&listing, &syncs, target)? })
+    Ok(Code { needs_fence, ..layout::lay_out(&listing, &syncs, target)? })
 }
 
 /// Nothing is left running across these, so each function's scoreboard is worked out alone.

@@ -1,28 +1,51 @@
 //! What code must do about faults of the hardware. No simulator reveals these.
 //!
-//! Each goes by its id or name in IGC (`skuwa/`, `visa/SWWA.cpp`, `visa/HWCaps.inc`). One more, the `nop` after the end
-//! of the thread, is in `layout.rs`.
+//! Each goes by its id or name in IGC (`skuwa/`, `visa/SWWA.cpp`, `visa/HWCaps.inc`). The `nop` after the end of the
+//! thread is in `layout.rs`, two that only change waits are in `scoreboard/`, and the guards are in `guards.rs`.
 
-use xebec_isa::message::{Cache, DataSize, Fence, FenceScope, Flush, Lsc, Operation, Shape, Space, Surface};
+use xebec_isa::message::{
+    Cache, DataSize, Fence, FenceScope, Flush, LegacyFence, Lsc, Operation, Shape, Space, Surface,
+};
 use xebec_isa::{
-    Condition, Destination, Detail, File, Flag, Instruction, Message, Opcode, Region, Register, SharedFunction, Source,
-    Target, Type, Violation,
+    Condition, Destination, Detail, File, Flag, Footprint, Instruction, Message, Opcode, Operand, Region, Register,
+    SharedFunction, Source, Target, Type, Violation,
 };
 
 use super::{Line, Listing, Options};
 
-/// Changes and adds the instructions that the target's faults call for. Says whether the code has writes that pass by L1.
+/// Changes and adds the instructions that the target's faults call for. Says whether the code has writes to fence.
 pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) -> bool {
     let faults = &target.workarounds;
     if faults.wide_fence_invalidates {
         listing.lines.iter_mut().for_each(|line| invalidate_in_wide_fence(&mut line.instruction, target));
     }
-    let needs_fence = faults.fence_before_end && listing.lines.iter().any(|line| passes_by_l1(&line.instruction));
+    if faults.stale_read_suppression {
+        insert_where(listing, dummy_selects()[0], may_leave_stale_operands);
+    }
+    if faults.float_read_suppression {
+        let mut last = None;
+        insert_where(listing, dummy_selects()[1], |instruction| switches_float_path(instruction, &mut last));
+    }
+    let [global, local] = if faults.fence_all_writes_before_end { written_memories(listing) } else { [false; 2] };
+    let needs_fence =
+        global || local || faults.fence_before_end && listing.lines.iter().any(|line| passes_by_l1(&line.instruction));
     if !listing.ends_thread() {
         return needs_fence;
     }
-    if needs_fence || faults.fence_before_end && options.callees_pass_by_l1 {
-        insert(listing, listing.lines.len() - 1, &awaited_fence(target, options));
+    if faults.fence_before_end && (needs_fence || options.callees_need_fence) {
+        let fence = Fence { unit: SharedFunction::UntypedGlobal, scope: FenceScope::Tile, flush: Flush::NoneInScope };
+        insert(listing, listing.lines.len() - 1, &awaited(Message::Fence(fence), 1, target, options));
+    }
+    for (local, is_written) in [(false, global), (true, local)] {
+        if is_written || faults.fence_all_writes_before_end && options.callees_need_fence {
+            let fence = Message::LegacyFence(LegacyFence { local, commit: true, flushes: 0 });
+            insert(listing, listing.lines.len() - 1, &awaited(fence, 8, target, options));
+        }
+    }
+    // 14010017096.
+    if faults.clear_accumulator_before_end {
+        let clear = Instruction::mov(16, Register::ACCUMULATOR.destination(Type::F), Source::f(0.0)).no_mask();
+        insert(listing, listing.lines.len() - 1, &[clear]);
     }
     if faults.select_before_end && options.large_register_file {
         insert(listing, listing.lines.len() - 1, &dummy_selects());
@@ -43,6 +66,73 @@ fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
     for line in listing.labels.iter_mut().filter(|line| **line as usize > index) {
         *line = line.saturating_add(instructions.len() as u32);
     }
+}
+
+/// The same before each instruction that needs one.
+fn insert_where(listing: &mut Listing, instruction: Instruction, mut needs: impl FnMut(&Instruction) -> bool) {
+    let mut starts = Vec::with_capacity(listing.lines.len());
+    for line in std::mem::take(&mut listing.lines) {
+        starts.push(listing.lines.len() as u32);
+        listing.lines.extend(needs(&line.instruction).then(|| Line::new(instruction, line.position)));
+        listing.lines.push(line);
+    }
+    let end = listing.lines.len() as u32;
+    listing.labels.iter_mut().for_each(|line| *line = starts.get(*line as usize).copied().unwrap_or(end));
+}
+
+/// 16012061344: an operand that the EU has kept from the last instruction may be stale after one of these. A `csel`
+/// replaces all that are kept.
+fn may_leave_stale_operands(instruction: &Instruction) -> bool {
+    let has_result = || instruction.as_send().is_some() && !instruction.destination.operand.is_null();
+    instruction.opcode == Opcode::Goto || instruction.predicate.is_some() && has_result()
+}
+
+/// 16012061344 again: the instruction after one with an indirect source waits for it.
+pub(super) fn holds_up_next(instruction: &Instruction, target: &Target) -> bool {
+    target.workarounds.stale_read_suppression
+        && instruction.sources.iter().any(|source| matches!(source.operand, Operand::Indirect(_)))
+}
+
+/// 14018126777: if two sources share a register, they depend on every byte of it.
+pub(super) fn reads_whole_registers(footprint: &Footprint, target: &Target) -> bool {
+    let general =
+        || footprint.reads().iter().filter(|span| span.file == File::General).map(|span| span.registers(target));
+    target.workarounds.stale_read_suppression
+        && (1..).zip(general()).any(|(next, a)| general().skip(next).any(|b| a.start < b.end && b.start < a.end))
+}
+
+/// `fixReadSuppressioninFPU0`: plain moves and selects of halves take a path of their own through the float pipe, and
+/// an operand that is kept from the other path is wrong. `last` follows the pipe's instructions.
+fn switches_float_path(instruction: &Instruction, last: &mut Option<Instruction>) -> bool {
+    let has_own_path = |instruction: &Instruction| {
+        let is_plain = |source: &Source| source.ty == Type::HF && !source.negate && !source.absolute;
+        matches!(instruction.opcode, Opcode::Mov | Opcode::Sel)
+            && instruction.destination.ty == Type::HF
+            && !instruction.saturate
+            && instruction.used_sources().iter().all(is_plain)
+    };
+    instruction.destination.ty.is_float()
+        && last.replace(*instruction).is_some_and(|last| {
+            let mut pairs = last.used_sources().iter().zip(instruction.used_sources());
+            has_own_path(&last) != has_own_path(instruction) && pairs.any(|(x, y)| x == y && !x.is_immediate())
+        })
+}
+
+/// 1807084924: whether the data port writes global and local memory. Each needs a fence before the thread ends.
+fn written_memories(listing: &Listing) -> [bool; 2] {
+    let mut written = [false; 2];
+    for message in listing.lines.iter().filter_map(|line| message(&line.instruction)) {
+        let (writes, is_local) = match message {
+            Message::Scattered(access) => (access.operation != Operation::Load, access.surface == Surface::Local),
+            Message::Block(access) => (access.store, access.surface == Surface::Local),
+            Message::Scratch(access) => (access.store, false),
+            Message::Typed(access) => (access.store, false),
+            Message::MediaBlock(access) => (access.store, false),
+            _ => continue,
+        };
+        written[usize::from(is_local)] |= writes;
+    }
+    written
 }
 
 #[inline]
@@ -74,18 +164,12 @@ fn passes_by_l1(instruction: &Instruction) -> bool {
     }
 }
 
-/// The register below the one from which the thread's end is sent.
-fn fence_result(target: &Target, options: Options) -> Register {
+/// A fence that returns into the register below the one from which the thread's end is sent.
+fn awaited(fence: Message, lanes: u8, target: &Target, options: Options) -> [Instruction; 2] {
     let count = if options.large_register_file { target.max_register_count() } else { target.register_count };
-    Register::general((count - 2) as u8)
-}
-
-/// The fence of 22013689345.
-fn awaited_fence(target: &Target, options: Options) -> [Instruction; 2] {
-    let result = fence_result(target, options);
-    let fence = Fence { unit: SharedFunction::UntypedGlobal, scope: FenceScope::Tile, flush: Flush::NoneInScope };
+    let result = Register::general((count - 2) as u8);
     [
-        Instruction::message(Message::Fence(fence), 1, result, Register::general(0), Register::NULL, target).no_mask(),
+        Instruction::message(fence, lanes, result, Register::general(0), Register::NULL, target).no_mask(),
         Instruction::mov(8, Destination::null(Type::UD), result.vector(Type::UD)).no_mask(),
     ]
 }
@@ -140,6 +224,9 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result<(), Vi
     let written = instruction.destination.operand.register();
     if target.workarounds.read_only_r0 && written.is_some_and(|register| register.at(0) == Register::general(0)) {
         return Err(Violation("r0 is read-only (workaround 14017131883)"));
+    }
+    if instruction.predicate.is_some() && holds_up_next(instruction, target) {
+        return Err(Violation("an indirect source cannot be read under a predicate (workaround 16012061344)"));
     }
     match message(instruction).filter(|_| target.workarounds.narrow_scratch_elements) {
         Some(Message::Lsc(Lsc { space: Space::SurfaceState(_), data_size: DataSize::D64, .. })) => {

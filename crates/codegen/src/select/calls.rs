@@ -29,7 +29,7 @@ impl<'a> Selector<'a> {
     pub(super) fn receive_parameters(&mut self) {
         let (layout, overflow) = self.own_signature();
         if self.linkage().role == Role::Subroutine {
-            self.return_address = Some(self.function.new_uniform(Shape::Inline));
+            self.return_address = Some(self.function.new_uniform(Shape::Inline(0)));
             self.function.scratch_bytes += layout.memory_bytes;
         }
         let received = self.receive(&layout.parameters, overflow);

@@ -37,7 +37,7 @@ impl Flags {
 
     fn take(&mut self) -> Flag {
         let flag = Flag(self.next);
-        self.next = (self.next + 1) % Flag::COUNT;
+        self.next = flag.next().0;
         self.held[usize::from(flag.0) % Flag::REMEMBERED] = None;
         flag
     }

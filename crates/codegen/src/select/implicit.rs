@@ -11,9 +11,6 @@ use super::Selector;
 use crate::machine::{Access, Lanes, Op, Operand, Shape, Space};
 use crate::payload::{PAYLOAD_OFFSET_MASK, THREAD_INDEX_BYTE};
 
-/// The entry of the binding table that stands for the memory in which payloads are.
-const GENERAL_STATE: u8 = 255;
-
 // Offsets in the record. The global sizes and offsets have 64 bits.
 const WORK_DIMENSIONS: u8 = 2;
 const LOCAL_SIZE: u32 = 4;
@@ -61,7 +58,7 @@ impl Selector<'_> {
         let start = self.binary(Opcode::And, Type::UD, self.inputs.header(), Operand::immediate(PAYLOAD_OFFSET_MASK));
         let [address, result] = [(); 2].map(|()| self.function.new_uniform(Shape::Registers(1)));
         self.push(Op::Alu(Opcode::Add), Lanes::One, &[address], &[start, Operand::immediate(offset)]);
-        let access = Access { space: Space::Binding(GENERAL_STATE), ..Access::scratch(Operation::Load, dwords) };
+        let access = Access { space: Space::GENERAL_STATE, ..Access::scratch(Operation::Load, dwords) };
         self.push(Op::Access(access), Lanes::One, &[result], &[address]);
         result
     }

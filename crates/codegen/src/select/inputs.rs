@@ -9,7 +9,7 @@ use super::Selector;
 use super::operands::integer_type;
 use crate::Contents;
 use crate::machine::{Function, Lanes, Op, Operand, Place, Shape, Uniform};
-use crate::payload::{GROUP_ID_OFFSETS, THREAD_INDEX_BYTE, block_reads, is_in_header, place_of_query};
+use crate::payload::{GROUP_ID_OFFSETS, THREAD_INDEX_BYTE, block_reads, is_in_header, is_relayed, place_of_query};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -49,8 +49,12 @@ impl Selector<'_> {
         for axis in Axis::ALL {
             self.inputs.local_ids.push(self.function.new_uniform(Shape::LocalIds(axis)).typed(Type::UW));
         }
-        self.inputs.pieces.push((0, self.function.new_uniform(Shape::Inline)));
-        for (offset, bytes) in block_reads(self.payload.size - self.payload.inline_size) {
+        for index in 0..self.target.registers_for(self.payload.received_size(self.target)).max(1) {
+            let piece = self.function.new_uniform(Shape::Inline(index as u8));
+            self.inputs.pieces.push((index * self.target.register_bytes, piece));
+        }
+        let to_load = if self.target.loads_own_payload { self.payload.size - self.payload.inline_size } else { 0 };
+        for (offset, bytes) in block_reads(to_load) {
             let piece = self.function.new_uniform(Shape::Registers(self.target.registers_for(bytes) as u8));
             self.push(Op::LoadPayload { offset: offset as u16, bytes: bytes as u16 }, Lanes::One, &[piece], &[]);
             self.inputs.pieces.push((self.payload.inline_size + offset, piece));
@@ -74,6 +78,7 @@ impl Selector<'_> {
         match query {
             // Only a work-group that is one work-item wide makes a local id uniform.
             Query::LocalId(_) if self.lanes == Lanes::One => Operand::immediate(0),
+            _ if self.source.kernel.is_none() && is_relayed(query, self.target) => self.relayed_answer(query),
             Query::LocalId(_) if self.source.kernel.is_none() => {
                 let word = self.implicit_argument(query);
                 self.copy(word.typed(Type::UW))
@@ -81,6 +86,7 @@ impl Selector<'_> {
             _ if self.source.kernel.is_none() && !is_in_header(query) => self.implicit_argument(query),
             Query::LocalId(axis) => self.copy(self.inputs.local_ids[axis as usize]),
             Query::GroupId(axis) => self.inputs.header().part(GROUP_ID_OFFSETS[axis as usize], Type::UD),
+            Query::SubGroupId if !self.target.has_thread_index => self.thread_index_from_ids(),
             Query::SubGroupId => self.copy(self.inputs.header().part(THREAD_INDEX_BYTE, Type::UB)),
             Query::MaxSubGroupSize => self.copy(Operand::at(Place::TimesWidth(1))),
             Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers()),
@@ -89,6 +95,24 @@ impl Selector<'_> {
                 self.payload_at(self.payload.offset(contents) + offset, Type::UD)
             }
         }
+    }
+
+    /// The first lane's linear id over the width. The driver hands out work-items in that order.
+    fn thread_index_from_ids(&mut self) -> Operand {
+        let outer = std::mem::replace(&mut self.lanes, Lanes::One);
+        let first = |ids: Operand| Operand { place: Place::Uniform(ids.uniform().expect("ids are uniforms")), ..ids };
+        let sizes = self.payload.offset(Contents::Query(Query::LocalSize(Axis::X)));
+        let mut linear = first(self.inputs.local_ids[2]);
+        for axis in [1, 0] {
+            let terms =
+                [first(self.inputs.local_ids[axis as usize]), linear, self.payload_at(sizes + 4 * axis, Type::UW)];
+            linear = self.compute(Op::Alu(Opcode::Mad), Type::UD, &terms);
+        }
+        let width = self.in_register(Operand::at(Place::TimesWidth(1)));
+        let shift = self.compute(Op::Alu(Opcode::Fbl), Type::UD, &[width]);
+        let index = self.binary(Opcode::Shr, Type::UD, linear, shift);
+        self.lanes = outer;
+        index
     }
 
     pub(super) fn argument(&mut self, parameter: u16, offset: u32, ty: ir::Type) -> Operand {

@@ -103,8 +103,8 @@ impl Selector<'_> {
         if self.source.ty(x) == ir::Type::BOOL {
             return if signed { self.plain(x) } else { self.copy(self.plain(x).typed(Type::D).negated()) };
         }
-        // A narrow load fills the rest of its dword with zeros.
-        if !signed && matches!(self.source[x].op, ir::Op::Load(_)) {
+        // The load/store cache fills the rest of a narrow load's dword with zeros.
+        if !signed && self.target.has_lsc && matches!(self.source[x].op, ir::Op::Load(_)) {
             return self.plain(x);
         }
         let part = self.as_extension(value, Reads::Bytes).unwrap_or_else(|| self.exact(x, signed, Reads::Bytes));

@@ -32,7 +32,8 @@ fn apply(op: Binary, x: u8, y: u8) -> Option<u8> {
 
 impl Selector<'_> {
     pub(super) fn logic(&mut self, op: Binary, x: Value, y: Value) -> Operand {
-        if [x, y].into_iter().any(|operand| self.as_logic(self.without_not(operand).0).is_some()) {
+        if self.target.has_bfn && [x, y].into_iter().any(|operand| self.as_logic(self.without_not(operand).0).is_some())
+        {
             for (left, right) in DEPTHS {
                 let mut tree = Tree::default();
                 let tables = self.truth_table(x, left, &mut tree).zip(self.truth_table(y, right, &mut tree));

@@ -4,10 +4,11 @@
 
 use smallvec::SmallVec;
 use xebec_ir::{self as ir, AtomicOp, Flags, Scope, Surface, Value};
-use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Operation};
-use xebec_isa::{Opcode, SharedFunction, Type};
+use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Lengths, Operation};
+use xebec_isa::{Condition, Opcode, SharedFunction, Type};
 
 use super::Selector;
+use crate::Contents;
 use crate::frame::Home;
 use crate::machine::{Access, Lanes, Op, Operand, Predicate, Shape, Space};
 
@@ -19,10 +20,10 @@ impl Selector<'_> {
         let access = self.describe(value, Operation::Load, surface, ty);
         let mut elements = [Operand::immediate(0); 4];
         if self.lanes == Lanes::One {
-            let result = self.function.new_uniform(Shape::Registers(1));
+            let result = self.function.new_uniform(Shape::Registers(self.lengths_once(access).result));
             let address = self.uniform_address(value, access);
             self.send_once(access, &[result], &[address]);
-            elements = [0, 4, 8, 12].map(|offset| result.part(offset, Type::UD));
+            elements = [0, 1, 2, 3].map(|index| result.part(index * Access::uniform_pitch(self.target), Type::UD));
         } else {
             let address = self.varying_address(value, surface, ty);
             elements[..ty.lanes()].fill_with(|| self.function.new_varying());
@@ -55,7 +56,7 @@ impl Selector<'_> {
         let address = instruction.address().iter().map(|&part| self.plain(part));
         if surface != Surface::Private && address.chain(data.iter().copied()).all(|part| part.varying().is_none()) {
             self.lanes = Lanes::One;
-            let sources = [self.uniform_address(value, access), self.gather(&data, 1)];
+            let sources = [self.uniform_address(value, access), self.gather_data(&data, access)];
             self.send_once(access, &[], &sources);
         } else {
             self.lanes = Lanes::Active;
@@ -81,6 +82,10 @@ impl Selector<'_> {
         let operation = match atomic.op {
             AtomicOp::Add if step == Some(1) => Atomic::Increment,
             AtomicOp::Sub if step == Some(1) => Atomic::Decrement,
+            AtomicOp::Load if !self.target.has_lsc => {
+                data.resize(dwords, Operand::immediate(0));
+                Atomic::Or
+            }
             AtomicOp::Load => Atomic::Load,
             AtomicOp::Store | AtomicOp::Exchange => Atomic::Exchange,
             AtomicOp::CompareExchange => Atomic::CompareExchange,
@@ -99,10 +104,13 @@ impl Selector<'_> {
         };
         data.truncate(dwords * operation.operand_count() as usize);
         self.lanes = Lanes::Active;
-        let returns = self.usage[value].uses > 0 || operation == Atomic::Load;
-        let access = self.describe(value, Operation::Atomic { operation, returns }, atomic.surface, ir::Type::I32);
-        let address = self.varying_address(value, atomic.surface, ir::Type::I32);
+        let returns = self.usage[value].uses > 0 || atomic.op == AtomicOp::Load;
+        let mut access = self.describe(value, Operation::Atomic { operation, returns }, atomic.surface, ir::Type::I32);
+        let mut address = self.varying_address(value, atomic.surface, ir::Type::I32);
         if dwords == 2 {
+            if let (Surface::Buffer(parameter), false) = (atomic.surface, self.target.has_lsc) {
+                (access.space, address) = (Space::Flat, self.flat_address(parameter, address[0]));
+            }
             let [low, high] = [(); 2].map(|()| self.function.new_varying());
             let sources: Operands = address.into_iter().chain(data).collect();
             let results = &[low, high][..2 * usize::from(returns)];
@@ -113,6 +121,21 @@ impl Selector<'_> {
         let result = returns.then(|| self.function.new_varying());
         self.send_with_data(access, result.as_slice(), address, &data);
         result.unwrap_or(Operand::immediate(0))
+    }
+
+    /// The address of each lane's offset into a parameter's surface.
+    fn flat_address(&mut self, parameter: u16, offset: Operand) -> Operands {
+        let pointer = self.payload.offset(Contents::Parameter(parameter));
+        let [mut low, mut high] = [0, 4].map(|half| self.payload_at(pointer + half, Type::UD));
+        if self.payload.slots.iter().any(|slot| slot.contents == Contents::BufferOffset(parameter)) {
+            self.lanes = Lanes::One;
+            let before = self.buffer_offset(parameter);
+            let borrow = self.compare_registers(Condition::Less, low, before);
+            low = self.binary(Opcode::Add, Type::D, low.typed(Type::D), before.typed(Type::D).negated());
+            high = self.binary(Opcode::Add, Type::UD, high, borrow);
+            self.lanes = Lanes::Active;
+        }
+        Operands::from_slice(&self.add_to_wide([low, high], offset))
     }
 
     /// Adds or subtracts one amount at one address for all active lanes, which would otherwise take turns at it. Each
@@ -135,7 +158,7 @@ impl Selector<'_> {
         let operation = Operation::Atomic { operation: if is_add { Atomic::Add } else { Atomic::Subtract }, returns };
         // No atomic is a block access.
         let access = Access { aligned: false, ..self.describe(value, operation, atomic.surface, ir::Type::I32) };
-        let sources = [self.uniform_address(value, access), self.gather(&[total], 1)];
+        let sources = [self.uniform_address(value, access), self.gather_data(&[total], access)];
         let result = returns.then(|| self.function.new_uniform(Shape::Registers(1)));
         self.send_once(access, result.as_slice(), &sources);
         let after = result.map(|old| self.binary(Opcode::Add, Type::D, old.part(0, Type::D), signed(total, !is_add)));
@@ -200,15 +223,26 @@ impl Selector<'_> {
 
     fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
         let parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
-        self.gather(&parts, access.message(Lanes::One).lengths(1, self.target).address)
+        self.gather(&parts, 4, self.lengths_once(access).address)
     }
 
-    /// So many registers, which start with these dwords.
-    fn gather(&mut self, dwords: &[Operand], registers: u8) -> Operand {
+    fn lengths_once(&self, access: Access) -> Lengths {
+        access.message(Lanes::One, 1, self.target).lengths(1, self.target)
+    }
+
+    pub(super) fn gather_data(&mut self, dwords: &[Operand], access: Access) -> Operand {
+        self.gather(dwords, Access::uniform_pitch(self.target), self.lengths_once(access).data)
+    }
+
+    /// So many registers, which start with these dwords, `pitch` bytes apart.
+    fn gather(&mut self, dwords: &[Operand], pitch: u8, registers: u8) -> Operand {
         let register = self.function.new_uniform(Shape::Registers(registers));
         for (index, pair) in dwords.chunks(2).enumerate() {
-            let offset = 8 * index as u8;
+            let offset = 2 * pitch * index as u8;
+            // A guard copies each dword that it protects to a place of its own.
             if let &[low, high] = pair
+                && pitch == 4
+                && !self.target.workarounds.guard_unmasked
                 && !low.is_immediate()
                 && low.offset.is_multiple_of(8)
                 && high == low.part(4, Type::UD)
@@ -216,7 +250,7 @@ impl Selector<'_> {
                 self.push(Op::Alu(Opcode::Mov), Lanes::Two, &[register.part(offset, Type::UD)], &[low]);
                 continue;
             }
-            for (&dword, offset) in pair.iter().zip([offset, offset + 4]) {
+            for (&dword, offset) in pair.iter().zip([offset, offset + pitch]) {
                 self.push(Op::Alu(Opcode::Mov), Lanes::One, &[register.part(offset, Type::UD)], &[dword]);
             }
         }
@@ -227,7 +261,7 @@ impl Selector<'_> {
         self.push_unmasked(Op::Access(access), Lanes::One, results, sources);
     }
 
-    /// Adds a message that ignores the mask.
+    /// Adds an access that ignores the mask.
     pub(super) fn push_unmasked(&mut self, op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand]) {
         // A fused EU can run a block with every lane off when only its partner thread needs it, even after a uniform
         // branch. The address may then be anything. IGC leaves this unguarded on DG2; Mesa does not (Wa_1407528679).

@@ -16,6 +16,7 @@ mod memory;
 mod operands;
 mod pack;
 mod private;
+mod relay;
 mod stack;
 mod sums;
 
@@ -61,6 +62,7 @@ pub fn select(
         level_zero: None,
         private_buffer: None,
         private_lanes: None,
+        scratch_lanes: None,
         flags: Flags::default(),
         constants: FxHashMap::default(),
         open_sums: Vec::new(),
@@ -159,6 +161,8 @@ struct Selector<'a> {
     private_buffer: Option<[Operand; 2]>,
     /// The low half of the address of each lane's first dword there, if no address carries into the high half.
     private_lanes: Option<Operand>,
+    /// The address of each lane's first dword in scratch memory, if that does not count from zero.
+    scratch_lanes: Option<Operand>,
     flags: Flags,
     /// The constants that this block has put in registers, and when each was last used.
     constants: FxHashMap<u32, (Operand, u32)>,
@@ -189,6 +193,7 @@ impl<'a> Selector<'a> {
             Role::Kernel => {}
             Role::Subroutine | Role::StackFunction => self.receive_parameters(),
         }
+        self.relay_answers();
         self.start_marks();
     }
 
@@ -235,7 +240,7 @@ impl<'a> Selector<'a> {
         }
         let exit = self.select_exit(block);
         let data = &mut self.function.blocks[self.blocks[block]];
-        data.exit = exit;
+        (data.exit, data.is_conditional) = (exit, self.is_conditional);
         data.instructions = std::mem::take(&mut self.code);
     }
 
@@ -386,6 +391,11 @@ impl<'a> Selector<'a> {
     /// A new register for the current lanes.
     fn fresh(&mut self) -> Operand {
         if self.lanes == Lanes::Active { self.function.new_varying() } else { self.function.new_uniform(Shape::Dword) }
+    }
+
+    /// A new uniform that starts a register of its own.
+    fn fresh_register(&mut self) -> Operand {
+        self.function.new_uniform(Shape::Registers(1))
     }
 
     fn push(&mut self, op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand]) -> &mut Instruction {

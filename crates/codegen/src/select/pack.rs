@@ -38,7 +38,10 @@ impl Selector<'_> {
             });
         }
         let whole = Operand { offset: sources[0].offset & !3, ..sources[0].typed(Type::UD) };
-        if !whole.is_immediate() && sources[..] == [3, 2, 1, 0].map(|byte| whole.part(byte, Type::UB)) {
+        if self.target.has_bfn
+            && !whole.is_immediate()
+            && sources[..] == [3, 2, 1, 0].map(|byte| whole.part(byte, Type::UB))
+        {
             return self.byte_swap(whole);
         }
         self.compute(Op::Pack(packing), Type::UD, &sources)

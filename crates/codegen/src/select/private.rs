@@ -14,6 +14,7 @@ use crate::calls::Role;
 use crate::calls::convention::Pointer;
 use crate::frame::Home;
 use crate::machine::{Lanes, Op, Operand, Place, Shape};
+use crate::payload::{SCRATCH_BYTE, SCRATCH_MASK};
 
 /// No frame reaches past these bits of an offset, and at any width they stay within a dword.
 const OFFSET_MASK: u32 = (1 << 24) - 1;
@@ -26,6 +27,7 @@ impl Selector<'_> {
         let (frame, role) = (self.payload.frame, self.linkage.filter(|each| !each.uses_stack).map(|each| each.role));
         let base = match role {
             Some(Role::Subroutine) => Pointer::FRAME.map(|half| self.read_pointer(half)),
+            _ if frame.home == Home::Scratch && !self.target.has_lsc => return self.find_scratch(),
             _ if frame.buffer_bytes() == 0 => return,
             _ if frame.home == Home::Buffer => {
                 self.private_buffer = Some(self.find_private_buffer(frame.buffer_bytes()));
@@ -44,6 +46,12 @@ impl Selector<'_> {
         self.private_buffer = Some(base);
     }
 
+    fn find_scratch(&mut self) {
+        let start = self.scratch_start();
+        self.lanes = Lanes::Active;
+        self.scratch_lanes = Some(self.binary(Opcode::Add, Type::UD, self.inputs.lane_offsets(), start));
+    }
+
     /// The start itself, or the multiple of 4 GiB that so many bytes for each lane would reach from there.
     fn unbroken_stretch(&mut self, [low, high]: [Operand; 2], bytes: u32) -> [Operand; 2] {
         let end = self.binary(Opcode::Add, Type::UD, low, Operand::at(Place::TimesWidth(bytes)));
@@ -56,9 +64,11 @@ impl Selector<'_> {
     /// The halves of the address of this thread's part of the driver's buffer, which has so many bytes for each lane.
     fn find_private_buffer(&mut self, bytes: u32) -> [Operand; 2] {
         self.lanes = Lanes::One;
-        let state = self.compute(Op::ThreadState, Type::UD, &[]);
+        let (state, bits) = match self.target.thread_number_bits {
+            0 => (self.inputs.header().part(SCRATCH_BYTE, Type::UD), !SCRATCH_MASK),
+            bits => (self.compute(Op::ThreadState, Type::UD, &[]), bits),
+        };
         // Close each gap between the bits of the thread's number, from the top.
-        let bits = self.target.thread_number_bits;
         let mut number = self.binary(Opcode::And, Type::UD, state, Operand::immediate(bits));
         for gap in (0..bits.ilog2()).rev().filter(|gap| bits >> gap & 1 == 0) {
             let below = self.binary(Opcode::And, Type::UD, number, Operand::immediate((1 << gap) - 1));
@@ -84,7 +94,7 @@ impl Selector<'_> {
         if let Some(lanes) = self.private_lanes {
             return smallvec![lanes, self.position_in_rows(offset, whole_dword), base[1]];
         }
-        let lanes = self.inputs.lane_offsets();
+        let lanes = self.scratch_lanes.unwrap_or(self.inputs.lane_offsets());
         let offset = match offset.bits() {
             Some(0) => lanes,
             None if whole_dword => self.compute(Op::Alu(Opcode::Mad), Type::UD, &[lanes, offset, WIDTH]),
@@ -129,7 +139,11 @@ impl Selector<'_> {
         self.lanes = lanes;
         let Some(stored) = stored else { return self.compute(Op::Private(ty), Type::UD, &[position]) };
         let data = if ty.bytes() < 4 { self.in_register(self.plain(stored)) } else { self.plain(stored) };
-        self.push(Op::Private(ty), lanes, &[], &[position, data.typed(ty)]);
+        if lanes == Lanes::One && self.target.workarounds.guard_unmasked {
+            self.push_unmasked(Op::Private(ty), lanes, &[], &[position, data.typed(ty)]);
+        } else {
+            self.push(Op::Private(ty), lanes, &[], &[position, data.typed(ty)]);
+        }
         Operand::immediate(0)
     }
 

@@ -94,7 +94,7 @@ impl Selector<'_> {
             [x, y] => [x, y],
             [x, y, z, ..] => {
                 let takes_move = z.is_immediate() && as_word(z).is_none();
-                if !can_be_third(z) || takes_move && !spares_move {
+                if !self.target.has_add3 || !can_be_third(z) || takes_move && !spares_move {
                     return None;
                 }
                 let three = self.ternary(Op::Alu(Opcode::Add3), Type::D, [x, y, z]);

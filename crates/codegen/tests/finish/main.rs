@@ -1,6 +1,7 @@
 //! The last stage, from listings to bytes.
 
 mod layout;
+mod other_targets;
 mod relist;
 mod scoreboard;
 mod simulated;

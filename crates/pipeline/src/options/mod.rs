@@ -100,6 +100,11 @@ impl Options {
         Ok(())
     }
 
+    /// Whether a buffer may be too large for 32-bit offsets.
+    pub(crate) fn has_large_buffers(&self) -> bool {
+        self.optimizer.large_buffers || self.target.has_large_buffers
+    }
+
     /// Chooses whether arithmetic on `float` takes denormals for zero.
     pub fn set_flush_denormals(&mut self, flush: bool) {
         (self.optimizer.flush_denormals, self.codegen.flush_denormals) = (flush, flush);

@@ -58,7 +58,7 @@ fn bad_input_is_named_and_changes_nothing() {
         folder.fail("build bad -o old", 1, words);
     }
     folder.fail("build absent.spv", 1, "cannot read absent.spv");
-    folder.fail("build saxpy.spv --target pvc", 1, "`pvc` is not supported");
+    folder.fail("build saxpy.spv --target pvc --simd 8", 1, "pvc has no SIMD width 8");
     folder.fail("build saxpy.spv -o absent/out", 1, "cannot write absent/out");
     folder.fail("build saxpy.spv -o /dev/full", 1, "cannot write /dev/full");
 }

@@ -17,4 +17,5 @@ mod private;
 mod registers;
 mod run;
 mod stack;
+mod targets;
 mod text;

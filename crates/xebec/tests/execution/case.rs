@@ -25,6 +25,8 @@ pub struct Case {
     pub fires: Vec<String>,
     /// What its assembly must hold.
     pub emits: Vec<String>,
+    /// The words with which a target may refuse it.
+    pub refusals: Vec<String>,
     ulps: u32,
 }
 
@@ -67,6 +69,7 @@ impl Case {
             ulps: setting("ulps", "0").parse().unwrap(),
             fires: setting("fires", "").split_terminator(", ").map(String::from).collect(),
             emits: text.lines().filter_map(|line| line.strip_prefix("// emits: ")).map(String::from).collect(),
+            refusals: text.lines().filter_map(|line| line.strip_prefix("// refused: ")).map(String::from).collect(),
             call,
         }
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use xebec_isa::TARGETS;
+use xebec_isa::{DG2, PVC, TGL, Target};
 use xebec_sim::{Entry, Launch, Memory};
 use xebec_witness::opencl::{self, Argument, Buffers, Call, Host};
 use xebec_witness::{Ocloc, Tool, llvm};
@@ -80,46 +80,67 @@ fn check(case: &Case, host: &Host) -> Result<(), Failed> {
     ];
     let (mut failures, mut seen) = (Vec::new(), Seen::default());
     let (usual, spare) = routes(case);
-    for (seed, (front_end, back_end)) in (0..).zip(usual.iter().chain(&spare)) {
+    for (seed, (front_end, target, back_end)) in (0..).zip(usual.iter().chain(&spare)) {
         if seed >= usual.len() && seen.missing(case).is_empty() {
             break;
         }
         let (extension, input) = &front_ends[*front_end];
         let options = format!("{standard} {} -xebec-check -xebec-list-changes {back_end}", case.options);
-        let outcome = compile(input, &options, &mut seen)
-            .and_then(|binary| run(&binary, &case.call, seed as u64))
-            .and_then(|got| case.compare(&got, &expected));
+        let outcome = match compile(input, target, &options, &mut seen) {
+            Err(refusal) if case.refusals.iter().any(|words| is_refusal(&refusal.to_string(), target, words)) => {
+                continue;
+            }
+            binary => binary
+                .and_then(|binary| run(&binary, &case.call, seed as u64))
+                .and_then(|got| case.compare(&got, &expected)),
+        };
         if let Err(fault) = outcome {
             let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.{extension}", case.name));
             std::fs::write(&file, input)?;
-            failures.push(format!("{} with `{options}`:\n  {fault}", file.display()));
+            failures.push(format!("{} for {} with `{options}`:\n  {fault}", file.display(), target.name));
         }
     }
     failures.extend(seen.missing(case));
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 
-/// A front end's index, and options.
-type Route = (usize, String);
+/// Whether a message says these words, which start with the name of the target that may say them.
+fn is_refusal(message: &str, target: &Target, words: &str) -> bool {
+    words.starts_with(target.name) && message.contains(words)
+}
+
+/// A front end's index, a target, and options.
+type Route = (usize, &'static Target, String);
 
 /// The routes that a case always takes, and those that it takes only until it has seen what it asks for.
 ///
-/// Each back end gets two of the three kinds of SPIR-V. Which it misses changes from case to case.
+/// Each back end gets two of the three kinds of SPIR-V: one for DG2, and one for another target. Which those are
+/// changes from case to case.
 fn routes(case: &Case) -> (Vec<Route>, Vec<Route>) {
     let turn: usize = case.name.bytes().map(usize::from).sum();
     let (mut usual, mut spare) = (Vec::new(), Vec::new());
     for front_end in 0..3 {
         for (index, back_end) in BACK_ENDS.into_iter().enumerate() {
-            let list = if (turn + front_end + index).is_multiple_of(3) { &mut spare } else { &mut usual };
-            list.push((front_end, back_end.into()));
+            let phase = (turn + front_end + index) % 3;
+            if phase == 1 {
+                usual.push(route(front_end, [&TGL, &PVC][(turn + index) % 2], back_end));
+            }
+            if phase == 2 { &mut usual } else { &mut spare }.push(route(front_end, &DG2, back_end));
         }
     }
     for (index, calls) in CALLS.into_iter().enumerate() {
-        usual.push((0, format!("{} {calls}", BACK_ENDS[(turn + 2 * index) % BACK_ENDS.len()])));
+        let options = format!("{} {calls}", BACK_ENDS[(turn + 2 * index) % BACK_ENDS.len()]);
+        usual.extend([&DG2, [&TGL, &PVC][(turn / 2 + index) % 2]].map(|target| route(0, target, &options)));
     }
     // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
-    usual.push((3, String::new()));
+    usual.push(route(3, &DG2, ""));
     (usual, spare)
+}
+
+/// A target without SIMD8 takes its widest in place of that, since the other routes favour SIMD16.
+fn route(front_end: usize, target: &'static Target, options: &str) -> Route {
+    let width = if target.simd_widths.contains(&8) { "simd=8" } else { "simd=32" };
+    (front_end, target, options.replace("simd=8", width))
 }
 
 /// What the compiler said and made, over all routes.
@@ -140,13 +161,18 @@ impl Seen {
     }
 }
 
-fn compile(input: &[u8], build_options: &str, seen: &mut Seen) -> Result<Program, Box<dyn std::error::Error>> {
+fn compile(
+    input: &[u8],
+    target: &Target,
+    build_options: &str,
+    seen: &mut Seen,
+) -> Result<Program, Box<dyn std::error::Error>> {
     let mut options = xebec::Options::default();
-    options.build_options = build_options.into();
+    (options.target, options.build_options) = (Some(target.name.into()), build_options.into());
     let output = xebec::compile(input, &options)?;
     let binary = Program::read(&output.binary)?;
     seen.log += &output.log;
-    seen.assembly.extend(binary.kernels.iter().map(|kernel| xebec_isa::disassemble(&kernel.code, TARGETS[0])));
+    seen.assembly.extend(binary.kernels.iter().map(|kernel| xebec_isa::disassemble(&kernel.code, target)));
     Ok(binary)
 }
 

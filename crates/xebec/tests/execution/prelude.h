@@ -5,7 +5,7 @@
 //   ulps 0 (how far NEAR may be from PoCL's result),
 //   extra (the further arguments, with sizes in bytes: `buffer 64, value 8, local 256`; all are random).
 // A line `// fires: NAME, NAME` requires that those passes change the kernel, and each `// emits: TEXT` that its
-// assembly holds the text, on at least one route.
+// assembly holds the text, on at least one route. A line `// refused: TARGET WORDS` lets that target refuse it so.
 // PoCL compiles a case as OpenCL C 1.2 with REFERENCE defined, so a case can spell out what PoCL lacks. Intel's
 // front end gets OCLOC.
 

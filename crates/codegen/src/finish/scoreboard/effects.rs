@@ -23,8 +23,9 @@ pub(super) struct Effects {
     pub leaves_function: bool,
     pub waits_for_all_pipes: bool,
     /// The hardware cannot order the uses of registers such as cr0 and sr0, so the pipes drain before and after one.
-    /// So they do around a call.
-    pub touches_thread_state: bool,
+    /// So they do around a call, and after an instruction for which a workaround asks it.
+    pub holds_up_next: bool,
+    reads_whole_registers: bool,
     pub local: LocalAccess,
 }
 
@@ -54,12 +55,13 @@ impl Effects {
             footprint,
             read,
             written,
-            pipe: instruction.pipe(target),
+            pipe: instruction.pipe(target).map(|pipe| if target.in_order_pipes == 1 { Pipe::Integer } else { pipe }),
             writes_bytes: instruction.destination.ty.bytes() == 1,
             ends_thread: instruction.ends_thread(),
             leaves_function,
             waits_for_all_pipes: touches_thread_state || workarounds::waits_for_all_pipes(instruction, target),
-            touches_thread_state,
+            holds_up_next: touches_thread_state || workarounds::holds_up_next(instruction, target),
+            reads_whole_registers: workarounds::reads_whole_registers(&footprint, target),
             local: workarounds::local_access(instruction, target),
         }
     }
@@ -74,6 +76,9 @@ impl Effects {
         if (self.writes_bytes || earlier.writes_bytes)
             && any(ours.writes(), theirs.writes(), |a, b| words(a).overlaps(&words(b)))
         {
+            return true;
+        }
+        if self.reads_whole_registers && self.read & earlier.written != 0 {
             return true;
         }
         // One pipe reads and writes in order, and tracks its own flags and accumulators.

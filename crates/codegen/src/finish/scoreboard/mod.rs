@@ -1,6 +1,6 @@
 //! The software scoreboard: the hardware does not track general registers, so each instruction must say what it waits for.
 //!
-//! An in-order instruction is awaited by its distance in its pipe ([`pipes`]), and a send or `math` by the token that it
+//! An in-order instruction is awaited by its distance in its pipe ([`pipes`]), and any other, such as a send, by the token that it
 //! took ([`tokens`]). A forward dataflow carries what may still be running into each block. Within a block, each
 //! instruction waits for exactly the running ones that it conflicts with, and [`placement`] finds room for those waits.
 //!
@@ -23,6 +23,11 @@ use super::blocks::{Block, blocks, stretches};
 use super::{Line, Listing};
 
 const ALL_PIPES: Distance = Distance { pipe: Pipe::All, count: 1 };
+
+/// A wait as the target writes it. Where there is one pipe, it has no name.
+fn spelled(distance: Distance, target: &Target) -> Distance {
+    if target.in_order_pipes == 1 { Distance { pipe: Pipe::Inferred, ..distance } } else { distance }
+}
 
 /// What may still be running at one point of the code.
 #[derive(Clone, Default)]
@@ -72,11 +77,16 @@ impl Scoreboard<'_> {
                     running.pipes.conflict(effects, |line| self.effects.conflict(effects, line, lines, self.target))
                 }
             };
-            let (sources, results) = running.tokens.conflicts(effects, self.target);
-            let mut waits = Waits { distance, sources, results, takes: None };
+            let (mut sources, mut results) = running.tokens.conflicts(effects, self.target);
+            // `PVCSendWARWA`: a message may say that it has read its sources before it has, so its end is awaited.
+            if self.target.workarounds.late_send_reads {
+                results |= std::mem::take(&mut sources);
+            }
             running.pipes.wait(distance);
+            let distance = distance.map(|distance| spelled(distance, self.target));
+            let mut waits = Waits { distance, sources, results, takes: None };
             running.tokens.wait(sources, results);
-            running.drain = effects.touches_thread_state;
+            running.drain = effects.holds_up_next;
 
             if instruction.is_out_of_order(self.target) && !instruction.ends_thread() {
                 let token = *self.chosen[index].get_or_insert_with(|| {
@@ -102,13 +112,14 @@ impl Scoreboard<'_> {
 }
 
 /// Gives every line its annotation, and returns the syncs that must go before lines, in order.
-pub(super) fn annotate(listing: &mut Listing, target: &Target) -> Vec<Sync> {
+pub(super) fn annotate(listing: &mut Listing, target: &Target, large_register_file: bool) -> Vec<Sync> {
     let blocks = blocks(listing);
+    let token_count = if large_register_file { target.large_token_count } else { target.token_count };
     let mut scoreboard = Scoreboard {
         target,
         effects: Remembered::new(listing),
         chosen: vec![None; listing.lines.len()],
-        last_chosen: vec![0; target.token_count as usize],
+        last_chosen: vec![0; token_count as usize],
     };
     let mut entering: Vec<Option<Box<Running>>> = vec![None; blocks.len()];
     // The call that enters a function may still be writing its return address.
@@ -142,7 +153,8 @@ pub(super) fn wait_for_everything(listing: &mut Listing, target: &Target) -> Vec
     for (index, line) in listing.lines.iter_mut().enumerate() {
         let instruction = &mut line.instruction;
         let takes_token = instruction.is_out_of_order(target) && !instruction.ends_thread();
-        let (pipes, token) = (Annotation::distance(Pipe::All, 1), Annotation::token(0, TokenMode::Destination));
+        let pipes = Annotation { distance: Some(spelled(ALL_PIPES, target)), token: None };
+        let token = Annotation::token(0, TokenMode::Destination);
         let mut sync = |annotation| syncs.push(Sync::nop(index as u32, annotation));
         instruction.annotation = match (instruction.opcode, follows_token) {
             // Nothing may come between a `join` and its label, and it reads no register.

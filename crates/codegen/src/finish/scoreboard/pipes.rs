@@ -5,7 +5,7 @@ use xebec_isa::{Distance, Pipe};
 use super::effects::{Digest, Effects};
 
 /// Each pipe, and the greatest distance at which one of its instructions may not have finished.
-const PIPES: [(Pipe, u32); 3] = [(Pipe::Float, 10), (Pipe::Integer, 10), (Pipe::Long, 14)];
+const PIPES: [(Pipe, u32); 4] = [(Pipe::Float, 10), (Pipe::Integer, 10), (Pipe::Long, 14), (Pipe::Math, 17)];
 /// Where many paths meet, a pipe tells this many instructions apart. Beyond that, they conflict with everything.
 const MAX_RECENT: usize = 32;
 /// The line of an instruction that conflicts with everything.

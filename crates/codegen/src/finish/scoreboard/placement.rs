@@ -53,12 +53,17 @@ fn inferred_pipe(instruction: &Instruction) -> Option<Pipe> {
 }
 
 /// The instruction's annotation with `token` added, if the field can hold both.
-fn with_token(instruction: &Instruction, token: Token) -> Option<Annotation> {
+fn with_token(instruction: &Instruction, token: Token, target: &Target) -> Option<Annotation> {
     let Annotation { distance, token: None } = instruction.annotation else { return None };
     let Some(distance) = distance else { return Some(Annotation { distance: None, token: Some(token) }) };
     let pipe = match (instruction.opcode, token.mode) {
-        (Opcode::Send | Opcode::Sendc, TokenMode::Set) => Pipe::All,
         (_, TokenMode::Source) => return None,
+        (_, mode) if target.in_order_pipes == 1 => {
+            (instruction.is_out_of_order(target) == (mode == TokenMode::Set)).then_some(Pipe::Inferred)?
+        }
+        (Opcode::Send | Opcode::Sendc, TokenMode::Set) => Pipe::All,
+        // `hasRegDistDepIssue`: the hardware may infer the wrong pipe.
+        _ if target.workarounds.pipes_must_be_named => return None,
         _ if inferred_pipe(instruction) == Some(distance.pipe) => Pipe::Inferred,
         _ => return None,
     };
@@ -71,10 +76,11 @@ pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Ve
     let instruction = &mut line.instruction;
     instruction.annotation = Annotation { distance: waits.distance, token: None };
     if let Some(id) = waits.takes {
-        instruction.annotation = with_token(instruction, Token { id, mode: TokenMode::Set }).unwrap_or_else(|| {
-            syncs.push(Sync::nop(index, instruction.annotation));
-            Annotation::token(id, TokenMode::Set)
-        });
+        instruction.annotation =
+            with_token(instruction, Token { id, mode: TokenMode::Set }, target).unwrap_or_else(|| {
+                syncs.push(Sync::nop(index, instruction.annotation));
+                Annotation::token(id, TokenMode::Set)
+            });
     }
     if waits.sources | waits.results == 0 {
         return;
@@ -91,13 +97,13 @@ pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Ve
     ];
     for (mut tokens, mode, function) in kinds {
         let next = |tokens: TokenSet| Token { id: tokens.trailing_zeros() as u8, mode };
-        let room = hosts.iter().filter(|host| with_token(&host.instruction, next(tokens)).is_some()).count();
+        let room = hosts.iter().filter(|host| with_token(&host.instruction, next(tokens), target).is_some()).count();
         if tokens.count_ones() as usize > room + 1 {
             syncs.push(Sync { line: index, function, tokens, annotation: Annotation::NONE });
             continue;
         }
         for host in hosts.iter_mut().rev() {
-            if let Some(annotation) = with_token(&host.instruction, next(tokens)).filter(|_| tokens != 0) {
+            if let Some(annotation) = with_token(&host.instruction, next(tokens), target).filter(|_| tokens != 0) {
                 host.instruction.annotation = annotation;
                 tokens &= tokens - 1;
             }

@@ -9,14 +9,13 @@ use xebec_pipeline::Options;
 
 use crate::Usage;
 
-/// The GPUs that have a name, supported or not.
 const TARGET_NAMES: [&str; 3] = ["dg2", "tgl", "pvc"];
 
 pub const DEVELOPERS: &str = "Options for working on Xebec";
 
 #[derive(Args)]
 pub struct Flags {
-    /// The GPU: dg2 is Arc A-series [default: dg2]
+    /// The GPU: dg2 is Arc A-series, tgl is Tiger Lake, pvc is Data Center GPU Max [default: dg2]
     #[arg(long, value_name = "T", value_parser = TARGET_NAMES, hide_possible_values = true)]
     pub target: Option<String>,
     /// The SIMD width of kernels that do not require one [default: chosen for each kernel]

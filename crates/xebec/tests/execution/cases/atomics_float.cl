@@ -1,4 +1,5 @@
 // Small whole numbers, so that the order of the additions does not matter.
+// refused: tgl has no atomic addition of floats
 // standard: CL2.0
 #if defined(REFERENCE) || defined(OCLOC)
 #define UPDATE(cell, value) for (uint seen = 0, now;; seen = now) { \

@@ -1,5 +1,6 @@
 // More values than one word of slots can tell apart, some of which must be adjacent for their messages.
 // options: -cl-intel-256-GRF-per-thread
+// refused: tgl has no large register file
 // emits: r255
 
 #define EACH4(f, n) f(n##0) f(n##1) f(n##2) f(n##3)
