@@ -4,7 +4,7 @@
 //! in which the driver makes room for every thread that the device can hold, so that scratch memory holds only spills.
 //! But the buffer's addresses are twice as long, so a kernel that does little besides accessing its frame has it in scratch.
 
-use xebec_ir::{Function, Position, Refusal};
+use xebec_ir::{Function, Op, Position, Refusal, Surface};
 use xebec_isa::Target;
 use xebec_opt::{LoweredKernel, Uniformity, work_per_private_access};
 
@@ -46,10 +46,13 @@ pub struct Frame {
 
 impl Frame {
     /// The frame in registers, if that is worth trying, with the uniformity that holds then.
-    pub fn in_registers(lowered: &LoweredKernel) -> Option<(Self, Uniformity)> {
+    pub fn in_registers(lowered: &LoweredKernel, target: &Target) -> Option<(Self, Uniformity)> {
         let bytes =
             Some(lowered.private_size).filter(|size| (1..=MAX_SHARED_BYTES).contains(size))?.next_multiple_of(4);
         let function = &lowered.function;
+        if !target.has_byte_alu && indexes_private_bytes(function) {
+            return None;
+        }
         if let Some(uniformity) = Uniformity::with_shared_private_memory(function) {
             return Some((Self { home: Home::SharedRegisters, bytes }, uniformity));
         }
@@ -124,4 +127,18 @@ impl Frame {
             Home::Buffer => self.bytes,
         }
     }
+}
+
+/// Whether a byte of private memory is accessed at an offset that is not constant.
+fn indexes_private_bytes(function: &Function) -> bool {
+    function.instructions().map(|value| &function[value]).any(|instruction| {
+        let (access, ty) = match instruction.op {
+            Op::Load(access) => (access, instruction.ty),
+            Op::Store(access) => (access, function.ty(instruction.operands[0])),
+            _ => return false,
+        };
+        access.surface == Surface::Private
+            && ty.bits() == 8
+            && function.constant_bits(instruction.address()[0]).is_none()
+    })
 }

@@ -330,7 +330,7 @@ impl Access {
 
     /// The message for `count` of the lanes.
     pub fn message(self, lanes: Lanes, count: u8, target: &Target) -> Message {
-        if target.has_lsc { self.through_cache(lanes) } else { self.through_data_port(count) }
+        if target.has_lsc { self.through_cache(lanes, target) } else { self.through_data_port(count) }
     }
 
     /// Scratch memory has no surface there: IGC too adds its start to each address.
@@ -350,7 +350,7 @@ impl Access {
         Message::Scattered(Scattered { operation, surface, a64, data, lanes: count.max(8), header: false })
     }
 
-    fn through_cache(self, lanes: Lanes) -> Message {
+    fn through_cache(self, lanes: Lanes, target: &Target) -> Message {
         let space = match self.space {
             Space::Flat | Space::Private => message::Space::Flat,
             Space::Binding(index) => message::Space::BindingTable(index),
@@ -359,6 +359,7 @@ impl Access {
         };
         let cache = match self.operation {
             _ if self.space == Space::Local => Cache::Default,
+            _ if space == message::Space::Flat && !target.names_cache_policies => Cache::Default,
             Operation::Load => Cache::CachedCached,
             Operation::Store => Cache::WriteBack,
             Operation::Atomic { .. } => Cache::Default,

@@ -72,7 +72,7 @@ impl Stages<'_> {
         let source = &lowered.function;
         let payload = |frame| Payload::new(source, lowered.local_size, frame, Vec::new(), self.target);
         // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
-        if let Some((frame, uniformity)) = Frame::in_registers(lowered) {
+        if let Some((frame, uniformity)) = Frame::in_registers(lowered, self.target) {
             let payload = payload(frame)?;
             if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, &rooms, None)? {
                 return Ok((payload, function, assignment));

@@ -63,6 +63,10 @@ pub struct Target {
     pub has_large_buffers: bool,
     /// Whether packed words must keep their lanes' places in a register (IGC `fixByteXBarRestriction`).
     pub packs_in_place: bool,
+    /// Whether bytes can be read indirectly and converted to floats (IGC `hasByteALU`, `LowerGEPForPrivMem.cpp`).
+    pub has_byte_alu: bool,
+    /// Whether accesses to buffers name their cache policies, as IGC's do. If not, the driver's setting holds.
+    pub names_cache_policies: bool,
     /// Whether a thread ends by a message to the thread spawner, and not to the gateway.
     pub ends_at_spawner: bool,
     /// Whether a barrier's message counts the threads. If not, it names the barrier by bits 30:24 of r0.2.
@@ -190,6 +194,8 @@ pub static DG2: Target = Target {
     has_register_calls: true,
     has_large_buffers: false,
     packs_in_place: false,
+    has_byte_alu: true,
+    names_cache_policies: true,
     ends_at_spawner: false,
     barrier_counts_threads: true,
     has_int64: false,
@@ -280,6 +286,8 @@ pub static PVC: Target = Target {
     has_payload_blocks: false,
     has_large_buffers: true,
     packs_in_place: true,
+    has_byte_alu: false,
+    names_cache_policies: false,
     has_int64: true,
     has_float64: true,
     has_fused_eus: false,

@@ -71,6 +71,22 @@ fn flags_reach_the_binary() {
 }
 
 #[test]
+fn each_device_gets_its_file_name_and_its_families() {
+    for (device, name, families) in [
+        ("tgllp", "a.b_Gen12LPlp.bin", (29, 18)),
+        ("dg1", "a.b_Gen12LPlp.bin", (0, 18)),
+        ("12.60.7", "a.b_XE_HPC_COREpvc.bin", (1271, 3080)),
+    ] {
+        let outcome = run(OURS, &format!("-q -file a.b.spv -device {device}"));
+        let notes = Program::read(&outcome.files[0].1).unwrap().target;
+        assert_eq!(
+            (outcome.files[0].0.as_path(), (notes.product_family, notes.core_family)),
+            (Path::new(name), families)
+        );
+    }
+}
+
+#[test]
 fn refusals_are_named_and_write_nothing() {
     for (flags, status, words) in [
         ("-spv_only", -5150, "`-spv_only` is not supported"),

@@ -22,6 +22,8 @@ use crate::{Kernel, Options, RegisterMode, width};
 const DEFAULT_STACK_SIZE: u32 = 4096;
 /// The width of functions that are reached by their addresses, unless a kernel requires another.
 const INDIRECT_WIDTH: u8 = 16;
+/// The widest that a group with a stack is chosen to be. Wider frames would fill scratch memory in half as many calls.
+const STACK_WIDTH: u8 = 16;
 /// The workaround for calls through a register on fused EUs needs lanes 16 and up to be unused (IGC, `SWWA.cpp`).
 const MAX_FUSED_INDIRECT_WIDTH: u8 = 16;
 
@@ -236,7 +238,7 @@ impl<'a> Compiler<'a> {
         Stages { target: self.target, options: self.options, times: &self.times }
     }
 
-    /// The widest of SIMD16 and SIMD8 at which no function is expected to spill and no subroutine takes arguments in
+    /// The widest of one message at which no function is expected to spill and no subroutine takes arguments in
     /// memory, unless the width is set.
     ///
     /// Arguments are laid out by the width, so it is chosen before selection, from the pressure of the IR.
@@ -280,7 +282,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .rev()
             .copied()
-            .filter(|&simd| simd <= self.target.message_lanes)
+            .filter(|&simd| simd <= if lowered.uses_stack { STACK_WIDTH } else { self.target.message_lanes })
             .find(all_fit)
             .unwrap_or(widths[0]))
     }

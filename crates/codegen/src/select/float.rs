@@ -86,7 +86,7 @@ impl Selector<'_> {
                     part if part.is_immediate() || part.varying().is_some() && part.offset == 0 => part,
                     _ => self.plain(x).typed(integer_type(self.source.ty(x).bits(), signed)),
                 };
-                (source, float_type(to))
+                (if self.target.has_byte_alu { source } else { self.without_bytes(source) }, float_type(to))
             }
             _ => unreachable!("lowering leaves no {cast:?} cast"),
         };

@@ -22,6 +22,25 @@ fn what_a_target_lacks_is_refused_with_those_that_have_it() {
 }
 
 #[test]
+fn pvc_reads_no_byte_indirectly_or_as_a_float() {
+    if !xebec_witness::available(&[Tool::Clang]) {
+        return;
+    }
+    let folder = Folder::new();
+    let body = "uchar t[24]; for (int i = 0; i < 24; i++) t[i] = p[id + i]; f[id] = t[p[id]];";
+    folder.write(
+        "k.cl",
+        format!("kernel void k(global uchar *p, global float *f) {{ int id = get_local_id(0); {body} }}"),
+    );
+    let has_both = |target: &str, first: &str| {
+        let assembly =
+            folder.succeed(&format!("build k.cl --simd 16 --emit asm --skip-pass select-elements --target {target}"));
+        assembly.lines().any(|line| line.contains(first) && line.contains(":ub"))
+    };
+    assert!(has_both("dg2", "r[a0") && !has_both("pvc", "r[a0") && !has_both("pvc", ">:f "));
+}
+
+#[test]
 fn a_payload_that_arrives_in_registers_must_leave_room() {
     let each = |part: &dyn Fn(usize) -> String| (0..120).map(part).collect::<String>();
     let parameters = each(&|n| format!(", <4 x i32> %a{n}"));
