@@ -47,7 +47,11 @@ pub fn of(form: &str, target: &Target) -> Option<&'static str> {
             let fits = starts.iter().any(|start| name.starts_with(start)) && ends.iter().any(|end| name.ends_with(end));
             fits.then_some(source)
         }),
-        _ => None,
+        _ => match form {
+            "region d from 1: source0 d sr<0>" => Some("Mesa's `brw_from_nir.cpp`, for `load_topology_id_intel`"),
+            "region d from 3: source0 w r<2>" => Some("IGC's `isGoodAlign1TernarySrc`: any single stride up to 4"),
+            _ => None,
+        },
     }
 }
 

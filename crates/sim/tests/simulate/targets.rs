@@ -95,7 +95,7 @@ fn dpas_multiplies_matrices() {
             0
         } else {
             let bits = (n as f32).to_bits();
-            bits >> 16 & 0x8000 | ((bits & 0x7fff_ffff) >> 13) - (112 << 10)
+            bits >> 16 & 0x8000 | (((bits & 0x7fff_ffff) >> 13) - (112 << 10))
         }
     };
     type Bits<'a> = &'a dyn Fn(i32) -> u32;
