@@ -91,6 +91,7 @@ fn fields_must_fit() {
     rule("no compacted form", add.change(|i| i.compacted = true), |i| i.with(1, Source::d(2048)));
     rule("must have 16 bits", mad, |i| i.with(2, Source::f(1.0)));
     rule("the second cannot be an immediate", op(Add3, D).with(0, Source::w(1)), |i| i.with(1, Source::w(1)));
+    rule("a scalar byte cannot", op(Mov, D).with(0, r(2).scalar(B)), |i| i.to(r(1).destination(F)));
     rule("all floats or all integers", mad, |i| i.with(2, r(2).vector(D)));
     rule("step evenly", op(Add3, D).region(2, 1, 0), |i| i.region(1, 4, 0));
     rule("stride of 1 or 2", mad, |i| i.to(i.destination.strided(4)));

@@ -60,7 +60,9 @@ impl Emitter<'_> {
         let address = self.start_payload_header();
         // r2 is free until the ids arrive. The driver always lays out three axes.
         let (index, offset) = (Register::general(0).at(THREAD_INDEX_BYTE), Register::general(2));
-        self.scalar(Opcode::Mul, offset, index.scalar(Type::UB), Source::uw(3 * axis_bytes as u16));
+        // IGA's tables of types have no product of a byte and a word.
+        self.set(offset, index.scalar(Type::UB));
+        self.scalar(Opcode::Mul, offset, offset.scalar(Type::UW), Source::uw(3 * axis_bytes as u16));
         let (sum, before) = (address.destination(Type::UD), Source::uw((payload.size - payload.inline_size) as u16));
         let (start, offset) = (address.scalar(Type::UD), offset.scalar(Type::UD));
         self.push(isa::Instruction::ternary(Opcode::Add3, 1, sum, start, offset, before).no_mask());

@@ -86,7 +86,12 @@ impl Selector<'_> {
                     part if part.is_immediate() || part.varying().is_some() && part.offset == 0 => part,
                     _ => self.plain(x).typed(integer_type(self.source.ty(x).bits(), signed)),
                 };
-                (if self.target.has_byte_alu { source } else { self.without_bytes(source) }, float_type(to))
+                // Nor can that pipe read one byte for all lanes (IGC `noScalarByteToFloat`).
+                let is_scalar = source.varying().is_none() && !self.target.has_float_regions;
+                (
+                    if self.target.has_byte_alu && !is_scalar { source } else { self.without_bytes(source) },
+                    float_type(to),
+                )
             }
             _ => unreachable!("lowering leaves no {cast:?} cast"),
         };
