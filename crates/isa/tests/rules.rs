@@ -5,7 +5,7 @@ use xebec_isa::Type::*;
 use xebec_isa::message::*;
 use xebec_isa::{
     Annotation, Branch, Condition, DG2, Descriptor, Destination, Detail, Flag, Indirect, Instruction, MathFunction,
-    Opcode, Pipe, Region, Register, Send, Source, Systolic, Target, TokenMode, Type, validate,
+    Opcode, Pipe, Region, Register, Send, Source, Systolic, TGL, Target, TokenMode, Type, validate,
 };
 
 const ACC: Register = Register::ACCUMULATOR;
@@ -164,6 +164,8 @@ fn regions() {
     rule("single lane", op(Mov, D).lanes(1).region(0, 1, 0), |i| i.region(1, 1, 0));
     rule("no strides", add.region(0, 4, 1), |i| i.region(0, 4, 0));
     rule("only the vertical stride", add.region(8, 4, 2), |i| i.region(16, 8, 2));
+    let sum = Instruction::ternary(Mad, 1, r(1).destination(F), r(2).scalar(F), r(3).scalar(F), r(4).scalar(F));
+    rule_on(&TGL, "cannot start at this byte", sum, sum.to(r(1).at(4).destination(F)));
     rule("only the first source can have an address", add.with(0, rows(0, D)), |i| i.with(1, rows(0, D)));
     rule("floats and 64-bit values cannot", op(Mov, D).with(0, rows(0, D)), |i| i.with(0, rows(0, F)));
     rule("end of a0", add.with(0, rows(8, D)), |i| i.with(0, rows(9, D)));

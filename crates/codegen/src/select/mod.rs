@@ -404,6 +404,12 @@ impl<'a> Selector<'a> {
 
     /// Adds an instruction whose sources are already legal, and gives the dword that holds its result.
     fn compute(&mut self, op: Op, ty: Type, sources: &[Operand]) -> Operand {
+        // A dword can lie where three sources' result cannot, so that result goes through a register of its own.
+        if sources.len() == 3 && self.lanes == Lanes::One && self.target.ternary_alignment > 4 {
+            let aligned = self.function.new_uniform(Shape::Registers(1));
+            self.push(op, Lanes::One, &[aligned.typed(ty)], sources);
+            return self.copy(aligned);
+        }
         let result = self.fresh();
         self.push(op, self.lanes, &[result.typed(ty)], sources);
         result
