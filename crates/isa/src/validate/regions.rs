@@ -9,7 +9,8 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
     let destination = &instruction.destination;
     placed(destination.operand, destination.ty, &instruction.destination_span(target), target)?;
     let offset = destination.operand.register().map_or(0, |register| register.offset);
-    let is_encodable = instruction.opcode.format() != Format::Ternary || offset % target.ternary_alignment == 0;
+    let is_encodable =
+        instruction.opcode.format() != Format::Ternary || offset.is_multiple_of(target.ternary_alignment);
     require(is_encodable, "a three-source instruction's result cannot start at this byte")?;
     // The hardware works through at most two registers' worth of lanes, even for a null destination.
     let bytes = u32::from(instruction.lanes) * execution_bytes(instruction).max(destination.ty.bytes());
