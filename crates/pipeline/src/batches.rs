@@ -14,6 +14,8 @@ use crate::{Error, guard};
 
 /// The most instructions in a batch of several kernels. Larger batches gain no more, and share out worse.
 const BATCH_INSTRUCTIONS: usize = 2000;
+/// With threads, a batch of several holds at most one part in so many of the program, so that they end together.
+const PARTS_FOR_THREADS: usize = 24;
 
 /// Neighbours in the program's order.
 #[derive(Default)]
@@ -22,11 +24,13 @@ struct Batch {
     instructions: usize,
 }
 
-fn batches(kernels: Vec<Function>, optimizer: &Optimizer) -> Vec<Batch> {
+fn batches(kernels: Vec<Function>, optimizer: &Optimizer, uses_threads: bool) -> Vec<Batch> {
+    let sizes: Vec<usize> = kernels.iter().map(|kernel| optimizer.expanded_size(kernel)).collect();
+    let total = sizes.iter().copied().fold(0, usize::saturating_add);
+    let limit = if uses_threads { BATCH_INSTRUCTIONS.min(total / PARTS_FOR_THREADS) } else { BATCH_INSTRUCTIONS };
     let mut batches: Vec<Batch> = Vec::new();
-    for kernel in kernels {
-        let size = optimizer.expanded_size(&kernel);
-        let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= BATCH_INSTRUCTIONS;
+    for (kernel, size) in kernels.into_iter().zip(sizes) {
+        let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= limit;
         let mut batch = batches.pop_if(has_room).unwrap_or_default();
         batch.kernels.push(kernel);
         batch.instructions += size;
@@ -49,7 +53,7 @@ pub fn compile_kernels(
         let later = lowered.get(sound.len()).and_then(|next| next.as_ref().err()).cloned().map(Err);
         compiler.compile_together(&sound).into_iter().chain(later).collect::<Result<_, _>>().map_err(&refused)
     };
-    let batches = batches(kernels, optimizer);
+    let batches = batches(kernels, optimizer, uses_threads);
     let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 {
         // The largest first, so that no thread is left alone with one at the end.
         let mut queue: Vec<_> = batches.into_iter().enumerate().collect();
