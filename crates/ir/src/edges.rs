@@ -96,7 +96,10 @@ impl Function {
     /// Removes the blocks that the entry does not reach, and lays out the rest in reverse postorder. Afterwards a
     /// walk in layout order meets each definition before its uses, phis' aside.
     pub fn remove_unreachable_blocks(&mut self) {
-        let order = self.reverse_postorder();
+        if self.layout.len() == 1 {
+            return;
+        }
+        let order = self.remembered_order().unwrap_or_else(|| self.reverse_postorder());
         if order.len() < self.layout.len() {
             let mut reached = Table::filled(self.blocks.len(), false);
             order.iter().for_each(|&block| reached[block] = true);

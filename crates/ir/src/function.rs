@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::remembered_flow::RememberedFlow;
 use crate::unplaced::Unplaced;
 use crate::{
     AddressSpace, Attributes, Contents, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, Values,
@@ -48,6 +49,7 @@ pub struct Function {
     /// The names that the source text gave, if it gave any.
     pub names: Names,
     unplaced: Unplaced,
+    pub(crate) flow: RememberedFlow,
 }
 
 /// One of a function's parameters.
@@ -274,6 +276,7 @@ impl Function {
             layout: Vec::new(),
             names: Names::default(),
             unplaced: Unplaced::default(),
+            flow: RememberedFlow::default(),
         }
     }
 

@@ -23,6 +23,7 @@ mod loops;
 mod memory;
 mod module;
 mod prototypes;
+mod remembered_flow;
 mod types;
 mod unplaced;
 mod values;

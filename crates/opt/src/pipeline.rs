@@ -34,6 +34,8 @@ pub const KERNEL: &[&[Pass]] = &[&[parameters::PASS], TIDY, IMPROVE, LOWER, CLEA
 pub const TIDY: &[Pass] = &[
     // First, because `simplify` believes a cast from private.
     address_spaces::FIX,
+    // A front end asks for all three axes of each id.
+    dead_code::PASS,
     collectives::PASS,
     builtins::THIN,
     promote::PASS,

@@ -60,7 +60,7 @@ impl Spaces {
 pub fn is_discard(function: &Function, value: Value) -> bool {
     let instruction = &function[value];
     matches!(instruction.op, Op::SetMemory(_))
-        && function[instruction.operands[1]].op == Op::Undefined
+        && function[instruction.operands[1]].op.is_undefined()
         && !instruction.flags.contains(Flags::VOLATILE)
 }
 

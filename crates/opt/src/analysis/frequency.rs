@@ -1,6 +1,6 @@
 //! How often code is taken to run, for weighing one cost against another.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Op, Surface, Value};
+use xebec_ir::{Block, Function, Loops, Op, Surface, Value};
 
 use super::cost::cost;
 
@@ -20,7 +20,7 @@ pub fn work(function: &Function, loops: &Loops) -> u64 {
 
 /// The cost of a lowered function for each access that it makes to private memory.
 pub fn work_per_private_access(function: &Function) -> u64 {
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     let is_private = |op| matches!(op, Op::Load(access) | Op::Store(access) if access.surface == Surface::Private);
     work(function, &loops) / sum_over_run(function, &loops, |value| is_private(function[value].op).into()).max(1)
 }

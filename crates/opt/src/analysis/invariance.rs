@@ -1,10 +1,12 @@
 //! Which values are the same on every iteration of a loop, whether or not they have been moved out of it yet.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Table, Value};
+use std::sync::Arc;
+
+use xebec_ir::{Block, Function, Loops, Table, Value};
 
 /// Answers for the innermost loop around a block.
 pub struct Invariance {
-    loops: Loops,
+    loops: Arc<Loops>,
     homes: Table<Value, Option<Block>>,
     /// Whether a value changes in the innermost loop around its own block.
     varies: Table<Value, bool>,
@@ -16,8 +18,7 @@ impl Invariance {
         if !function.may_loop() {
             return None;
         }
-        let dominators = Dominators::new(function);
-        let loops = Loops::new(function, &dominators);
+        let (dominators, loops) = function.control_flow();
         if loops.loops.is_empty() {
             return None;
         }

@@ -50,6 +50,7 @@ fn written_bytes(function: &Function, instruction: &Instruction, offset: Option<
 }
 
 /// The lifetime of each `Alloca` that has a use. The layout is a reverse postorder.
+#[inline(never)]
 pub fn lifetimes(function: &Function) -> FxHashMap<Value, RangeInclusive<u32>> {
     let mut places: Table<Value, Option<Place>> = Table::filled(function.values.len(), None);
     for value in function.instructions() {
@@ -64,7 +65,7 @@ pub fn lifetimes(function: &Function) -> FxHashMap<Value, RangeInclusive<u32>> {
             _ => None,
         };
     }
-    let dominators = Dominators::new(function);
+    let (dominators, _) = function.control_flow();
     let mut lifetimes: FxHashMap<Value, RangeInclusive<u32>> = FxHashMap::default();
     let mut fresh: FxHashMap<Value, Option<Fresh>> = FxHashMap::default();
     let mut starts = Table::filled(function.blocks.len(), None);

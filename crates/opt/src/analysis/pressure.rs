@@ -296,8 +296,7 @@ impl Sums {
 
 /// Whether a function is expected to need no spill at a width.
 pub fn fits(function: &Function, module: &Module, file: &RegisterFile, simd: u8) -> bool {
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
     Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity).fits(file, simd)
 }
@@ -352,8 +351,7 @@ pub(crate) const PRINTER: Printer = Printer {
 };
 
 fn print(function: &Function, module: &Module, settings: &Settings) -> String {
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
     let pressure = Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity);
     let file = &settings.registers;

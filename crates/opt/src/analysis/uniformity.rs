@@ -25,15 +25,14 @@ pub struct Uniformity {
 impl Uniformity {
     /// Analyses a function as it stands, when its dominators and loops are not at hand.
     pub fn of(function: &Function) -> Self {
-        let dominators = Dominators::new(function);
-        Self::new(function, &dominators, &Loops::new(function, &dominators))
+        let (dominators, loops) = function.control_flow();
+        Self::new(function, &dominators, &loops)
     }
 
     /// Analyses a lowered kernel as if its lanes had one private memory between them. Gives `None` unless that changes
     /// nothing: every store there is uniform, and is made by all lanes that may read it.
     pub fn with_shared_private_memory(function: &Function) -> Option<Self> {
-        let dominators = Dominators::new(function);
-        let loops = Loops::new(function, &dominators);
+        let (dominators, loops) = function.control_flow();
         let uniformity = Solver::solve(function, &dominators, &loops, Assumption::SharedPrivateMemory);
         let (mut writers, mut above_readers) = (Vec::new(), None);
         for &block in dominators.reverse_postorder() {
@@ -149,11 +148,11 @@ impl<'a> Solver<'a> {
         for &block in dominators.reverse_postorder() {
             for &value in &function[block].instructions {
                 let instruction = &function[value];
-                if reducible && instruction.op == Op::FirstLane {
+                if reducible && matches!(instruction.op, Op::FirstLane) {
                     continue;
                 }
                 // Lanes that read the same lane get the same value, whatever their own is.
-                let operands = &instruction.operands[usize::from(instruction.op == Op::Shuffle)..];
+                let operands = &instruction.operands[usize::from(matches!(instruction.op, Op::Shuffle))..];
                 // In a cycle that is not a loop, only what never changes is safe.
                 let varies = !reducible && !instruction.op.is_pure()
                     || operands.iter().any(|&operand| self.result.varying[operand])
@@ -184,22 +183,28 @@ impl<'a> Solver<'a> {
         if loops.loops.is_empty() {
             return;
         }
-        let homes = function.defining_blocks();
+        // Only for what is in a loop and may still be uniform.
+        let mut homes = Table::filled(function.values.len(), None);
+        for &block in dominators.reverse_postorder().iter().filter(|&&block| loops.innermost(block).is_some()) {
+            let uniforms = function[block].instructions.iter().filter(|&&value| !self.result.varying[value]);
+            uniforms.for_each(|&value| homes[value] = Some(block));
+        }
         let mut note = |operand: Value, place: Block, user: Subject| {
-            if !self.result.varying[operand]
-                && let Some(home) = homes[operand]
-            {
-                for id in loops.around(home).take_while(|&id| !loops.contains(id, place)) {
-                    self.escapes[id].push(if closed { user } else { Subject::Value(operand) });
+            for id in homes[operand].into_iter().flat_map(|home| loops.around(home)) {
+                if loops.contains(id, place) {
+                    break;
                 }
+                self.escapes[id].push(if closed { user } else { Subject::Value(operand) });
             }
         };
         for &block in dominators.reverse_postorder() {
             for &value in &function[block].instructions {
                 let is_phi = function[value].op.is_phi();
                 for (index, &operand) in function[value].operands.iter().enumerate() {
-                    let place = if is_phi { function[block].predecessors[index] } else { block };
-                    note(operand, place, Subject::Value(value));
+                    if homes[operand].is_some() {
+                        let place = if is_phi { function[block].predecessors[index] } else { block };
+                        note(operand, place, Subject::Value(value));
+                    }
                 }
             }
             if let Some(operand) = function[block].terminator.operand() {
@@ -306,8 +311,7 @@ fn runs_all_lanes(
 }
 
 fn print(function: &Function) -> String {
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
     let all_lanes = runs_all_lanes(function, &dominators, &loops, &uniformity);
     let mut text = String::new();

@@ -59,6 +59,7 @@ fn copy_arguments(builder: &mut Builder, call: Value, parameters: &[Parameter]) 
     }
 }
 
+#[inline(never)]
 fn change_parameters(function: &mut Function) -> Result<(), Refusal> {
     for index in 0..function.parameters.len() {
         if !is_foreign(&function.parameters[index]) {

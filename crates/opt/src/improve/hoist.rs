@@ -3,6 +3,8 @@
 //! A hoisted value holds a register for the whole loop, unless it takes the place of its operands. So each loop has an
 //! allowance, which shrinks with the values that already live across it. Uniform values need a fraction of a register.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use xebec_ir::{Aggregates, Block, Dominators, Function, Loop, Loops, Op, Table, Type, Value};
 
@@ -38,15 +40,14 @@ fn hoist(function: &mut Function, aggregates: &Aggregates, file: &RegisterFile) 
     if !function.may_loop() {
         return;
     }
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     for id in loops.loops.ids() {
         if let Some(entry) = only_entry(function, &loops, id).filter(|&entry| function.successors(entry).len() > 1) {
             function.split_edge(entry, loops[id].header);
         }
     }
     function.remove_unreachable_blocks();
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
     let widths = file.widths_for(function).unwrap_or(file.widths);
     let simd = widths.iter().copied().rfind(|&simd| simd <= USUAL_SIMD).unwrap_or(widths[0]);
@@ -81,7 +82,7 @@ struct Hoister<'a> {
     /// What may live across a loop after hoisting.
     most: Dwords,
     homes: Table<Value, Option<Block>>,
-    dominators: Dominators,
+    dominators: Arc<Dominators>,
     loops: &'a Loops,
     uniformity: Uniformity,
 }

@@ -5,7 +5,6 @@
 use smallvec::SmallVec;
 use xebec_ir::{Block, Flags, Function, Op, Operands, Terminator, Value};
 
-use super::simplify::simplify;
 use crate::analysis::remat_chains::is_copy;
 use crate::pass::Pass;
 
@@ -15,16 +14,13 @@ const WINDOW: usize = 24;
 pub const PASS: Pass = Pass {
     name: "merge-branches",
     summary: "Moves what all sides of a branch compute in front of it, and what they store behind it",
-    run: |unit, optimizer| {
-        if merge_branches(&mut unit.function) {
-            simplify(&mut unit.function, &optimizer.module);
-        }
+    run: |unit, _| {
+        merge_branches(&mut unit.function);
         Ok(())
     },
 };
 
-/// Whether anything changed.
-fn merge_branches(function: &mut Function) -> bool {
+fn merge_branches(function: &mut Function) {
     function.remove_unreachable_blocks();
     let mut changed = false;
     for index in (0..function.layout.len()).rev() {
@@ -34,11 +30,8 @@ fn merge_branches(function: &mut Function) -> bool {
         function.resolve_aliases();
     }
     for index in 0..function.layout.len() {
-        while sink_store(function, function.layout[index]) {
-            changed = true;
-        }
+        while sink_store(function, function.layout[index]) {}
     }
-    changed
 }
 
 /// The instructions at a block's start that could as well run before it, if their operands were there.

@@ -4,7 +4,7 @@
 //! skip the accesses, and can skip the fence with them. At each barrier, all earlier accesses are still fenced.
 
 use smallvec::{SmallVec, smallvec};
-use xebec_ir::{Block, Builder, Contents, Dominators, Fence, Function, Loops, Op, Scope, Surface, Table, Type, Value};
+use xebec_ir::{Block, Builder, Contents, Fence, Function, Op, Scope, Surface, Table, Type, Value};
 
 use crate::pass::Pass;
 
@@ -67,7 +67,7 @@ fn place_fences(function: &mut Function) {
         let Some(sources) = sources else { continue };
         if !sources.is_empty() {
             // No thread may meet more fences than before, but for one on its way into a loop.
-            let loops = loops.get_or_insert_with(|| Loops::new(function, &Dominators::new(function)));
+            let loops = loops.get_or_insert_with(|| function.control_flow().1);
             let is_rare = |(index, &source): (usize, &Block)| {
                 let around = loops.innermost(source);
                 around.is_none_or(|id| loops.contains(id, block))

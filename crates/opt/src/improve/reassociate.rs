@@ -5,7 +5,7 @@
 //! taken out where they stand and applied once at the root. The rest keeps its shape, so no other value lives longer.
 
 use smallvec::SmallVec;
-use xebec_ir::{Binary, Block, Builder, Dominators, Flags, Function, Loops, Op, Rewrite, Table, Value};
+use xebec_ir::{Binary, Block, Builder, Flags, Function, Loops, Op, Rewrite, Table, Value};
 
 use super::simplify::simplify;
 use crate::analysis::known_bits::is_integer;
@@ -39,7 +39,7 @@ fn chain_op(function: &Function, value: Value) -> Option<Binary> {
 /// Whether anything changed.
 fn reassociate(function: &mut Function) -> bool {
     function.remove_unreachable_blocks();
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     let (uses, homes) = (function.use_counts(), function.defining_blocks());
     // How many loops around a value can change it, and how many operations the chain under it has.
     let mut depths = Table::filled(function.values.len(), 0);

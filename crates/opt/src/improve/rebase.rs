@@ -8,6 +8,8 @@
 //! Only an address that its own block accesses serves as a start. Any other may be out of bounds, or come from an
 //! index that breaks its `nsw`, with no harm done so far.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::{Binary, Block, Builder, Dominators, Flags, Function, Op, Rewrite, Table, Type, Value};
@@ -67,7 +69,7 @@ struct Step {
 
 struct Search<'a> {
     function: &'a Function,
-    dominators: Dominators,
+    dominators: Arc<Dominators>,
     uses: Table<Value, u32>,
     paths: Table<Value, Option<Path>>,
     /// A step that may go backwards would cost a buffer's accesses the addition of its offset.
@@ -116,7 +118,7 @@ fn has_variable_index(function: &Function, value: Value) -> bool {
 fn find_steps(function: &Function, keeps_direction: bool) -> Vec<(Value, Step)> {
     let mut search = Search {
         function,
-        dominators: Dominators::new(function),
+        dominators: function.control_flow().0,
         uses: function.use_counts(),
         paths: Table::filled(function.values.len(), None),
         keeps_direction,

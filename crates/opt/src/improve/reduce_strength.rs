@@ -45,8 +45,7 @@ fn reduce_strength(function: &mut Function) -> bool {
     if !function.may_loop() {
         return false;
     }
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let (uses, homes) = (function.use_counts(), function.defining_blocks());
     let mut replacements = Vec::new();
     let found: Vec<_> =

@@ -3,7 +3,7 @@
 //! An iteration then takes one branch where it took two, and the body is certain to run once the loop is entered, so
 //! its loads can be hoisted. The copy usually folds away.
 
-use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Terminator};
+use xebec_ir::{Block, Function, Loop, Loops, Module, Table, Terminator};
 
 use super::duplicate::{can_isolate, duplicate_on_edge, isolate};
 use super::promote::promote_and_simplify;
@@ -27,7 +27,7 @@ fn rotate_loops(function: &mut Function, module: &Module) {
     if !function.may_loop() {
         return;
     }
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     let rotations: Vec<_> = loops.loops.ids().filter_map(|id| edges_to_rotate(function, &loops, id)).collect();
     if rotations.is_empty() {
         return;

@@ -6,9 +6,7 @@
 
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{
-    Block, Builder, Cast, Contents, Dominators, Flags, Function, IntPredicate, Loops, Op, Rewrite, Table, Type, Value,
-};
+use xebec_ir::{Block, Builder, Cast, Contents, Flags, Function, IntPredicate, Op, Rewrite, Table, Type, Value};
 
 use super::promote::promote_and_simplify;
 use crate::analysis::alias::fills_its_size;
@@ -145,8 +143,7 @@ fn count_allowances(
     known: &Table<Value, KnownBits>,
     places: &Table<Value, Option<Place>>,
 ) -> Table<Value, [isize; 2]> {
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
     let mut allowances = Table::filled(function.values.len(), [BASE_ALLOWANCE, MAX_GROWTH]);
     let placed = |&block: &Block| function[block].instructions.iter().map(move |&value| (block, value));

@@ -2,7 +2,7 @@
 //!
 //! It never enters or leaves a loop, and moves only if at most one operand's life grows in exchange for its own.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Op, Table, Value};
+use xebec_ir::{Block, Function, Op, Table, Value};
 
 use crate::analysis::nests::common_dominator;
 use crate::analysis::remat_chains::is_copy;
@@ -22,8 +22,7 @@ fn sink(function: &mut Function) {
         return;
     }
     function.remove_unreachable_blocks();
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     // The nearest block that dominates each value's uses. Users come first, so they count where they end up.
     let mut needed: Table<Value, Option<Block>> = Table::filled(function.values.len(), None);
     let note = |needed: &mut Table<Value, Option<Block>>, function: &Function, value: Value, block: Block| {

@@ -122,6 +122,7 @@ impl Splitter<'_> {
         }
     }
 
+    #[inline(never)]
     fn split(&mut self, builder: &mut Builder, value: Value, phis: &mut Vec<(Value, Vec<Value>)>) -> Rewrite {
         let Instruction { op, ty, flags, .. } = builder.function[value];
         let operands = builder.function[value].operands.clone();

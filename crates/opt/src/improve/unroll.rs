@@ -50,8 +50,7 @@ fn unroll(function: &mut Function, module: &Module) {
         if !function.may_loop() {
             return;
         }
-        let dominators = Dominators::new(function);
-        let loops = Loops::new(function, &dominators);
+        let (dominators, loops) = function.control_flow();
         let peeled = choose(function, &dominators, &loops);
         if peeled.is_empty() {
             return;
@@ -67,6 +66,7 @@ fn unroll(function: &mut Function, module: &Module) {
 }
 
 /// The headers of the loops to unroll now, with how often each runs. A loop waits for those inside it.
+#[inline(never)]
 fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHashMap<Block, u32> {
     let mut chosen = FxHashMap::default();
     let mut counters = None;

@@ -44,6 +44,7 @@ pub fn accessed_type(function: &Function, instruction: &Instruction) -> Type {
     if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
 }
 
+#[inline(never)]
 fn lower(
     builder: &mut Builder,
     value: Value,

@@ -2,8 +2,8 @@
 //! end in a message, not in wrong code.
 
 use xebec_ir::{
-    Binary, Block, Calling, Cast, Contents, Dominators, Function, Instruction, Loops, Module, Op, Ordering, Position,
-    Query, Refusal, Scalar, Surface, Table, Terminator, Type, Unary,
+    Binary, Block, Calling, Cast, Contents, Function, Instruction, Module, Op, Ordering, Position, Query, Refusal,
+    Scalar, Surface, Table, Terminator, Type, Unary,
 };
 
 use super::calls::{is_compiled, queries, targets};
@@ -90,6 +90,9 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
     let takes_vector = matches!(instruction.op, Op::Store(_) | Op::ExtractElement);
     instruction.operands.iter().enumerate().all(|(index, &operand)| {
         let operand = &function[operand];
+        if is_scalar(operand.ty) {
+            return !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)));
+        }
         let is_atomic_pair = matches!(instruction.op, Op::Atomic(_)) && is_dwords(operand.ty);
         let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
             && is_packed(operand.ty)
@@ -97,11 +100,7 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
         let is_of_call =
             matches!((operand.op, instruction.op), (Op::Call(_), Op::ExtractElement)) && is_result(operand.ty);
         !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)))
-            && (is_scalar(operand.ty)
-                || is_atomic_pair
-                || is_of_call
-                || is_packing
-                || takes_vector && index == 0 && is_dwords(operand.ty))
+            && (is_atomic_pair || is_of_call || is_packing || takes_vector && index == 0 && is_dwords(operand.ty))
     })
 }
 
@@ -169,7 +168,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
 }
 
 fn check_flow(function: &Function) -> Option<(Block, &'static str)> {
-    let dominators = Dominators::new(function);
+    let (dominators, loops) = function.control_flow();
     let mut places = Table::filled(function.blocks.len(), 0);
     function.layout.iter().enumerate().for_each(|(place, &block)| places[block] = place);
     for &block in &function.layout {
@@ -184,7 +183,6 @@ fn check_flow(function: &Function) -> Option<(Block, &'static str)> {
         };
         return Some((block, fault));
     }
-    let loops = Loops::new(function, &dominators);
     let last = last_in_loops(&loops, |block| places[block] as u32);
     loops.loops.iter().find_map(|(id, data)| {
         // No block of a loop comes before its header, since only the edges that close loops go back.

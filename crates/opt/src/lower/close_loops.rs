@@ -22,8 +22,7 @@ fn close_loops(function: &mut Function) {
     if !function.may_loop() {
         return;
     }
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     if loops.loops.is_empty() {
         return;
     }

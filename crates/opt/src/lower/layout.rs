@@ -3,7 +3,7 @@
 //! Lanes that jump ahead wait at their target until the thread gets there. With one return, one latch for each loop
 //! and each loop contiguous, they all meet again at the first block that their paths have in common.
 
-use xebec_ir::{Block, Builder, Contents, Dominators, Function, Loops, Op, Table, Terminator, Type};
+use xebec_ir::{Block, Builder, Contents, Dominators, Function, Op, Table, Terminator, Type};
 
 use super::calls::summaries::Needs;
 use super::edges::merge_edges;
@@ -99,7 +99,7 @@ fn nest_around_barriers(function: &mut Function, is_barrier: impl Fn(Op) -> bool
     if !super::has(function, Contents::CONVERGENT | Contents::CALL, |instruction| is_barrier(instruction.op)) {
         return false;
     }
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     let mut after_barrier = Table::filled(function.blocks.len(), false);
     let mut changed = false;
     for (id, data) in loops.loops.iter().filter(|(_, data)| data.latches.len() > 1) {
@@ -129,7 +129,7 @@ fn unify_latches(function: &mut Function) {
     if !function.may_loop() {
         return;
     }
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = function.control_flow().1;
     for (id, data) in loops.loops.iter() {
         if data.latches.len() > 1 || loops.innermost(data.latches[0]) != Some(id) {
             merge_edges(function, data.header, |from| loops.contains(id, from));
@@ -142,11 +142,11 @@ fn lay_out(function: &mut Function) {
     if function.layout.len() == 1 {
         return;
     }
-    let dominators = Dominators::new(function);
+    let (dominators, loops) = function.control_flow();
     if !runs_forward(function, &dominators) {
         function.remove_unreachable_blocks();
     }
-    let mut order = Loops::new(function, &dominators).nest(&function.layout);
+    let mut order = loops.nest(&function.layout);
     // An only return waits for every lane, even one in a loop that never ends. Several stay with what leads to them.
     let returns = |&block: &Block| matches!(function[block].terminator, Terminator::Return(_));
     if order.iter().copied().filter(returns).count() == 1 {

@@ -51,6 +51,7 @@ enum Tag {
     Doubles,
 }
 
+#[inline(never)]
 fn lower(builder: &mut Builder, call: Value, optimizer: &Optimizer) -> Result<Value, Refusal> {
     let operands = builder.function[call].operands.clone();
     let (format, arguments) = (operands[0], &operands[1..]);

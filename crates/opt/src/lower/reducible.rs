@@ -24,7 +24,7 @@ fn make_reducible(function: &mut Function) {
     if !function.may_loop() {
         return;
     }
-    let dominators = Dominators::new(function);
+    let (dominators, _) = function.control_flow();
     let is_loop_or_forward =
         |from: Block, to: Block| dominators.rank(to) > dominators.rank(from) || dominators.dominates(to, from);
     let blocks = dominators.reverse_postorder();

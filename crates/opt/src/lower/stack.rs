@@ -22,6 +22,7 @@ const GENERIC: Type = Type::pointer(AddressSpace::Generic);
 
 /// Does it for a function whose variables, which stand in no block any more, lie at these offsets from `start` bytes
 /// into its frame, rounded up to `align`.
+#[inline(never)]
 pub fn flatten(function: &mut Function, variables: &[(Value, u64)], start: u32, align: u32, optimizer: &Optimizer) {
     let (places, has_tags) = (&optimizer.places, optimizer.shared.tags_private);
     let mut crossings: FxHashMap<Value, fn(&mut Builder, Value) -> Value> = FxHashMap::default();

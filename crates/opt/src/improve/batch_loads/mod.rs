@@ -8,7 +8,7 @@ mod queue;
 mod streams;
 mod unroll;
 
-use xebec_ir::{Dominators, Function, Loops, Op, Surface, Unrolling};
+use xebec_ir::{Function, Op, Surface, Unrolling};
 
 use self::streams::{Counted, Stream, exit_test};
 use super::simplify::simplify;
@@ -44,8 +44,7 @@ fn batch_loads(function: &mut Function) -> bool {
         return false;
     }
     function.remove_unreachable_blocks();
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let (dominators, loops) = function.control_flow();
     let homes = function.defining_blocks();
     let (mut short, mut long) = (Vec::new(), Vec::new());
     let mut uniformity = None;

@@ -10,6 +10,7 @@ use super::streams::{Counted, Stream};
 use crate::lower::accesses::dwords;
 
 /// Leaves the loads as aliases.
+#[inline(never)]
 pub fn add_queues(function: &mut Function, counted: &Counted, streams: &[Stream]) {
     let header = counted.header;
     let [refill, many, one, body] = [(); 4].map(|()| function.add_block());

@@ -50,7 +50,7 @@ fn stepped(function: &Function, next: Value) -> Option<(Value, i16)> {
         return None;
     };
     let step = i16::try_from(function.constant_bits(step)? as i32).ok()?;
-    (function[phi].op == Op::Phi && function.ty(phi) == Type::I32 && function[phi].operands.contains(&next))
+    (function[phi].op.is_phi() && function.ty(phi) == Type::I32 && function[phi].operands.contains(&next))
         .then_some((phi, step))
 }
 

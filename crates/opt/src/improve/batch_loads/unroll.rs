@@ -11,6 +11,7 @@ use crate::lower::accesses::{MAX_DWORDS, dwords};
 type Results = FxHashMap<Value, (Value, [Block; 2])>;
 
 /// Whether anything changed.
+#[inline(never)]
 pub fn unroll_all(function: &mut Function, loops: &[(Counted, Vec<Stream>)]) -> bool {
     let uses = function.use_counts();
     let (mut results, mut is_changed) = (Results::default(), false);

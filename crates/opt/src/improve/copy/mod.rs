@@ -153,6 +153,8 @@ impl Copier<'_> {
             self.enter_or_continue(copy);
         }
         self.name_block(frame, block);
+        // The rest of the block is about to follow.
+        self.folder.function.blocks[self.folder.block].instructions.reserve(source[block].instructions.len());
         for (index, phi) in source.phis(block).enumerate() {
             let operands: Operands = arguments[index..].iter().step_by(arguments.len() / edge_count).copied().collect();
             self.folder.position = frame.position(source[phi].position);
@@ -210,18 +212,20 @@ impl Copier<'_> {
     /// Copies a block from one of its instructions on, up to a call that is inlined or else to its end.
     fn copy_until_call(&mut self, frame: &mut Frame, block: Block, start: usize) -> Option<Call> {
         let source = frame.source;
-        let mut operands = Operands::new();
+        let mut operands: Vec<Value> = Vec::new();
         for (index, &value) in source[block].instructions.iter().enumerate().skip(start) {
             let instruction = &source[value];
             if instruction.op.is_phi() {
                 continue;
             }
             operands.clear();
-            operands.extend(instruction.operands.iter().map(|&operand| self.value(frame, operand)));
+            for &operand in &instruction.operands {
+                operands.push(self.value(frame, operand));
+            }
             self.folder.position = frame.position(instruction.position);
             let copy = match instruction.op {
                 Op::Call(callee) if self.inlines(frame, callee, &operands) => {
-                    return Some(Call { index, callee, arguments: operands });
+                    return Some(Call { index, callee, arguments: Operands::from_slice(&operands) });
                 }
                 Op::Alloca { size, align } if frame.call.is_some() => self.fresh_variable(size, align),
                 op => self.folder.emit(op, instruction.ty, &operands, instruction.flags),
@@ -234,19 +238,29 @@ impl Copier<'_> {
 
     #[inline]
     fn value(&mut self, frame: &mut Frame, value: Value) -> Value {
-        let source = frame.source;
-        *frame.values[value].get_or_insert_with(|| match source[value].op {
+        frame.values[value].unwrap_or_else(|| self.copy_unplaced(frame, value))
+    }
+
+    #[inline(never)]
+    fn copy_unplaced(&mut self, frame: &mut Frame, value: Value) -> Value {
+        *frame.values[value].insert(match frame.source[value].op {
             Op::Parameter(index) if frame.call.is_some() => frame.arguments[index as usize],
-            op => self.folder.function.unplaced(op, source[value].ty),
+            op => self.folder.function.unplaced(op, frame.source[value].ty),
         })
     }
 
     #[inline]
     fn define(&mut self, frame: &mut Frame, value: Value, copy: Value) {
         let is_first_copy = frame.values[value].replace(copy).is_none();
-        let names = &frame.source.names.values;
-        if !names.is_empty() && is_first_copy && frame.call.is_none() && self.folder.block_of(copy).is_some() {
-            names.get(&value).map(|name| self.folder.function.names.values.entry(copy).or_insert_with(|| name.clone()));
+        if !frame.source.names.values.is_empty() && is_first_copy && frame.call.is_none() {
+            self.name_value(frame, value, copy);
+        }
+    }
+
+    #[cold]
+    fn name_value(&mut self, frame: &Frame, value: Value, copy: Value) {
+        if let Some(name) = frame.source.names.values.get(&value).filter(|_| self.folder.block_of(copy).is_some()) {
+            self.folder.function.names.values.entry(copy).or_insert_with(|| name.clone());
         }
     }
 

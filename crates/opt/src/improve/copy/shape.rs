@@ -1,6 +1,8 @@
 //! The order in which a function is copied, and what its loops write.
 
-use xebec_ir::{Block, Dominators, Function, Loops, Table};
+use std::sync::Arc;
+
+use xebec_ir::{Block, Function, Loops, Table};
 
 use crate::analysis::alias::Spaces;
 use crate::analysis::edge_indices::EdgeIndices;
@@ -12,7 +14,7 @@ pub struct Shape {
     /// For the target of a retreating edge, where the cycles through it may write.
     pub cycles: Table<Block, Option<Spaces>>,
     /// Absent if the graph is irreducible, or one block.
-    pub loops: Option<Loops>,
+    pub loops: Option<Arc<Loops>>,
     pub edges: EdgeIndices,
 }
 
@@ -23,7 +25,7 @@ impl Shape {
         if function.layout.len() == 1 {
             return Self { order: function.layout.clone(), cycles, loops: None, edges };
         }
-        let dominators = Dominators::new(function);
+        let (dominators, loops) = function.control_flow();
         let mut is_reducible = true;
         for &block in dominators.reverse_postorder() {
             let retreats =
@@ -36,7 +38,6 @@ impl Shape {
         if !is_reducible {
             return Self { order: dominators.reverse_postorder().to_vec(), cycles, loops: None, edges };
         }
-        let loops = Loops::new(function, &dominators);
         let mut written = Table::filled(loops.loops.len(), Spaces::empty());
         for &block in dominators.reverse_postorder() {
             if let Some(id) = loops.innermost(block) {

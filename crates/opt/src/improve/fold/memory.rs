@@ -99,7 +99,7 @@ impl Folder<'_> {
     }
 
     fn store(&mut self, op: Op, operands: &[Value], flags: Flags, location: &Location) -> Value {
-        if self.function[operands[0]].op == Op::Undefined {
+        if self.function[operands[0]].op.is_undefined() {
             return operands[0];
         }
         logs(location.spaces).for_each(|log| self.memory.writes[log].push(Some(*location)));

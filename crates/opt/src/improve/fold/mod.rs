@@ -19,6 +19,7 @@ mod select;
 mod vector;
 
 use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHasher};
 use xebec_ir::{
@@ -192,7 +193,11 @@ impl<'a> Folder<'a> {
     }
 
     fn share_or_append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let is_equal = |other: &Instruction| other.operands.iter().eq(operands) && (other.op, other.ty) == (op, ty);
+        let is_equal = |other: &Instruction| {
+            discriminant(&other.op) == discriminant(&op)
+                && other.operands.iter().eq(operands)
+                && (other.op, other.ty) == (op, ty)
+        };
         let slot = operands.iter().max().and_then(|&newest| {
             let users = self.facts.get(newest).map_or([None; 2], |facts| facts.users);
             let index = users.iter().position(|user| user.is_none_or(|user| is_equal(&self.function[user])))?;

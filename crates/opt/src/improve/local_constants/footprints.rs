@@ -44,6 +44,7 @@ pub struct Footprints {
 }
 
 impl Footprints {
+    #[inline(never)]
     pub fn new(all: impl Iterator<Item = (Footprint, Bytes)>) -> Self {
         let mut all: Vec<_> = all.collect();
         all.sort_unstable();

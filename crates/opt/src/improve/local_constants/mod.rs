@@ -106,6 +106,7 @@ fn constant_loads(function: &Function, accesses: &Accesses) -> FxHashMap<Value, 
 }
 
 /// Replaces constant loads, and the constant elements that are taken from others. Says whether there were any.
+#[inline(never)]
 fn replace_loads(function: &mut Function, accesses: &Accesses) -> bool {
     let loads = constant_loads(function, accesses);
     let constant = |function: &Function, value: Value| -> Option<SmallVec<[u64; 4]>> {

@@ -9,7 +9,7 @@ mod phis;
 mod rename;
 mod survey;
 
-use xebec_ir::{Contents, Dominators, Function, Module, Op};
+use xebec_ir::{Contents, Function, Module, Op};
 
 use super::simplify::simplify;
 use crate::pass::Pass;
@@ -45,7 +45,7 @@ fn promote(function: &mut Function) -> bool {
         return false;
     }
     function.remove_unreachable_blocks();
-    let dominators = Dominators::new(function);
+    let (dominators, _) = function.control_flow();
     for round in 0..MAX_ROUNDS {
         let Some(survey) = survey::Survey::new(function) else { return round > 0 };
         let phis = phis::place(function, &dominators, &survey);

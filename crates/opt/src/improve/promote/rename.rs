@@ -10,6 +10,7 @@ use crate::analysis::alias::is_discard;
 use crate::analysis::edge_indices::EdgeIndices;
 
 /// `phis` gives the slots that get a phi in each block.
+#[inline(never)]
 pub fn rename(function: &mut Function, dominators: &Dominators, survey: &Survey, phis: &Table<Block, Vec<u32>>) {
     let current = survey.slots.iter().map(|slot| function.undefined(slot.ty)).collect();
     let mut made: Table<Block, Vec<Value>> = Table::filled(function.blocks.len(), Vec::new());

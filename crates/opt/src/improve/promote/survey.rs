@@ -70,6 +70,7 @@ pub fn element_size(ty: Type) -> u32 {
 
 impl Survey {
     /// Gives `None` if nothing can be promoted. The layout is a reverse postorder.
+    #[inline(never)]
     pub fn new(function: &Function) -> Option<Self> {
         let places = Table::filled(function.values.len(), None);
         let mut survey =

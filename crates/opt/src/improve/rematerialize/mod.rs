@@ -7,7 +7,7 @@
 mod plan;
 
 use smallvec::SmallVec;
-use xebec_ir::{Aggregates, Block, Dominators, Flags, Function, Instruction, Loops, Table, Value};
+use xebec_ir::{Aggregates, Block, Flags, Function, Instruction, Table, Value};
 
 use self::plan::{Facts, Recipes};
 use super::dead_code::remove_dead_code;
@@ -41,8 +41,7 @@ fn rematerialized(source: &Function, aggregates: &Aggregates, file: &RegisterFil
     if surely_fits(source, aggregates, file, *widths.last()?) {
         return None;
     }
-    let dominators = Dominators::new(source);
-    let loops = Loops::new(source, &dominators);
+    let (dominators, loops) = source.control_flow();
     let uniformity = Uniformity::new(source, &dominators, &loops);
     let pressure = Pressure::new(source, aggregates, &dominators, &loops, &uniformity);
     let goal = widths.iter().position(|&simd| !pressure.fits(file, simd))?;

@@ -65,6 +65,7 @@ struct Planner<'a> {
 }
 
 /// The recipes that bring the varyings nearest to `budget`. There are none if over `tolerance` slots remain above it.
+#[inline(never)]
 pub fn choose(facts: &Facts, blocks: &[Block], budget: u32, tolerance: u32) -> Option<Recipes> {
     let Facts { function, pressure, .. } = *facts;
     // With no room for any varying, the uniforms are too many as well, and every point stays over the budget.

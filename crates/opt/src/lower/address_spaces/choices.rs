@@ -155,6 +155,7 @@ fn branch_on_selects(builder: &mut Builder, trace: &Trace, access: &Instruction,
 }
 
 /// Whether anything moved. `is_done` holds for the block and those after it in reverse postorder.
+#[inline(never)]
 fn split_at_phis(function: &mut Function, trace: &Trace, block: Block, is_done: &Table<Block, bool>) -> bool {
     if function[block].predecessors.len() > MAX_PREDECESSORS {
         return false;

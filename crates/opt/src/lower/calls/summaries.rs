@@ -95,6 +95,7 @@ fn is_local(module: &Module, id: GlobalId) -> bool {
 pub struct Summaries(Table<FunctionId, Summary>);
 
 impl Summaries {
+    #[inline(never)]
     pub fn new(module: &Module) -> Self {
         let mut this = Self(module.functions.values().map(|function| Summary::of(function, module)).collect());
         let mut callers = Table::filled(module.functions.len(), Vec::new());

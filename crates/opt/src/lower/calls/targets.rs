@@ -39,8 +39,8 @@ pub fn with_varying_target(
     };
     let mut calls: Vec<Value> = function.instructions().filter(is_through_pointer).collect();
     if !calls.is_empty() {
-        let dominators = Dominators::new(function);
-        let uniformity = analyse(function, &dominators, &Loops::new(function, &dominators));
+        let (dominators, loops) = function.control_flow();
+        let uniformity = analyse(function, &dominators, &loops);
         calls.retain(|&call| function[call].operands.last().is_some_and(|&target| !uniformity.is_uniform(target)));
     }
     calls
