@@ -39,6 +39,7 @@ fn seat_bytes(ty: Type) -> u32 {
 }
 
 /// Writes out a collective function. `exchange` is a variable of its [`exchange_bytes`].
+#[inline(never)]
 pub fn expand_collective(builder: &mut Builder, value: Value, exchange: Option<GlobalId>) -> Result<Rewrite, Refusal> {
     let (Op::Collective(collective), ty) = (builder.function[value].op, builder.ty(value)) else {
         return Ok(Rewrite::Keep);

@@ -140,5 +140,8 @@ fn argument_lists(declarations: &Declarations, prefix: &str) -> FxHashMap<String
         });
         Some((kernel.to_owned(), names.map(str::to_owned).collect()))
     };
-    declarations.strings.iter().filter_map(|words| parse(string(words))).collect()
+    // Whole words are compared first, since most strings are of the other kind or of neither.
+    let start = prefix.as_bytes().as_chunks::<4>().0.iter().map(|&word| u32::from_le_bytes(word));
+    let may_match = |words: &&&[u32]| start.clone().zip(words.iter()).all(|(wanted, &word)| wanted == word);
+    declarations.strings.iter().filter(may_match).filter_map(|words| parse(string(words))).collect()
 }

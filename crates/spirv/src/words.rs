@@ -1,6 +1,7 @@
 //! The physical layout of a module (section 2.3): its header, instructions and strings.
 
 use std::borrow::Cow;
+use std::ffi::CStr;
 use std::fmt;
 
 use spirv::{MAGIC_NUMBER, Op};
@@ -109,11 +110,9 @@ pub fn leading<const N: usize>(operands: &[u32]) -> Result<([u32; N], &[u32])> {
 
 /// The literal string at the start of the operands.
 pub fn string(operands: &[u32]) -> String {
-    let words =
-        operands.iter().position(|word| word.to_le_bytes().contains(&0)).map_or(operands.len(), |last| last + 1);
-    let mut bytes = operands[..words].iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
-    bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
-    String::from_utf8_lossy(&bytes).into_owned()
+    let mut bytes = operands.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    bytes.truncate(CStr::from_bytes_until_nul(&bytes).map_or(bytes.len(), CStr::count_bytes));
+    String::from_utf8(bytes).unwrap_or_else(|damaged| String::from_utf8_lossy(damaged.as_bytes()).into_owned())
 }
 
 /// A literal number of one or two words.

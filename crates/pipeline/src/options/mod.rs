@@ -127,6 +127,7 @@ impl Options {
     }
 
     /// Applies OpenCL build options, which may be quoted.
+    #[inline(never)]
     pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
         let words = words::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
         let mut words = words.into_iter();
