@@ -49,6 +49,8 @@ pub struct Target {
     pub has_math_division: bool,
     /// Whether a float's lane can read any element of a register (IGC `supportFloatOr64bRegioning`).
     pub has_float_regions: bool,
+    /// Whether `mov` converts a byte that all lanes read to a float (not under IGC `noScalarByteToFloat`).
+    pub converts_scalar_bytes: bool,
     /// The result of a three-source instruction starts at a multiple of so many bytes (IGC `get3SrcDstAlign`).
     pub ternary_alignment: u8,
     /// Whether there is a sampler, without which the driver offers no images (IGC `supportsSampler`).
@@ -189,6 +191,7 @@ pub static DG2: Target = Target {
     has_systolic: true,
     has_math_division: false,
     has_float_regions: false,
+    converts_scalar_bytes: false,
     ternary_alignment: 2,
     has_sampler: true,
     loads_own_payload: true,
@@ -245,6 +248,7 @@ pub static TGL: Target = Target {
     has_systolic: false,
     has_math_division: true,
     has_float_regions: true,
+    converts_scalar_bytes: true,
     ternary_alignment: 8,
     loads_own_payload: false,
     has_thread_index: false,

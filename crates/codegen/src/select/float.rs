@@ -87,7 +87,7 @@ impl Selector<'_> {
                     _ => self.plain(x).typed(integer_type(self.source.ty(x).bits(), signed)),
                 };
                 // Nor can that pipe read one byte for all lanes (IGC `noScalarByteToFloat`).
-                let is_scalar = source.varying().is_none() && !self.target.has_float_regions;
+                let is_scalar = source.varying().is_none() && !self.target.converts_scalar_bytes;
                 (
                     if self.target.has_byte_alu && !is_scalar { source } else { self.without_bytes(source) },
                     float_type(to),

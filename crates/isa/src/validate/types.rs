@@ -36,10 +36,9 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
     let may_convert = matches!(instruction.opcode, Opcode::Mov | Opcode::Cmp | Opcode::Cmpn);
     let converts = instruction.destination.ty.is_float() != is_float;
     require(may_convert || !converts, "only `mov` converts between integers and floats")?;
-    // IGC `noScalarByteToFloat`.
     let is_scalar_byte = sources[0].ty.bytes() == 1 && sources[0].region == Region::SCALAR;
     let spreads_byte = is_scalar_byte && converts && instruction.opcode == Opcode::Mov;
-    require(target.has_float_regions || !spreads_byte, "a scalar byte cannot be converted to a float")?;
+    require(target.converts_scalar_bytes || !spreads_byte, "a scalar byte cannot be converted to a float")?;
 
     packed_vector(instruction)?;
     if has(&[Type::BF]) {
