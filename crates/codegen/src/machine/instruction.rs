@@ -1,0 +1,187 @@
+//! One operation with its operands, its lanes and its flag.
+
+use smallvec::SmallVec;
+use xebec_ir::Position;
+use xebec_isa::message::Operation;
+use xebec_isa::{Condition, Opcode};
+
+use super::{Access, ImageMessage, Op, Operand, Step};
+
+/// A flag. Selection takes them in turn and reads only the last [`Flag::REMEMBERED`], so the number modulo the count of
+/// real flags is a valid assignment at every width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flag(pub u8);
+
+impl Flag {
+    /// The flags that SIMD32 has.
+    pub const REMEMBERED: usize = 2;
+    /// The flags that narrower widths have.
+    pub const COUNT: u8 = 4;
+
+    /// The flag that is taken after this one.
+    pub fn next(self) -> Self {
+        Self((self.0 + 1) % Self::COUNT)
+    }
+}
+
+/// A flag, read as it is or inverted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test {
+    pub flag: Flag,
+    pub inverted: bool,
+}
+
+impl std::ops::Not for Test {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { inverted: !self.inverted, ..self }
+    }
+}
+
+/// Which lanes run an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lanes {
+    /// Those that control flow has left on.
+    Active,
+    /// One, whatever the mask.
+    One,
+    /// Two, whatever the mask, on adjacent dwords of uniforms.
+    Two,
+    /// All, whatever the mask. Only a flag can be the result.
+    All,
+}
+
+/// How an instruction reads its flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Predicate {
+    None,
+    IfSet,
+    IfClear,
+    /// If any lane's bit is set.
+    IfAny,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub lanes: Lanes,
+    /// The results, then the sources.
+    pub operands: SmallVec<[Operand; 4]>,
+    pub result_count: u8,
+    pub flag: Flag,
+    pub predicate: Predicate,
+    pub condition: Option<Condition>,
+    pub saturate: bool,
+    /// Part of a rematerialised chain: the next instruction must stay right behind it.
+    pub tied: bool,
+    pub position: Position,
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 96);
+
+impl Instruction {
+    #[inline]
+    pub fn new(op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand], position: Position) -> Self {
+        let mut operands = SmallVec::from_slice(results);
+        operands.extend_from_slice(sources);
+        let (flag, predicate, result_count) = (Flag(0), Predicate::None, results.len() as u8);
+        Self {
+            op,
+            lanes,
+            operands,
+            result_count,
+            flag,
+            predicate,
+            condition: None,
+            saturate: false,
+            tied: false,
+            position,
+        }
+    }
+
+    pub fn results(&self) -> &[Operand] {
+        &self.operands[..self.result_count.into()]
+    }
+
+    pub fn sources(&self) -> &[Operand] {
+        &self.operands[self.result_count.into()..]
+    }
+
+    /// The results and the sources.
+    pub fn operands_mut(&mut self) -> (&mut [Operand], &mut [Operand]) {
+        self.operands.split_at_mut(self.result_count.into())
+    }
+
+    pub fn access(&self) -> Option<Access> {
+        match self.op {
+            Op::Access(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    /// The sources that must be in adjacent registers.
+    pub fn data(&self) -> &[Operand] {
+        match self.op {
+            Op::Access(access) if self.lanes == Lanes::Active && !access.is_wide() => {
+                &self.sources()[access.space.address_parts()..]
+            }
+            Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }) => &self.sources()[1..],
+            _ => &[],
+        }
+    }
+
+    /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
+    pub fn keeps_sources(&self) -> bool {
+        matches!(
+            self.op,
+            Op::Access(_)
+                | Op::Shuffle
+                | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. } | ImageMessage::LoadBlock(_))
+        )
+    }
+
+    pub fn predicate_on(&mut self, test: Test) {
+        self.flag = test.flag;
+        self.predicate = if test.inverted { Predicate::IfClear } else { Predicate::IfSet };
+    }
+
+    pub fn reads_flag(&self) -> bool {
+        self.predicate != Predicate::None
+    }
+
+    pub fn writes_flag(&self) -> bool {
+        self.op == Op::ActiveLanes || self.condition.is_some() && self.op != Op::Alu(Opcode::Sel)
+    }
+
+    /// Whether it leaves junk in any flag.
+    pub fn clobbers_flags(&self) -> bool {
+        matches!(self.op, Op::Linkage(Step::Call(_) | Step::CheckStack))
+    }
+
+    /// Whether it must run even if nothing reads its results.
+    pub fn has_effects(&self) -> bool {
+        match self.op {
+            Op::Access(access) => access.operation != Operation::Load || access.volatile,
+            Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => true,
+            Op::Private(_) => self.sources().len() > 1,
+            Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
+            _ => false,
+        }
+    }
+
+    /// Whether this is arithmetic or a move that writes its whole result whenever it runs.
+    pub fn is_plain_arithmetic(&self) -> bool {
+        let arithmetic =
+            matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. } | Op::Pack(_))
+                || matches!(self.op, Op::Private(_)) && !self.has_effects();
+        arithmetic && (!self.reads_flag() || self.op == Op::Alu(Opcode::Sel))
+    }
+
+    /// The result and source of an unconditional `mov` that changes no bit.
+    pub fn as_copy(&self) -> Option<(Operand, Operand)> {
+        let (Op::Alu(Opcode::Mov), &[result, source]) = (self.op, &self.operands[..]) else { return None };
+        let unchanged = result.ty == source.ty && !source.negate && !source.absolute && !self.saturate;
+        (unchanged && !self.reads_flag() && !self.writes_flag()).then_some((result, source))
+    }
+}
