@@ -149,11 +149,6 @@ impl<'a> Compiler<'a> {
         Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, callees, needs }))
     }
 
-    /// Compiles one kernel. The width is chosen from measured demand, not by trying.
-    pub fn compile(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
-        self.compile_together(&[lowered]).remove(0)
-    }
-
     /// Compiles several kernels. All those without calls get their registers before any is encoded.
     pub fn compile_together(&self, kernels: &[&LoweredKernel]) -> Vec<Result<Kernel, Refusal>> {
         let stages = self.stages();

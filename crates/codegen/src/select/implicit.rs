@@ -8,7 +8,7 @@ use xebec_isa::message::{DataSize, Operation};
 use xebec_isa::{Opcode, Type};
 
 use super::Selector;
-use crate::machine::{Access, Lanes, Op, Operand, Shape, Space};
+use crate::machine::{Access, Lanes, Op, Operand, Space};
 use crate::payload::{PAYLOAD_OFFSET_MASK, THREAD_INDEX_BYTE};
 
 // Offsets in the record. The global sizes and offsets have 64 bits.
@@ -56,7 +56,7 @@ impl Selector<'_> {
     fn read_record(&mut self, offset: u32, dwords: u8) -> Operand {
         self.lanes = Lanes::One;
         let start = self.binary(Opcode::And, Type::UD, self.inputs.header(), Operand::immediate(PAYLOAD_OFFSET_MASK));
-        let [address, result] = [(); 2].map(|()| self.function.new_uniform(Shape::Registers(1)));
+        let [address, result] = [(); 2].map(|()| self.fresh_register());
         self.push(Op::Alu(Opcode::Add), Lanes::One, &[address], &[start, Operand::immediate(offset)]);
         let access = Access { space: Space::GENERAL_STATE, ..Access::scratch(Operation::Load, dwords) };
         self.push(Op::Access(access), Lanes::One, &[result], &[address]);

@@ -5,7 +5,7 @@ use xebec_isa::{Condition, Opcode, Type};
 
 use super::Selector;
 use super::operands::{Reads, as_word, can_be_third, integer_type};
-use crate::machine::{Lanes, Op, Operand, Shape};
+use crate::machine::{Lanes, Op, Operand};
 
 impl Selector<'_> {
     pub(super) fn integer_unary(&mut self, op: Unary, x: Value) -> Operand {
@@ -170,8 +170,7 @@ impl Selector<'_> {
     fn through_accumulator(&mut self, x: Value, y: Value, ty: Type, high: bool) -> Operand {
         let (x, y) = self.factors(x, y, ty);
         // `mach` reads the accumulator at its result's own offset, so a scalar result must start a register.
-        let result =
-            if self.lanes == Lanes::One { self.function.new_uniform(Shape::Registers(1)) } else { self.fresh() };
+        let result = if self.lanes == Lanes::One { self.fresh_register() } else { self.fresh() };
         self.push(Op::Multiply { high }, self.lanes, &[result.typed(ty)], &[x, y]);
         result
     }

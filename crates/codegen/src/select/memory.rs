@@ -159,7 +159,7 @@ impl Selector<'_> {
         // No atomic is a block access.
         let access = Access { aligned: false, ..self.describe(value, operation, atomic.surface, ir::Type::I32) };
         let sources = [self.uniform_address(value, access), self.gather_data(&[total], access)];
-        let result = returns.then(|| self.function.new_uniform(Shape::Registers(1)));
+        let result = returns.then(|| self.fresh_register());
         self.send_once(access, result.as_slice(), &sources);
         let after = result.map(|old| self.binary(Opcode::Add, Type::D, old.part(0, Type::D), signed(total, !is_add)));
         self.lanes = Lanes::Active;

@@ -406,7 +406,7 @@ impl<'a> Selector<'a> {
     fn compute(&mut self, op: Op, ty: Type, sources: &[Operand]) -> Operand {
         // A dword can lie where three sources' result cannot, so that result goes through a register of its own.
         if sources.len() == 3 && self.lanes == Lanes::One && self.target.ternary_alignment > 4 {
-            let aligned = self.function.new_uniform(Shape::Registers(1));
+            let aligned = self.fresh_register();
             self.push(op, Lanes::One, &[aligned.typed(ty)], sources);
             return self.copy(aligned);
         }

@@ -13,7 +13,7 @@ use crate::Contents;
 use crate::calls::Role;
 use crate::calls::convention::Pointer;
 use crate::frame::Home;
-use crate::machine::{Lanes, Op, Operand, Place, Shape};
+use crate::machine::{Lanes, Op, Operand, Place};
 use crate::payload::{SCRATCH_BYTE, SCRATCH_MASK};
 
 /// No frame reaches past these bits of an offset, and at any width they stay within a dword.
@@ -78,7 +78,7 @@ impl Selector<'_> {
         }
         let size = self.in_register(Operand::at(Place::TimesWidth(bytes)));
         let [low, high] = [(false, Type::D), (true, Type::UD)].map(|(high, ty)| {
-            let half = self.function.new_uniform(Shape::Registers(1));
+            let half = self.fresh_register();
             self.push(Op::Multiply { high }, Lanes::One, &[half.typed(ty)], &[number.typed(ty), size.typed(ty)]);
             half
         });
