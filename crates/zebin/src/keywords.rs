@@ -8,9 +8,21 @@ macro_rules! keywords {
             $($(#[$attribute])* #[doc = concat!("`", $text, "`")] #[serde(rename = $text)] $variant,)*
         }
 
+        impl $name {
+            fn word(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str(match self { $(Self::$variant => $text,)* })
+                formatter.write_str(self.word())
+            }
+        }
+
+        impl crate::ze_info::Value for $name {
+            fn append_to(&self, text: &mut String) {
+                text.push_str(self.word());
             }
         }
     )*};

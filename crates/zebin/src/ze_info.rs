@@ -4,7 +4,6 @@
 //! style, inline lists of numbers, and quoted strings with no escapes.
 
 use std::collections::HashMap;
-use std::fmt::{self, Display, Write};
 
 use serde::Deserialize;
 
@@ -69,7 +68,7 @@ pub fn print(program: &Program) -> Result<String, Error> {
     // In this list the driver keeps a name's quotes, and so would match a quoted name with the wrong kernel.
     let described = program.kernels.iter().filter(|kernel| !kernel.argument_info.is_empty() && is_plain(&kernel.name));
     out.list("kernels_misc_info", described, |out, kernel| {
-        out.field("name", &kernel.name);
+        out.field("name", kernel.name.as_str());
         out.list("args_info", &kernel.argument_info, print_argument_info)
     })?;
     out.text.push_str("...\n");
@@ -92,7 +91,7 @@ fn print_kernel(out: &mut Printer, kernel: &Kernel) -> Result<(), Error> {
     if *attributes != UserAttributes::default() {
         out.map("user_attributes", |out| {
             fields!(out.optional, attributes: intel_reqd_sub_group_size);
-            fields!(out.triple, attributes: intel_reqd_workgroup_walk_order, reqd_work_group_size, work_group_size_hint);
+            fields!(out.optional, attributes: intel_reqd_workgroup_walk_order, reqd_work_group_size, work_group_size_hint);
             out.optional("vec_type_hint", attributes.vec_type_hint.as_deref().map(Scalar::new).transpose()?);
             Ok(())
         })?;
@@ -129,7 +128,7 @@ fn print_environment(out: &mut Printer, environment: &ExecutionEnvironment) -> R
         fields!(out.field, environment: simd_size, grf_count);
         fields!(out.unless_default, environment: barrier_count, slm_size, inline_data_payload_size);
         fields!(out.unless_default, environment: offset_to_skip_per_thread_data_load, required_sub_group_size);
-        fields!(out.triple, environment: required_work_group_size, work_group_walk_order_dimensions);
+        fields!(out.optional, environment: required_work_group_size, work_group_walk_order_dimensions);
         fields!(out.unless_default, environment: disable_mid_thread_preemption, has_4gb_buffers, has_dpas);
         fields!(out.unless_default, environment: has_fence_for_image_access, has_global_atomics);
         fields!(out.unless_default, environment: has_no_stateless_write, has_stack_calls, require_disable_eufusion);
@@ -156,7 +155,7 @@ fn print_argument_info(out: &mut Printer, info: &ArgumentInfo) -> Result<(), Err
 /// Whether both the driver and YAML read `text` as itself without quotes.
 fn is_plain(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-. ".contains(&byte))
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b' '))
         && !text.ends_with(' ')
         && !text.eq_ignore_ascii_case("null")
 }
@@ -185,9 +184,45 @@ impl<'a> Scalar<'a> {
     }
 }
 
-impl Display for Scalar<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        [self.quote, self.text, self.quote].into_iter().try_for_each(|part| formatter.write_str(part))
+/// What can stand after a key. For texts this short, `Display` would take most of the time.
+pub trait Value {
+    fn append_to(&self, text: &mut String);
+}
+
+impl Value for Scalar<'_> {
+    fn append_to(&self, text: &mut String) {
+        [self.quote, self.text, self.quote].into_iter().for_each(|part| text.push_str(part));
+    }
+}
+
+impl Value for &str {
+    fn append_to(&self, text: &mut String) {
+        text.push_str(self);
+    }
+}
+
+impl Value for bool {
+    fn append_to(&self, text: &mut String) {
+        text.push_str(if *self { "true" } else { "false" });
+    }
+}
+
+impl Value for u32 {
+    fn append_to(&self, text: &mut String) {
+        if *self >= 10 {
+            (self / 10).append_to(text);
+        }
+        text.push(char::from(b'0' + (self % 10) as u8));
+    }
+}
+
+impl Value for [u32; 3] {
+    fn append_to(&self, text: &mut String) {
+        for (before, number) in ["[ ", ", ", ", "].into_iter().zip(self) {
+            text.push_str(before);
+            number.append_to(text);
+        }
+        text.push_str(" ]");
     }
 }
 
@@ -200,41 +235,36 @@ struct Printer {
 
 impl Printer {
     fn key(&mut self, key: &str) {
-        let opens_item = std::mem::take(&mut self.opens_item);
-        for _ in usize::from(opens_item)..self.depth {
-            self.text.push_str("  ");
-        }
-        if opens_item {
-            self.text.push_str("- ");
-        }
+        // Wider than the deepest key needs.
+        let margin = if std::mem::take(&mut self.opens_item) { "              - " } else { "                " };
+        self.text.push_str(&margin[margin.len() - 2 * self.depth..]);
         self.text.push_str(key);
-        self.text.push(':');
     }
 
-    fn field(&mut self, key: &str, value: impl Display) {
+    fn field(&mut self, key: &str, value: impl Value) {
+        self.line(key, &value);
+    }
+
+    fn line(&mut self, key: &str, value: &dyn Value) {
         self.key(key);
-        self.text.push(' ');
-        write!(self.text, "{value}").expect("writing to a string cannot fail");
+        self.text.push_str(": ");
+        value.append_to(&mut self.text);
         self.text.push('\n');
     }
 
-    fn optional(&mut self, key: &str, value: Option<impl Display>) {
+    fn optional(&mut self, key: &str, value: Option<impl Value>) {
         if let Some(value) = value {
             self.field(key, value);
         }
     }
 
-    fn unless_default<T: Display + Default + PartialEq>(&mut self, key: &str, value: T) {
+    fn unless_default<T: Value + Default + PartialEq>(&mut self, key: &str, value: T) {
         self.optional(key, Some(value).filter(|value| *value != T::default()));
-    }
-
-    fn triple(&mut self, key: &str, value: Option<[u32; 3]>) {
-        self.optional(key, value.map(|[x, y, z]| format!("[ {x}, {y}, {z} ]")));
     }
 
     fn map(&mut self, key: &str, body: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
         self.key(key);
-        self.text.push('\n');
+        self.text.push_str(":\n");
         self.depth += 1;
         let result = body(self);
         self.depth -= 1;
