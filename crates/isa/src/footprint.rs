@@ -53,6 +53,37 @@ pub struct Footprint {
 }
 
 impl Footprint {
+    /// Of an instruction that touches nothing.
+    pub const EMPTY: Footprint = Footprint { spans: [Span::new(File::Null, 0, 0); 10], write_count: 0, count: 0 };
+
+    /// Becomes [the instruction's](Instruction::footprint) in place, which saves a copy.
+    #[inline]
+    pub fn trace(&mut self, instruction: &Instruction, target: &Target) {
+        if !instruction.touches_only_operands() {
+            return instruction.trace_everything(self, target);
+        }
+        let (destination, lanes) = (&instruction.destination, instruction.lanes);
+        let mut count = 0;
+        if let Operand::Register(register) = destination.operand {
+            self.spans[0] = named(register, Region::strided(destination.stride), destination.ty, lanes, target);
+            count += u8::from(register.file != File::Null);
+        } else {
+            return instruction.trace_everything(self, target);
+        }
+        self.write_count = count;
+        for source in instruction.used_sources() {
+            match source.operand {
+                Operand::Register(Register { file: File::Null, .. }) | Operand::Immediate(_) => {}
+                Operand::Register(register) => {
+                    self.spans[usize::from(count)] = named(register, source.region, source.ty, lanes, target);
+                    count += 1;
+                }
+                Operand::Indirect(_) => return instruction.trace_everything(self, target),
+            }
+        }
+        self.count = count;
+    }
+
     /// The bytes that are written.
     #[inline]
     pub fn writes(&self) -> &[Span] {
@@ -96,11 +127,15 @@ fn registers(operand: Operand, count: u32, target: &Target) -> Span {
 
 #[inline]
 fn elements(operand: Operand, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
-    let register = match operand {
-        Operand::Register(register) => register,
-        Operand::Indirect(_) => return whole_file(target),
-        Operand::Immediate(_) => Register::NULL,
-    };
+    match operand {
+        Operand::Register(register) => named(register, region, ty, lanes, target),
+        Operand::Indirect(_) => whole_file(target),
+        Operand::Immediate(_) => Span::new(File::Null, 0, 0),
+    }
+}
+
+#[inline(always)]
+fn named(register: Register, region: Region, ty: Type, lanes: u8, target: &Target) -> Span {
     let last = u32::from(lanes) - 1;
     // The usual regions are one lane wide, and need no division.
     let last = if region.width == 1 { last * u32::from(region.vertical) } else { region.element(last) };
@@ -111,7 +146,7 @@ impl Instruction {
     /// The in-order pipe that runs the instruction, and counts it for distances (IGC's `getInstructionPipeXe`).
     #[inline]
     pub fn pipe(&self, target: &Target) -> Option<Pipe> {
-        let is_long = |ty: Type| ty.bytes() == 8;
+        let is_long = |ty: Type| matches!(ty, Type::UQ | Type::Q | Type::DF);
         match self.opcode.format() {
             _ if self.is_out_of_order(target) || self.opcode == Opcode::Halt => None,
             Format::Bare | Format::Sync => None,
@@ -160,7 +195,25 @@ impl Instruction {
 
     /// The register bytes that the instruction touches. It must be one that can be encoded.
     pub fn footprint(&self, target: &Target) -> Footprint {
-        let mut footprint = Footprint { spans: [Span::new(File::Null, 0, 0); 10], write_count: 0, count: 0 };
+        let mut footprint = Footprint::EMPTY;
+        footprint.trace(self, target);
+        footprint
+    }
+
+    /// Whether this is arithmetic without a flag or an implicit accumulator, as most instructions are.
+    #[inline]
+    fn touches_only_operands(&self) -> bool {
+        matches!(self.detail, Detail::None | Detail::Boolean(_))
+            && self.predicate.is_none()
+            && self.condition.is_none()
+            && !self.writes_accumulator_implicitly()
+            && !self.reads_accumulator_implicitly()
+            && !self.is_macro()
+    }
+
+    #[inline(never)]
+    fn trace_everything(&self, footprint: &mut Footprint, target: &Target) {
+        footprint.count = 0;
         // An integer accumulator is wider than its type, so IGC counts both acc0 and acc1 for any implicit use.
         let accumulator = Span::new(File::Accumulator, 0, 2 * target.register_bytes);
         let macro_register = |index: usize| {
@@ -207,10 +260,9 @@ impl Instruction {
             Some(mode) => footprint.push(self.flag_span(mode.group())),
             None => {}
         }
-        footprint
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn destination_span(&self, target: &Target) -> Span {
         let destination = &self.destination;
         match &self.detail {
@@ -226,7 +278,7 @@ impl Instruction {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn source_span(&self, index: usize, source: &Source, target: &Target) -> Span {
         let count = match (&self.detail, index) {
             (Detail::Send(send), 0) => send.source0_length().unwrap_or(MAX_MESSAGE_REGISTERS),

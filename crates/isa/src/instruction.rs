@@ -376,6 +376,7 @@ impl Instruction {
     }
 
     /// The sources that the opcode has. A branch has one, which is null unless its target is in a register.
+    #[inline]
     pub fn used_sources(&self) -> &[Source] {
         let count = match (self.opcode.format(), self.detail) {
             (_, Detail::Math(function)) => function.source_count(),

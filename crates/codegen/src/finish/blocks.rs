@@ -15,12 +15,13 @@ pub(super) struct Block {
     pub successors: SmallVec<[u32; 3]>,
 }
 
-/// The blocks in the listing's order.
-pub(super) fn blocks(listing: &Listing) -> Vec<Block> {
+/// The blocks in the listing's order. `branches` are the lines that have a JIP.
+pub(super) fn blocks(listing: &Listing, branches: &[usize]) -> Vec<Block> {
     let line_of = |label: Label| listing.labels[label.0 as usize] as usize;
     let mut starts: Vec<usize> =
         listing.second_entry.map(line_of).into_iter().chain([0, listing.lines.len()]).collect();
-    for (index, line) in listing.lines.iter().enumerate().filter(|(_, line)| line.jip.is_some()) {
+    for &index in branches {
+        let line = &listing.lines[index];
         starts.push(index + 1);
         starts.extend(line.jip.into_iter().chain(line.uip).map(line_of));
     }

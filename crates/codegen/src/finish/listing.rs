@@ -22,8 +22,11 @@ pub struct Line {
 }
 
 impl Line {
+    /// A `nop`, to be filled in.
+    pub(crate) const BLANK: Line = Line::new(Instruction::nop(), 0);
+
     /// A line that is not a branch.
-    pub fn new(instruction: Instruction, position: u32) -> Line {
+    pub const fn new(instruction: Instruction, position: u32) -> Line {
         Line { instruction, jip: None, uip: None, relocation: None, position }
     }
 }

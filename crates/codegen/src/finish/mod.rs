@@ -52,6 +52,7 @@ impl InvalidInstruction {
 pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result<Code, InvalidInstruction> {
     let needs_fence = workarounds::apply(&mut listing, target, options);
     let validate = options.validate || cfg!(debug_assertions);
+    let mut branches = Vec::new();
     for (index, line) in listing.lines.iter().enumerate() {
         let mut result = check_control_flow(line, index + 1 == listing.lines.len());
         if validate {
@@ -60,10 +61,16 @@ pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result
                 .and_then(|()| workarounds::check(&line.instruction, target));
         }
         result.map_err(|violation| InvalidInstruction::new(line, violation))?;
+        if line.jip.is_some() {
+            branches.push(index);
+        }
     }
     let syncs = match options.wait_for_everything {
         true => scoreboard::wait_for_everything(&mut listing, target),
-        false => scoreboard::annotate(&mut listing, target, options.large_register_file),
+        false => {
+            let blocks = blocks::blocks(&listing, &branches);
+            scoreboard::annotate(&mut listing, &blocks, target, options.large_register_file)
+        }
     };
     Ok(Code { needs_fence, ..layout::lay_out(&listing, &syncs, target)? })
 }

@@ -16,8 +16,16 @@ use super::{Line, Listing, Options};
 /// Changes and adds the instructions that the target's faults call for. Says whether the code has writes to fence.
 pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) -> bool {
     let faults = &target.workarounds;
-    if faults.wide_fence_invalidates {
-        listing.lines.iter_mut().for_each(|line| invalidate_in_wide_fence(&mut line.instruction, target));
+    let (mut written, mut passes_by) = ([false; 2], false);
+    for Line { instruction, .. } in &mut listing.lines {
+        let Some(message) = message(instruction) else { continue };
+        if faults.wide_fence_invalidates {
+            invalidate_in_wide_fence(instruction, &message, target);
+        }
+        if let Some(is_local) = written_memory(&message).filter(|_| faults.fence_all_writes_before_end) {
+            written[usize::from(is_local)] = true;
+        }
+        passes_by |= faults.fence_before_end && passes_by_l1(&message);
     }
     if faults.stale_read_suppression {
         insert_where(listing, dummy_selects()[0], may_leave_stale_operands);
@@ -26,9 +34,8 @@ pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) ->
         let mut last = None;
         insert_where(listing, dummy_selects()[1], |instruction| switches_float_path(instruction, &mut last));
     }
-    let [global, local] = if faults.fence_all_writes_before_end { written_memories(listing) } else { [false; 2] };
-    let needs_fence =
-        global || local || faults.fence_before_end && listing.lines.iter().any(|line| passes_by_l1(&line.instruction));
+    let [global, local] = written;
+    let needs_fence = global || local || passes_by;
     if !listing.ends_thread() {
         return needs_fence;
     }
@@ -70,14 +77,20 @@ fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
 
 /// The same before each instruction that needs one.
 fn insert_where(listing: &mut Listing, instruction: Instruction, mut needs: impl FnMut(&Instruction) -> bool) {
-    let mut starts = Vec::with_capacity(listing.lines.len());
-    for line in std::mem::take(&mut listing.lines) {
-        starts.push(listing.lines.len() as u32);
-        listing.lines.extend(needs(&line.instruction).then(|| Line::new(instruction, line.position)));
-        listing.lines.push(line);
+    let Listing { lines, labels, .. } = listing;
+    let places: Vec<usize> = (0..lines.len()).filter(|&index| needs(&lines[index].instruction)).collect();
+    let mut end = lines.len();
+    for label in labels {
+        let line = end.min(*label as usize);
+        *label = (line + places.partition_point(|&place| place < line)) as u32;
     }
-    let end = listing.lines.len() as u32;
-    listing.labels.iter_mut().for_each(|line| *line = starts.get(*line as usize).copied().unwrap_or(end));
+    // Each stretch moves once, from the last to the first, so no second listing is needed.
+    lines.resize(end + places.len(), Line::new(instruction, 0));
+    for (earlier, &place) in places.iter().enumerate().rev() {
+        let line = Line::new(instruction, lines[place].position);
+        lines.copy_within(place..end, place + earlier + 1);
+        (lines[place + earlier], end) = (line, place);
+    }
 }
 
 /// 16012061344: an operand that the EU has kept from the last instruction may be stale after one of these. A `csel`
@@ -118,21 +131,17 @@ fn switches_float_path(instruction: &Instruction, last: &mut Option<Instruction>
         })
 }
 
-/// 1807084924: whether the data port writes global and local memory. Each needs a fence before the thread ends.
-fn written_memories(listing: &Listing) -> [bool; 2] {
-    let mut written = [false; 2];
-    for message in listing.lines.iter().filter_map(|line| message(&line.instruction)) {
-        let (writes, is_local) = match message {
-            Message::Scattered(access) => (access.operation != Operation::Load, access.surface == Surface::Local),
-            Message::Block(access) => (access.store, access.surface == Surface::Local),
-            Message::Scratch(access) => (access.store, false),
-            Message::Typed(access) => (access.store, false),
-            Message::MediaBlock(access) => (access.store, false),
-            _ => continue,
-        };
-        written[usize::from(is_local)] |= writes;
-    }
-    written
+/// 1807084924: if the data port writes memory, whether that is local. Each kind needs a fence before the thread ends.
+fn written_memory(message: &Message) -> Option<bool> {
+    let (writes, is_local) = match message {
+        Message::Scattered(access) => (access.operation != Operation::Load, access.surface == Surface::Local),
+        Message::Block(access) => (access.store, access.surface == Surface::Local),
+        Message::Scratch(access) => (access.store, false),
+        Message::Typed(access) => (access.store, false),
+        Message::MediaBlock(access) => (access.store, false),
+        _ => return None,
+    };
+    writes.then_some(is_local)
 }
 
 #[inline]
@@ -141,9 +150,8 @@ fn message(instruction: &Instruction) -> Option<Message> {
 }
 
 /// 14012437816: with no flush, the hardware narrows a global fence to the local scope.
-fn invalidate_in_wide_fence(instruction: &mut Instruction, target: &Target) {
-    if let Some(Message::Fence(fence @ Fence { unit: SharedFunction::UntypedGlobal, flush: Flush::None, .. })) =
-        message(instruction)
+fn invalidate_in_wide_fence(instruction: &mut Instruction, message: &Message, target: &Target) {
+    if let Message::Fence(fence @ Fence { unit: SharedFunction::UntypedGlobal, flush: Flush::None, .. }) = *message
         && fence.scope > FenceScope::Local
         && let Some(send) =
             Message::Fence(Fence { flush: Flush::Invalidate, ..fence }).encode(instruction.lanes, target)
@@ -153,8 +161,8 @@ fn invalidate_in_wide_fence(instruction: &mut Instruction, target: &Target) {
 }
 
 /// 22013689345: these writes may be lost if the thread ends before they land.
-fn passes_by_l1(instruction: &Instruction) -> bool {
-    let Some(Message::Lsc(Lsc { operation, space, cache, .. })) = message(instruction) else { return false };
+fn passes_by_l1(message: &Message) -> bool {
+    let Message::Lsc(Lsc { operation, space, cache, .. }) = *message else { return false };
     let stays_in_l1 = matches!(cache, Cache::WriteBack | Cache::StreamingUncached | Cache::StreamingCached);
     match operation {
         _ if space == Space::Local => false,
@@ -198,7 +206,7 @@ pub(super) fn waits_for_all_pipes(instruction: &Instruction, target: &Target) ->
 }
 
 /// The part that a message to local memory plays in `hasSLMWARIssue`, by which a write can overtake an earlier load.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct LocalAccess {
     /// Later writes must wait for this message's result.
     pub loads: bool,
@@ -206,8 +214,15 @@ pub(super) struct LocalAccess {
     pub waits_for_loads: bool,
 }
 
+impl LocalAccess {
+    pub const NONE: LocalAccess = LocalAccess { loads: false, waits_for_loads: false };
+}
+
 pub(super) fn local_access(instruction: &Instruction, target: &Target) -> LocalAccess {
-    let (is_local, is_fence) = match message(instruction).filter(|_| target.workarounds.local_write_waits_for_loads) {
+    if instruction.as_send().is_none() || !target.workarounds.local_write_waits_for_loads {
+        return LocalAccess::NONE;
+    }
+    let (is_local, is_fence) = match message(instruction) {
         Some(Message::Lsc(access)) => (access.space == Space::Local, false),
         Some(Message::Scattered(access)) => (access.surface == Surface::Local, false),
         Some(Message::Block(access)) => (access.surface == Surface::Local, false),

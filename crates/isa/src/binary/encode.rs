@@ -96,7 +96,7 @@ fn controls<L: Layout>(instruction: &Instruction, target: &Target) -> Result {
     }
     Ok(fields::OPCODE.put(code)
         | L::ANNOTATION.put(annotation)
-        | L::LANES.put(lanes.ilog2())
+        | L::LANES.put(lanes.trailing_zeros())
         | L::FIRST_LANE.put(first_lane / L::LANE_STEP)
         | L::FLAG.put(instruction.flag.0)
         | predicate
@@ -115,7 +115,7 @@ fn predicate_code<L: Layout>(mode: PredicateMode, lanes: u8) -> Result<u32> {
     Ok(2 + mode.code() % 2)
 }
 
-#[inline]
+#[inline(always)]
 fn register<L: Layout>(register: Register) -> Result<u64> {
     require(register.offset < 32 << L::OFFSET_SHIFT, "an operand's offset must lie within its register")?;
     let number = if register.file == File::General {
@@ -164,7 +164,7 @@ fn stride(stride: u8, max: u8) -> Result<u64> {
         stride & stride.wrapping_sub(1) == 0 && stride <= max,
         "a stride must be 0 or a power of two, at most 4 (32 if vertical)",
     )?;
-    Ok((8 - stride.leading_zeros()).into())
+    Ok(if stride == 0 { 0 } else { u64::from(stride.trailing_zeros()) + 1 })
 }
 
 #[inline]
@@ -190,18 +190,31 @@ fn source<L: Layout>(source: &Source, layout: &SourceFields) -> Result {
         };
         return Ok(value | layout.is_immediate.put(true) | layout.ty.put(fields::type_code(source.ty)));
     }
-    let Region { vertical, width, horizontal } = source.region;
-    require(width.is_power_of_two() && width <= 16, "a region's width must be 1, 2, 4, 8 or 16")?;
-    let vertical = match (vertical, source.operand) {
-        (Region::ADDRESS_PER_ROW, Operand::Indirect(_)) => L::ADDRESS_PER_ROW,
-        _ => stride(vertical, 32)?,
+    // The codes of the usual regions are worked out while this compiles.
+    let region = match source.region {
+        ADJACENT => region::<L>(ADJACENT, source.operand, layout)?,
+        Region::SCALAR => region::<L>(Region::SCALAR, source.operand, layout)?,
+        other => region::<L>(other, source.operand, layout)?,
     };
     Ok(operand::<L>(source.operand, layout.place, layout.is_indirect, layout.odd_byte)?
         | layout.ty.put(register_type(source.ty)?)
         | layout.negate.put(source.negate)
         | layout.absolute.put(source.absolute)
-        | layout.vertical.put(vertical)
-        | layout.width.put(width.ilog2())
+        | region)
+}
+
+const ADJACENT: Region = Region::strided(1);
+
+#[inline(always)]
+fn region<L: Layout>(region: Region, operand: Operand, layout: &SourceFields) -> Result {
+    let Region { vertical, width, horizontal } = region;
+    require(width.is_power_of_two() && width <= 16, "a region's width must be 1, 2, 4, 8 or 16")?;
+    let vertical = match (vertical, operand) {
+        (Region::ADDRESS_PER_ROW, Operand::Indirect(_)) => L::ADDRESS_PER_ROW,
+        _ => stride(vertical, 32)?,
+    };
+    Ok(layout.vertical.put(vertical)
+        | layout.width.put(width.trailing_zeros())
         | layout.horizontal.put(stride(horizontal, 4)?))
 }
 
@@ -320,7 +333,11 @@ fn ternary_source<L: Layout>(instruction: &Instruction, source: &Source, layout:
         | layout.place.put(direct::<L>(source.operand)?)
         | layout.negate.put(source.negate)
         | layout.absolute.put(source.absolute)
-        | ternary_region(source.region, instruction.lanes, layout)?)
+        | match source.region {
+            ADJACENT => ternary_region(ADJACENT, instruction.lanes, layout)?,
+            Region::SCALAR => ternary_region(Region::SCALAR, instruction.lanes, layout)?,
+            other => ternary_region(other, instruction.lanes, layout)?,
+        })
 }
 
 fn ternary_destination<L: Layout>(instruction: &Instruction) -> Result {

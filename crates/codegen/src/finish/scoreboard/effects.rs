@@ -1,5 +1,7 @@
 //! What the scoreboard needs to know of one instruction.
 
+use std::ops::Range;
+
 use xebec_isa::{File, Footprint, Instruction, Pipe, Span, Target};
 
 use crate::finish::workarounds::{self, LocalAccess};
@@ -29,53 +31,72 @@ pub(super) struct Effects {
     pub local: LocalAccess,
 }
 
-fn digest(spans: &[Span], target: &Target) -> Digest {
-    let bits = |span: &Span| match (span.file, span.registers(target)) {
-        (File::General, registers) if registers.len() >= 64 => Digest::MAX,
-        (File::General, registers) => ((1 << registers.len()) - 1_u64).rotate_left(registers.start),
-        _ => ARCHITECTURE,
-    };
-    spans.iter().map(bits).fold(0, |all, bits| all | bits)
+/// The spans' digest, and whether any is in a register such as cr0 or sr0.
+#[inline]
+fn digest(spans: &[Span], target: &Target) -> (Digest, bool) {
+    let (mut digest, mut has_thread_state) = (0, false);
+    for span in spans {
+        if span.file == File::General {
+            let Range { start, end } = span.registers(target);
+            digest |= (!Digest::MAX.unbounded_shl(end - start)).rotate_left(start);
+        } else {
+            digest |= ARCHITECTURE;
+            has_thread_state |= !matches!(span.file, File::Accumulator | File::Flag | File::Address);
+        }
+    }
+    (digest, has_thread_state)
+}
+
+fn any(ours: &[Span], theirs: &[Span], clash: impl Fn(&Span, &Span) -> bool) -> bool {
+    ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
+}
+
+#[cold]
+fn share_word(ours: &[Span], theirs: &[Span]) -> bool {
+    let words = |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), ..*span };
+    any(ours, theirs, |a, b| words(a).overlaps(&words(b)))
 }
 
 impl Effects {
-    fn of(instruction: &Instruction, indirect_reach: Option<Span>, target: &Target) -> Effects {
-        let mut footprint = instruction.footprint(target);
+    const NONE: Effects = Effects {
+        footprint: Footprint::EMPTY,
+        read: 0,
+        written: 0,
+        pipe: None,
+        writes_bytes: false,
+        ends_thread: false,
+        leaves_function: false,
+        waits_for_all_pipes: false,
+        holds_up_next: false,
+        reads_whole_registers: false,
+        local: LocalAccess::NONE,
+    };
+
+    /// Becomes the instruction's, in place: to copy what was just written in small pieces would stall the host.
+    fn describe(&mut self, instruction: &Instruction, indirect_reach: Option<Span>, target: &Target) {
+        self.footprint.trace(instruction, target);
         if let Some(reach) = indirect_reach {
-            footprint.confine_indirect(reach, target);
+            self.footprint.confine_indirect(reach, target);
         }
-        let (read, written) = (digest(footprint.reads(), target), digest(footprint.writes(), target));
-        let is_thread_state =
-            |span: &Span| !matches!(span.file, File::General | File::Accumulator | File::Flag | File::Address);
-        let leaves_function = crate::finish::leaves_function(instruction);
-        let touches_thread_state = leaves_function
-            || (read | written) & ARCHITECTURE != 0
-                && footprint.reads().iter().chain(footprint.writes()).any(is_thread_state);
-        Effects {
-            footprint,
-            read,
-            written,
-            pipe: instruction.pipe(target).map(|pipe| if target.in_order_pipes == 1 { Pipe::Integer } else { pipe }),
-            writes_bytes: instruction.destination.ty.bytes() == 1,
-            ends_thread: instruction.ends_thread(),
-            leaves_function,
-            waits_for_all_pipes: touches_thread_state || workarounds::waits_for_all_pipes(instruction, target),
-            holds_up_next: touches_thread_state || workarounds::holds_up_next(instruction, target),
-            reads_whole_registers: workarounds::reads_whole_registers(&footprint, target),
-            local: workarounds::local_access(instruction, target),
-        }
+        let (read, reads_thread_state) = digest(self.footprint.reads(), target);
+        let (written, writes_thread_state) = digest(self.footprint.writes(), target);
+        (self.read, self.written) = (read, written);
+        self.leaves_function = crate::finish::leaves_function(instruction);
+        let drains = self.leaves_function | reads_thread_state | writes_thread_state;
+        self.pipe = instruction.pipe(target);
+        self.writes_bytes = instruction.destination.ty.bytes() == 1;
+        self.ends_thread = instruction.ends_thread();
+        self.waits_for_all_pipes = drains || workarounds::waits_for_all_pipes(instruction, target);
+        self.holds_up_next = drains || workarounds::holds_up_next(instruction, target);
+        self.reads_whole_registers = workarounds::reads_whole_registers(&self.footprint, target);
+        self.local = workarounds::local_access(instruction, target);
     }
 
     /// Whether this instruction must wait for the `earlier` in-order one.
+    #[inline]
     fn conflicts_with(&self, earlier: &Effects) -> bool {
-        fn any(ours: &[Span], theirs: &[Span], clash: impl Fn(&Span, &Span) -> bool) -> bool {
-            ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
-        }
         let (ours, theirs) = (&self.footprint, &earlier.footprint);
-        let words = |span: &Span| Span { start: span.start & !1, end: span.end + (span.end & 1), ..*span };
-        if (self.writes_bytes || earlier.writes_bytes)
-            && any(ours.writes(), theirs.writes(), |a, b| words(a).overlaps(&words(b)))
-        {
+        if (self.writes_bytes || earlier.writes_bytes) && share_word(ours.writes(), theirs.writes()) {
             return true;
         }
         if self.reads_whole_registers && self.read & earlier.written != 0 {
@@ -111,12 +132,13 @@ impl Remembered {
 
     /// Lines must first be met in order.
     pub(super) fn remember(&mut self, line: usize, lines: &[Line], target: &Target) {
-        let entry = || (line, Effects::of(&lines[line].instruction, self.indirect_reach, target));
-        match self.lines.get_mut(line % Self::LINES) {
-            Some((found, _)) if *found == line => {}
-            Some(other) => *other = entry(),
-            None => self.lines.push(entry()),
-        }
+        let entry = match self.lines.get_mut(line % Self::LINES) {
+            Some((found, _)) if *found == line => return,
+            Some(other) => other,
+            None => self.lines.push_mut((line, Effects::NONE)),
+        };
+        entry.0 = line;
+        entry.1.describe(&lines[line].instruction, self.indirect_reach, target);
     }
 
     pub(super) fn get(&self, line: usize) -> Option<&Effects> {
@@ -127,7 +149,14 @@ impl Remembered {
     pub(super) fn conflict(&self, effects: &Effects, earlier: usize, lines: &[Line], target: &Target) -> bool {
         match self.get(earlier) {
             Some(earlier) => effects.conflicts_with(earlier),
-            None => effects.conflicts_with(&Effects::of(&lines[earlier].instruction, self.indirect_reach, target)),
+            None => self.conflict_with_forgotten(effects, &lines[earlier].instruction, target),
         }
+    }
+
+    #[cold]
+    fn conflict_with_forgotten(&self, effects: &Effects, instruction: &Instruction, target: &Target) -> bool {
+        let mut earlier = Effects::NONE;
+        earlier.describe(instruction, self.indirect_reach, target);
+        effects.conflicts_with(&earlier)
     }
 }

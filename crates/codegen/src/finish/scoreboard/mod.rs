@@ -19,7 +19,7 @@ use placement::Waits;
 use tokens::Tokens;
 use xebec_isa::{Annotation, Distance, Opcode, Pipe, Target, TokenMode};
 
-use super::blocks::{Block, blocks, stretches};
+use super::blocks::{Block, stretches};
 use super::{Line, Listing};
 
 const ALL_PIPES: Distance = Distance { pipe: Pipe::All, count: 1 };
@@ -112,8 +112,12 @@ impl Scoreboard<'_> {
 }
 
 /// Gives every line its annotation, and returns the syncs that must go before lines, in order.
-pub(super) fn annotate(listing: &mut Listing, target: &Target, large_register_file: bool) -> Vec<Sync> {
-    let blocks = blocks(listing);
+pub(super) fn annotate(
+    listing: &mut Listing,
+    blocks: &[Block],
+    target: &Target,
+    large_register_file: bool,
+) -> Vec<Sync> {
     let token_count = if large_register_file { target.large_token_count } else { target.token_count };
     let mut scoreboard = Scoreboard {
         target,
@@ -127,7 +131,7 @@ pub(super) fn annotate(listing: &mut Listing, target: &Target, large_register_fi
     let mut is_stale = vec![true; blocks.len()];
     let mut syncs = vec![Vec::new(); blocks.len()];
     let mut running = Running::default();
-    for stretch in stretches(&blocks) {
+    for stretch in stretches(blocks) {
         // What runs into a block only grows, so this ends. Each sweep after the first visits only the blocks that a
         // back edge has brought something new, and a block's last visit has seen all of it.
         while let Some(first) = stretch.clone().find(|&index| is_stale[index]) {

@@ -11,6 +11,17 @@ const MAX_RECENT: usize = 32;
 /// The line of an instruction that conflicts with everything.
 const ANY_LINE: u32 = u32::MAX;
 
+/// A pipe's place in [`PIPES`], unless it stands for them all.
+fn index_of(pipe: Pipe) -> Option<usize> {
+    match pipe {
+        Pipe::Float => Some(0),
+        Pipe::Integer => Some(1),
+        Pipe::Long => Some(2),
+        Pipe::Math => Some(3),
+        Pipe::All | Pipe::Inferred => None,
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Recent {
     line: u32,
@@ -36,6 +47,10 @@ impl Queue {
         &self.entries[self.first_running..]
     }
 
+    fn is_busy(&self) -> bool {
+        self.first_running < self.entries.len()
+    }
+
     fn distance(&self, recent: &Recent) -> u32 {
         self.clock.wrapping_sub(recent.time)
     }
@@ -44,9 +59,6 @@ impl Queue {
     fn finish_from(&mut self, distance: u32) {
         while self.entries.get(self.first_running).is_some_and(|oldest| self.distance(oldest) >= distance) {
             self.first_running += 1;
-        }
-        if self.first_running > MAX_RECENT {
-            self.drop_finished();
         }
     }
 
@@ -61,7 +73,7 @@ impl Queue {
     }
 
     fn merge(&mut self, other: &Queue) -> bool {
-        if self.running().is_empty() {
+        if !self.is_busy() {
             self.copy(other);
             return !self.entries.is_empty();
         }
@@ -92,9 +104,10 @@ impl Pipes {
     /// The weakest wait after which nothing that an instruction conflicts with is running.
     pub(super) fn conflict(&self, effects: &Effects, conflicts_with: impl Fn(usize) -> bool) -> Option<Distance> {
         let mut wait: Option<Distance> = None;
-        for (queue, (pipe, _)) in self.0.iter().zip(PIPES) {
+        let (touched, written) = (effects.read | effects.written, effects.written);
+        for (queue, &(pipe, _)) in self.0.iter().zip(&PIPES).filter(|(queue, _)| queue.is_busy()) {
             let conflicts = |recent: &&Recent| {
-                (effects.read | effects.written) & recent.written | effects.written & recent.read != 0
+                touched & recent.written | written & recent.read != 0
                     && (recent.line == ANY_LINE || conflicts_with(recent.line as usize))
             };
             if let Some(nearest) = queue.running().iter().rev().find(conflicts) {
@@ -109,17 +122,19 @@ impl Pipes {
     }
 
     pub(super) fn wait(&mut self, distance: Option<Distance>) {
-        let Some(distance) = distance else { return };
-        for (queue, (pipe, _)) in self.0.iter_mut().zip(PIPES) {
-            if distance.pipe == pipe || distance.pipe == Pipe::All {
-                queue.finish_from(distance.count.into());
-            }
+        let Some(Distance { pipe, count }) = distance else { return };
+        match index_of(pipe) {
+            Some(index) => self.0[index].finish_from(count.into()),
+            None => self.0.iter_mut().for_each(|queue| queue.finish_from(count.into())),
         }
     }
 
     pub(super) fn issue(&mut self, line: u32, effects: &Effects) {
-        let Some(index) = PIPES.iter().position(|&(pipe, _)| Some(pipe) == effects.pipe) else { return };
+        let Some(index) = effects.pipe.and_then(index_of) else { return };
         let queue = &mut self.0[index];
+        if queue.first_running > MAX_RECENT {
+            queue.drop_finished();
+        }
         if effects.read | effects.written != 0 {
             queue.entries.push(Recent { line, time: queue.clock, read: effects.read, written: effects.written });
         }

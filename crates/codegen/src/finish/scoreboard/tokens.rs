@@ -11,38 +11,41 @@ pub(super) type TokenSet = u32;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Registers([u64; 5]);
 
+/// The words of [`Registers`] in which a span has bits, and those bits.
+fn words(span: &Span, target: &Target) -> impl Iterator<Item = (usize, u64)> + use<> {
+    const FLAGS: u32 = 256;
+    const OTHER_FILES: u32 = FLAGS + 32;
+    let (start, end) = match (span.file, span.registers(target)) {
+        // A send whose lengths are in a0 may seem to run past the last register.
+        (File::General, registers) => (registers.start, registers.end.min(FLAGS)),
+        (File::Flag, _) => (FLAGS + u32::from(span.start), OTHER_FILES.min(FLAGS + u32::from(span.end))),
+        (file, _) => (OTHER_FILES + file as u32, OTHER_FILES + file as u32 + 1),
+    };
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let from = |bit: u32| u64::MAX.unbounded_shl(bit.saturating_sub(64 * word));
+        (word as usize, from(start) & !from(end))
+    })
+}
+
 impl Registers {
-    fn of(spans: &[Span], target: &Target) -> Registers {
-        let mut words = [0; 5];
-        let [general @ .., architecture] = &mut words;
+    /// Adds the spans, and gives their digest.
+    fn add(&mut self, spans: &[Span], target: &Target) -> Digest {
+        let mut digest = 0;
         for span in spans {
-            match span.file {
-                File::General => {
-                    for number in span.registers(target) {
-                        // A send whose lengths are in a0 may seem to run past the last register.
-                        if let Some(word) = general.get_mut(number as usize / 64) {
-                            *word |= 1 << (number % 64);
-                        }
-                    }
-                }
-                File::Flag => (span.start..span.end).for_each(|byte| *architecture |= 1 << (byte % 32)),
-                file => *architecture |= 1 << (32 + file as u32),
+            for (word, bits) in words(span, target) {
+                self.0[word] |= bits;
+                digest |= if span.file == File::General { bits } else { ARCHITECTURE };
             }
         }
-        Registers(words)
+        digest
     }
 
     fn union(self, other: Registers) -> Registers {
         Registers(std::array::from_fn(|index| self.0[index] | other.0[index]))
     }
 
-    fn meets(self, other: Registers) -> bool {
-        self.0.iter().zip(other.0).any(|(ours, theirs)| ours & theirs != 0)
-    }
-
-    fn digest(self) -> Digest {
-        let [general @ .., architecture] = self.0;
-        general.iter().fold(if architecture == 0 { 0 } else { ARCHITECTURE }, |all, word| all | word)
+    fn meets(&self, spans: &[Span], target: &Target) -> bool {
+        spans.iter().any(|span| words(span, target).any(|(word, bits)| self.0[word] & bits != 0))
     }
 }
 
@@ -53,12 +56,16 @@ struct Holder {
     /// The predicate's flag counts too, as it does in IGC's `G4_BB_SB::getGRFFootPrint`.
     reads: Registers,
     writes: Registers,
+    /// The digests of those two.
+    read: Digest,
+    written: Digest,
     loads_local_memory: bool,
 }
 
 /// The tokens that are not known to be free.
 #[derive(Clone, Default)]
 pub(super) struct Tokens {
+    /// In no order.
     holders: Vec<Holder>,
     /// Of all the holders' reads.
     read: Digest,
@@ -69,22 +76,23 @@ pub(super) struct Tokens {
 impl Tokens {
     /// The tokens whose sources, and those whose results, an instruction must wait for.
     pub(super) fn conflicts(&self, effects: &Effects, target: &Target) -> (TokenSet, TokenSet) {
-        let may_conflict = (effects.read | effects.written) & self.written | effects.written & self.read != 0;
-        if !may_conflict && !effects.ends_thread && !effects.leaves_function && !effects.local.waits_for_loads {
+        let (touched, leaves) = (effects.read | effects.written, effects.ends_thread | effects.leaves_function);
+        let may_conflict = touched & self.written | effects.written & self.read != 0;
+        if !(may_conflict | leaves | effects.local.waits_for_loads) {
             return (0, 0);
         }
         let (reads, writes) = (effects.footprint.reads(), effects.footprint.writes());
-        let written = Registers::of(writes, target);
-        let touched = Registers::of(reads, target).union(written);
         let (mut sources, mut results) = (0, 0);
         for holder in &self.holders {
-            if holder.writes.meets(touched)
-                || holder.loads_local_memory && effects.local.waits_for_loads
+            if touched & holder.written != 0 && (holder.writes.meets(reads, target) || holder.writes.meets(writes, target))
+                || effects.local.waits_for_loads && holder.loads_local_memory
                 // A late result would land in the registers of the next thread.
-                || (effects.ends_thread || effects.leaves_function) && holder.writes != Registers::default()
+                || leaves && holder.written != 0
             {
                 results |= 1 << holder.token;
-            } else if holder.reads.meets(written) || effects.leaves_function && holder.reads != Registers::default() {
+            } else if effects.written & holder.read != 0 && holder.reads.meets(writes, target)
+                || effects.leaves_function && holder.read != 0
+            {
                 sources |= 1 << holder.token;
             }
         }
@@ -95,12 +103,14 @@ impl Tokens {
         if sources | results == 0 {
             return;
         }
-        self.holders.retain_mut(|holder| {
-            if sources >> holder.token & 1 != 0 {
-                holder.reads = Registers::default();
+        for index in (0..self.holders.len()).rev() {
+            let holder = &mut self.holders[index];
+            if results >> holder.token & 1 != 0 {
+                self.holders.swap_remove(index);
+            } else if sources >> holder.token & 1 != 0 {
+                (holder.reads, holder.read) = (Registers::default(), 0);
             }
-            results >> holder.token & 1 == 0
-        });
+        }
         self.update_digests();
     }
 
@@ -110,19 +120,20 @@ impl Tokens {
         let held: TokenSet = self.holders.iter().fold(0, |held, holder| held | 1 << holder.token);
         let all = TokenSet::MAX >> (TokenSet::BITS - last_chosen.len() as u32);
         let best = [results, all & !held].into_iter().find(|&set| set != 0).unwrap_or(all);
-        let age =
-            |(token, &line): (u64, &u32)| if best >> token & 1 == 0 { u64::MAX } else { u64::from(line) << 8 | token };
-        (0..).zip(last_chosen).map(age).min().unwrap_or(0) as u8
+        let (mut left, mut oldest) = (best, u64::MAX);
+        while left != 0 {
+            let token = left.trailing_zeros();
+            oldest = oldest.min(u64::from(last_chosen[token as usize]) << 8 | u64::from(token));
+            left &= left - 1;
+        }
+        oldest as u8
     }
 
     pub(super) fn issue(&mut self, token: u8, effects: &Effects, target: &Target) {
-        self.holders.retain(|holder| holder.token != token);
-        self.holders.push(Holder {
-            token,
-            reads: Registers::of(effects.footprint.reads(), target),
-            writes: Registers::of(effects.footprint.writes(), target),
-            loads_local_memory: effects.local.loads,
-        });
+        let holder = self.holder_of(token);
+        *holder = Holder { token, loads_local_memory: effects.local.loads, ..Holder::default() };
+        holder.read = holder.reads.add(effects.footprint.reads(), target);
+        holder.written = holder.writes.add(effects.footprint.writes(), target);
         self.update_digests();
     }
 
@@ -140,15 +151,13 @@ impl Tokens {
         }
         let mut grew = false;
         for their in &other.holders {
-            let index = self.holders.iter().position(|our| our.token == their.token).unwrap_or_else(|| {
-                self.holders.push(Holder { token: their.token, ..Holder::default() });
-                self.holders.len() - 1
-            });
-            let our = &mut self.holders[index];
+            let our = self.holder_of(their.token);
             let merged = Holder {
                 token: our.token,
                 reads: our.reads.union(their.reads),
                 writes: our.writes.union(their.writes),
+                read: our.read | their.read,
+                written: our.written | their.written,
                 loads_local_memory: our.loads_local_memory || their.loads_local_memory,
             };
             grew |= merged != *our;
@@ -159,11 +168,19 @@ impl Tokens {
         grew
     }
 
+    /// One that does nothing is added if the token was free.
+    fn holder_of(&mut self, token: u8) -> &mut Holder {
+        match self.holders.iter().position(|holder| holder.token == token) {
+            Some(index) => &mut self.holders[index],
+            None => self.holders.push_mut(Holder { token, ..Holder::default() }),
+        }
+    }
+
     fn update_digests(&mut self) {
         (self.read, self.written) = (0, 0);
         for holder in &self.holders {
-            self.read |= holder.reads.digest();
-            self.written |= holder.writes.digest();
+            self.read |= holder.read;
+            self.written |= holder.written;
         }
     }
 }
