@@ -10,8 +10,9 @@ const FOLD_REACH: usize = 24;
 
 pub fn clean(function: &mut Function) {
     let mut reads = Reads::count(function);
+    let mut dead = Vec::new();
     for block in function.blocks.values_mut().rev() {
-        remove_dead(block, &mut reads);
+        remove_dead(block, &mut reads, &mut dead);
     }
     for block in function.blocks.values_mut() {
         fold_into_producers(&mut block.instructions, &reads, &function.uniforms);
@@ -32,7 +33,9 @@ impl Reads {
         };
         for block in function.blocks.values() {
             block.phis.iter().flat_map(|phi| &phi.sources).flatten().for_each(|&source| reads.add(source, 1));
-            block.instructions.iter().flat_map(Instruction::sources).for_each(|&source| reads.add(source, 1));
+            for instruction in &block.instructions {
+                instruction.sources().iter().for_each(|&source| reads.add(source, 1));
+            }
         }
         reads
     }
@@ -55,19 +58,19 @@ impl Reads {
     }
 }
 
-fn remove_dead(block: &mut BlockData, reads: &mut Reads) {
+/// `dead` is an empty list to work in.
+fn remove_dead(block: &mut BlockData, reads: &mut Reads, dead: &mut Vec<usize>) {
     let mut live_flags = match block.exit {
         Exit::Branch { test, .. } => 1_u8 << test.flag.0,
         _ => 0,
     };
-    let mut dead = vec![false; block.instructions.len()];
     for (index, instruction) in block.instructions.iter_mut().enumerate().rev() {
         let flag = 1 << instruction.flag.0;
         let is_read = instruction.results().iter().any(|&result| reads.of(result) > 0);
         let sets_live_flag = instruction.writes_flag() && live_flags & flag != 0;
         if !is_read && !sets_live_flag && !instruction.has_effects() {
             instruction.sources().iter().for_each(|&source| reads.add(source, -1));
-            dead[index] = true;
+            dead.push(index);
             continue;
         }
         if !is_read && sets_live_flag && instruction.result_count == 1 {
@@ -81,8 +84,13 @@ fn remove_dead(block: &mut BlockData, reads: &mut Reads) {
             live_flags |= flag;
         }
     }
-    let mut dead = dead.into_iter();
-    block.instructions.retain(|_| dead.next() == Some(false));
+    if !dead.is_empty() {
+        let mut indices = 0..;
+        block.instructions.retain(|_| {
+            let index = indices.next();
+            dead.pop_if(|first| Some(*first) == index).is_none()
+        });
+    }
     block.phis.retain(|phi| {
         let is_read = reads.of(phi.result) > 0;
         if !is_read {
@@ -109,12 +117,12 @@ fn fold_into_producers(code: &mut Vec<Instruction>, reads: &Reads, shapes: &Tabl
 }
 
 fn fold(before: &mut [Instruction], user: &Instruction, reads: &Reads, shapes: &Table<Uniform, Shape>) -> bool {
-    let is_zero_test = user.op == Op::Alu(Opcode::Cmp)
+    let is_zero_test = user.is(Opcode::Cmp)
         && matches!(user.condition, Some(Condition::Equal | Condition::NotEqual))
         && user.result_count == 0
         && !user.reads_flag()
         && user.sources()[1].bits() == Some(0);
-    let is_saturation = user.op == Op::Alu(Opcode::Mov) && user.saturate && user.results()[0].ty.is_float();
+    let is_saturation = user.is(Opcode::Mov) && user.saturate && user.results()[0].ty.is_float();
     if !is_zero_test && !is_saturation && (user.lanes != Lanes::One || user.as_copy().is_none()) {
         return false;
     }

@@ -21,7 +21,7 @@ use crate::machine::{
 pub fn push_guarded_copy(block: &mut BlockData, result: Operand, source: Operand) {
     let flag = if let Exit::Branch { test, .. } = block.exit { test.flag.next() } else { Flag(0) };
     let is_guard = |last: &Instruction| last.op == Op::ActiveLanes && last.flag == flag;
-    if !block.instructions.iter().rfind(|each| each.op != Op::Alu(Opcode::Mov)).is_some_and(is_guard) {
+    if !block.instructions.iter().rfind(|each| !each.is(Opcode::Mov)).is_some_and(is_guard) {
         let active = Instruction::new(Op::ActiveLanes, Lanes::Active, &[], &[], block.position);
         block.instructions.push(Instruction { flag, ..active });
     }

@@ -6,7 +6,7 @@
 
 use xebec_ir::{Id, Table};
 
-use crate::machine::{Block, Function, Instruction, Operand, Varying};
+use crate::machine::{Block, Function, Operand, Varying};
 
 pub struct Liveness {
     /// Sorted, and without the block's own phis.
@@ -53,30 +53,41 @@ impl Liveness {
     pub fn new(function: &Function) -> Self {
         let mut liveness = Self { live_in: Table::filled(function.blocks.len(), Vec::new()) };
         let mut seen = VaryingSet::new(function);
-        for (block, data) in function.blocks.iter().rev() {
-            // In SSA form, what a block reads is live into it unless the block also defines it.
+        let mut live = Vec::new();
+        // Nothing is live into the entry, which is all that many kernels have.
+        for (block, data) in function.blocks.iter().rev().filter(|(_, data)| !data.predecessors.is_empty()) {
+            // In SSA form, what a block reads is live into it unless the block has defined it by then.
             seen.clear();
-            let results = data.instructions.iter().flat_map(Instruction::results);
-            for varying in results.chain(data.phis.iter().map(|phi| &phi.result)).filter_map(|result| result.varying())
-            {
-                seen.insert(varying);
+            live.clear();
+            data.phis.iter().filter_map(|phi| phi.result.varying()).for_each(|varying| _ = seen.insert(varying));
+            for instruction in &data.instructions {
+                let results = usize::from(instruction.result_count);
+                for (index, operand) in instruction.operands.iter().enumerate() {
+                    if let Some(varying) = operand.varying()
+                        && seen.insert(varying)
+                        && index >= results
+                    {
+                        live.push(varying);
+                    }
+                }
             }
-            let read = data.instructions.iter().flat_map(Instruction::sources).filter_map(|source| source.varying());
-            let mut live: Vec<Varying> =
-                liveness.live_out(function, block).chain(read).filter(|&varying| seen.insert(varying)).collect();
+            liveness
+                .live_out(function, block)
+                .filter(|&varying| seen.insert(varying))
+                .for_each(|varying| live.push(varying));
             live.sort_unstable();
-            liveness.live_in[block] = live;
+            liveness.live_in[block] = live.clone();
         }
         // Outer loops come first, so each block need only take from the header of its innermost loop.
         let mut open: Vec<(Block, Block)> = Vec::new();
         for (block, data) in function.blocks.iter() {
             while open.pop_if(|&mut (_, latch)| latch < block).is_some() {}
             if let Some(&(header, _)) = open.last() {
-                let mut live = std::mem::take(&mut liveness.live_in[block]);
+                live.clone_from(&liveness.live_in[block]);
                 live.extend_from_slice(&liveness.live_in[header]);
                 live.sort();
                 live.dedup();
-                liveness.live_in[block] = live;
+                liveness.live_in[block] = live.clone();
             }
             open.extend(data.latch.map(|latch| (block, latch)));
         }
@@ -98,6 +109,7 @@ impl Liveness {
     /// Sets [`Operand::dies`] everywhere, and measures how many varyings need a register at once.
     pub fn mark_deaths(&self, function: &mut Function) -> Demand {
         let mut demand = Demand { at: Table::default(), peaks: Table::default() };
+        demand.at.reserve(function.blocks.len());
         let mut live = VaryingSet::new(function);
         for block in function.blocks.ids() {
             live.clear();

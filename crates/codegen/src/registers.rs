@@ -22,7 +22,7 @@ use xebec_opt::RegisterFile;
 use crate::calls::convention::ARGUMENTS;
 use crate::calls::{Registers, Window};
 use crate::frame::Frame;
-use crate::machine::{Function, ImageMessage, Lanes, Op, Shape, Slots, Space};
+use crate::machine::{ImageMessage, Instruction, Lanes, Op, Shape, Slots, Space};
 use crate::payload::Payload;
 
 /// The fewest slots with which every instruction can be assigned: four adjacent ones beside a 64-bit address.
@@ -78,8 +78,9 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// `messages` are the function's accesses to memory and images.
     pub fn new(
-        function: &Function,
+        messages: &[&Instruction],
         payload: &Payload,
         target: &'static Target,
         simd: u8,
@@ -91,7 +92,7 @@ impl Geometry {
         let id_registers = target.registers_for(2 * u32::from(simd));
         let (mut staging_registers, mut min_slots) = (0, MIN_SLOTS);
         let row = target.registers_for(8 * u32::from(lanes));
-        for instruction in function.instructions() {
+        for instruction in messages {
             match instruction.op {
                 Op::Access(access) if access.is_wide() => {
                     staging_registers = staging_registers.max(WIDE_ATOMIC_ROWS * row)

@@ -71,8 +71,9 @@ pub fn schedule(function: &mut Function, liveness: &Liveness, demand: &Demand, g
             scheduler.replaces[source.varying().expect("only varying phis are left")] = phi.varying();
         }
     }
+    let mut nodes = [Node::default(); WINDOW];
     for block in function.blocks.ids() {
-        scheduler.schedule_block(function, block, liveness, &demand.at[block]);
+        scheduler.schedule_block(function, block, liveness, &demand.at[block], &mut nodes);
     }
     function.uniforms = scheduler.shapes;
 }
@@ -144,22 +145,31 @@ fn window_end(code: &[Instruction], start: usize) -> usize {
 }
 
 impl Scheduler<'_> {
-    fn schedule_block(&mut self, function: &mut Function, block: Block, liveness: &Liveness, demand: &[u32]) {
+    fn schedule_block(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        liveness: &Liveness,
+        demand: &[u32],
+        nodes: &mut [Node; WINDOW],
+    ) {
         if demand.len() < 3 {
             return;
         }
         liveness.live_out(function, block).for_each(|varying| self.reads_left[varying] = 1);
         let code = &mut function.blocks[block].instructions;
-        let sources = code.iter().flat_map(Instruction::sources).filter_map(|source| source.varying());
-        sources.for_each(|varying| self.reads_left[varying] += 1);
+        for instruction in code.iter() {
+            let sources = instruction.sources().iter().filter_map(|source| source.varying());
+            sources.for_each(|varying| self.reads_left[varying] += 1);
+        }
         let mut end = 0;
         while end < code.len() {
             let start = end;
             end = window_end(code, start);
             let continues = start > 0 && code[start - 1].tied;
             let code = &mut code[start..end];
-            let mut nodes = self.dependencies(code, &demand[start..end]);
-            let mut order = self.choose_order(code, &mut nodes[..code.len()], continues);
+            self.find_dependencies(code, &demand[start..end], nodes);
+            let mut order = self.choose_order(code, nodes, continues);
             // Follow each cycle of the permutation.
             for start in 0..code.len() {
                 let mut at = start;
@@ -180,8 +190,8 @@ impl Scheduler<'_> {
     }
 
     fn flag(&self, instruction: &Instruction) -> usize {
-        let count = if self.geometry.simd > 16 { Flag::REMEMBERED } else { Flag::COUNT.into() };
-        Resource::FIRST_FLAG + usize::from(instruction.flag.0) % count
+        let flag = usize::from(instruction.flag.0);
+        Resource::FIRST_FLAG + if self.geometry.simd > 16 { flag % Flag::REMEMBERED } else { flag }
     }
 
     fn resource(&mut self, index: usize) -> &mut Resource {
@@ -205,19 +215,20 @@ impl Scheduler<'_> {
         (resource.writer, resource.readers) = (bit, 0);
     }
 
-    fn dependencies(&mut self, code: &[Instruction], demand: &[u32]) -> [Node; WINDOW] {
+    /// Fills in a node for each instruction.
+    fn find_dependencies(&mut self, code: &[Instruction], demand: &[u32], nodes: &mut [Node; WINDOW]) {
         self.window += 1;
-        let mut nodes = [Node::default(); WINDOW];
         let mut head = 0;
         for (index, instruction) in code.iter().enumerate() {
             let (mut node, bit) = (Node { latency: latency(instruction), ..Node::default() }, 1 << index);
-            for source in instruction.sources() {
+            let (results, sources) = (instruction.results(), instruction.sources());
+            for source in sources {
                 self.register(source).inspect(|&register| self.read(register, &mut node, bit));
             }
             if instruction.reads_flag() {
                 self.read(self.flag(instruction), &mut node, bit);
             }
-            for result in instruction.results() {
+            for result in results {
                 self.register(result).inspect(|&register| self.write(register, &mut node, bit));
                 if let Some(phi) = result.varying().and_then(|varying| self.replaces[varying]) {
                     node.after |= self.resource(Resource::FIRST_REGISTER + phi.index()).readers;
@@ -226,11 +237,11 @@ impl Scheduler<'_> {
             if instruction.writes_flag() {
                 self.write(self.flag(instruction), &mut node, bit);
             }
-            for flag in (0..Flag::COUNT.into()).filter(|_| instruction.clobbers_flags()) {
-                self.write(Resource::FIRST_FLAG + flag, &mut node, bit);
+            if instruction.clobbers_flags() {
+                (Resource::FIRST_FLAG..Resource::FIRST_REGISTER).for_each(|flag| self.write(flag, &mut node, bit));
             }
             for memory in memory_of(instruction) {
-                if instruction.has_effects() || instruction.op == Op::Shuffle {
+                if instruction.has_effects() || matches!(instruction.op, Op::Shuffle) {
                     self.write(memory, &mut node, bit);
                 } else {
                     let resource = self.resource(memory);
@@ -265,11 +276,10 @@ impl Scheduler<'_> {
                 nodes[earlier].height = nodes[earlier].height.max(height + wait);
             }
         }
-        nodes
     }
 
     /// The old index of each instruction, in the new order. `continues` says that the first is inside a piece.
-    fn choose_order(&mut self, code: &[Instruction], nodes: &mut [Node], continues: bool) -> [u8; WINDOW] {
+    fn choose_order(&mut self, code: &[Instruction], nodes: &mut [Node; WINDOW], continues: bool) -> [u8; WINDOW] {
         let mut order = [0; WINDOW];
         let mut left = u64::MAX >> (WINDOW - code.len());
         let mut candidates =
@@ -278,14 +288,17 @@ impl Scheduler<'_> {
         let mut follower = continues.then_some(0);
         for place in &mut order[..code.len()] {
             let front = left.trailing_zeros() as usize;
-            let key = |index: usize| (nodes[index].ready.max(self.now), u32::MAX - nodes[index].height);
+            // The soonest first, and of those the highest.
+            let key =
+                |index: usize| u64::from(nodes[index].ready.max(self.now)) << 32 | u64::from(!nodes[index].height);
             let mut index = follower.unwrap_or(front);
+            let mut best = key(index);
             for other in members(if follower.is_some() { 0 } else { candidates & !(1 << front) }) {
-                if key(other) < key(index) {
+                if key(other) < best {
                     let (slots, dwords) = self.room_for_piece(&code[other..]);
                     let slots_fit = slots == 0 || nodes[front].demand_ahead + taken.0 + slots <= self.budget.slots;
                     if slots_fit && taken.1 + dwords <= self.budget.early_dwords {
-                        index = other;
+                        (index, best) = (other, key(other));
                     }
                 }
             }

@@ -48,7 +48,7 @@ impl Stages<'_> {
         lowered: &LoweredKernel,
         (payload, function, assignment): (Payload, Function, Assignment),
     ) -> Result<Compiled, Refusal> {
-        self.encode(&lowered.function, &function, &assignment, payload, None, Needs::empty())
+        self.encode(&lowered.function, function, &assignment, payload, None, Needs::empty())
     }
 
     /// Compiles one function of a group with calls. A kernel is told what its callees need.
@@ -62,7 +62,7 @@ impl Stages<'_> {
         features::check(source, self.target)?;
         let room = Room { register_count: self.target.register_count, widths: &[linkage.simd] };
         let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
-        self.encode(source, &function, &assignment, payload, Some(linkage), needs)
+        self.encode(source, function, &assignment, payload, Some(linkage), needs)
     }
 
     /// The stages up to assignment, for a kernel that calls nothing and has no stack.
@@ -114,14 +114,15 @@ impl Stages<'_> {
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let chosen = self.run("width", || {
-            let (demand, uniforms) = (demand.peak(), UniformDemand::new(&function));
-            Widths { function: &function, payload, demand, uniforms, window, target, options }.choose(rooms)
+            let (demand, uniforms, messages) = (demand.peak(), UniformDemand::new(&function), function.messages());
+            Widths { function: &function, messages, payload, demand, uniforms, window, target, options }.choose(rooms)
         });
         let Some((geometry, uniform_registers)) = chosen else { return Ok(None) };
         features::check_payload(source, &geometry)?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
+        drop(demand);
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
         Ok(assignment.partition.leaves_frame_alone().then_some((function, assignment)))
     }
@@ -129,7 +130,7 @@ impl Stages<'_> {
     fn encode(
         &self,
         source: &ir::Function,
-        function: &Function,
+        function: Function,
         assignment: &Assignment,
         payload: Payload,
         linkage: Option<&Linkage>,
@@ -139,12 +140,14 @@ impl Stages<'_> {
         let name = &source.name;
         let check = self.options.check || cfg!(debug_assertions);
         if check {
-            self.run("check-assignment", || allocate::check_assignment(function, assignment))
+            self.run("check-assignment", || allocate::check_assignment(&function, assignment))
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
         let emitted =
-            self.run("emit", || emit::emit(function, assignment, &payload, linkage, self.options.flush_denormals));
+            self.run("emit", || emit::emit(&function, assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;
+        let own_needs = Needs::of_code(&function);
+        drop(function);
         let finishing = finish::Options {
             large_register_file: assignment.partition.geometry.register_count > self.target.register_count,
             validate: check,
@@ -156,7 +159,7 @@ impl Stages<'_> {
             .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
 
         let partition = &assignment.partition;
-        let mut needs = needs | Needs::of_code(function);
+        let mut needs = needs | own_needs;
         needs.set(Needs::FENCE_BEFORE_END, code.needs_fence);
         let mut extent = Extent { scratch_end: emitted.scratch_end, ..Extent::NOTHING };
         if let Some(&Linkage { frame_end, outgoing, calls_by_stack, .. }) = linkage {

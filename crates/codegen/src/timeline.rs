@@ -18,6 +18,9 @@ pub struct Timeline {
 impl Timeline {
     pub fn new(function: &Function) -> Self {
         let mut timeline = Self { starts: vec![0], headers: Table::default(), loops: Table::default() };
+        timeline.starts.reserve(function.blocks.len());
+        timeline.headers.reserve(function.blocks.len());
+        timeline.loops.reserve(function.blocks.len());
         let mut header = None;
         for (block, data) in function.blocks.iter() {
             timeline.starts.push(timeline.start(block) + data.instructions.len() as u32 + 1);

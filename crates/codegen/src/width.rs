@@ -13,7 +13,7 @@ use crate::allocate::UniformDemand;
 use crate::calls::Window;
 use crate::features::lacks;
 use crate::frame::Frame;
-use crate::machine::Function;
+use crate::machine::{Function, Instruction};
 use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::{Options, RegisterMode};
@@ -72,6 +72,8 @@ pub fn large_room<'a>(kernel: &ir::Function, widths: &'a [u8], target: &Target) 
 /// Chooses among the widths that a selected function may get.
 pub struct Widths<'a> {
     pub function: &'a Function,
+    /// Its accesses to memory and images, which decide the room for staging at each width.
+    pub messages: Vec<&'a Instruction>,
     pub payload: &'a Payload,
     /// The most varyings that are live at once.
     pub demand: u32,
@@ -122,7 +124,7 @@ impl Widths<'_> {
 
     fn at(&self, Room { register_count, .. }: Room, simd: u8, frame: Frame) -> Geometry {
         let file = self.options.file_of(register_count, self.target);
-        let geometry = Geometry::new(self.function, self.payload, self.target, simd, file, self.window);
+        let geometry = Geometry::new(&self.messages, self.payload, self.target, simd, file, self.window);
         Geometry { register_count, ..geometry }.beside(frame)
     }
 

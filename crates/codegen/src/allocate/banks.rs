@@ -127,9 +127,7 @@ impl<'a, S: SlotSet> Banks<'a, S> {
 /// `emitBankConflictXe`). The last of `earlier` comes right before `next`.
 pub fn share_factor(earlier: &mut [Instruction], next: &mut Instruction) {
     let factors = |instruction: &Instruction| match instruction.operands[..] {
-        [Operand { ty: Type::F, .. }, _, x, y] if instruction.op == Op::Alu(Opcode::Mad) => {
-            Some([x.varying(), y.varying()])
-        }
+        [Operand { ty: Type::F, .. }, _, x, y] if instruction.is(Opcode::Mad) => Some([x.varying(), y.varying()]),
         _ => None,
     };
     let (Some(own), Some((last, before))) = (factors(next), earlier.split_last_mut()) else { return };

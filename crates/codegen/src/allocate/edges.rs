@@ -47,7 +47,11 @@ pub fn connect_blocks(function: &mut Function, boundaries: &Table<Block, Boundar
                 Some((place, phi.sources[edge]?.varying()?))
             });
             let copies = kept.chain(merged).map(|(place, varying)| (place, boundaries[from].location(varying)));
-            let ops = sequence(copies.filter(|copy| copy.0 != copy.1).collect(), partition);
+            let copies: Vec<_> = copies.filter(|copy| copy.0 != copy.1).collect();
+            if copies.is_empty() {
+                continue;
+            }
+            let ops = sequence(copies, partition);
             let data = &mut function.blocks[from];
             data.edge_moves[index] =
                 ops.into_iter().map(|op| Instruction::new(op, Lanes::Active, &[], &[], data.position)).collect();

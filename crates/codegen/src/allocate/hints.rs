@@ -9,7 +9,7 @@ use xebec_isa::Opcode;
 
 use super::banks::Banks;
 use super::slot_sets::SlotSet;
-use crate::machine::{Function, Instruction, Op, Varying};
+use crate::machine::{Function, Instruction, Varying};
 use crate::registers::MAX_SLOTS;
 use crate::timeline::Timeline;
 
@@ -52,7 +52,7 @@ pub struct Hints {
 /// The result of a step of a running sum, and the sum before it, which dies there. The two can share a slot.
 fn accumulation(instruction: &Instruction) -> Option<(Varying, Varying)> {
     let &[result, addend, ..] = &instruction.operands[..] else { return None };
-    let adds = instruction.op == Op::Alu(Opcode::Mad) || instruction.op == Op::Alu(Opcode::Add) && result.ty.is_float();
+    let adds = instruction.is(Opcode::Mad) || instruction.is(Opcode::Add) && result.ty.is_float();
     result.varying().zip(addend.varying()).filter(|_| adds && addend.dies)
 }
 

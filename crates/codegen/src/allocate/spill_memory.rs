@@ -48,6 +48,7 @@ pub fn place_spills(
         };
         let in_slots = data.phis.iter().filter(|phi| !phi.in_memory);
         let mut code: Vec<Instruction> = in_slots.filter_map(|phi| store(&phi.result, data.position)).collect();
+        code.reserve(data.instructions.len() + data.instructions.len() / 4);
         for instruction in std::mem::take(&mut data.instructions) {
             let at = code.len();
             code.extend(instruction.results().iter().filter_map(|result| store(result, instruction.position)));

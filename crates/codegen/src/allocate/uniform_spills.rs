@@ -48,7 +48,7 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
                 let op = Op::Access(Access::scratch(Operation::Store, dwords as u8));
                 let mut store = Instruction::new(op, Lanes::One, &[], &[address, register], instruction.position);
                 // A copy that may not happen must leave the old value.
-                if instruction.op == Op::Alu(Opcode::Mov) {
+                if instruction.is(Opcode::Mov) {
                     (store.predicate, store.flag) = (instruction.predicate, instruction.flag);
                 }
                 store

@@ -4,7 +4,6 @@
 //! whatever the mask. So a uniform is simply live from its first mention to its last, and through any loop that this
 //! stretch enters or leaves.
 
-use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use xebec_ir::{Id, Table};
@@ -145,8 +144,8 @@ struct Scan<'a> {
     /// The dwords in use in each register.
     used: Vec<u16>,
     full: u16,
-    /// In order of their ends; an evicted one is dropped from here.
-    active: VecDeque<Interval>,
+    /// The one that ends first is last. An evicted one is dropped from here.
+    active: Vec<Interval>,
     /// Where the search for whole registers starts.
     rotation: usize,
     placement: Placement,
@@ -163,7 +162,7 @@ impl<'a> Scan<'a> {
             shapes: &function.uniforms,
             used: vec![0; limit.max(registers) as usize],
             full,
-            active: VecDeque::new(),
+            active: Vec::new(),
             rotation: 0,
             placement: Placement { bytes: Table::filled(function.uniforms.len(), 0), registers },
             evicted: Vec::new(),
@@ -191,7 +190,7 @@ impl<'a> Scan<'a> {
         if self.shapes[interval.uniform] == Shape::Header {
             return;
         }
-        while let Some(ended) = self.active.pop_front_if(|first| first.end < interval.start) {
+        while let Some(ended) = self.active.pop_if(|first| first.end < interval.start) {
             self.toggle(ended.uniform);
         }
         if !rotate {
@@ -201,17 +200,27 @@ impl<'a> Scan<'a> {
             if let Some(byte) = self.find_room(self.shapes[interval.uniform]) {
                 self.placement.bytes[interval.uniform] = byte as u16;
                 self.toggle(interval.uniform);
-                self.active.insert(self.active.partition_point(|&other| other < interval), interval);
-                return;
+                return self.activate(interval);
             }
-            let last = self.active.iter().rposition(|other| other.spillable);
+            let last = self.active.iter().position(|other| other.spillable);
             let last = last.filter(|&last| !interval.spillable || self.active[last] > interval);
-            let Some(victim) = last.and_then(|last| self.active.remove(last)) else {
+            let Some(victim) = last.map(|last| self.active.remove(last)) else {
                 return self.evicted.push(interval);
             };
             self.evicted.push(victim);
             self.toggle(victim.uniform);
         }
+    }
+
+    /// Most intervals are short, and pass few others.
+    fn activate(&mut self, interval: Interval) {
+        let mut place = self.active.len();
+        self.active.push(interval);
+        while place > 0 && self.active[place - 1] < interval {
+            self.active[place] = self.active[place - 1];
+            place -= 1;
+        }
+        self.active[place] = interval;
     }
 
     fn find_room(&mut self, shape: Shape) -> Option<usize> {
@@ -228,7 +237,8 @@ impl<'a> Scan<'a> {
                 first
             }
             (_, None) => {
-                let started = self.used.iter().position(|&used| used != 0 && used != self.full);
+                let touched = &self.used[..self.placement.registers as usize];
+                let started = touched.iter().position(|&used| used != 0 && used != self.full);
                 let register = started.or_else(|| self.used.iter().position(|&used| used == 0))?;
                 return Some(register * bytes + 4 * self.used[register].trailing_ones() as usize);
             }
@@ -239,11 +249,12 @@ impl<'a> Scan<'a> {
     /// Marks a uniform's place as used, or as free again.
     fn toggle(&mut self, uniform: Uniform) {
         let (byte, bytes) = (usize::from(self.placement.bytes[uniform]), self.geometry.target.register_bytes as usize);
-        let (count, dwords) = match self.geometry.registers_of(self.shapes[uniform]) {
-            Some(count) => (count as usize, self.full),
-            None => (1, 1 << (byte % bytes / 4)),
-        };
-        self.used[byte / bytes..][..count].iter_mut().for_each(|used| *used ^= dwords);
-        self.placement.registers = self.placement.registers.max((byte / bytes + count) as u32);
+        let register = byte >> bytes.trailing_zeros();
+        let count = self.geometry.registers_of(self.shapes[uniform]);
+        match count {
+            Some(count) => self.used[register..][..count as usize].iter_mut().for_each(|used| *used ^= self.full),
+            None => self.used[register] ^= 1 << ((byte & (bytes - 1)) / 4),
+        }
+        self.placement.registers = self.placement.registers.max(register as u32 + count.unwrap_or(1));
     }
 }

@@ -9,7 +9,7 @@
 //! once, where it is defined.
 
 use smallvec::SmallVec;
-use xebec_ir::{Id, Position, Table};
+use xebec_ir::{Id, Table};
 
 use super::banks::{Banks, share_factor};
 use super::edges::{Boundary, Location, connect_blocks};
@@ -49,12 +49,12 @@ pub fn assign_varyings<S: SlotSet>(
         free: all,
         rotation: 0,
         boundaries: Table::default(),
-        code: Vec::new(),
+        added: Vec::new(),
         calls: Vec::new(),
         block: function.blocks.ids().next().expect("a kernel has a block"),
         now: 0,
-        position: Position::default(),
     };
+    walk.boundaries.reserve(function.blocks.len());
     for block in function.blocks.ids() {
         walk.visit(block, &mut function.blocks[block]);
     }
@@ -82,15 +82,15 @@ struct Walk<'a, S> {
     holders: [Option<Varying>; MAX_SLOTS as usize],
     all: S,
     free: S,
-    /// S are taken in turn, so that a new value does not wait for a message that still reads the old one.
+    /// Slots are taken in turn, so that a new value does not wait for a message that still reads the old one.
     rotation: u8,
     boundaries: Table<Block, Boundary>,
-    code: Vec<Instruction>,
+    /// The moves and fills of this block, each with the time of the instruction that it goes before.
+    added: Vec<(u32, Op)>,
     /// The slots in use at each call.
     calls: Vec<(u32, S)>,
     block: Block,
     now: u32,
-    position: Position,
 }
 
 impl<S: SlotSet> Walk<'_, S> {
@@ -101,23 +101,40 @@ impl<S: SlotSet> Walk<'_, S> {
             self.release(phi.result.varying().expect("only varying phis are left"));
         }
         data.occupied[0] = (self.all & !self.free).low();
-        self.code.reserve(data.instructions.len());
-        for mut instruction in std::mem::take(&mut data.instructions) {
-            self.position = instruction.position;
-            self.assign(&mut instruction);
+        let start = self.now;
+        for index in 0..data.instructions.len() {
+            let (earlier, rest) = data.instructions.split_at_mut(index);
+            let instruction = &mut rest[0];
+            self.assign(instruction);
             if let Op::Linkage(Step::Call(index)) = instruction.op {
                 self.calls.push((index, self.all & !self.free));
             }
-            share_factor(&mut self.code, &mut instruction);
-            self.code.push(instruction);
+            let unbroken_from = self.added.last().map_or(0, |&(time, _)| (time - start) as usize);
+            share_factor(&mut earlier[unbroken_from..], instruction);
             self.now += 1;
         }
-        data.instructions = std::mem::take(&mut self.code);
+        self.insert_added(&mut data.instructions, start);
         data.occupied[1] = (self.all & !self.free).low();
-        let mut exit = self.residents().collect::<Vec<_>>();
+        let mut exit = Vec::with_capacity((self.all & !self.free).count() as usize);
+        exit.extend(self.residents());
         exit.iter().for_each(|&(varying, _)| self.release(varying));
         exit.sort_unstable();
         self.boundaries.push(Boundary { entry, exit });
+    }
+
+    /// Puts the moves and fills in their places, in a block that starts at the time `start`.
+    fn insert_added(&mut self, code: &mut Vec<Instruction>, start: u32) {
+        if self.added.is_empty() {
+            return;
+        }
+        let old = std::mem::replace(code, Vec::with_capacity(code.len() + self.added.len()));
+        let mut added = self.added.drain(..).peekable();
+        for (now, instruction) in (start..).zip(old) {
+            while let Some((_, op)) = added.next_if(|&(time, _)| time == now) {
+                code.push(Instruction::new(op, Lanes::Active, &[], &[], instruction.position));
+            }
+            code.push(instruction);
+        }
     }
 
     fn residents(&self) -> impl Iterator<Item = (Varying, u8)> {
@@ -165,7 +182,9 @@ impl<S: SlotSet> Walk<'_, S> {
             phi.in_memory = phi.result.varying().is_some_and(|varying| self.slots[varying].is_none());
             phi.result.slot = phi.result.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
         }
-        self.residents().filter(|&(varying, _)| self.live.contains(varying)).collect()
+        let mut entry = Vec::with_capacity((self.all & !self.free).count() as usize);
+        entry.extend(self.residents().filter(|&(varying, _)| self.live.contains(varying)));
+        entry
     }
 
     /// Evicts until the phis fit, and keeps spill code out of a loop where it can. It gives the phis left in memory.
@@ -203,7 +222,8 @@ impl<S: SlotSet> Walk<'_, S> {
         evicted
     }
 
-    fn assign(&mut self, instruction: &mut Instruction) {
+    /// Brings the sources into slots, side by side where they must be, and gives those slots.
+    fn gather(&mut self, instruction: &Instruction) -> S {
         let mut pinned = self.slots_of(instruction.sources());
         for varying in instruction.sources().iter().filter_map(|source| source.varying()) {
             if self.slots[varying].is_none() {
@@ -217,11 +237,26 @@ impl<S: SlotSet> Walk<'_, S> {
             self.line_up(instruction.data());
             pinned = self.slots_of(instruction.sources());
         }
+        pinned
+    }
+
+    /// Tells each source its slot. Says whether they all have one.
+    fn locate(&self, sources: &mut [Operand]) -> bool {
+        sources.iter_mut().all(|source| {
+            source.varying().is_none_or(|varying| self.slots[varying].map(|slot| source.slot = slot).is_some())
+        })
+    }
+
+    fn assign(&mut self, instruction: &mut Instruction) {
         let (op, keeps_sources) = (instruction.op, instruction.keeps_sources());
-        let (results, sources) = instruction.operands_mut();
-        for source in sources.iter_mut() {
-            source.slot = source.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
+        let mut pinned = S::NONE;
+        // Only an instruction that keeps its sources can need them side by side.
+        if keeps_sources || !self.locate(instruction.operands_mut().1) {
+            pinned = self.gather(instruction);
+            let are_located = self.locate(instruction.operands_mut().1);
+            debug_assert!(are_located);
         }
+        let (results, sources) = instruction.operands_mut();
         if !keeps_sources {
             self.release_dead(sources);
             pinned = S::NONE;
@@ -431,6 +466,6 @@ impl<S: SlotSet> Walk<'_, S> {
     }
 
     fn add(&mut self, op: Op) {
-        self.code.push(Instruction::new(op, Lanes::Active, &[], &[], self.position));
+        self.added.push((self.now, op));
     }
 }

@@ -14,7 +14,7 @@ mod scratch;
 mod shuffle;
 
 use xebec_ir::Position;
-use xebec_isa::{self as isa, Condition, Destination, Opcode, PredicateMode, Region, Register, Source, Type};
+use xebec_isa::{self as isa, Condition, Destination, Detail, Opcode, PredicateMode, Region, Register, Source, Type};
 
 use self::pipes::Pipes;
 use crate::allocate::Assignment;
@@ -50,6 +50,7 @@ pub fn emit(
         assignment,
         partition: &assignment.partition,
         geometry: &assignment.partition.geometry,
+        slot_bytes: SlotBytes::new(&assignment.partition),
         listing: Listing::default(),
         patches: Vec::new(),
         clobbers: 0,
@@ -63,9 +64,7 @@ pub fn emit(
         payload_header: None,
         pipes: Pipes::default(),
     };
-    let instructions: usize = function.blocks.values().map(|block| block.instructions.len() + 2).sum();
-    // Room that stays empty costs nothing, and growing would copy everything.
-    emitter.listing.lines.reserve(instructions * usize::from(emitter.geometry.halves()) * 2 + 32);
+    emitter.listing.lines.reserve(expected_lines(function, emitter.geometry));
     if let Some(linkage) = linkage {
         emitter.linked_function(linkage, payload);
     } else {
@@ -79,11 +78,45 @@ pub fn emit(
     Emitted { listing, patches, clobbers, scratch_end }
 }
 
+/// Somewhat more than most functions get: growing would copy everything, and room to spare makes the heap grow.
+fn expected_lines(function: &Function, geometry: &Geometry) -> usize {
+    /// For the start and the end of a thread.
+    const FIXED: usize = 48;
+    let halves = usize::from(geometry.halves());
+    let lines = |instruction: &Instruction| match (instruction.op, instruction.lanes) {
+        (Op::Alu(_) | Op::Math(_) | Op::Boolean(_), Lanes::One) => 1,
+        (Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Move { .. }, _) => halves,
+        _ => 4 * halves,
+    };
+    let blocks = function.blocks.values().map(|block| {
+        let moves: usize = block.edge_moves.iter().map(Vec::len).sum();
+        block.instructions.iter().map(lines).sum::<usize>() + moves * halves + 2
+    });
+    let count: usize = blocks.sum();
+    count + count / 8 + FIXED
+}
+
+/// [`Partition::register`] in bytes, worked out once.
+struct SlotBytes {
+    first: u32,
+    per_slot: u32,
+    per_half: u32,
+}
+
+impl SlotBytes {
+    fn new(partition: &Partition) -> Self {
+        let byte = |slot, half| partition.register(slot, half) * partition.geometry.target.register_bytes;
+        let first = byte(0, 0);
+        Self { first, per_slot: byte(1, 0) - first, per_half: byte(0, 1) - first }
+    }
+}
+
 struct Emitter<'a> {
     function: &'a Function,
     assignment: &'a Assignment,
     partition: &'a Partition,
     geometry: &'a Geometry,
+    slot_bytes: SlotBytes,
     listing: Listing,
     patches: Vec<Patch>,
     clobbers: Registers,
@@ -113,6 +146,10 @@ impl Group {
     const ONE: Self = Self { first: 0, count: 1, no_mask: true };
 }
 
+fn elements_per_dword(ty: Type) -> u8 {
+    4 >> ty.bytes().trailing_zeros()
+}
+
 impl Emitter<'_> {
     fn push(&mut self, instruction: isa::Instruction) {
         self.listing.lines.push(Line::new(instruction, self.position.0));
@@ -137,15 +174,21 @@ impl Emitter<'_> {
 
     /// Adds an instruction for a group of lanes, under the predicate of `model`.
     fn push_like(&mut self, mut instruction: isa::Instruction, model: &Instruction, group: Group) {
+        self.control(&mut instruction, model, group);
+        self.push(instruction);
+    }
+
+    /// Gives an instruction a group's lanes, and the predicate of `model`.
+    #[inline]
+    fn control(&self, instruction: &mut isa::Instruction, model: &Instruction, group: Group) {
         (instruction.first_lane, instruction.no_mask) = (group.first, group.no_mask);
-        let flag = self.flag(model.flag);
-        self.push(match model.predicate {
-            Predicate::None => instruction,
-            Predicate::IfSet | Predicate::IfClear => {
-                instruction.predicated(flag, model.predicate == Predicate::IfClear)
-            }
-            Predicate::IfAny => instruction.predicated_by(PredicateMode::any(self.geometry.simd), flag, false),
-        });
+        let (mode, inverted) = match model.predicate {
+            Predicate::None => return,
+            Predicate::IfSet => (PredicateMode::PerLane, false),
+            Predicate::IfClear => (PredicateMode::PerLane, true),
+            Predicate::IfAny => (PredicateMode::any(self.geometry.simd), false),
+        };
+        (instruction.predicate, instruction.flag) = (Some(isa::Predicate { mode, inverted }), self.flag(model.flag));
     }
 
     /// The lanes in groups of at most `size`.
@@ -156,7 +199,12 @@ impl Emitter<'_> {
             Lanes::Two => 2,
         };
         let count = total.min(size);
-        (0..total / count).map(move |index| Group { first: index * count, count, no_mask: lanes != Lanes::Active })
+        debug_assert!(count.is_power_of_two());
+        (0..total >> count.trailing_zeros()).map(move |index| Group {
+            first: index * count,
+            count,
+            no_mask: lanes != Lanes::Active,
+        })
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
@@ -218,35 +266,38 @@ impl Emitter<'_> {
         }
     }
 
+    /// Most instructions come from here, so each is filled in where it stays.
     fn arithmetic(&mut self, instruction: &Instruction) {
         let only_moves = self.geometry.target.in_order_pipes > 1 && pipes::moves_dwords(instruction);
+        let (results, sources) = (instruction.results(), instruction.sources());
+        let (opcode, detail) = match instruction.op {
+            Op::Math(function) => (Opcode::Math, Detail::Math(function)),
+            Op::Boolean(table) => (Opcode::Bfn, Detail::Boolean(table)),
+            Op::Alu(opcode) => (opcode, Detail::None),
+            op => unreachable!("{op:?} is not arithmetic"),
+        };
+        let flag = if instruction.writes_flag() { self.flag(instruction.flag) } else { isa::Flag(0) };
+        let mut lines = std::mem::take(&mut self.listing.lines);
         for group in self.groups(instruction.lanes, self.geometry.lanes) {
-            let mut machine = match instruction.op {
-                Op::Math(function) => isa::Instruction::math(function, group.count, Destination::NONE, Source::NONE),
-                Op::Boolean(table) => {
-                    isa::Instruction::boolean(table, group.count, Destination::NONE, [Source::NONE; 3])
-                }
-                Op::Alu(opcode) => isa::Instruction::new(opcode, group.count),
-                op => unreachable!("{op:?} is not arithmetic"),
-            };
-            for (source, &operand) in machine.sources.iter_mut().zip(instruction.sources()) {
-                *source = self.source(operand, group);
+            let line = lines.push_mut(Line::BLANK);
+            line.position = self.position.0;
+            let machine = &mut line.instruction;
+            (machine.opcode, machine.detail, machine.lanes, machine.flag) = (opcode, detail, group.count, flag);
+            (machine.saturate, machine.condition) = (instruction.saturate, instruction.condition);
+            for (source, &operand) in machine.sources.iter_mut().zip(sources) {
+                *source = self.inline_source(operand, group);
                 if instruction.lanes == Lanes::Two {
                     source.region = Region::strided(1);
                 }
             }
-            machine.destination = match instruction.results() {
+            machine.destination = match results {
                 &[result] => self.destination(result, group),
                 _ => Destination::null(if machine.sources[0].ty.is_float() { Type::F } else { Type::D }),
             };
-            machine.saturate = instruction.saturate;
-            machine.condition = instruction.condition;
-            if instruction.writes_flag() {
-                machine.flag = self.flag(instruction.flag);
-            }
-            self.pipes.balance(&mut machine, only_moves);
-            self.push_like(machine, instruction, group);
+            self.pipes.balance(machine, only_moves);
+            self.control(machine, instruction, group);
         }
+        self.listing.lines = lines;
     }
 
     /// `mul` leaves the product with the second factor's low word in the accumulator, and `mach` completes it. With
@@ -284,8 +335,9 @@ impl Emitter<'_> {
     }
 
     fn slot_byte(&self, slot: u8, group: Group) -> u32 {
-        let (half, lane) = (group.first / self.geometry.lanes, group.first % self.geometry.lanes);
-        self.partition.register(slot, half) * self.geometry.target.register_bytes + 4 * u32::from(lane)
+        let (lanes, SlotBytes { first, per_slot, per_half }) = (self.geometry.lanes, &self.slot_bytes);
+        let (half, lane) = (group.first >> lanes.trailing_zeros(), group.first & (lanes - 1));
+        first + u32::from(half) * per_half + u32::from(slot) * per_slot + 4 * u32::from(lane)
     }
 
     fn uniform_byte(&self, uniform: Uniform) -> u32 {
@@ -295,6 +347,11 @@ impl Emitter<'_> {
 
     /// Where a group's first lane has its element of an operand.
     fn register(&self, operand: Operand, group: Group) -> Register {
+        self.inline_register(operand, group)
+    }
+
+    #[inline(always)]
+    fn inline_register(&self, operand: Operand, group: Group) -> Register {
         let start = match operand.place {
             Place::Varying(_) => self.slot_byte(operand.slot, group),
             Place::Uniform(uniform) => self.uniform_byte(uniform),
@@ -305,20 +362,25 @@ impl Emitter<'_> {
     }
 
     fn destination(&self, operand: Operand, group: Group) -> Destination {
-        self.register(operand, group).destination(operand.ty).strided(4 / operand.ty.bytes() as u8)
+        self.inline_register(operand, group).destination(operand.ty).strided(elements_per_dword(operand.ty))
     }
 
     fn source(&self, operand: Operand, group: Group) -> Source {
+        self.inline_source(operand, group)
+    }
+
+    #[inline(always)]
+    fn inline_source(&self, operand: Operand, group: Group) -> Source {
         let stride = match operand.place {
             Place::Immediate(bits) => return Source::immediate(operand.ty, bits.into()),
             Place::TimesWidth(bits) => {
                 return Source::immediate(operand.ty, u64::from(bits) * u64::from(self.geometry.simd));
             }
-            Place::Varying(_) => 4 / operand.ty.bytes() as u8,
+            Place::Varying(_) => elements_per_dword(operand.ty),
             Place::Uniform(_) => 0,
             Place::Words(_) => 1,
         };
-        let source = self.register(operand, group).source(Region::strided(stride), operand.ty);
+        let source = self.inline_register(operand, group).source(Region::strided(stride), operand.ty);
         Source { negate: operand.negate, absolute: operand.absolute, ..source }
     }
 

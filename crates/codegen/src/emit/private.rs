@@ -16,7 +16,7 @@ impl Emitter<'_> {
         let target = self.geometry.target;
         let (start, end) =
             (self.geometry.frame_byte() as u16, (self.geometry.register_count * target.register_bytes) as u16);
-        let shuffles = || self.function.instructions().any(|instruction| instruction.op == Op::Shuffle);
+        let shuffles = || self.function.instructions().any(|instruction| matches!(instruction.op, Op::Shuffle));
         (self.geometry.frame.is_in_registers() && !shuffles()).then_some(Span { file: File::General, start, end })
     }
 

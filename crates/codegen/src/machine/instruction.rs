@@ -62,12 +62,15 @@ pub enum Predicate {
     IfAny,
 }
 
+/// A result and three sources.
+const INLINE_OPERANDS: usize = 4;
+
 #[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,
     pub lanes: Lanes,
     /// The results, then the sources.
-    pub operands: SmallVec<[Operand; 4]>,
+    pub operands: SmallVec<[Operand; INLINE_OPERANDS]>,
     pub result_count: u8,
     pub flag: Flag,
     pub predicate: Predicate,
@@ -83,8 +86,17 @@ const _: () = assert!(size_of::<Instruction>() <= 96);
 impl Instruction {
     #[inline]
     pub fn new(op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand], position: Position) -> Self {
-        let mut operands = SmallVec::from_slice(results);
-        operands.extend_from_slice(sources);
+        let count = results.len() + sources.len();
+        let operand = |index: usize| results.get(index).or_else(|| sources.get(index - results.len())).copied();
+        // A copy of a fixed size needs no call.
+        let operands = if count <= INLINE_OPERANDS {
+            SmallVec::from_buf_and_len(
+                std::array::from_fn(|index| operand(index).unwrap_or(Operand::immediate(0))),
+                count,
+            )
+        } else {
+            SmallVec::from_vec([results, sources].concat())
+        };
         let (flag, predicate, result_count) = (Flag(0), Predicate::None, results.len() as u8);
         Self {
             op,
@@ -98,6 +110,10 @@ impl Instruction {
             tied: false,
             position,
         }
+    }
+
+    pub fn is(&self, opcode: Opcode) -> bool {
+        matches!(self.op, Op::Alu(own) if own == opcode)
     }
 
     pub fn results(&self) -> &[Operand] {
@@ -151,7 +167,7 @@ impl Instruction {
     }
 
     pub fn writes_flag(&self) -> bool {
-        self.op == Op::ActiveLanes || self.condition.is_some() && self.op != Op::Alu(Opcode::Sel)
+        matches!(self.op, Op::ActiveLanes) || self.condition.is_some() && !self.is(Opcode::Sel)
     }
 
     /// Whether it leaves junk in any flag.
@@ -175,7 +191,7 @@ impl Instruction {
         let arithmetic =
             matches!(self.op, Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Multiply { .. } | Op::Pack(_))
                 || matches!(self.op, Op::Private(_)) && !self.has_effects();
-        arithmetic && (!self.reads_flag() || self.op == Op::Alu(Opcode::Sel))
+        arithmetic && (!self.reads_flag() || self.is(Opcode::Sel))
     }
 
     /// The result and source of an unconditional `mov` that changes no bit.

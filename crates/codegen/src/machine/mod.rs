@@ -89,6 +89,14 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
+    /// The accesses to memory and images.
+    pub fn messages(&self) -> Vec<&Instruction> {
+        let mut messages = Vec::new();
+        let is_message = |instruction: &&Instruction| matches!(instruction.op, Op::Access(_) | Op::Image(..));
+        self.instructions().filter(is_message).for_each(|message| messages.push(message));
+        messages
+    }
+
     /// The phis of `to`, each with what it receives along the edge from `from`.
     pub fn phi_copies(&self, from: Block, to: Block) -> impl Iterator<Item = (Operand, Operand)> {
         let target = &self.blocks[to];

@@ -34,6 +34,8 @@ use crate::payload::Payload;
 
 /// How many instructions back a pattern looks. Absorbing a definition keeps its operands alive for that long.
 const REACH: u32 = 64;
+/// The most instructions of a block that are worth a copy to save memory.
+const SHORT_BLOCK: usize = 64;
 
 pub fn select(
     source: &ir::Function,
@@ -116,10 +118,11 @@ fn survey(source: &ir::Function) -> Table<Value, Usage> {
             usage.travels |= !near;
         };
         for &value in &source[block].instructions {
-            for (index, &operand) in source[value].operands.iter().enumerate() {
-                note(&mut usage[operand], now, index == 0 && source[value].op == ir::Op::Select);
+            let (op, operands) = (&source[value].op, &source[value].operands[..]);
+            for (index, &operand) in operands.iter().enumerate() {
+                note(&mut usage[operand], now, index == 0 && matches!(op, ir::Op::Select));
             }
-            if let (ir::Op::ExtractElement, &[vector, index]) = (source[value].op, &source[value].operands[..]) {
+            if let (ir::Op::ExtractElement, &[vector, index]) = (op, operands) {
                 let count = source.constant_bits(index).map_or(u8::MAX, |index| index as u8 + 1);
                 usage[vector].elements = usage[vector].elements.max(count);
             }
@@ -202,6 +205,7 @@ impl<'a> Selector<'a> {
         for (index, &block) in source.layout.iter().enumerate() {
             self.blocks[block] = Block::new(index);
         }
+        self.function.blocks.reserve(source.layout.len());
         for &block in &source.layout {
             let predecessors = source[block].predecessors.iter().map(|&from| self.blocks[from]).collect();
             let mut data = BlockData { predecessors, position: source[block].position, ..BlockData::default() };
@@ -241,7 +245,9 @@ impl<'a> Selector<'a> {
         let exit = self.select_exit(block);
         let data = &mut self.function.blocks[self.blocks[block]];
         (data.exit, data.is_conditional) = (exit, self.is_conditional);
-        data.instructions = std::mem::take(&mut self.code);
+        // A short block is copied to a list of its own size, and the next starts in room that is warm.
+        data.instructions =
+            if self.code.len() <= SHORT_BLOCK { self.code.split_off(0) } else { std::mem::take(&mut self.code) };
     }
 
     /// Ties a chain's code together once its target, which must come right after it, has been selected.
