@@ -22,7 +22,7 @@ pub fn push_guarded_copy(block: &mut BlockData, result: Operand, source: Operand
     let flag = if let Exit::Branch { test, .. } = block.exit { test.flag.next() } else { Flag(0) };
     let is_guard = |last: &Instruction| last.op == Op::ActiveLanes && last.flag == flag;
     if !block.instructions.iter().rfind(|each| !each.is(Opcode::Mov)).is_some_and(is_guard) {
-        let active = Instruction::new(Op::ActiveLanes, Lanes::Active, &[], &[], block.position);
+        let active = Instruction::bare(Op::ActiveLanes, Lanes::Active, block.position);
         block.instructions.push(Instruction { flag, ..active });
     }
     let copy = Instruction::new(Op::Alu(Opcode::Mov), Lanes::One, &[result], &[source], block.position);

@@ -32,7 +32,7 @@ impl Span {
     /// Whether the spans share a byte.
     #[inline]
     pub fn overlaps(&self, other: &Span) -> bool {
-        self.file == other.file && self.start < other.end && other.start < self.end
+        (self.file == other.file) & (self.start < other.end) & (other.start < self.end)
     }
 
     /// The numbers of the registers that the span touches, if it is in the general file.
@@ -63,13 +63,9 @@ impl Footprint {
             return instruction.trace_everything(self, target);
         }
         let (destination, lanes) = (&instruction.destination, instruction.lanes);
-        let mut count = 0;
-        if let Operand::Register(register) = destination.operand {
-            self.spans[0] = named(register, Region::strided(destination.stride), destination.ty, lanes, target);
-            count += u8::from(register.file != File::Null);
-        } else {
-            return instruction.trace_everything(self, target);
-        }
+        let Operand::Register(written) = destination.operand else { return instruction.trace_everything(self, target) };
+        self.spans[0] = named(written, Region::strided(destination.stride), destination.ty, lanes, target);
+        let mut count = u8::from(written.file != File::Null);
         self.write_count = count;
         for source in instruction.used_sources() {
             match source.operand {
@@ -208,7 +204,7 @@ impl Instruction {
             && self.condition.is_none()
             && !self.writes_accumulator_implicitly()
             && !self.reads_accumulator_implicitly()
-            && !self.is_macro()
+            && self.opcode != Opcode::Madm
     }
 
     #[inline(never)]

@@ -1,9 +1,7 @@
 //! The instruction record, and the constructors that a code generator uses.
 
 use crate::coded::coded;
-use crate::{
-    Annotation, Destination, File, Format, MathFunction, Opcode, Register, Source, SyncFunction, Target, Type,
-};
+use crate::{Annotation, Destination, File, MathFunction, Opcode, Register, Source, SyncFunction, Target, Type};
 
 /// Sixteen bits of a flag register, counted from `f0.0`. Lane `i` of the thread has bit `i`, so lanes 16 to 31 use the
 /// half after the one that is named.
@@ -378,12 +376,9 @@ impl Instruction {
     /// The sources that the opcode has. A branch has one, which is null unless its target is in a register.
     #[inline]
     pub fn used_sources(&self) -> &[Source] {
-        let count = match (self.opcode.format(), self.detail) {
-            (_, Detail::Math(function)) => function.source_count(),
-            (Format::Bare, _) => 0,
-            (Format::Sync | Format::Unary | Format::Branch, _) => 1,
-            (Format::Binary | Format::Send, _) => 2,
-            (Format::Ternary | Format::Systolic, _) => 3,
+        let count = match self.detail {
+            Detail::Math(function) => function.source_count(),
+            _ => self.opcode.source_count(),
         };
         &self.sources[..count]
     }

@@ -92,9 +92,37 @@ pub enum Format {
     Branch,
 }
 
+/// The format and the number of sources for each code. A `match` would be a jump that the host predicts badly.
+static FORMATS: [(Format, u8); 128] = {
+    let (mut formats, mut index) = ([(Format::Bare, 0); 128], 0);
+    while index < Opcode::ALL.len() {
+        let format = Opcode::ALL[index].find_format();
+        let sources = match format {
+            Format::Bare => 0,
+            Format::Sync | Format::Unary | Format::Branch => 1,
+            Format::Binary | Format::Send => 2,
+            Format::Ternary | Format::Systolic => 3,
+        };
+        formats[Opcode::ALL[index] as usize] = (format, sources);
+        index += 1;
+    }
+    formats
+};
+
 impl Opcode {
     /// The layout of the operands.
+    #[inline]
     pub const fn format(self) -> Format {
+        FORMATS[self as usize].0
+    }
+
+    /// How many sources the format has.
+    #[inline]
+    pub(crate) const fn source_count(self) -> usize {
+        FORMATS[self as usize].1 as usize
+    }
+
+    const fn find_format(self) -> Format {
         use Opcode::*;
         match self {
             Illegal | Nop => Format::Bare,

@@ -191,7 +191,9 @@ pub trait Value {
 
 impl Value for Scalar<'_> {
     fn append_to(&self, text: &mut String) {
-        [self.quote, self.text, self.quote].into_iter().for_each(|part| text.push_str(part));
+        text.push_str(self.quote);
+        text.push_str(self.text);
+        text.push_str(self.quote);
     }
 }
 
@@ -235,9 +237,11 @@ struct Printer {
 
 impl Printer {
     fn key(&mut self, key: &str) {
-        // Wider than the deepest key needs.
-        let margin = if std::mem::take(&mut self.opens_item) { "              - " } else { "                " };
-        self.text.push_str(&margin[margin.len() - 2 * self.depth..]);
+        // A list is two levels, and lists nest two deep.
+        const PLAIN: [&str; 5] = ["", "  ", "    ", "      ", "        "];
+        const DASHED: [&str; 5] = ["", "- ", "  - ", "    - ", "      - "];
+        let margins = if std::mem::take(&mut self.opens_item) { &DASHED } else { &PLAIN };
+        self.text.push_str(margins[self.depth]);
         self.text.push_str(key);
     }
 

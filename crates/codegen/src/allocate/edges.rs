@@ -54,7 +54,7 @@ pub fn connect_blocks(function: &mut Function, boundaries: &Table<Block, Boundar
             let ops = sequence(copies, partition);
             let data = &mut function.blocks[from];
             data.edge_moves[index] =
-                ops.into_iter().map(|op| Instruction::new(op, Lanes::Active, &[], &[], data.position)).collect();
+                ops.into_iter().map(|op| Instruction::bare(op, Lanes::Active, data.position)).collect();
         }
     }
 }

@@ -44,7 +44,7 @@ pub fn place_spills(
     for data in function.blocks.values_mut() {
         let store = |result: &Operand, position| {
             let to = result.varying().filter(|&varying| spilled[varying])?;
-            Some(Instruction::new(Op::Spill { to, from: result.slot }, Lanes::Active, &[], &[], position))
+            Some(Instruction::bare(Op::Spill { to, from: result.slot }, Lanes::Active, position))
         };
         let in_slots = data.phis.iter().filter(|phi| !phi.in_memory);
         let mut code: Vec<Instruction> = in_slots.filter_map(|phi| store(&phi.result, data.position)).collect();

@@ -131,7 +131,7 @@ impl<S: SlotSet> Walk<'_, S> {
         let mut added = self.added.drain(..).peekable();
         for (now, instruction) in (start..).zip(old) {
             while let Some((_, op)) = added.next_if(|&(time, _)| time == now) {
-                code.push(Instruction::new(op, Lanes::Active, &[], &[], instruction.position));
+                code.push(Instruction::bare(op, Lanes::Active, instruction.position));
             }
             code.push(instruction);
         }

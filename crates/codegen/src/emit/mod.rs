@@ -350,6 +350,7 @@ impl Emitter<'_> {
         self.inline_register(operand, group)
     }
 
+    /// The same for the few callers that run most. In all of them it would be too much code.
     #[inline(always)]
     fn inline_register(&self, operand: Operand, group: Group) -> Register {
         let start = match operand.place {
@@ -361,6 +362,7 @@ impl Emitter<'_> {
         self.register_at(start + u32::from(operand.offset))
     }
 
+    #[inline]
     fn destination(&self, operand: Operand, group: Group) -> Destination {
         self.inline_register(operand, group).destination(operand.ty).strided(elements_per_dword(operand.ty))
     }

@@ -62,15 +62,12 @@ pub enum Predicate {
     IfAny,
 }
 
-/// A result and three sources.
-const INLINE_OPERANDS: usize = 4;
-
 #[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,
     pub lanes: Lanes,
     /// The results, then the sources.
-    pub operands: SmallVec<[Operand; INLINE_OPERANDS]>,
+    pub operands: SmallVec<[Operand; 4]>,
     pub result_count: u8,
     pub flag: Flag,
     pub predicate: Predicate,
@@ -84,32 +81,35 @@ pub struct Instruction {
 const _: () = assert!(size_of::<Instruction>() <= 96);
 
 impl Instruction {
-    #[inline]
     pub fn new(op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand], position: Position) -> Self {
-        let count = results.len() + sources.len();
-        let operand = |index: usize| results.get(index).or_else(|| sources.get(index - results.len())).copied();
-        // A copy of a fixed size needs no call.
-        let operands = if count <= INLINE_OPERANDS {
-            SmallVec::from_buf_and_len(
-                std::array::from_fn(|index| operand(index).unwrap_or(Operand::immediate(0))),
-                count,
-            )
-        } else {
-            SmallVec::from_vec([results, sources].concat())
-        };
-        let (flag, predicate, result_count) = (Flag(0), Predicate::None, results.len() as u8);
+        let mut instruction = Self::bare(op, lanes, position);
+        instruction.add_operands(results, sources);
+        instruction
+    }
+
+    /// One without operands.
+    #[inline]
+    pub fn bare(op: Op, lanes: Lanes, position: Position) -> Self {
         Self {
             op,
             lanes,
-            operands,
-            result_count,
-            flag,
-            predicate,
+            operands: SmallVec::new(),
+            result_count: 0,
+            flag: Flag(0),
+            predicate: Predicate::None,
             condition: None,
             saturate: false,
             tied: false,
             position,
         }
+    }
+
+    /// Gives a [bare](Self::bare) one its operands.
+    #[inline]
+    pub fn add_operands(&mut self, results: &[Operand], sources: &[Operand]) {
+        self.result_count = results.len() as u8;
+        results.iter().for_each(|&result| self.operands.push(result));
+        sources.iter().for_each(|&source| self.operands.push(source));
     }
 
     pub fn is(&self, opcode: Opcode) -> bool {

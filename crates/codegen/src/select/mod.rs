@@ -405,7 +405,9 @@ impl<'a> Selector<'a> {
     }
 
     fn push(&mut self, op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand]) -> &mut Instruction {
-        self.code.push_mut(Instruction::new(op, lanes, results, sources, self.position))
+        let instruction = self.code.push_mut(Instruction::bare(op, lanes, self.position));
+        instruction.add_operands(results, sources);
+        instruction
     }
 
     /// Adds an instruction whose sources are already legal, and gives the dword that holds its result.

@@ -48,7 +48,8 @@ fn digest(spans: &[Span], target: &Target) -> (Digest, bool) {
 }
 
 fn any(ours: &[Span], theirs: &[Span], clash: impl Fn(&Span, &Span) -> bool) -> bool {
-    ours.iter().any(|our| theirs.iter().any(|their| clash(our, their)))
+    // `theirs` is mostly one span, and to try all of `ours` is faster than to guess where to stop.
+    theirs.iter().any(|their| ours.iter().fold(false, |found, our| found | clash(our, their)))
 }
 
 #[cold]
@@ -93,7 +94,7 @@ impl Effects {
     }
 
     /// Whether this instruction must wait for the `earlier` in-order one.
-    #[inline]
+    #[inline(always)]
     fn conflicts_with(&self, earlier: &Effects) -> bool {
         let (ours, theirs) = (&self.footprint, &earlier.footprint);
         if (self.writes_bytes || earlier.writes_bytes) && share_word(ours.writes(), theirs.writes()) {
@@ -106,13 +107,19 @@ impl Effects {
         if self.pipe == earlier.pipe {
             let is_tracked = |span: &Span| matches!(span.file, File::Flag | File::Accumulator);
             return self.read & earlier.written != 0
-                && any(ours.reads(), theirs.writes(), |a, b| !is_tracked(a) && a.overlaps(b));
+                && any(ours.reads(), theirs.writes(), |a, b| !is_tracked(b) & a.overlaps(b));
         }
+        self.conflicts_across_pipes(earlier)
+    }
+
+    #[inline(never)]
+    fn conflicts_across_pipes(&self, earlier: &Effects) -> bool {
+        let (ours, theirs) = (&self.footprint, &earlier.footprint);
         // The accumulators' bytes are laid out differently for each type, so any two uses may meet.
-        let clash = |a: &Span, b: &Span| a.overlaps(b) || a.file == File::Accumulator && b.file == File::Accumulator;
-        any(ours.reads(), theirs.writes(), clash)
-            || any(ours.writes(), theirs.writes(), clash)
-            || any(ours.writes(), theirs.reads(), clash)
+        let clash = |a: &Span, b: &Span| a.overlaps(b) | (a.file == File::Accumulator) & (b.file == File::Accumulator);
+        self.read & earlier.written != 0 && any(ours.reads(), theirs.writes(), clash)
+            || self.written & earlier.written != 0 && any(ours.writes(), theirs.writes(), clash)
+            || self.written & earlier.read != 0 && any(theirs.reads(), ours.writes(), clash)
     }
 }
 

@@ -36,48 +36,52 @@ struct Recent {
 struct Queue {
     /// The oldest first.
     entries: Vec<Recent>,
-    /// Those before this one have finished.
-    first_running: usize,
+    /// Those at a greater distance have finished. So a wait only lowers this, and need not look at any entry.
+    reach: u32,
     /// Counts the pipe's instructions, and may wrap.
     clock: u32,
 }
 
 impl Queue {
-    fn running(&self) -> &[Recent] {
-        &self.entries[self.first_running..]
+    fn finished_count(&self) -> usize {
+        self.entries.len() - self.latest_first().count()
     }
 
-    fn is_busy(&self) -> bool {
-        self.first_running < self.entries.len()
+    fn running(&self) -> &[Recent] {
+        &self.entries[self.finished_count()..]
+    }
+
+    /// The running ones.
+    fn latest_first(&self) -> impl Iterator<Item = &Recent> {
+        self.entries.iter().rev().take_while(|recent| self.distance(recent) <= self.reach)
     }
 
     fn distance(&self, recent: &Recent) -> u32 {
         self.clock.wrapping_sub(recent.time)
     }
 
-    /// Forgets the instructions at this distance or more.
-    fn finish_from(&mut self, distance: u32) {
-        while self.entries.get(self.first_running).is_some_and(|oldest| self.distance(oldest) >= distance) {
-            self.first_running += 1;
-        }
-    }
-
     fn drop_finished(&mut self) {
-        self.entries.drain(..std::mem::take(&mut self.first_running));
+        self.entries.drain(..self.finished_count());
     }
 
     fn copy(&mut self, other: &Queue) {
         self.entries.clear();
-        self.entries.extend_from_slice(other.running());
-        (self.first_running, self.clock) = (0, other.clock);
+        if other.reach > 0 {
+            self.entries.extend_from_slice(other.running());
+        }
+        (self.reach, self.clock) = (other.reach, other.clock);
     }
 
     fn merge(&mut self, other: &Queue) -> bool {
-        if !self.is_busy() {
+        if other.latest_first().next().is_none() {
+            return false;
+        }
+        if self.latest_first().next().is_none() {
             self.copy(other);
-            return !self.entries.is_empty();
+            return true;
         }
         self.drop_finished();
+        self.reach = self.reach.max(other.reach);
         let mut grew = false;
         for their in other.running() {
             let distance = other.distance(their);
@@ -105,12 +109,12 @@ impl Pipes {
     pub(super) fn conflict(&self, effects: &Effects, conflicts_with: impl Fn(usize) -> bool) -> Option<Distance> {
         let mut wait: Option<Distance> = None;
         let (touched, written) = (effects.read | effects.written, effects.written);
-        for (queue, &(pipe, _)) in self.0.iter().zip(&PIPES).filter(|(queue, _)| queue.is_busy()) {
+        for (queue, &(pipe, _)) in self.0.iter().zip(&PIPES).filter(|(queue, _)| queue.reach > 0) {
             let conflicts = |recent: &&Recent| {
                 touched & recent.written | written & recent.read != 0
                     && (recent.line == ANY_LINE || conflicts_with(recent.line as usize))
             };
-            if let Some(nearest) = queue.running().iter().rev().find(conflicts) {
+            if let Some(nearest) = queue.latest_first().find(conflicts) {
                 let count = queue.distance(nearest).min(Distance::MAX.into()) as u8;
                 wait = Some(wait.map_or(Distance { pipe, count }, |other| Distance {
                     pipe: Pipe::All,
@@ -123,23 +127,23 @@ impl Pipes {
 
     pub(super) fn wait(&mut self, distance: Option<Distance>) {
         let Some(Distance { pipe, count }) = distance else { return };
-        match index_of(pipe) {
-            Some(index) => self.0[index].finish_from(count.into()),
-            None => self.0.iter_mut().for_each(|queue| queue.finish_from(count.into())),
+        for (queue, &(own, _)) in self.0.iter_mut().zip(&PIPES) {
+            let is_awaited = (pipe == own) | (pipe == Pipe::All);
+            queue.reach = queue.reach.min(if is_awaited { u32::from(count) - 1 } else { u32::MAX });
         }
     }
 
     pub(super) fn issue(&mut self, line: u32, effects: &Effects) {
         let Some(index) = effects.pipe.and_then(index_of) else { return };
         let queue = &mut self.0[index];
-        if queue.first_running > MAX_RECENT {
+        if queue.entries.len() >= 2 * MAX_RECENT {
             queue.drop_finished();
         }
         if effects.read | effects.written != 0 {
             queue.entries.push(Recent { line, time: queue.clock, read: effects.read, written: effects.written });
         }
         queue.clock = queue.clock.wrapping_add(1);
-        queue.finish_from(PIPES[index].1 + 1);
+        queue.reach = PIPES[index].1.min(queue.reach + 1);
     }
 
     /// Becomes like the other, in the memory that it has.
