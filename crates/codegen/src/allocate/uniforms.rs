@@ -212,15 +212,13 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Most intervals are short, and pass few others.
     fn activate(&mut self, interval: Interval) {
-        let mut place = self.active.len();
-        self.active.push(interval);
-        while place > 0 && self.active[place - 1] < interval {
-            self.active[place] = self.active[place - 1];
-            place -= 1;
+        // Most intervals are short, and end before all others.
+        if self.active.last().is_none_or(|&first| first > interval) {
+            self.active.push(interval);
+        } else {
+            self.active.insert(self.active.partition_point(|&other| other > interval), interval);
         }
-        self.active[place] = interval;
     }
 
     fn find_room(&mut self, shape: Shape) -> Option<usize> {
