@@ -19,7 +19,7 @@ const LIBRARIES: [(&str, &str); 7] = [
     ("util", "-l:libutil.a"),
 ];
 
-/// Lets Linux map the common code with one entry, when it has the file in huge pages.
+/// Lets Linux map the common code with one entry: see `common_code.rs`.
 const HUGE_PAGE_ALIGNMENT: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
 
 /// Some distributions keep it in a package of its own. The command is then linked as usual.
@@ -30,6 +30,7 @@ fn has_static_c_library() -> bool {
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(has_common_code)");
     let setting = |name: &str| std::env::var(name).unwrap_or_default();
     let is_native_linux = setting("TARGET") == setting("HOST") && setting("TARGET").ends_with("-linux-gnu");
     let is_static_already = setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
@@ -41,7 +42,9 @@ fn main() -> std::io::Result<()> {
         std::fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
     }
     let (order, common) = (folder.join("order.ld"), include_str!("common-functions.txt"));
-    std::fs::write(&order, format!("SECTIONS {{ .text.common : {{\n{common}}} }} INSERT BEFORE .text;\n"))?;
+    let section = format!(".text.common : {{\nXEBEC_COMMON_CODE = .;\n{common}}}");
+    std::fs::write(&order, format!("SECTIONS {{ {section} }} INSERT BEFORE .text;\n"))?;
+    println!("cargo::rustc-cfg=has_common_code");
     let (search, script) = (format!("-L{}", folder.display()), format!("-T{}", order.display()));
     for argument in [&search, &script, "-static", "-no-pie", HUGE_PAGE_ALIGNMENT] {
         println!("cargo::rustc-link-arg-bins={argument}");

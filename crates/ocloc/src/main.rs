@@ -3,6 +3,8 @@
 #![no_main]
 
 mod command_line;
+#[cfg(has_common_code)]
+mod common_code;
 mod devices;
 
 use std::ffi::c_int;
@@ -42,6 +44,8 @@ impl From<xebec_pipeline::Error> for Failure {
 extern "C" fn main() -> c_int {
     // SAFETY: no handler is installed. A closed pipe is then an error, as in any Rust program.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    #[cfg(has_common_code)]
+    common_code::gather();
     xebec_pipeline::shorten_panic_reports();
     let result = xebec_pipeline::guard(|| match command_line::parse(std::env::args_os().skip(1))? {
         Request::Help => Ok(HELP.to_owned()),
