@@ -15,7 +15,7 @@ mod late;
 mod math;
 
 pub use collective::{exchange_bytes, expand_collective};
-pub use double::{Routine, expand_double, expand_doubles};
+pub use double::{Routine, expand_double, expand_doubles, is_native_double};
 pub use early::expand_early;
 pub use late::LateExpander;
 

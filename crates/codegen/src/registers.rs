@@ -31,6 +31,8 @@ const MIN_SLOTS: u32 = 12;
 const MIN_SLOTS_WITH_IMAGES: u32 = 14;
 /// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
 const MIN_UNIFORM_REGISTERS: u32 = 11;
+/// An operation on qwords has up to four operands. With the addresses of their spills, they may need more than that.
+const WIDE_OPERANDS: u32 = 4;
 /// The most slots that assignment tracks. The number of one just past a message's still fits in a byte.
 pub const MAX_SLOTS: u32 = 250;
 /// Slots past the assigned ones: one breaks cycles of moves.
@@ -71,6 +73,8 @@ pub struct Geometry {
     pub staging_registers: u32,
     /// The fewest slots with which the function can be assigned.
     pub min_slots: u32,
+    /// The fewest registers for uniforms, past those that arrive filled.
+    pub min_uniforms: u32,
     /// Present in a group with calls.
     pub window: Option<Window>,
     /// If it is in registers, those are not in `file`.
@@ -78,7 +82,7 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// `messages` are the function's accesses to memory and images.
+    /// `messages` are [the function's](crate::machine::Function::messages).
     pub fn new(
         messages: &[&Instruction],
         payload: &Payload,
@@ -91,6 +95,7 @@ impl Geometry {
         let lanes = simd.min(target.message_lanes);
         let id_registers = target.registers_for(2 * u32::from(simd));
         let (mut staging_registers, mut min_slots) = (0, MIN_SLOTS);
+        let mut min_uniforms = MIN_UNIFORM_REGISTERS;
         let row = target.registers_for(8 * u32::from(lanes));
         for instruction in messages {
             match instruction.op {
@@ -110,6 +115,7 @@ impl Geometry {
                     staging_registers = staging_registers.max(1 + target.registers_for(bytes));
                 }
                 Op::Image(..) => min_slots = MIN_SLOTS_WITH_IMAGES,
+                Op::Wide(_) => min_uniforms = MIN_UNIFORM_REGISTERS.max(WIDE_OPERANDS * (row + 1)),
                 _ => {}
             }
         }
@@ -126,6 +132,7 @@ impl Geometry {
             inline_registers: target.registers_for(payload.received_size(target)).max(1),
             staging_registers,
             min_slots,
+            min_uniforms,
             window,
             frame: Frame::default(),
         }
@@ -174,13 +181,14 @@ impl Geometry {
             Shape::Dword => None,
             Shape::Registers(count) => Some(count.into()),
             Shape::Words | Shape::LocalIds(_) => Some(self.id_registers),
+            Shape::Qwords => Some(self.row_registers(self.simd)),
             Shape::Header | Shape::Inline(_) => Some(1),
         }
     }
 
     /// The fewest registers, r0 included, in which the uniforms can be placed.
     pub fn min_uniform_registers(&self) -> u32 {
-        self.inline_register + self.inline_registers + MIN_UNIFORM_REGISTERS
+        self.inline_register + self.inline_registers + self.min_uniforms
     }
 
     /// How many registers are missing even if everything spills. What arrives in registers cannot.

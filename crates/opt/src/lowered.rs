@@ -15,6 +15,8 @@ pub struct Capabilities {
     pub buffer_surfaces: u32,
     /// Whether a call through a register needs the workaround for fused EUs, so that cloning is always better.
     pub fused_calls: bool,
+    /// Whether the machine adds, multiplies, compares and converts `double`s.
+    pub has_doubles: bool,
 }
 
 /// The user's choices.
@@ -70,6 +72,10 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 /// bit-counting and reversing operations. `i1` has only `And`, `Or`, `Xor`, `Select`, phis, and casts from and to wider
 /// integers. Conversions between integers and floats are between `i32` and `float`, or from `i8` or `i16` to `float`.
 /// The `Native` operations and the roundings are on `float`.
+///
+/// **`double`**, where the target [has it](Capabilities::has_doubles), is only in the operations that
+/// [`is_native_double`](xebec_builtins::is_native_double) names. Their operands are constants, or are cast from a vector of
+/// two like a store's; their results are only cast to a vector of two that is used like a load's.
 ///
 /// **Memory.** No access goes through a pointer. Loads and stores are of `i8`, `i16`, `i32`, `half`, `float` or a
 /// vector. A vector is aligned to a dword. In private memory there are no vectors, and scalars are aligned to their

@@ -81,6 +81,7 @@ const LOWER: &[Pass] = &[
     trim_variables::PASS,
     promote::PASS,
     local_constants::PASS,
+    fuse::DOUBLES,
     builtins::PASS,
     frames::STACK,
     rebase::PASS,

@@ -7,7 +7,12 @@ use xebec_opt::{Capabilities, Options, Settings};
 fn lowered(text: &str, options: Options) -> Module {
     let settings = Settings {
         options,
-        ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true })
+        ..Settings::new(Capabilities {
+            local_memory: 65536,
+            buffer_surfaces: 64,
+            fused_calls: true,
+            has_doubles: false,
+        })
     };
     xebec_opt::run_passes(xebec_llvm::parse(text).unwrap(), &["lower-addresses"], settings).unwrap()
 }

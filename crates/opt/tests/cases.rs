@@ -56,7 +56,12 @@ fn check(path: &Path) -> Result<(), Failed> {
 fn settings(source: &str) -> Result<Settings, Failed> {
     let mut settings = Settings {
         verify: true,
-        ..Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true })
+        ..Settings::new(Capabilities {
+            local_memory: 65536,
+            buffer_surfaces: 64,
+            fused_calls: true,
+            has_doubles: false,
+        })
     };
     for line in source.lines() {
         match line.split_once(": ") {

@@ -18,7 +18,7 @@ fn parse(text: &str) -> Module {
 }
 
 fn settings(calls: CallPolicy) -> Settings {
-    let capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true };
+    let capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true, has_doubles: false };
     Settings { options: Options { calls, ..Options::default() }, verify: true, ..Settings::new(capabilities) }
 }
 

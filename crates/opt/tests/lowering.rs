@@ -4,7 +4,8 @@ use xebec_ir::interpreter::{self, Argument, Launch, Lowered};
 use xebec_ir::{Module, Refusal, Segment};
 use xebec_opt::{Capabilities, LoweredKernel, Optimizer, Options, Settings, check_lowered};
 
-const CAPABILITIES: Capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true };
+const CAPABILITIES: Capabilities =
+    Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true, has_doubles: false };
 
 fn module(variables: &str, parameters: &str, body: &str) -> Module {
     let text = format!("{variables}\ndefine spir_kernel void @k({parameters}) {{\nentry:\n{body}\n}}");
@@ -157,7 +158,7 @@ fn the_check_finds_each_breach_of_the_contract() {
         ),
     ];
     for (body, expected) in cases {
-        let refusal = check_lowered(module("", "", body).kernels().next().unwrap().1).unwrap_err();
+        let refusal = check_lowered(module("", "", body).kernels().next().unwrap().1, false).unwrap_err();
         assert!(refusal.reason.contains(expected), "{body}: {refusal}");
     }
 }

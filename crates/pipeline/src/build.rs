@@ -50,6 +50,7 @@ pub fn optimizer_settings(options: &Options) -> Settings {
         local_memory: options.target.local_memory_bytes,
         buffer_surfaces: BUFFER_SURFACES,
         fused_calls: options.target.has_fused_eus,
+        has_doubles: options.target.has_float64,
     };
     Settings {
         registers: options.codegen.register_file(options.target),

@@ -1,4 +1,4 @@
-//! `double` in software.
+//! `double` in software: all of it, or what is left beside a machine's own operations.
 //!
 //! The operations of IEEE 754 are integer code. The library's functions are written in those operations and in each
 //! other, so one expansion may leave more to expand, and the optimiser can make any of them a shared routine instead.
@@ -66,12 +66,30 @@ fn canonical(op: Op) -> Op {
     })
 }
 
-/// Writes out all arithmetic on `double` in a function of scalars. This comes before the rest of the late stage.
-pub fn expand_doubles(function: &mut Function) {
+/// Whether a machine that has `double` computes each element of a value's result with one instruction.
+pub fn is_native_double(function: &Function, value: Value) -> bool {
+    use Binary::{FAdd, FMax, FMin, FMul, FSub};
+    let Instruction { op, ty, ref operands, .. } = function[value];
+    let Some(&first) = operands.first() else { return false };
+    match (op, function.ty(first).element(), ty.element()) {
+        (Op::Binary(FAdd | FSub | FMul | FMin | FMax) | Op::Fma | Op::FloatCompare(_), Type::F64, _) => true,
+        (Op::Unary(Unary::FNeg | Unary::FAbs), Type::F64, _) => true,
+        (Op::Cast(Cast::FloatExtend), Type::F32, Type::F64) => true,
+        (Op::Cast(Cast::FloatTruncate), Type::F64, Type::F32) => true,
+        (Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat), Type::I32, Type::F64) => true,
+        (Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned), Type::F64, Type::I32) => true,
+        _ => false,
+    }
+}
+
+/// Writes out the arithmetic on `double` in a function of scalars, except [the machine's own](is_native_double) if it
+/// `has_doubles`. This comes before the rest of the late stage.
+pub fn expand_doubles(function: &mut Function, has_doubles: bool) {
     let mut is_left = function.may_have(Contents::DOUBLE);
     while std::mem::take(&mut is_left) {
         function.rewrite_all(|builder, value| {
-            let rewrite = expand_double(builder, value);
+            let stays = has_doubles && is_native_double(builder.function, value);
+            let rewrite = if stays { Rewrite::Keep } else { expand_double(builder, value) };
             is_left |= rewrite != Rewrite::Keep;
             rewrite
         });

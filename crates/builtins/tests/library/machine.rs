@@ -38,7 +38,7 @@ pub fn expand(mut function: Function, options: Options) -> Result<Function, Refu
     verify(&function);
     assert_eq!(function.layout.len(), 1, "the early stage adds no blocks");
     function.rewrite_all(split_vectors);
-    expand_doubles(&mut function);
+    expand_doubles(&mut function, false);
     let mut late = LateExpander::new(options);
     function.rewrite(|builder, value| late.expand(builder, value))?;
     verify(&function);

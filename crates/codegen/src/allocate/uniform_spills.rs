@@ -33,14 +33,17 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
                     instruction.operands[index].place = register.place;
                     store = Some((home, register, bytes_of(shape) / 4));
                 } else {
-                    let register = function.new_uniform(Shape::Registers(1));
-                    let count = if instruction.lanes == Lanes::Two { 2 } else { 1 };
-                    let address =
-                        address(function, geometry, &mut code, home + u32::from(operand.offset & !3), &instruction);
+                    let is_pair = instruction.lanes == Lanes::Two || operand.ty.bytes() == 8;
+                    let (loaded, start, count) = match shape {
+                        Shape::Qwords => (shape, 0, (bytes_of(shape) / 4) as u8),
+                        _ => (Shape::Registers(1), operand.offset & !3, 1 + u8::from(is_pair)),
+                    };
+                    let register = function.new_uniform(loaded);
+                    let address = address(function, geometry, &mut code, home + u32::from(start), &instruction);
                     let load = Op::Access(Access::scratch(Operation::Load, count));
                     code.push(Instruction::new(load, Lanes::One, &[register], &[address], instruction.position));
                     instruction.operands[index] =
-                        Operand { place: register.place, offset: operand.offset & 3, ..operand };
+                        Operand { place: register.place, offset: operand.offset - start, ..operand };
                 }
             }
             let store = store.map(|(home, register, dwords)| {

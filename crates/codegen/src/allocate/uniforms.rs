@@ -114,7 +114,7 @@ fn intervals(function: &Function) -> Vec<Interval> {
                 let (interval, first_block) = spans[uniform].get_or_insert_with(|| {
                     let start =
                         if shape.is_received() { 0 } else { now - u32::from(is_result && shape != Shape::Dword) };
-                    let spillable = matches!(shape, Shape::Dword | Shape::Registers(_));
+                    let spillable = matches!(shape, Shape::Dword | Shape::Registers(_) | Shape::Qwords);
                     (Interval { start, end: now, uniform, spillable }, block)
                 });
                 interval.end = interval.end.max(now);

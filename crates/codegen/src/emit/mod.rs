@@ -12,6 +12,7 @@ mod private;
 mod prologue;
 mod scratch;
 mod shuffle;
+mod wide;
 
 use xebec_ir::Position;
 use xebec_isa::{self as isa, Condition, Destination, Detail, Opcode, PredicateMode, Region, Register, Source, Type};
@@ -212,6 +213,8 @@ impl Emitter<'_> {
         match instruction.op {
             Op::Alu(_) | Op::Math(_) | Op::Boolean(_) => self.arithmetic(instruction),
             Op::Multiply { high } => self.multiply(instruction, high),
+            Op::Wide(opcode) => self.wide(instruction, opcode),
+            Op::Join => self.join(instruction),
             Op::Pack(packing) => self.pack(instruction, packing),
             Op::Shuffle => self.shuffle(instruction),
             Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),

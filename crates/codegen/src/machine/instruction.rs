@@ -167,7 +167,8 @@ impl Instruction {
     }
 
     pub fn writes_flag(&self) -> bool {
-        matches!(self.op, Op::ActiveLanes) || self.condition.is_some() && !self.is(Opcode::Sel)
+        matches!(self.op, Op::ActiveLanes)
+            || self.condition.is_some() && !matches!(self.op, Op::Alu(Opcode::Sel) | Op::Wide(Opcode::Sel))
     }
 
     /// Whether it leaves junk in any flag.

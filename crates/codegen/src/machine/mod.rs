@@ -89,10 +89,11 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
-    /// The accesses to memory and images.
+    /// The accesses to memory and images, and the operations on qwords: what needs room beside the slots.
     pub fn messages(&self) -> Vec<&Instruction> {
         let mut messages = Vec::new();
-        let is_message = |instruction: &&Instruction| matches!(instruction.op, Op::Access(_) | Op::Image(..));
+        let is_message =
+            |instruction: &&Instruction| matches!(instruction.op, Op::Access(_) | Op::Image(..) | Op::Wide(_));
         self.instructions().filter(is_message).for_each(|message| messages.push(message));
         messages
     }
@@ -114,6 +115,8 @@ pub enum Shape {
     Registers(u8),
     /// A word for each lane, in whole registers.
     Words,
+    /// A qword for each lane, in whole registers. It is written under the mask, and read only in the same block.
+    Qwords,
     /// r0, as the thread receives it.
     Header,
     /// The local ids along one axis, a word for each lane, where the thread receives them.

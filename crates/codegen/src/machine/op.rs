@@ -33,6 +33,10 @@ pub enum Op {
     Multiply {
         high: bool,
     },
+    /// Arithmetic or a move with operands of 64 bits, or among [`Shape::Qwords`](super::Shape::Qwords).
+    Wide(Opcode),
+    /// Makes qwords of a low and a high dword.
+    Join,
     /// Puts four bytes or two words side by side, with one move for each.
     Pack(Packing),
     /// A varying's dword in the lane that the second source names.

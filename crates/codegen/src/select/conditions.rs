@@ -105,7 +105,8 @@ fn float_condition(predicate: FloatPredicate) -> Option<Condition> {
 impl Selector<'_> {
     /// A comparison's result, in a register.
     pub(super) fn comparison(&mut self, value: Value) -> Operand {
-        match self.as_comparison(value).filter(|comparison| !comparison.inverted) {
+        let fills_dword = |comparison: &Comparison| !comparison.inverted && comparison.sources[0].ty != Type::DF;
+        match self.as_comparison(value).filter(fills_dword) {
             Some(mut comparison) => {
                 // A dword of result needs a comparison of dwords.
                 if comparison.sources.iter().all(|source| source.ty.bytes() < 4) {
@@ -208,7 +209,7 @@ impl Selector<'_> {
     fn set_flag_otherwise(&mut self, value: Value, flag: Flag, lanes: Lanes) -> bool {
         match self.nearby(value) {
             Some(&ir::Instruction { op: ir::Op::FloatCompare(predicate), ref operands, .. }) => {
-                let (x, y) = (self.single(operands[0]), self.single(operands[1]));
+                let (x, y) = (self.compared(operands[0]), self.compared(operands[1]));
                 let inverted = predicate.contains(FloatPredicate::UNORDERED);
                 let ordered = if inverted { !predicate } else { predicate };
                 let against = |condition, sources| Comparison { condition, sources, inverted: false };
@@ -280,7 +281,7 @@ impl Selector<'_> {
             ir::Op::FloatCompare(predicate) => {
                 let inverted = float_condition(predicate).is_none();
                 let condition = float_condition(if inverted { !predicate } else { predicate })?;
-                (condition, [self.single(instruction.operands[0]), self.single(instruction.operands[1])], inverted)
+                (condition, [self.compared(instruction.operands[0]), self.compared(instruction.operands[1])], inverted)
             }
             _ => return None,
         };
@@ -295,7 +296,8 @@ impl Selector<'_> {
         let sources = self.legal_pair(comparison.sources[0], comparison.sources[1]);
         let ty = if sources[0].ty.is_float() { Type::F } else { Type::D };
         let result = result.map(|result| result.typed(ty));
-        let instruction = self.push(Op::Alu(Opcode::Cmp), lanes, result.as_slice(), &sources);
+        let op = if sources[0].ty == Type::DF { Op::Wide(Opcode::Cmp) } else { Op::Alu(Opcode::Cmp) };
+        let instruction = self.push(op, lanes, result.as_slice(), &sources);
         (instruction.condition, instruction.flag) = (Some(comparison.condition), flag);
     }
 }

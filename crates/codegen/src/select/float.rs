@@ -98,8 +98,11 @@ impl Selector<'_> {
         self.compute(Op::Alu(Opcode::Mov), ty, &[source])
     }
 
-    /// A float as a single-precision source.
-    pub(super) fn single(&mut self, value: Value) -> Operand {
+    /// A float as a source of a comparison, which takes no `half`.
+    pub(super) fn compared(&mut self, value: Value) -> Operand {
+        if self.source.ty(value) == ir::Type::F64 {
+            return self.double(value);
+        }
         let source = self.float(value);
         match source.bits() {
             _ if source.ty == Type::F => source,

@@ -6,6 +6,7 @@
 
 mod calls;
 mod conditions;
+mod doubles;
 mod float;
 mod images;
 mod implicit;
@@ -26,6 +27,7 @@ use xebec_isa::{Opcode, Target, Type};
 use xebec_opt::{Chains, KnownBits, Uniformity};
 
 use self::conditions::Flags;
+use self::doubles::Qwords;
 use self::inputs::Inputs;
 use crate::calls::{Linkage, Role};
 use crate::kernel::Symbol;
@@ -66,6 +68,7 @@ pub fn select(
         private_lanes: None,
         scratch_lanes: None,
         flags: Flags::default(),
+        qwords: Qwords::default(),
         constants: FxHashMap::default(),
         open_sums: Vec::new(),
         code: Vec::new(),
@@ -150,7 +153,7 @@ struct Selector<'a> {
     blocks: Table<ir::Block, Block>,
     /// The dword that holds each scalar selected so far.
     operands: Table<Value, Operand>,
-    /// The elements of each vector that was loaded.
+    /// The elements of each vector that was loaded, and the halves of each `double`.
     vectors: FxHashMap<Value, [Operand; 4]>,
     /// The dwords of each call's result.
     results: FxHashMap<Value, Vec<Operand>>,
@@ -167,6 +170,7 @@ struct Selector<'a> {
     /// The address of each lane's first dword in scratch memory, if that does not count from zero.
     scratch_lanes: Option<Operand>,
     flags: Flags,
+    qwords: Qwords,
     /// The constants that this block has put in registers, and when each was last used.
     constants: FxHashMap<u32, (Operand, u32)>,
     /// The terms of this block's [open sums](sums).
@@ -225,6 +229,7 @@ impl<'a> Selector<'a> {
         let source = self.source;
         self.block_start = self.now;
         self.flags.forget();
+        self.qwords.forget();
         self.constants.clear();
         self.open_sums.clear();
         self.code.reserve(source[block].instructions.len() + 2);
@@ -268,6 +273,7 @@ impl<'a> Selector<'a> {
         let result = match instruction.op {
             // A vector is put together by the store or the cast that uses it.
             ir::Op::Phi | ir::Op::Build => return,
+            _ if self.target.has_float64 && self.is_on_doubles(instruction) => self.on_doubles(value),
             ir::Op::Unary(op) if ty.is_float() => self.float_unary(op, operands[0]),
             ir::Op::Unary(op) => self.integer_unary(op, operands[0]),
             ir::Op::Binary(op) if ty.is_float() => self.float_binary(op, operands[0], operands[1]),
@@ -309,6 +315,7 @@ impl<'a> Selector<'a> {
             ir::Op::Call(callee) => {
                 self.fence_images();
                 let result = self.call(value, callee);
+                self.qwords.forget();
                 self.fence_images();
                 result
             }
@@ -319,7 +326,7 @@ impl<'a> Selector<'a> {
             ir::Op::RestoreStack => return self.restore_stack(operands[0]),
             op => unreachable!("lowering leaves no {op:?}"),
         };
-        self.operands[value] = if ty.is_vector() { result } else { self.settle(value, result) };
+        self.operands[value] = if ty.is_vector() || ty == ir::Type::F64 { result } else { self.settle(value, result) };
     }
 
     fn shuffle(&mut self, value: Value, lane: Value) -> Operand {

@@ -88,7 +88,7 @@ impl Selector<'_> {
         // A conversion from a float saturates at its result's range, whichever that is.
         let conversion = ir::Op::Cast(if from_signed { Cast::FloatToSigned } else { Cast::FloatToUnsigned });
         let source = match self.absorbable(x) {
-            Some(instruction) if instruction.op == conversion => self.float(instruction.operands[0]),
+            Some(it) if it.op == conversion && !self.is_on_doubles(it) => self.float(it.operands[0]),
             _ => self.exact(x, from_signed, Reads::Words),
         };
         ((low, high) == range && !source.is_immediate()).then_some((source, integer_type(bits, to_signed)))

@@ -2,10 +2,10 @@
 //!
 //! A function of the library is always called, and itself calls the basic operations. Those are called by a kernel that
 //! has many, and by all that it reaches. The rest stay instructions, which the optimiser can still fold and move, until
-//! `expand-builtins` writes them out.
+//! `expand-builtins` writes them out. What the machine does by itself is neither counted nor called.
 
 use rustc_hash::FxHashMap;
-use xebec_builtins::{Routine, expand_double};
+use xebec_builtins::{Routine, expand_double, is_native_double};
 use xebec_ir::{
     Builder, Contents, Function, FunctionId, Inlining, Instruction, Module, Op, Parameter, Rewrite, Table, Terminator,
     Type, Value,
@@ -27,25 +27,29 @@ pub fn computes_doubles(function: &Function) -> bool {
 }
 
 /// The thin builtins must have been expanded.
-pub fn call_routines(module: &mut Module) {
+pub fn call_routines(module: &mut Module, has_doubles: bool) {
     let graph = CallGraph::new(module);
     let mut operations = Table::filled(module.functions.len(), 0_usize);
     for &id in &graph.order {
         let function = &module.functions[id];
-        let instructions = function.instructions().map(|value| &function[value]);
-        let own = instructions.filter(|it| Routine::of(it).is_some_and(|routine| routine.is_basic));
-        let own = own.map(|instruction| instruction.ty.lanes()).sum();
+        let is_basic = |&value: &Value| routine_for(function, value, has_doubles).is_some_and(|it| it.is_basic);
+        let own = function.instructions().filter(is_basic).map(|value| function.ty(value).lanes()).sum();
         operations[id] = calls(function).map(|(_, callee)| operations[callee]).fold(own, usize::saturating_add);
     }
     let calls_all = reached(&graph.callees, operations.ids().filter(|&id| operations[id] > MAX_INLINE_OPERATIONS));
 
-    let mut routines = Routines { symbols: Symbols::new(module), known: FxHashMap::default() };
+    let mut routines = Routines { symbols: Symbols::new(module), known: FxHashMap::default(), has_doubles };
     for id in operations.ids() {
         routines.call_from(module, id, calls_all[id]);
     }
 }
 
+fn routine_for(function: &Function, value: Value, has_doubles: bool) -> Option<Routine> {
+    Routine::of(&function[value]).filter(|_| !(has_doubles && is_native_double(function, value)))
+}
+
 struct Routines {
+    has_doubles: bool,
     symbols: Symbols,
     known: FxHashMap<&'static str, FunctionId>,
 }
@@ -59,7 +63,8 @@ impl Routines {
         let mut function = std::mem::replace(&mut module.functions[id], declaration);
         function.rewrite_all(|builder, value| {
             let instruction = builder.function[value].clone();
-            let Some(routine) = Routine::of(&instruction).filter(|routine| calls_basic || !routine.is_basic) else {
+            let routine = routine_for(builder.function, value, self.has_doubles);
+            let Some(routine) = routine.filter(|routine| calls_basic || !routine.is_basic) else {
                 return Rewrite::Keep;
             };
             let types = instruction.operands.iter().map(|&operand| builder.ty(operand).element()).collect();

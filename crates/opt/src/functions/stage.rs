@@ -132,7 +132,8 @@ impl Optimizer {
                 self.run_observed(id, pipeline::BEFORE_DOUBLES, observer)?;
             }
         }
-        self.change_module(DOUBLES.name, observer, double_routines::call_routines)
+        let has_doubles = self.settings.capabilities.has_doubles;
+        self.change_module(DOUBLES.name, observer, |module| double_routines::call_routines(module, has_doubles))
     }
 
     /// Finds out afresh what may be inlined.

@@ -1,6 +1,6 @@
 //! Fuses a floating-point product into the sums that use it, where both allow contraction and the product then goes.
 
-use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Unary, Value};
+use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Type, Unary, Value};
 
 use super::dead_code::remove_dead_code;
 use crate::pass::Pass;
@@ -9,20 +9,34 @@ pub const PASS: Pass = Pass {
     name: "fuse-multiply-add",
     summary: "Turns a contractable product and sum into one fused operation",
     run: |unit, _| {
-        fuse(&mut unit.function);
+        fuse(&mut unit.function, |_| true);
         Ok(())
     },
+};
+
+/// Once a `double` is split in halves, a sum no longer sees its product. One that is emulated is not fused at all.
+pub const DOUBLES: Pass = Pass {
+    run: |unit, optimizer| {
+        if optimizer.settings.capabilities.has_doubles && unit.function.may_have(Contents::DOUBLE) {
+            fuse(&mut unit.function, |ty| ty == Type::F64);
+        }
+        Ok(())
+    },
+    name: "fuse-doubles",
+    summary: "Does what `fuse-multiply-add` does, for a machine's own `double`",
 };
 
 fn is_contractable(function: &Function, value: Value, ops: &[Binary]) -> bool {
     matches!(function[value].op, Op::Binary(op) if ops.contains(&op)) && function[value].flags.contains(Flags::CONTRACT)
 }
 
-fn fuse(function: &mut Function) {
+fn fuse(function: &mut Function, is_wanted: fn(Type) -> bool) {
     if !function.may_have(Contents::FLOAT_SUM) {
         return;
     }
-    let is_sum = |function: &Function, value| is_contractable(function, value, &[Binary::FAdd, Binary::FSub]);
+    let is_sum = |function: &Function, value| {
+        is_contractable(function, value, &[Binary::FAdd, Binary::FSub]) && is_wanted(function.ty(value))
+    };
     let sums: Vec<Value> = function.instructions().filter(|&value| is_sum(function, value)).collect();
     if sums.is_empty() {
         return;

@@ -1,7 +1,7 @@
 //! Offers each instruction to OpenCL's library, for what the code generator lacks.
 
-use xebec_builtins::{Denormals, LateExpander};
-use xebec_ir::{Contents, Function, Module, Op};
+use xebec_builtins::{Denormals, LateExpander, is_native_double};
+use xebec_ir::{Contents, Function, Module, Op, Rewrite};
 
 use crate::pass::Pass;
 
@@ -24,9 +24,13 @@ pub const PASS: Pass = Pass {
     run: |unit, optimizer| {
         let crate::Options { correctly_rounded_divide_sqrt, flush_denormals, .. } = optimizer.settings.options;
         let denormals = denormals(&unit.function, &optimizer.module, flush_denormals);
-        xebec_builtins::expand_doubles(&mut unit.function);
+        let has_doubles = optimizer.settings.capabilities.has_doubles && unit.function.may_have(Contents::DOUBLE);
+        xebec_builtins::expand_doubles(&mut unit.function, has_doubles);
         let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, denormals });
-        unit.function.rewrite(|builder, value| expander.expand(builder, value))
+        unit.function.rewrite(|builder, value| {
+            let stays = has_doubles && is_native_double(builder.function, value);
+            if stays { Ok(Rewrite::Keep) } else { expander.expand(builder, value) }
+        })
     },
 };
 

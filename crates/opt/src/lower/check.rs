@@ -3,7 +3,7 @@
 
 use xebec_ir::{
     Binary, Block, Calling, Cast, Contents, Function, Instruction, Module, Op, Ordering, Position, Query, Refusal,
-    Scalar, Surface, Table, Terminator, Type, Unary,
+    Scalar, Surface, Table, Terminator, Type, Unary, Value,
 };
 
 use super::calls::{is_compiled, queries, targets};
@@ -18,17 +18,18 @@ pub const PASS: Pass = Pass {
         if !is_compiled(&unit.function) {
             return Ok(());
         }
-        check_lowered(&unit.function)?;
+        check_lowered(&unit.function, optimizer.settings.capabilities.has_doubles)?;
         check_in_group(unit, &optimizer.module)
     },
 };
 
 /// Says what, if anything, keeps a valid function out of the code generator's subset.
-pub fn check_lowered(function: &Function) -> Result<(), Refusal> {
+pub fn check_lowered(function: &Function, has_doubles: bool) -> Result<(), Refusal> {
     let refuse = |position: Position, what: String| Err(left(function, position, &what));
     for value in function.instructions() {
         let instruction = &function[value];
-        if !has_allowed_operands(function, instruction) || !is_allowed(function, instruction) {
+        let is_ordinary = has_allowed_operands(function, instruction) && is_allowed(function, instruction);
+        if !is_ordinary && !(has_doubles && is_on_doubles(function, value)) {
             let types: Vec<Type> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
             return refuse(
                 instruction.position,
@@ -84,6 +85,16 @@ fn is_result(ty: Type) -> bool {
 /// Four bytes or two halves.
 fn is_packed(ty: Type) -> bool {
     matches!(ty, Type::Vector(Scalar::Int(8), 4) | Type::Vector(Scalar::Int(16), 2))
+}
+
+/// An operation that a machine with `double` has, or a cast between one and its halves.
+fn is_on_doubles(function: &Function, value: Value) -> bool {
+    let Instruction { op, ty, ref operands, .. } = function[value];
+    let is_pair = |ty: Type| is_dwords(ty) && ty.lanes() == 2;
+    match (op, operands.first().map(|&first| function.ty(first))) {
+        (Op::Cast(Cast::Bits), Some(from)) => from == Type::F64 && is_pair(ty) || is_pair(from) && ty == Type::F64,
+        _ => !ty.is_vector() && xebec_builtins::is_native_double(function, value),
+    }
 }
 
 fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool {

@@ -1,4 +1,5 @@
-//! Splits 64-bit integers into two 32-bit halves. A `double` that is only moved about goes the same way.
+//! Splits 64-bit integers into two 32-bit halves. A `double` is moved about in the same way, and is cast from and to
+//! a vector of its halves around each operation that the machine has for it.
 //!
 //! Halves that are zero are folded here and now, so that arithmetic on extended values never grows to full size.
 
@@ -20,6 +21,8 @@ pub const PASS: Pass = Pass {
 
 /// The low half, then the high half.
 type Pair = [Value; 2];
+/// The same as one value.
+const PAIR: Type = Type::Vector(Scalar::Int(32), 2);
 
 /// A shift left by less than this, with an addition, is one multiply-add: the multiplier takes a word.
 const MULTIPLY_ADD_SHIFTS: u32 = 16;
@@ -36,11 +39,19 @@ impl Scheme for Halves {
     fn take_apart(builder: &mut Builder, value: Value) -> Pieces {
         Pieces::from_slice(&match builder.function.constant_bits(value) {
             Some(bits) => [builder.i32(bits as u32), builder.i32((bits >> 32) as u32)],
+            None if builder.ty(value) == Type::F64 => {
+                let pair = builder.cast(Cast::Bits, value, PAIR);
+                [0, 1].map(|half| builder.extract(pair, half))
+            }
             None => halves(builder, value),
         })
     }
 
     fn put_together(builder: &mut Builder, parts: &[Value], ty: Type) -> Value {
+        if ty == Type::F64 {
+            let pair = builder.push(Op::Build, PAIR, parts);
+            return builder.cast(Cast::Bits, pair, ty);
+        }
         repack(builder, parts, [ty])[0]
     }
 
@@ -58,11 +69,10 @@ impl Scheme for Halves {
             }
             Op::Cast(Cast::Bits) if !instruction.ty.is_vector() => pair(0)?,
             Op::Atomic(atomic) if atomic.surface != Surface::Pointer => {
-                let pair = Type::Vector(Scalar::Int(32), 2);
                 let whole =
-                    |parts: &Pieces| if parts.len() == 2 { builder.push(Op::Build, pair, parts) } else { parts[0] };
+                    |parts: &Pieces| if parts.len() == 2 { builder.push(Op::Build, PAIR, parts) } else { parts[0] };
                 let operands: Pieces = operands.iter().map(whole).collect();
-                let ty = if instruction.ty == Type::Void { Type::Void } else { pair };
+                let ty = if instruction.ty == Type::Void { Type::Void } else { PAIR };
                 let old = builder.push_with(instruction.op, ty, &operands, instruction.flags);
                 if ty == Type::Void {
                     return Some(smallvec![old]);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use xebec_isa::Target;
 use xebec_witness::opencl::{Argument, Buffers, Call};
 
 const PRELUDE: &str = include_str!("prelude.h");
@@ -21,6 +22,8 @@ pub struct Case {
     /// Build options for Xebec alone.
     pub options: String,
     pub call: Call,
+    /// The targets that take every route, in place of the usual mixture.
+    pub targets: Vec<&'static Target>,
     /// The passes that must change the kernel.
     pub fires: Vec<String>,
     /// What its assembly must hold.
@@ -67,6 +70,7 @@ impl Case {
             standard: format!("-cl-std={}", setting("standard", "CL1.2")),
             options: setting("options", "").into(),
             ulps: setting("ulps", "0").parse().unwrap(),
+            targets: setting("target", "").split_terminator(", ").map(|name| Target::named(name).unwrap()).collect(),
             fires: setting("fires", "").split_terminator(", ").map(String::from).collect(),
             emits: text.lines().filter_map(|line| line.strip_prefix("// emits: ")).map(String::from).collect(),
             refusals: text.lines().filter_map(|line| line.strip_prefix("// refused: ")).map(String::from).collect(),

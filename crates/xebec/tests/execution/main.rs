@@ -134,6 +134,12 @@ fn routes(case: &Case) -> (Vec<Route>, Vec<Route>) {
     }
     // clang takes longer than the rest, and its text differs little from ocloc's SPIR-V.
     usual.push(route(3, &DG2, ""));
+    if !case.targets.is_empty() {
+        let mut targets = case.targets.iter().cycle();
+        for old in usual.iter_mut().chain(&mut spare) {
+            *old = route(old.0, targets.next().unwrap(), &old.2);
+        }
+    }
     (usual, spare)
 }
 

@@ -2,6 +2,7 @@
 //
 // Comment lines such as `// local: 16,4` change the launch. The keys, with their defaults:
 //   global 80, local 40, offset 0,0,0, standard CL1.2 (for -cl-std), options (for Xebec),
+//   target (such as `dg2, pvc`, which then take all routes in turn),
 //   ulps 0 (how far NEAR may be from PoCL's result),
 //   extra (the further arguments, with sizes in bytes: `buffer 64, value 8, local 256`; all are random).
 // A line `// fires: NAME, NAME` requires that those passes change the kernel, and each `// emits: TEXT` that its
