@@ -1,6 +1,6 @@
 //! Refuses what a target lacks, and names the targets that have it.
 
-use xebec_ir::{AtomicOp, Function, Op, Position, Refusal, Value};
+use xebec_ir::{Function, Position, Refusal};
 use xebec_isa::{TARGETS, Target};
 
 use crate::registers::Geometry;
@@ -9,13 +9,6 @@ use crate::registers::Geometry;
 pub fn check(function: &Function, target: &Target) -> Result<(), Refusal> {
     if !target.has_sampler && function.parameters.iter().any(|parameter| parameter.handle.is_some()) {
         return Err(lacks(function, target, "images or samplers", |other| other.has_sampler));
-    }
-    let adds_float = |&value: &Value| matches!(function[value].op, Op::Atomic(atomic) if atomic.op == AtomicOp::FAdd);
-    if !target.has_lsc
-        && let Some(value) = function.instructions().find(adds_float)
-    {
-        let refusal = lacks(function, target, "atomic addition of floats in global memory", |other| other.has_lsc);
-        return Err(Refusal { position: function[value].position, ..refusal });
     }
     Ok(())
 }

@@ -17,6 +17,8 @@ pub struct Capabilities {
     pub fused_calls: bool,
     /// Whether the machine adds, multiplies, compares and converts `double`s.
     pub has_doubles: bool,
+    /// Whether an atomic operation can add `float`s in global memory.
+    pub adds_floats_atomically: bool,
 }
 
 /// The user's choices.

@@ -51,6 +51,7 @@ pub fn optimizer_settings(options: &Options) -> Settings {
         buffer_surfaces: BUFFER_SURFACES,
         fused_calls: options.target.has_fused_eus,
         has_doubles: options.target.has_float64,
+        adds_floats_atomically: options.target.has_lsc,
     };
     Settings {
         registers: options.codegen.register_file(options.target),

@@ -43,7 +43,11 @@ impl Selector<'_> {
                 self.vectors[&vector][index]
             }
             ir::Op::Call(_) => self.results[&vector][index],
-            _ if self.target.has_float64 && let Some(halves) = self.vectors.get(&vector) => halves[index],
+            _ if self.target.has_float64
+                && let Some(halves) = self.vectors.get(&vector) =>
+            {
+                halves[index]
+            }
             _ => self.plain(vector),
         }
     }

@@ -8,6 +8,7 @@ use xebec_ir::{
 
 use super::collectives::{lock, may_need_lock};
 use super::local_atomics;
+use crate::Capabilities;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -32,8 +33,9 @@ pub const PASS: Pass = Pass {
             || super::has(function, Contents::CALL | Contents::LOCAL, |instruction| {
                 matches!(instruction.op, Op::Call(_)) || instruction.address().iter().any(is_local)
             });
+        let capabilities = optimizer.settings.capabilities;
         function.rewrite(|builder, value| match builder.function[value].op {
-            Op::Atomic(atomic) => lower(builder, value, atomic, has_local, lock),
+            Op::Atomic(atomic) => lower(builder, value, atomic, has_local, lock, capabilities),
             _ => Ok(Rewrite::Keep),
         })
     },
@@ -51,6 +53,7 @@ fn lower(
     atomic: Atomic,
     has_local: bool,
     lock: Option<GlobalId>,
+    capabilities: Capabilities,
 ) -> Result<Rewrite, Refusal> {
     let instruction = builder.function[value].clone();
     let (ty, pointer) = (accessed_type(builder.function, &instruction), instruction.address()[0]);
@@ -69,9 +72,9 @@ fn lower(
         let reason = format!("this atomic operation on {ty} is not supported");
         return Err(Refusal::new(builder.function, builder.position, reason));
     }
-    let adds_local_float = is_local && atomic.op == AtomicOp::FAdd;
+    let adds_in_loop = atomic.op == AtomicOp::FAdd && (is_local || !capabilities.adds_floats_atomically);
     let (releases, acquires) = match atomic.ordering {
-        Ordering::Relaxed if lock.is_none() && !adds_local_float => return Ok(Rewrite::Keep),
+        Ordering::Relaxed if lock.is_none() && !adds_in_loop => return Ok(Rewrite::Keep),
         Ordering::Relaxed => (false, false),
         Ordering::Acquire => (false, true),
         Ordering::Release => (true, false),
@@ -85,11 +88,11 @@ fn lower(
         }
     };
     fence(builder, releases, Ordering::Release);
-    let relaxed = Op::Atomic(Atomic { ordering: Ordering::Relaxed, ..atomic });
+    let relaxed = Atomic { ordering: Ordering::Relaxed, ..atomic };
     let result = match lock {
         Some(lock) => local_atomics::locked(builder, lock, |builder| plainly(builder, &instruction, atomic.op, ty)),
-        None if adds_local_float => local_atomics::add_float(builder, instruction.operands[0], pointer),
-        None => builder.push_with(relaxed, instruction.ty, &instruction.operands, instruction.flags),
+        None if adds_in_loop => local_atomics::add_float(builder, &instruction, relaxed),
+        None => builder.push_with(Op::Atomic(relaxed), instruction.ty, &instruction.operands, instruction.flags),
     };
     fence(builder, acquires, Ordering::Acquire);
     Ok(giving(result))

@@ -1,9 +1,10 @@
 //! The atomics that DG2's local memory lacks: it adds no floats, and has nothing of 64 bits. IGC's code for DG2 has a
 //! loop for the first and a lock for the second, and Mesa offers neither (`anv_physical_device.c`).
+//! Xe-LP's data port needs the same loop for global memory.
 
 use xebec_ir::{
-    Access, AddressSpace, Atomic, AtomicOp, Builder, Cast, Fence, Function, GlobalId, IntPredicate, Op, Ordering,
-    Scope, Surface, Type, Value,
+    Access, AddressSpace, Atomic, AtomicOp, Builder, Cast, Fence, Function, GlobalId, Instruction, IntPredicate, Op,
+    Ordering, Scope, Surface, Type, Value,
 };
 
 fn atomic(builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Value {
@@ -16,8 +17,9 @@ fn fence(ordering: Ordering) -> Fence {
 }
 
 /// Exchanges the sum for what was read, until nothing has come between. Gives the old value.
-pub fn add_float(builder: &mut Builder, addend: Value, pointer: Value) -> Value {
-    let first = atomic(builder, AtomicOp::Load, &[pointer]);
+pub fn add_float(builder: &mut Builder, addition: &Instruction, kind: Atomic) -> Value {
+    let (addend, pointer) = (addition.operands[0], addition.address()[0]);
+    let first = builder.push(Op::Atomic(Atomic { op: AtomicOp::Load, ..kind }), Type::I32, &[pointer]);
     let [body, exit] = [(); 2].map(|()| builder.function.add_block());
     builder.jump(body);
     builder.block = body;
@@ -25,7 +27,8 @@ pub fn add_float(builder: &mut Builder, addend: Value, pointer: Value) -> Value 
     let old = builder.cast(Cast::Bits, seen, Type::F32);
     let sum = builder.fadd(old, addend);
     let sum = builder.cast(Cast::Bits, sum, Type::I32);
-    let found = atomic(builder, AtomicOp::CompareExchange, &[seen, sum, pointer]);
+    let exchange = Op::Atomic(Atomic { op: AtomicOp::CompareExchange, ..kind });
+    let found = builder.push(exchange, Type::I32, &[seen, sum, pointer]);
     let has_failed = builder.compare(IntPredicate::Ne, found, seen);
     builder.branch(has_failed, body, exit);
     builder.function.values.operands_mut(seen).push(found);

@@ -1,5 +1,5 @@
 // Small whole numbers, so that the order of the additions does not matter.
-// refused: tgl has no atomic addition of floats
+// target: dg2, tgl, pvc, tgl, dg2
 // standard: CL2.0
 #if defined(REFERENCE) || defined(OCLOC)
 #define UPDATE(cell, value) for (uint seen = 0, now;; seen = now) { \
