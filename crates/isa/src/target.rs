@@ -45,6 +45,11 @@ pub struct Target {
     pub has_bfn: bool,
     /// Whether there is a matrix engine, for `dpas`.
     pub has_systolic: bool,
+    /// Whether a thread can signal a barrier, and wait for it later. IGC's `translateVISASplitBarrierInst` has the
+    /// usual barrier's two halves for any platform, and NEO's `compiler_product_helper.cpp` offers them on all.
+    pub has_split_barriers: bool,
+    /// Whether the load/store cache moves 2D blocks of a buffer (NEO `isSubgroup2DBlockIOSupported`).
+    pub has_2d_blocks: bool,
     /// Whether `math` divides integers and floats, and raises to a power.
     pub has_math_division: bool,
     /// Whether a float's lane can read any element of a register (IGC `supportFloatOr64bRegioning`).
@@ -189,6 +194,8 @@ pub static DG2: Target = Target {
     has_add3: true,
     has_bfn: true,
     has_systolic: true,
+    has_split_barriers: true,
+    has_2d_blocks: false,
     has_math_division: false,
     has_float_regions: false,
     converts_scalar_bytes: false,
@@ -290,6 +297,7 @@ pub static PVC: Target = Target {
     message_lanes: 32,
     large_token_count: 32,
     in_order_pipes: 4,
+    has_2d_blocks: true,
     has_sampler: false,
     has_payload_blocks: false,
     has_large_buffers: true,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use opencl_sys::*;
 use xebec_isa::Target;
-use xebec_pipeline::FEATURES;
+use xebec_pipeline::features;
 use xebec_sim::{Image, ImageType};
 
 use crate::boundary::Out;
@@ -46,23 +46,19 @@ impl Device {
     pub fn now(&self) -> u64 {
         self.started.elapsed().as_nanos() as u64
     }
-}
 
-pub fn has_feature(name: &str) -> bool {
-    FEATURES.contains(&name)
-}
+    pub fn has_feature(&self, name: &str) -> bool {
+        features(self.target).any(|feature| feature == name)
+    }
 
-pub fn has_images() -> bool {
-    has_feature("__opencl_c_images")
-}
-
-fn extensions() -> impl Iterator<Item = &'static str> {
-    FEATURES.iter().copied().filter(|name| name.starts_with("cl_")).chain(platform::EXTENSIONS)
+    pub fn has_images(&self) -> bool {
+        self.has_feature("__opencl_c_images")
+    }
 }
 
 pub fn info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
-    let answer = identity(&device, name).or_else(|| limit(device.target, name));
-    answer.or_else(|| language(name)).or_else(|| image_limit(name)).or_else(|| absence(name)).ok_or(CL_INVALID_VALUE)
+    let answer = identity(&device, name).or_else(|| limit(device.target, name)).or_else(|| language(&device, name));
+    answer.or_else(|| image_limit(&device, name)).or_else(|| absence(name)).ok_or(CL_INVALID_VALUE)
 }
 
 fn identity(device: &Device, name: cl_device_info) -> Option<Info> {
@@ -132,7 +128,10 @@ const DOUBLE_FP_ATOMIC_CAPABILITIES: cl_device_info = 0x4232;
 const HALF_FP_ATOMIC_CAPABILITIES: cl_device_info = 0x4233;
 const ALL_FP_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
 
-fn language(name: cl_device_info) -> Option<Info> {
+fn language(device: &Device, name: cl_device_info) -> Option<Info> {
+    let has_feature = |feature| device.has_feature(feature);
+    let starting = |start| features(device.target).filter(move |name| name.starts_with(start));
+    let extensions = || starting("cl_").chain(platform::EXTENSIONS);
     let when = |feature, bits: cl_bitfield| if has_feature(feature) { bits } else { 0 };
     let atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
         | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
@@ -144,10 +143,7 @@ fn language(name: cl_device_info) -> Option<Info> {
     Some(match name {
         CL_DEVICE_EXTENSIONS => Info::text(extensions().collect::<Vec<_>>().join(" ")),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => Info::versions(extensions().map(|name| (name, make_version(1, 0, 0)))),
-        CL_DEVICE_OPENCL_C_FEATURES => {
-            let features = FEATURES.iter().filter(|name| name.starts_with("__opencl_c_"));
-            Info::versions(features.map(|&name| (name, platform::VERSION)))
-        }
+        CL_DEVICE_OPENCL_C_FEATURES => Info::versions(starting("__opencl_c_").map(|name| (name, platform::VERSION))),
         // Section 4.2 would have 1.2 here. But applications from before 3.0 ask this before they use generic pointers.
         CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 3.0 "),
         // 2.0 is accepted, but may be listed only with pipes and device-side enqueue.
@@ -184,12 +180,12 @@ fn language(name: cl_device_info) -> Option<Info> {
     })
 }
 
-fn image_limit(name: cl_device_info) -> Option<Info> {
-    let size =
-        |kind, dimension: usize| Info::of(if has_images() { Image::largest(kind)[dimension] as usize } else { 0 });
-    let count = |feature, count: cl_uint| Info::of(if has_feature(feature) { count } else { 0 });
+fn image_limit(device: &Device, name: cl_device_info) -> Option<Info> {
+    let has_images = device.has_images();
+    let size = |kind, dimension: usize| Info::of(if has_images { Image::largest(kind)[dimension] as usize } else { 0 });
+    let count = |feature, count: cl_uint| Info::of(if device.has_feature(feature) { count } else { 0 });
     Some(match name {
-        CL_DEVICE_IMAGE_SUPPORT => Info::flag(has_images()),
+        CL_DEVICE_IMAGE_SUPPORT => Info::flag(has_images),
         CL_DEVICE_MAX_READ_IMAGE_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS => count("__opencl_c_images", 128),
         CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => count("__opencl_c_read_write_images", 128),
         CL_DEVICE_MAX_SAMPLERS => count("__opencl_c_images", 16),

@@ -61,6 +61,21 @@ fn clinfo_has_every_query_answered() {
 }
 
 #[test]
+fn the_device_has_the_features_and_limits_of_its_target() {
+    require!(Clinfo, Clang, SpirvAs);
+    let names = ["IMAGE_SUPPORT", "MAX_WORK_GROUP_SIZE", "LOCAL_MEM_SIZE", "MAX_NUM_SUB_GROUPS"];
+    for (target, expected) in
+        [("tgl", ["CL_TRUE", "512", "65536", "64"]), ("pvc", ["CL_FALSE", "1024", "131072", "64"])]
+    {
+        let text = client(Tool::Clinfo, &["--raw"], &[("XEBEC_TARGET", target)]);
+        let answer =
+            |name| text.split_once(&format!("CL_DEVICE_{name} ")).unwrap().1.split_whitespace().next().unwrap();
+        assert_eq!(names.map(answer), expected);
+        assert_eq!(text.contains("cl_khr_3d_image_writes"), target == "tgl");
+    }
+}
+
+#[test]
 fn a_wrong_setting_is_named_and_leaves_no_device() {
     require!(Clinfo, SpirvAs);
     for name in ["XEBEC_TARGET", "XEBEC_COMPILER", "XEBEC_PADDING"] {

@@ -5,55 +5,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::{Error, Input, Options};
+use crate::{Error, Input, Options, features};
 
 /// Names the clang to run.
 const VARIABLE: &str = "XEBEC_CLANG";
 
 /// The releases that are looked for as `clang-N` when there is no plain `clang`.
 const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
-
-/// The extensions and OpenCL 3.0 features whose macros are defined.
-pub const FEATURES: &[&str] = &[
-    "__cl_clang_function_pointers",
-    "__opencl_c_3d_image_writes",
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_all_devices",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_ext_fp32_global_atomic_add",
-    "__opencl_c_ext_fp32_global_atomic_min_max",
-    "__opencl_c_ext_fp32_local_atomic_add",
-    "__opencl_c_ext_fp32_local_atomic_min_max",
-    "__opencl_c_fp64",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_images",
-    "__opencl_c_int64",
-    "__opencl_c_program_scope_global_variables",
-    "__opencl_c_read_write_images",
-    "__opencl_c_subgroups",
-    "__opencl_c_work_group_collective_functions",
-    "cl_ext_float_atomics",
-    "cl_intel_subgroups",
-    "cl_intel_subgroups_char",
-    "cl_intel_subgroups_long",
-    "cl_intel_subgroups_short",
-    "cl_khr_3d_image_writes",
-    "cl_khr_byte_addressable_store",
-    "cl_khr_depth_images",
-    "cl_khr_fp16",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_subgroup_extended_types",
-    "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative",
-    "cl_khr_subgroups",
-];
 
 /// The macros that older releases of clang define in a header from OpenCL C 2.0 on, whichever features they are told of.
 const PRESUMED: &[&str] = &[
@@ -104,13 +62,13 @@ fn is_named(name: &str, options: &Options) -> bool {
     words.any(|word| word.trim_start_matches("-D").trim_start_matches("-U").split('=').next() == Some(name))
 }
 
-/// Lines that make the macros those of [`FEATURES`] under any release, except where the user's options name one.
-fn feature_macros(options: &Options) -> String {
+/// Lines that make the macros those of the target under any release, except where the user's options name one.
+fn feature_macros(present: &[&str], options: &Options) -> String {
     let is_ours = |name: &&&str| !is_named(name, options);
-    let absent = PRESUMED.iter().filter(|name| !FEATURES.contains(name)).filter(is_ours);
+    let absent = PRESUMED.iter().filter(|name| !present.contains(name)).filter(is_ours);
     let mut lines = String::from("#if __OPENCL_C_VERSION__ >= 200\n");
     lines.extend(absent.map(|name| format!("#undef {name}\n")));
-    lines.extend(FEATURES.iter().filter(is_ours).map(|name| format!("#ifndef {name}\n#define {name} 1\n#endif\n")));
+    lines.extend(present.iter().filter(is_ours).map(|name| format!("#ifndef {name}\n#define {name} 1\n#endif\n")));
     lines + "#endif\n"
 }
 
@@ -122,16 +80,18 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     let copy = folder.path().join("input.cl");
     let name = input.path.map_or("<input>".into(), Path::to_string_lossy);
     let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
-    let start = format!("{}#line 1 \"{name}\"\n", feature_macros(options));
+    let present: Vec<&str> = features(options.target).collect();
+    let start = format!("{}#line 1 \"{name}\"\n", feature_macros(&present, options));
     std::fs::write(&copy, [start.as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
 
-    let features = format!("-cl-ext=-all,+{}", FEATURES.join(",+"));
+    let features = format!("-cl-ext=-all,+{}", present.join(",+"));
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
-    // Intel's compiler has sub-groups before OpenCL C 2.0 too. Clang's own header must already see their macros.
-    let sub_groups = FEATURES.iter().filter(|name| name.starts_with("cl_") && name.contains("subgroup"));
-    arguments.extend(sub_groups.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));
+    // Intel's compiler has sub-groups and its own extensions before OpenCL C 2.0 too. The headers must see their macros.
+    let early = present.iter().filter(|name| name.starts_with("cl_intel_") || name.starts_with("cl_khr_subgroup"));
+    arguments.extend(early.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));
+    arguments.extend((!options.target.has_sampler).then(|| "-U__IMAGE_SUPPORT__".into()));
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
     arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));

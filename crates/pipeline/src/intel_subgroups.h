@@ -16,9 +16,13 @@
 #define __XEBEC_NARROW(T)                                                   \
     __XEBEC_SIZES(__XEBEC_SHUFFLES, T) __XEBEC_SIZES(__XEBEC_BROADCAST, T) \
     __XEBEC_SCANS(T, _add) __XEBEC_SCANS(T, _min) __XEBEC_SCANS(T, _max)
+#if __OPENCL_C_VERSION__ >= 300 && !defined(__opencl_c_images)
+#define __XEBEC_IMAGE_BLOCK(T, KIND, N, READ, WRITE)
+#else
 #define __XEBEC_IMAGE_BLOCK(T, KIND, N, READ, WRITE)                               \
     T##N __XEBEC_SHARED intel_sub_group_block_read##KIND##N(READ image2d_t, int2); \
     void __XEBEC_SHARED intel_sub_group_block_write##KIND##N(WRITE image2d_t, int2, T##N);
+#endif
 #if __OPENCL_C_VERSION__ >= 200
 #define __XEBEC_READ_WRITE_BLOCK(T, KIND, N) __XEBEC_IMAGE_BLOCK(T, KIND, N, __read_write, __read_write)
 #else

@@ -8,6 +8,7 @@ mod binary;
 mod build;
 mod clang;
 mod error;
+mod features;
 mod images;
 mod input;
 mod link;
@@ -16,8 +17,8 @@ mod output;
 
 pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};
-pub use clang::FEATURES;
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
+pub use features::features;
 pub use input::{Format, Input, Reach, read};
 pub use link::read_linked;
 pub use options::Options;

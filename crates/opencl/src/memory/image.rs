@@ -11,7 +11,7 @@ use super::window::Window;
 use super::{Memory, check_flags};
 use crate::boundary::{Host, In, Properties, Room};
 use crate::context::Context;
-use crate::device::{LARGEST_ALLOCATION, has_feature, has_images};
+use crate::device::{Device, LARGEST_ALLOCATION};
 use crate::info::Info;
 use crate::object::Handle;
 use crate::{Result, ensure};
@@ -41,16 +41,21 @@ fn kind_of(code: cl_mem_object_type, order: cl_channel_order) -> Option<ImageTyp
     })
 }
 
-fn is_supported(format: ImageFormat, code: cl_mem_object_type, flags: cl_mem_flags) -> bool {
+fn is_supported(device: &Device, format: ImageFormat, code: cl_mem_object_type, flags: cl_mem_flags) -> bool {
     let is_flat = matches!(code, CL_MEM_OBJECT_IMAGE2D | CL_MEM_OBJECT_IMAGE2D_ARRAY);
-    let order_fits = format.codes().0 != CL_DEPTH || is_flat && has_feature("cl_khr_depth_images");
-    has_images() && order_fits && (format.is_writable() || flags & CL_MEM_READ_ONLY != 0)
+    let order_fits = format.codes().0 != CL_DEPTH || is_flat && device.has_feature("cl_khr_depth_images");
+    device.has_images() && order_fits && (format.is_writable() || flags & CL_MEM_READ_ONLY != 0)
 }
 
-pub fn formats(_: Arc<Context>, flags: cl_mem_flags, code: cl_mem_object_type, room: Room<cl_image_format>) -> Result {
+pub fn formats(
+    context: Arc<Context>,
+    flags: cl_mem_flags,
+    code: cl_mem_object_type,
+    room: Room<cl_image_format>,
+) -> Result {
     check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     kind_of(code, CL_RGBA).ok_or(CL_INVALID_VALUE)?;
-    let supported = ImageFormat::all().filter(|&format| is_supported(format, code, flags));
+    let supported = ImageFormat::all().filter(|&format| is_supported(&context.device, format, code, flags));
     let codes: Vec<_> = supported.map(ImageFormat::codes).collect();
     room.fill(
         codes
@@ -133,7 +138,7 @@ fn make(
     shape: Option<cl_image_desc>,
     host: Option<Host>,
 ) -> Result<Arc<Memory>> {
-    ensure(has_images(), CL_INVALID_OPERATION)?;
+    ensure(context.device.has_images(), CL_INVALID_OPERATION)?;
     check_flags(flags)?;
     let format = format.read().ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     let (order, data_type) = (format.image_channel_order, format.image_channel_data_type);
@@ -142,8 +147,8 @@ fn make(
     let shape = shape.filter(|shape| shape.num_mip_levels == 0 && shape.num_samples == 0);
     let shape = shape.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let kind = kind_of(shape.image_type, order).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
-    let format =
-        ImageFormat::from_codes(order, data_type).filter(|&format| is_supported(format, shape.image_type, flags));
+    let format = ImageFormat::from_codes(order, data_type)
+        .filter(|&format| is_supported(&context.device, format, shape.image_type, flags));
     let format = format.ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)?;
     let size = size_of_shape(&shape, kind)?;
 

@@ -7,7 +7,6 @@ use xebec_sim::{SamplerAddressing, SamplerFilter};
 
 use crate::boundary::Properties;
 use crate::context::Context;
-use crate::device::has_images;
 use crate::info::Info;
 use crate::object::{Identity, object};
 use crate::{Result, ensure};
@@ -46,7 +45,7 @@ fn make(
     [normalized, addressing, filter]: [cl_uint; 3],
     properties: Properties,
 ) -> Result<Arc<Sampler>> {
-    ensure(has_images(), CL_INVALID_OPERATION)?;
+    ensure(context.device.has_images(), CL_INVALID_OPERATION)?;
     ensure(normalized <= CL_TRUE, CL_INVALID_VALUE)?;
     let state = xebec_sim::Sampler {
         normalized: normalized == CL_TRUE,

@@ -1,6 +1,7 @@
 //! OpenCL C as input: versions, macros, options, diagnostics, and finding clang.
 
-use xebec_pipeline::FEATURES;
+use xebec_isa::{DG2, PVC};
+use xebec_pipeline::features;
 use xebec_witness::{Ocloc, Tool, llvm, require};
 
 use crate::folder::Folder;
@@ -11,16 +12,20 @@ fn each_version_has_the_macros_of_the_target_and_no_others() {
     let folder = Folder::new();
     let absent =
         ["__opencl_c_ext_fp64_global_atomic_add", "__opencl_c_pipes", "__opencl_c_device_enqueue", "cl_amd_media_ops"];
-    for (option, version) in [("", 120), ("-cl-std=CL2.0", 200), ("-cl-std=CL3.0", 300)] {
+    let images = ["__IMAGE_SUPPORT__", "__opencl_c_images", "__opencl_c_read_write_images", "cl_khr_3d_image_writes"];
+    let versions = [("", 120), ("-cl-std=CL2.0", 200), ("-cl-std=CL3.0", 300)];
+    for (target, (option, version)) in [&DG2, &PVC].into_iter().flat_map(|target| versions.map(|each| (target, each))) {
         let mut source =
             format!("#if __OPENCL_C_VERSION__ != {version} || __OPENCL_VERSION__ != 300\n#error\n#endif\n");
+        let absent = absent.iter().chain(images.iter().filter(|_| !target.has_sampler));
         source.extend(absent.map(|name| format!("#ifdef {name}\n#error {name}\n#endif\n")));
         let is_early =
             |name: &str| name.starts_with("cl_khr_fp") || name.starts_with("cl_") && name.contains("subgroup");
-        let present = FEATURES.iter().filter(|name| version >= 200 || is_early(name));
+        let present = features(target).filter(|name| version >= 200 || is_early(name));
+        let present = present.chain(target.has_sampler.then_some("__IMAGE_SUPPORT__"));
         source.extend(present.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")));
         folder.write("k.cl", source + "kernel void k() {}");
-        folder.succeed(&format!("build k.cl --options={option}"));
+        folder.succeed(&format!("build k.cl --target {} --options={option}", target.name));
     }
 }
 
