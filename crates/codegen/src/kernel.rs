@@ -211,6 +211,8 @@ bitflags::bitflags! {
         const PRINTF_BUFFER = 1 << 7;
         /// It fences accesses to images.
         const IMAGE_FENCE = 1 << 8;
+        /// It uses the matrix engine.
+        const MATRIX_ENGINE = 1 << 9;
     }
 }
 
@@ -238,6 +240,7 @@ impl Needs {
             match instruction.op {
                 Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
                 Op::Barrier => needs |= Self::BARRIER,
+                Op::MatrixProduct(_) => needs |= Self::MATRIX_ENGINE,
                 Op::Access(access) if access.operation != Operation::Load => {
                     let is_global = matches!(access.space, Space::Flat | Space::Binding(_));
                     if is_global && access.operation != Operation::Store {

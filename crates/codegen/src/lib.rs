@@ -13,6 +13,7 @@ mod guards;
 mod kernel;
 mod liveness;
 mod machine;
+mod matrices;
 mod payload;
 mod registers;
 mod schedule;

@@ -127,7 +127,8 @@ impl Liveness {
                 }
                 let passing = live.count;
                 varyings(sources).for_each(|(varying, dies)| *dies = live.insert(varying));
-                *at = if keeps_sources { live.count + defined } else { live.count.max(passing + defined) };
+                let is_beside = keeps_sources && !instruction.adds_in_place();
+                *at = if is_beside { live.count + defined } else { live.count.max(passing + defined) };
                 peak = peak.max(*at);
             }
             data.phis

@@ -29,6 +29,8 @@ use crate::payload::Payload;
 const MIN_SLOTS: u32 = 12;
 /// The same beside a sampler's level of detail and three adjacent coordinates, which can leave three gaps of three.
 const MIN_SLOTS_WITH_IMAGES: u32 = 14;
+/// The same for the results of a matrix product beside three runs of eight, which can leave four gaps of seven.
+const MIN_SLOTS_WITH_MATRICES: u32 = 53;
 /// Registers past those that arrive filled, in which the uniforms of any one instruction fit when all are spilled.
 const MIN_UNIFORM_REGISTERS: u32 = 11;
 /// An operation on qwords has up to four operands. With the addresses of their spills, they may need more than that.
@@ -114,7 +116,8 @@ impl Geometry {
                     let bytes = u32::from(block_lanes(block, lanes)) * u32::from(block.element_bytes * block.rows);
                     staging_registers = staging_registers.max(1 + target.registers_for(bytes));
                 }
-                Op::Image(..) => min_slots = MIN_SLOTS_WITH_IMAGES,
+                Op::Image(..) => min_slots = min_slots.max(MIN_SLOTS_WITH_IMAGES),
+                Op::MatrixProduct(_) => min_slots = MIN_SLOTS_WITH_MATRICES,
                 Op::Wide(_) => min_uniforms = MIN_UNIFORM_REGISTERS.max(WIDE_OPERANDS * (row + 1)),
                 _ => {}
             }

@@ -8,7 +8,7 @@
 //! A rematerialised chain and its target are one *piece*. Its first instruction waits for all that any of them waits
 //! for, and the others follow at once.
 
-use xebec_ir::{Id, Table};
+use xebec_ir::{Id, MatrixProduct, Table};
 use xebec_isa::message::Operation;
 
 use crate::calls::Window;
@@ -25,6 +25,7 @@ const MAX_EARLY_REGISTERS: u32 = 10;
 // Cycles until a result can be read. They are estimates, of the sizes in IGC's `visa/LocalScheduler/LatencyTable.h`.
 const ALU_LATENCY: u32 = 10;
 const MATH_LATENCY: u32 = 20;
+const MATRIX_LATENCY: u32 = 32;
 const LOCAL_LATENCY: u32 = 30;
 const GLOBAL_LATENCY: u32 = 200;
 const SAMPLER_LATENCY: u32 = 300;
@@ -54,6 +55,9 @@ impl Budget {
 
 pub fn schedule(function: &mut Function, liveness: &Liveness, demand: &Demand, geometry: &Geometry, budget: Budget) {
     let first_uniform = Resource::FIRST_REGISTER + function.varying_count;
+    // Slots that are free here and there do not hold a matrix, so room for one is left over.
+    let for_gaps = if function.has_matrices { MatrixProduct::DEPTH as u32 } else { 0 };
+    let budget = Budget { slots: budget.slots.saturating_sub(for_gaps), ..budget };
     let mut scheduler = Scheduler {
         geometry,
         budget,
@@ -376,6 +380,7 @@ fn latency(instruction: &Instruction) -> u32 {
         Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => 1,
         Op::Image(..) => SAMPLER_LATENCY,
         Op::Math(_) | Op::Multiply { .. } => MATH_LATENCY,
+        Op::MatrixProduct(_) => MATRIX_LATENCY,
         _ => ALU_LATENCY,
     }
 }

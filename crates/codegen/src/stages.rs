@@ -17,7 +17,7 @@ use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::schedule::{self, Budget};
 use crate::width::{Room, Widths};
-use crate::{Options, clean, emit, features, finish, guards, select, uniform_phis, width};
+use crate::{Options, clean, emit, features, finish, guards, matrices, select, uniform_phis, width};
 
 /// How long each run of each stage took.
 #[derive(Default)]
@@ -104,6 +104,9 @@ impl Stages<'_> {
         linkage: Option<&Linkage>,
     ) -> Result<Option<(Function, Assignment)>, Refusal> {
         let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
+        if source.may_have(ir::Contents::MATRIX) {
+            matrices::check(source, rooms, target)?;
+        }
         let mut function = self.run("select", || select::select(source, uniformity, payload, linkage, target));
         self.run("clean", || clean::clean(&mut function));
         let needs_guards = target.workarounds.guard_unmasked;

@@ -46,6 +46,7 @@ impl Instruction {
     pub fn address(&self) -> &[Value] {
         let count = match self.op {
             Op::Load(access) | Op::Store(access) => access.surface.address_operands(),
+            Op::LoadRows(access) | Op::StoreRows(access) => access.surface.address_operands(),
             Op::Atomic(atomic) => atomic.surface.address_operands(),
             _ => 0,
         };
@@ -186,6 +187,13 @@ pub enum Op {
     Collective(crate::Collective),
     /// `[i32, i32 lane]`: the value in that lane, or any value if the lane does not run this instruction.
     Shuffle,
+    /// A sub-group's product of matrices.
+    MatrixProduct(crate::MatrixProduct),
+    /// `[address...]`: 1, 2, 4 or 8 rows of an `i32` for each lane, from global memory. All lanes of a full sub-group
+    /// run it, with one address.
+    LoadRows(Access),
+    /// `[rows..., address...]`: the reverse.
+    StoreRows(Access),
 
     /// An `i32` that tells the work-item where it is.
     Query(Query),
@@ -266,7 +274,7 @@ impl Op {
     pub fn reads_memory(self) -> bool {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
-            Self::Collective(_) => true,
+            Self::Collective(_) | Self::LoadRows(_) => true,
             _ if self.is_image_block() => true,
             Self::Image(ImageOp::Read) | Self::Pixel(_, PixelOp::Sample(_) | PixelOp::Load) => true,
             Self::Builtin(builtin) => builtin.reads_memory(),
@@ -284,6 +292,7 @@ impl Op {
             Self::Image(ImageOp::Write) | Self::Pixel(_, PixelOp::Store) => true,
             // Like the other collective functions, even a read stays where it is.
             _ if self.is_image_block() => true,
+            Self::LoadRows(_) | Self::StoreRows(_) => true,
             Self::Builtin(builtin) => builtin.writes_memory(),
             _ => false,
         }
@@ -291,7 +300,14 @@ impl Op {
 
     /// Whether it matters which work-items run it together. No pass may change that.
     pub const fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle) || self.is_image_block()
+        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle)
+            || self.is_image_block()
+            || self.is_on_matrices()
+    }
+
+    /// Whether it is a matrix product, or moves the rows of one.
+    pub const fn is_on_matrices(self) -> bool {
+        matches!(self, Self::MatrixProduct(_) | Self::LoadRows(_) | Self::StoreRows(_))
     }
 
     /// Whether a sub-group reads or writes a block of an image.
@@ -307,7 +323,7 @@ impl Op {
     /// was not asked for. Division by zero gives an undefined value and does not trap.
     #[inline]
     pub fn is_pure(self) -> bool {
-        !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane | Self::Shuffle)
+        !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane | Self::Shuffle | Self::MatrixProduct(_))
             && !self.reads_memory()
             && !self.writes_memory()
     }

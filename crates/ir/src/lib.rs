@@ -20,6 +20,7 @@ mod instruction;
 pub mod interpreter;
 pub mod link;
 mod loops;
+mod matrix;
 mod memory;
 mod module;
 mod prototypes;
@@ -45,6 +46,7 @@ pub use instruction::{
     Axis, Binary, Cast, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operands, Query, Segment, Unary,
 };
 pub use loops::{Loop, LoopData, Loops};
+pub use matrix::{MatrixElement, MatrixProduct, rows_type};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
 pub use module::{FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
 pub use prototypes::Prototypes;

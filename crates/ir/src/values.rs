@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const WIDE = 1 << 24;
         /// A `double`.
         const DOUBLE = 1 << 25;
+        /// A matrix product, or a move of its rows.
+        const MATRIX = 1 << 26;
     }
 }
 
@@ -85,6 +87,7 @@ impl Contents {
             Op::Builtin(_) => Self::BUILTIN,
             Op::Query(_) => Self::QUERY,
             Op::Barrier(..) | Op::Collective(_) | Op::Shuffle => Self::CONVERGENT,
+            Op::MatrixProduct(_) | Op::LoadRows(_) | Op::StoreRows(_) => Self::CONVERGENT.union(Self::MATRIX),
             Op::Atomic(_) => Self::ATOMIC,
             Op::CopyMemory { .. } | Op::SetMemory(_) => Self::BLOCK_COPY,
             Op::Image(_) => Self::IMAGE,

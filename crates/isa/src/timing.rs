@@ -18,6 +18,9 @@ pub struct Timing {
     pub math_pass: u32,
     /// From the start of such a pass to its result (IGC `MATH`).
     pub math_latency: u32,
+    /// From the start of a `dpas` of 1, 2, 4 or 8 rows to its result (IGC `getDPASLatency`). The engine takes a row in a
+    /// cycle (the same, `DPAS`).
+    pub matrix_latencies: [u32; 4],
     /// How long any branch holds its thread (Mesa, for `if`, `endif` and `while`).
     pub branch: u32,
     /// How long one that jumps does (IGC `BRANCH`).
@@ -62,6 +65,7 @@ pub(crate) const XE_HPG_TIMING: Timing = Timing {
     flag_latency: 16,
     math_pass: 4,
     math_latency: 17,
+    matrix_latencies: [21, 22, 32, 32],
     branch: 8,
     jump: 23,
     bank_registers: 2,
@@ -92,5 +96,6 @@ pub(crate) const XE_LP_TIMING: Timing = Timing {
     ..XE_HPG_TIMING
 };
 
-/// IGC has one table of latencies for both. The banks alternate by register (`hasOneGRFBank16Bundles`).
-pub(crate) const XE_HPC_TIMING: Timing = Timing { bank_registers: 1, ..XE_HPG_TIMING };
+/// IGC has one table of latencies for both, but for `dpas`. The banks alternate by register (`hasOneGRFBank16Bundles`).
+pub(crate) const XE_HPC_TIMING: Timing =
+    Timing { bank_registers: 1, matrix_latencies: [22, 23, 25, 29], ..XE_HPG_TIMING };

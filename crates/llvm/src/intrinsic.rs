@@ -8,13 +8,13 @@ use std::iter::Peekable;
 use std::str::{FromStr, Split};
 
 use xebec_ir::{
-    Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageBlock, ImageOp, Op, PixelOp,
-    Query, Sampler, SamplerState, Surface,
+    Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageBlock, ImageOp,
+    MatrixProduct, Op, PixelOp, Query, Sampler, SamplerState, Surface,
 };
 
 use crate::spelling::{
-    ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, ORDERINGS, OWN_BINARY,
-    OWN_UNARY, PLAIN_QUERIES, PROPERTIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
+    ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, MATRIX_ELEMENTS, ORDERINGS,
+    OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, PROPERTIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
 };
 
 pub const PREFIX: &str = "xebec.";
@@ -35,6 +35,11 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         Op::Barrier(scope, fence) => format!("barrier.{}.fence.{}", SCOPES.spell(scope), fence_words(fence)),
         Op::Collective(collective) => format!("collective.{}", collective_words(collective)?),
         Op::Shuffle => "shuffle".into(),
+        Op::MatrixProduct(MatrixProduct { left, right, lanes }) => {
+            format!("matrix_product.{}.{}.lanes{lanes}", MATRIX_ELEMENTS.spell(left), MATRIX_ELEMENTS.spell(right))
+        }
+        Op::LoadRows(access) => format!("load_rows.{}.align{}", surface_word(access.surface), access.align()),
+        Op::StoreRows(access) => format!("store_rows.{}.align{}", surface_word(access.surface), access.align()),
         Op::Query(query) => query_words(query)?,
         Op::Builtin(builtin) => format!("builtin.{}{}", builtin.name(), builtin_modes(builtin)),
         Op::Argument { parameter, offset } => format!("argument.{parameter}.offset{offset}"),
@@ -156,6 +161,13 @@ impl Reader<'_> {
             }
             "collective" => Op::Collective(self.collective()?),
             "shuffle" => Op::Shuffle,
+            "matrix_product" => Op::MatrixProduct(MatrixProduct {
+                left: MATRIX_ELEMENTS.read(self.0.next()?)?,
+                right: MATRIX_ELEMENTS.read(self.0.next()?)?,
+                lanes: self.number("lanes")?,
+            }),
+            "load_rows" => Op::LoadRows(self.access()?),
+            "store_rows" => Op::StoreRows(self.access()?),
             "builtin" => Op::Builtin(self.builtin()?),
             "argument" => Op::Argument { parameter: self.number("")?, offset: self.number("offset")? },
             "buffer_offset" => Op::BufferOffset(self.number("")?),

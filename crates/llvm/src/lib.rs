@@ -10,5 +10,5 @@ mod parse;
 mod print;
 mod spelling;
 
-pub use parse::{Error, Outlined, Unit, define_builtin, parse, parse_kernels};
+pub use parse::{Error, Outlined, Unit, define_builtin, from_bfloat, matrix_product, parse, parse_kernels, to_bfloat};
 pub use print::{print, print_function};

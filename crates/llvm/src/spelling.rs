@@ -1,8 +1,8 @@
 //! The words of the text, each given once for both the printer and the parser.
 
 use xebec_ir::{
-    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, IntPredicate, Ordering, Property,
-    Query, Rounding, Scan, Scope, Segment, Team, Unary,
+    AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, IntPredicate, MatrixElement, Ordering,
+    Property, Query, Rounding, Scan, Scope, Segment, Team, Unary,
 };
 
 /// Pairs of a thing and its word.
@@ -58,6 +58,7 @@ words! {
         Broadcast "broadcast", Shuffle "shuffle", ShuffleXor "shuffle_xor", ShuffleUp "shuffle_up",
         ShuffleDown "shuffle_down", BlockRead "block_read", BlockWrite "block_write",
     }
+    MATRIX_ELEMENTS: MatrixElement { I4 "i4", U4 "u4", I8 "i8", U8 "u8", F16 "f16", BF16 "bf16" }
     IMAGE_ACCESSES: ImageAccess { ReadOnly "read_only", WriteOnly "write_only", ReadWrite "read_write" }
     PROPERTIES: Property {
         Width "width", Height "height", Depth "depth", ArraySize "array_size", ChannelType "channel_type",

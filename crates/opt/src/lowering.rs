@@ -27,6 +27,8 @@ pub(crate) struct Shared {
     always_stack: bool,
     /// Whether the module tells private pointers from global ones, so that those into the stack need their tag.
     pub(crate) tags_private: bool,
+    /// Whether any function has a matrix product.
+    pub(crate) has_matrices: bool,
     /// The local variables of the indirect group. They come first in each kernel that calls through a pointer.
     indirect_locals: LocalLayout,
     /// By name, the stack frames of the callees that came in lowered. Each was the unused variable that it starts with.
@@ -50,7 +52,8 @@ impl Shared {
             )
         };
         let tags_private = module.functions.values().any(asks);
-        Self { tags_private, given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
+        let has_matrices = module.functions.values().any(|function| function.may_have(Contents::MATRIX));
+        Self { tags_private, has_matrices, given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::improve::{
 use crate::lower::calls::{enqueued_size, queries, targets};
 use crate::lower::{
     accesses, address_spaces, addresses, alignment, atomics, block_copies, buffers, builtins, check, close_loops,
-    collectives, frames, images, layout, localize_vectors, merge_accesses, odd_integers, parameters, printf,
+    collectives, frames, images, layout, localize_vectors, matrices, merge_accesses, odd_integers, parameters, printf,
     private_constants, reducible, scalarize, switches, tables, trim_loads, wide_integers,
 };
 use crate::pass::{Pass, Printer};
@@ -64,6 +64,7 @@ const IMPROVE: &[Pass] = &[
 
 /// Takes values and memory to the code generator's subset.
 const LOWER: &[Pass] = &[
+    matrices::BLOCKS,
     printf::PASS,
     enqueued_size::PASS,
     private_constants::PASS,
@@ -119,6 +120,7 @@ const CONTROL_FLOW: &[Pass] = &[
     layout::SHAPE,
     targets::PASS,
     close_loops::PASS,
+    matrices::EDGES,
     rematerialize::PASS,
     layout::PASS,
     check::PASS,

@@ -95,6 +95,7 @@ pub fn add_indirect(program: &mut Program, module: &Module, indirect: Indirect) 
         simd_size: simd.into(),
         grf_count: indirect.register_count,
         barrier_count: indirect.needs.contains(Needs::BARRIER).into(),
+        has_dpas: indirect.needs.contains(Needs::MATRIX_ENGINE),
         ..ExecutionEnvironment::default()
     };
     for variant in &indirect.variants {
@@ -200,6 +201,7 @@ pub fn add_kernel(
         // The code reads r0 in place, and a preemption may not preserve it.
         disable_mid_thread_preemption: true,
         has_4gb_buffers: options.has_large_buffers(),
+        has_dpas: compiled.needs.contains(Needs::MATRIX_ENGINE),
         has_fence_for_image_access: compiled.needs.contains(Needs::IMAGE_FENCE),
         has_global_atomics: compiled.needs.contains(Needs::GLOBAL_ATOMICS),
         has_stack_calls: compiled.uses_stack,

@@ -90,10 +90,14 @@ fn run(instruction: &Instruction, contents: &mut Contents, assignment: &Assignme
     for &(varying, slot) in &sources {
         expect(contents, Cell::Slot(slot), varying)?;
     }
-    if [&results, &varyings(instruction.data())].iter().any(|run| run.windows(2).any(|pair| pair[1].1 != pair[0].1 + 1))
-    {
+    let [left, right, sums] = instruction.matrices().map(varyings);
+    let runs = [&results, &varyings(instruction.data()), &left, &right, &sums];
+    if runs.iter().any(|run| run.windows(2).any(|pair| pair[1].1 != pair[0].1 + 1)) {
         return Err("a message's slots are not adjacent".into());
     }
+    // A product may write each row over the same row of its sums.
+    let is_in_place = sums.first().is_some_and(|sum| sum.1 == results[0].1);
+    let sources = &sources[..sources.len() - if is_in_place { sums.len() } else { 0 }];
     for (varying, slot) in results {
         if u32::from(slot) >= assignment.partition.slots {
             return Err(format!("{varying:?} is in the reserved slot {slot}"));

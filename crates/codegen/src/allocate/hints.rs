@@ -9,7 +9,7 @@ use xebec_isa::Opcode;
 
 use super::banks::Banks;
 use super::slot_sets::SlotSet;
-use crate::machine::{Function, Instruction, Varying};
+use crate::machine::{Function, Instruction, Op, Operand, Varying};
 use crate::registers::MAX_SLOTS;
 use crate::timeline::Timeline;
 
@@ -56,6 +56,14 @@ fn accumulation(instruction: &Instruction) -> Option<(Varying, Varying)> {
     result.varying().zip(addend.varying()).filter(|_| adds && addend.dies)
 }
 
+fn add_payload(hints: &mut Table<Varying, Hint>, payloads: &mut Vec<Payload>, run: &[Operand], time: u32) {
+    let members: SmallVec<_> = run.iter().filter_map(|member| member.varying()).collect();
+    for (place, &member) in (0..).zip(&members) {
+        hints[member].payload = Some((payloads.len() as u32, place));
+    }
+    payloads.push(Payload { members, time });
+}
+
 impl Hints {
     /// Its walk over the instructions also serves `banks`.
     pub fn new(function: &Function, timeline: &Timeline, banks: &mut Banks<impl SlotSet>) -> Self {
@@ -80,13 +88,11 @@ impl Hints {
                 {
                     hints[earlier].phi = phi;
                 }
+                let mut note = |run| add_payload(&mut hints, &mut payloads, run, timeline.start(block) + index as u32);
                 if instruction.data().len() > 1 {
-                    let members: SmallVec<_> =
-                        instruction.data().iter().filter_map(|member| member.varying()).collect();
-                    for (place, &member) in (0..).zip(&members) {
-                        hints[member].payload = Some((payloads.len() as u32, place));
-                    }
-                    payloads.push(Payload { members, time: timeline.start(block) + index as u32 });
+                    note(instruction.data());
+                } else if let Op::MatrixProduct(_) = instruction.op {
+                    instruction.matrices().into_iter().filter(|run| run.len() > 1).for_each(note);
                 }
             }
         }
@@ -140,7 +146,8 @@ impl Hints {
         }
     }
 
-    fn wish(&mut self, varying: Varying, slot: u8, until: u32) {
+    /// Makes a varying want a slot, which the others avoid until that time.
+    pub fn wish(&mut self, varying: Varying, slot: u8, until: u32) {
         self.hints[varying].wish = Some(slot);
         let wished_until = &mut self.wished_until[usize::from(slot)];
         *wished_until = until.max(*wished_until);

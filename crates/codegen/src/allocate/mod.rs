@@ -9,6 +9,7 @@ mod slot_sets;
 mod spill_memory;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod uniform_spills;
 mod uniforms;
 mod varyings;

@@ -5,6 +5,7 @@ mod flow;
 mod frames;
 mod image_blocks;
 mod images;
+mod matrices;
 mod messages;
 mod pack;
 mod pipes;
@@ -64,6 +65,7 @@ pub fn emit(
         flush_denormals: payload.flush_denormals.unwrap_or(flush_denormals),
         payload_header: None,
         pipes: Pipes::default(),
+        stale_factors: None,
     };
     emitter.listing.lines.reserve(expected_lines(function, emitter.geometry));
     if let Some(linkage) = linkage {
@@ -133,6 +135,8 @@ struct Emitter<'a> {
     /// If the last register holds the header of a payload load, the offset that it reads.
     payload_header: Option<u32>,
     pipes: Pipes,
+    /// For each matrix product that is still to come, whether a workaround precedes it. The first one fills this in.
+    stale_factors: Option<std::vec::IntoIter<bool>>,
 }
 
 /// Some adjacent lanes, which one instruction runs.
@@ -217,6 +221,8 @@ impl Emitter<'_> {
             Op::Join => self.join(instruction),
             Op::Pack(packing) => self.pack(instruction, packing),
             Op::Shuffle => self.shuffle(instruction),
+            Op::MatrixProduct(product) => self.matrix_product(instruction, product),
+            Op::PairRows => self.pair_rows(instruction),
             Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),
             Op::Access(access) => self.access(instruction, access),
             Op::Private(ty) => self.private(instruction, ty),

@@ -1,7 +1,7 @@
 //! One operation with its operands, its lanes and its flag.
 
 use smallvec::SmallVec;
-use xebec_ir::Position;
+use xebec_ir::{MatrixProduct, Position};
 use xebec_isa::message::Operation;
 use xebec_isa::{Condition, Opcode};
 
@@ -142,9 +142,24 @@ impl Instruction {
             Op::Access(access) if self.lanes == Lanes::Active && !access.is_wide() => {
                 &self.sources()[access.space.address_parts()..]
             }
+            Op::Access(_) if self.lanes == Lanes::One && self.sources().len() > 2 => &self.sources()[1..],
             Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }) => &self.sources()[1..],
             _ => &[],
         }
+    }
+
+    /// The left factor, the right one and the sums of a matrix product, each in adjacent registers. No sums are zeros.
+    pub fn matrices(&self) -> [&[Operand]; 3] {
+        let Op::MatrixProduct(product) = self.op else { return [&[]; 3] };
+        let left = (usize::from(self.result_count) * MatrixProduct::DEPTH).div_ceil(product.lanes.into());
+        MatrixProduct::split(self.sources(), self.sources().len() - left - MatrixProduct::DEPTH)
+    }
+
+    /// Whether this is a matrix product whose results take the registers of its sums, which [die](Operand::dies) here.
+    #[inline]
+    pub fn adds_in_place(&self) -> bool {
+        matches!(self.op, Op::MatrixProduct(_))
+            && matches!(self.matrices(), [_, _, sums @ [_, ..]] if sums.iter().all(|sum| sum.dies))
     }
 
     /// Whether a result must not take the register of a source. A message may be replayed after it has begun to answer.
@@ -153,6 +168,8 @@ impl Instruction {
             self.op,
             Op::Access(_)
                 | Op::Shuffle
+                | Op::MatrixProduct(_)
+                | Op::PairRows
                 | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. } | ImageMessage::LoadBlock(_))
         )
     }

@@ -37,7 +37,8 @@ impl Space {
 /// A load, store or atomic.
 ///
 /// For active lanes, the results are `count` varyings and the sources are the [address](Space::address_parts) and then the
-/// data. Results and data must each be in adjacent registers. For one lane, each of the three is a uniform.
+/// data. Results and data must each be in adjacent registers. For one lane, each of the three is a uniform,
+/// except that the rows of a matrix are adjacent varyings, whose dwords `count` counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     pub operation: Operation,

@@ -48,6 +48,8 @@ pub struct Function {
     /// Bytes of scratch memory that it uses so far. In a group with calls they count from the start of its frame.
     pub scratch_bytes: u32,
     pub calls: Vec<Call>,
+    /// Whether it may have a matrix product.
+    pub has_matrices: bool,
 }
 
 /// A set of slots, which has room for all those of the usual register file.
@@ -89,11 +91,12 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
-    /// The accesses to memory and images, and the operations on qwords: what needs room beside the slots.
+    /// The accesses to memory and images, the operations on qwords and the matrix products: what needs room beside the slots.
     pub fn messages(&self) -> Vec<&Instruction> {
         let mut messages = Vec::new();
-        let is_message =
-            |instruction: &&Instruction| matches!(instruction.op, Op::Access(_) | Op::Image(..) | Op::Wide(_));
+        let is_message = |instruction: &&Instruction| {
+            matches!(instruction.op, Op::Access(_) | Op::Image(..) | Op::Wide(_) | Op::MatrixProduct(_))
+        };
         self.instructions().filter(is_message).for_each(|message| messages.push(message));
         messages
     }

@@ -41,6 +41,10 @@ pub enum Op {
     Pack(Packing),
     /// A varying's dword in the lane that the second source names.
     Shuffle,
+    /// `dpas`. The sources are the three [matrices](super::Instruction::matrices), and the results adjacent varyings.
+    MatrixProduct(xebec_ir::MatrixProduct),
+    /// Puts the words of all lanes side by side: those of the first source, and those of the second if there is one.
+    PairRows,
     Access(Access),
     /// Reads an element of this type from a frame in registers or, if there is a second source, writes that there. The
     /// first is a constant offset into the work-item's variables, or else a byte of the frame: the first lane's if it is

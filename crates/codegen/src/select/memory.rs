@@ -42,7 +42,7 @@ impl Selector<'_> {
             ir::Op::Load(_) | ir::Op::Atomic(_) | ir::Op::Pixel(..) if self.source.ty(vector).is_vector() => {
                 self.vectors[&vector][index]
             }
-            ir::Op::Call(_) => self.results[&vector][index],
+            ir::Op::Call(_) | ir::Op::MatrixProduct(_) | ir::Op::LoadRows(_) => self.results[&vector][index],
             _ if self.target.has_float64
                 && let Some(halves) = self.vectors.get(&vector) =>
             {
@@ -205,7 +205,7 @@ impl Selector<'_> {
         }
     }
 
-    fn describe(&self, value: Value, operation: Operation, surface: Surface, ty: ir::Type) -> Access {
+    pub(super) fn describe(&self, value: Value, operation: Operation, surface: Surface, ty: ir::Type) -> Access {
         let space = match surface {
             Surface::Flat => Space::Flat,
             Surface::Buffer(parameter) => Space::Binding(self.payload.binding(parameter)),
@@ -226,7 +226,7 @@ impl Selector<'_> {
         Access { operation, space, size, count: ty.lanes() as u8, volatile, aligned }
     }
 
-    fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
+    pub(super) fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
         let parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
         self.gather(&parts, 4, self.lengths_once(access).address)
     }

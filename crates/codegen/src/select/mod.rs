@@ -13,6 +13,7 @@ mod implicit;
 mod inputs;
 mod integer;
 mod logic;
+mod matrices;
 mod memory;
 mod operands;
 mod pack;
@@ -155,7 +156,7 @@ struct Selector<'a> {
     operands: Table<Value, Operand>,
     /// The elements of each vector that was loaded, and the halves of each `double`.
     vectors: FxHashMap<Value, [Operand; 4]>,
-    /// The dwords of each call's result.
+    /// The dwords of each call's result, and the rows of each matrix.
     results: FxHashMap<Value, Vec<Operand>>,
     inputs: Inputs,
     /// A subroutine's.
@@ -301,6 +302,8 @@ impl<'a> Selector<'a> {
             ir::Op::Fence(fence) => return self.fence(fence),
             ir::Op::Barrier(scope, fence) => return self.barrier(scope, fence),
             ir::Op::Shuffle => self.shuffle(operands[0], operands[1]),
+            ir::Op::MatrixProduct(product) => self.matrix_product(value, product),
+            ir::Op::LoadRows(access) | ir::Op::StoreRows(access) => self.move_rows(value, access.surface),
             ir::Op::Pixel(image, op) => self.pixel(value, image, op),
             ir::Op::Property(parameter, property) => self.property(parameter, property),
             ir::Op::Query(query) => self.query(query),

@@ -142,7 +142,9 @@ impl<'a> Item<'a> {
             }
             Op::Builtin(builtin) => return Err(format!("the builtin `{}` must be expanded first", builtin.name())),
             Op::Collective(_) => return Err("collective functions must be expanded first".into()),
-            Op::Shuffle => return Err("sub-group and work-group functions cannot be interpreted".into()),
+            Op::Shuffle | Op::MatrixProduct(_) | Op::LoadRows(_) | Op::StoreRows(_) => {
+                return Err("sub-group and work-group functions cannot be interpreted".into());
+            }
             Op::Image(_) | Op::Pixel(..) | Op::Property(..) => return Err("the interpreter has no images".into()),
             Op::Alloca { .. } => return Ok(None),
             Op::Allocate { .. } if ty == Type::I32 => {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Check, PRIVATE, builtins, ensure, has_address};
+use crate::matrix::is_rows;
 use crate::{
     Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Handle, ImageBlock, ImageShape,
     Instruction, Module, Op, PixelOp, Sampler, Scalar, Surface, Type, Unary,
@@ -76,6 +77,13 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         (Op::SaveStack, []) | (Op::FirstLane, [_]) if result == Type::I32 => all_like_result(),
         (Op::Shuffle, [Type::I32, Type::I32]) => result == Type::I32,
         (Op::Collective(collective), _) => collective.fits(result, types),
+        (Op::MatrixProduct(product), _) => product.fits(result, types),
+        (Op::LoadRows(access), address) => is_rows(result) && is_block_address(function, access, address),
+        (Op::StoreRows(access), _) => {
+            let (rows, address) = types.split_at(types.len().saturating_sub(access.surface.address_operands()));
+            let are_rows = matches!(rows.len(), 1 | 2 | 4 | 8) && rows.iter().all(|&row| row == Type::I32);
+            result == Type::Void && are_rows && is_block_address(function, access, address)
+        }
         (Op::SaveStack, []) => result == PRIVATE,
         (Op::RestoreStack, [PRIVATE | Type::I32]) => result == Type::Void,
         (Op::FunctionAddress { function, .. }, []) => result == Type::I32 && has_address(module, function),
@@ -143,6 +151,14 @@ fn is_cast(cast: Cast, from: Type, to: Type) -> bool {
             (Cast::AddressSpace, Pointer(from), Pointer(to)) => from != to,
             _ => false,
         }
+}
+
+fn is_block_address(function: &Function, access: Access, address: &[Type]) -> bool {
+    let is_global = match access.surface {
+        Surface::Pointer => address == [Type::pointer(AddressSpace::Global)],
+        surface => matches!(surface, Surface::Flat | Surface::Buffer(_)),
+    };
+    is_global && access.align() >= 4 && is_address(function, access.surface, address)
 }
 
 fn is_address(function: &Function, surface: Surface, address: &[Type]) -> bool {

@@ -31,7 +31,7 @@ use xebec_ir::{Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, 
 pub use self::error::Error;
 use self::error::{Result, mistake};
 use self::lexer::{Cursor, Name};
-pub use self::library::define_builtin;
+pub use self::library::{define_builtin, from_bfloat, matrix_product, to_bfloat};
 use self::outline::{EntityKind, Outline};
 pub use self::unit::{Outlined, Unit};
 

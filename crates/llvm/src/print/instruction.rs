@@ -170,6 +170,7 @@ impl Writer<'_, '_> {
             Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane => Vec::new(),
             Op::Shuffle => Vec::new(),
             Op::Pixel(..) | Op::Property(..) => Vec::new(),
+            Op::MatrixProduct(_) if ty.lanes() > 1 => [ty].into_iter().chain(operand_types.take(1)).collect(),
             Op::Build => vec![ty],
             Op::Load(Access { surface, .. })
             | Op::Store(Access { surface, .. })
@@ -181,8 +182,8 @@ impl Writer<'_, '_> {
             _ => [ty].into_iter().chain(operand_types).collect(),
         };
         overloads.retain(|&ty| ty != Type::Void);
-        // Only `printf` takes any number of operands of one type.
-        if op != Op::Builtin(xebec_ir::Builtin::Printf) {
+        // Only `printf` and `store_rows` take any number of operands of one type.
+        if !matches!(op, Op::Builtin(xebec_ir::Builtin::Printf) | Op::StoreRows(_)) {
             overloads.dedup();
         }
         let arguments = match op {

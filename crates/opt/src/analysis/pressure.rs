@@ -167,7 +167,10 @@ impl Pressure {
                 }
                 // A load puts each element in a register of its own at once.
                 if let (Op::ExtractElement, &[vector, index]) = (instruction.op, &instruction.operands[..])
-                    && matches!(function[vector].op, Op::Load(_) | Op::Pixel(..))
+                    && matches!(
+                        function[vector].op,
+                        Op::Load(_) | Op::Pixel(..) | Op::MatrixProduct(_) | Op::LoadRows(_)
+                    )
                     && function.constant_bits(index).is_some()
                     && pressure.homes[vector] == Some(block)
                 {

@@ -108,8 +108,10 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
         let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
             && is_packed(operand.ty)
             && instruction.ty == Type::I32;
-        let is_of_call =
-            matches!((operand.op, instruction.op), (Op::Call(_), Op::ExtractElement)) && is_result(operand.ty);
+        let is_of_call = matches!(
+            (operand.op, instruction.op),
+            (Op::Call(_) | Op::MatrixProduct(_) | Op::LoadRows(_), Op::ExtractElement)
+        ) && is_result(operand.ty);
         !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)))
             && (is_atomic_pair || is_of_call || is_packing || takes_vector && index == 0 && is_dwords(operand.ty))
     })
@@ -172,7 +174,8 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
         ),
         Op::Fence(_) | Op::Barrier(..) | Op::BufferOffset(_) | Op::SegmentAddress { .. } => true,
         Op::Call(_) | Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane | Op::RestoreStack => true,
-        Op::Shuffle => true,
+        Op::Shuffle | Op::MatrixProduct(_) => true,
+        Op::LoadRows(access) | Op::StoreRows(access) => access.surface != Surface::Pointer,
         Op::Allocate { .. } | Op::SaveStack => ty == Type::I32,
         _ => false,
     }

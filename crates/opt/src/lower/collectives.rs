@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 
 use xebec_builtins::{exchange_bytes, expand_collective};
-use xebec_ir::{AddressSpace, Contents, Function, Global, GlobalId, Instruction, Linkage, Module, Op};
+use xebec_ir::{AddressSpace, Contents, Function, Global, GlobalId, Instruction, Linkage, Module, Op, Rewrite};
 
 use super::has;
+use super::matrices::is_global_block;
 use crate::pass::Pass;
 
 /// What guards the 64-bit atomics on local memory.
@@ -20,6 +21,9 @@ pub const PASS: Pass = Pass {
     run: |unit, optimizer| {
         if has(&unit.function, Contents::CONVERGENT, |instruction| matches!(instruction.op, Op::Collective(_))) {
             unit.function.rewrite(|builder, value| {
+                if optimizer.shared.has_matrices && is_global_block(builder.function, &builder.function[value]) {
+                    return Ok(Rewrite::Keep);
+                }
                 let size = exchange_bytes(&builder.function[value]);
                 expand_collective(builder, value, size.and_then(|size| find(&optimizer.module, &exchange_name(size))))
             })?;

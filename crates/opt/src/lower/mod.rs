@@ -21,6 +21,7 @@ mod indices;
 pub mod layout;
 mod local_atomics;
 pub mod localize_vectors;
+pub mod matrices;
 pub mod merge_accesses;
 mod narrowing;
 pub mod odd_integers;

@@ -109,6 +109,8 @@ pub fn readdress(function: &mut Function, access: Value, surface: xebec_ir::Surf
     let op = match function[access].op {
         Op::Load(old) => Op::Load(Access { surface, ..old }),
         Op::Store(old) => Op::Store(Access { surface, ..old }),
+        Op::LoadRows(old) => Op::LoadRows(Access { surface, ..old }),
+        Op::StoreRows(old) => Op::StoreRows(Access { surface, ..old }),
         Op::Atomic(old) => Op::Atomic(Atomic { surface, ..old }),
         op => unreachable!("{op:?} has no address"),
     };

@@ -17,6 +17,8 @@ pub(crate) struct Systolic {
     gate: Gate,
     rows: usize,
     depth: usize,
+    /// The width of an integer element.
+    bits: u32,
     register_bytes: usize,
     result: usize,
     /// `None` stands for zeros.
@@ -31,8 +33,11 @@ impl Systolic {
         instruction: &Instruction,
         shape: xebec_isa::Systolic,
     ) -> Executed<(Systolic, Footprint)> {
-        if instruction.opcode == Opcode::Dpasw || shape.halvings != [0; 2] || instruction.saturate {
-            return trap(FaultKind::Unsupported, "`dpasw`, and `dpas` that saturates or has elements of 2 or 4 bits");
+        if instruction.opcode == Opcode::Dpasw || !matches!(shape.halvings, [0, 0] | [1, 1]) || instruction.saturate {
+            return trap(
+                FaultKind::Unsupported,
+                "`dpasw`, and `dpas` that saturates or has elements of 2 bits or of two widths",
+            );
         }
         let (rows, depth, register_bytes) =
             (usize::from(shape.repeat), usize::from(shape.depth), layout.register_bytes);
@@ -53,6 +58,7 @@ impl Systolic {
             gate: Gate::new(instruction),
             rows,
             depth,
+            bits: u8::BITS >> shape.halvings[0],
             register_bytes,
             result: result.start,
             sums: (!read[0].is_empty()).then_some(read[0].start),
@@ -89,8 +95,12 @@ impl Systolic {
             let products = half(left, 0) * half(right, 0) + half(left, 16) * half(right, 16);
             return ((f64::from(f32::from_bits(sum)) + products) as f32).to_bits();
         }
-        let byte = |byte: u8, ty: Type| if ty.is_signed() { i32::from(byte as i8) } else { i32::from(byte) };
-        let pairs = left.to_le_bytes().into_iter().zip(right.to_le_bytes());
-        sum.wrapping_add_signed(pairs.map(|(left, right)| byte(left, left_type) * byte(right, right_type)).sum())
+        let unused = u32::BITS - self.bits;
+        let element = |dword: u32, at: u32, ty: Type| {
+            let top = dword << (unused - at);
+            if ty.is_signed() { top as i32 >> unused } else { (top >> unused) as i32 }
+        };
+        let places = (0..u32::BITS).step_by(self.bits as usize);
+        sum.wrapping_add_signed(places.map(|at| element(left, at, left_type) * element(right, at, right_type)).sum())
     }
 }

@@ -51,6 +51,13 @@ impl Clock {
                 self.now = start + 1;
                 Bound::Math
             }
+            Kind::Matrix => {
+                let begin = self.queue(Bound::Matrix, start, busy);
+                let latency = timing.matrix_latencies[busy.next_power_of_two().ilog2() as usize];
+                self.hold_token(instruction, begin + busy, begin + u64::from(latency));
+                self.now = start + 1;
+                Bound::Matrix
+            }
             Kind::Branch => {
                 usage.stalls += u64::from(timing.branch) - busy;
                 self.now = start + u64::from(timing.branch);

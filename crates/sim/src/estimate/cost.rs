@@ -34,8 +34,9 @@ pub(crate) struct Cost {
 pub(super) enum Kind {
     Arithmetic(Bound),
     Math,
+    Matrix,
     Branch,
-    /// A message, a `dpas` or a `sync`, which takes only a turn to issue.
+    /// A message or a `sync`, which takes only a turn to issue.
     Issue,
 }
 
@@ -52,6 +53,7 @@ impl Cost {
         let kind = match instruction.opcode.format() {
             _ if matches!(code.steps[index].action, Action::Refuse(_)) => Kind::Issue,
             _ if instruction.opcode == Opcode::Math => Kind::Math,
+            Format::Systolic => Kind::Matrix,
             Format::Branch => Kind::Branch,
             _ if pipe.is_none() => Kind::Issue,
             _ if instruction.destination.ty.is_float() => Kind::Arithmetic(Bound::Float),
@@ -73,6 +75,8 @@ impl Cost {
             Kind::Arithmetic(_) if gathers => u32::from(instruction.lanes).max(passes) + conflicts,
             Kind::Arithmetic(_) => passes + conflicts,
             Kind::Math => passes * timing.math_pass,
+            // A pass for each register that it writes.
+            Kind::Matrix => passes,
             Kind::Branch | Kind::Issue => 1,
         };
         let mut reads = slots(footprint.reads());

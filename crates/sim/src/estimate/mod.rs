@@ -30,6 +30,8 @@ pub enum Bound {
     Float,
     /// Their math units.
     Math,
+    /// Their matrix engines.
+    Matrix,
     /// The rate at which they start instructions of any kind.
     Issue,
     /// The subslice's data port: global, local and scratch memory, and writes to images.
@@ -42,8 +44,16 @@ pub enum Bound {
 
 impl Bound {
     /// Each, in the order of [`Estimate::bounds`].
-    pub const ALL: [Bound; 7] =
-        [Bound::Integer, Bound::Float, Bound::Math, Bound::Issue, Bound::Memory, Bound::Sampler, Bound::Latency];
+    pub const ALL: [Bound; 8] = [
+        Bound::Integer,
+        Bound::Float,
+        Bound::Math,
+        Bound::Matrix,
+        Bound::Issue,
+        Bound::Memory,
+        Bound::Sampler,
+        Bound::Latency,
+    ];
 }
 
 impl fmt::Display for Bound {
@@ -127,7 +137,7 @@ impl Estimate {
         let (target, groups) = (code.layout.target, resident_groups(code, dispatch));
         let bounds = Bound::ALL.map(|bound| {
             let side_by_side = match bound {
-                Bound::Integer | Bound::Float | Bound::Math => target.eus_per_subslice,
+                Bound::Integer | Bound::Float | Bound::Math | Bound::Matrix => target.eus_per_subslice,
                 Bound::Issue => target.eus_per_subslice * target.timing.issue_width,
                 Bound::Memory | Bound::Sampler => 1,
                 Bound::Latency => groups,

@@ -13,6 +13,7 @@ mod composites;
 mod flow;
 mod images;
 mod library;
+mod matrices;
 mod memory;
 mod operands;
 mod printf;
@@ -247,6 +248,8 @@ impl<'a> Body<'a, '_> {
             SubgroupImageBlockReadINTEL => Self::read_image_block,
             ImageRead | ImageSampleExplicitLod => Self::read_image,
             ImageQuerySize | ImageQuerySizeLod | ImageQueryFormat | ImageQueryOrder => Self::query_image,
+            SubgroupMatrixMultiplyAccumulateINTEL => Self::matrix_product,
+            ConvertFToBF16INTEL | ConvertBF16ToFINTEL => Self::convert_bfloat,
             Phi => Self::phi,
             Undef => |body, definition| Ok(body.function.undefined(definition.ty)),
             CopyObject | CopyLogical | ExpectKHR => {

@@ -9,6 +9,7 @@ mod igc;
 mod images;
 mod intrinsics;
 mod mangling;
+mod matrices;
 mod opencl;
 mod spirv;
 mod transfers;
@@ -17,6 +18,7 @@ mod work_items;
 use xebec_ir::{Builder, Builtin, Flags, Function, Inlining, Module, Op, Terminator, Type, Value};
 
 pub(super) use self::intrinsics::{has_no_effect, llvm_intrinsic};
+pub use self::matrices::{from_bfloat, matrix_product, to_bfloat};
 pub(super) use self::work_items::{Inputs, is_input};
 
 /// After `llvm.`: IGC's own intrinsics, most of which stay calls.
@@ -91,6 +93,9 @@ pub(super) fn builtin(builder: &mut Builder, symbol: &str, call: &Call) -> Optio
         return images::sampler(builder, call).map(Some);
     }
     let symbol = mangling::demangle(symbol);
+    if matrices::may_name(symbol.name) {
+        return matrices::function(builder, symbol.name, call).map(Some);
+    }
     if let Some(value) = collectives::function(builder, symbol, call) {
         return Some(Some(value));
     }

@@ -8,6 +8,8 @@
 //! expects and leaves each value, and [`super::edges`] makes up the differences. A value that is ever evicted is stored
 //! once, where it is defined.
 
+mod matrices;
+
 use smallvec::SmallVec;
 use xebec_ir::{Id, Table};
 
@@ -17,6 +19,7 @@ use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::slot_sets::SlotSet;
 use super::spill_memory::place_spills;
+use super::tiles::place_tiles;
 use crate::liveness::{Demand, Liveness, VaryingSet};
 use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Step, Uniform, Varying};
 use crate::registers::{MAX_SLOTS, Partition};
@@ -48,12 +51,18 @@ pub fn assign_varyings<S: SlotSet>(
         all,
         free: all,
         rotation: 0,
+        has_matrices: function.has_matrices,
+        last_run: 0,
         boundaries: Table::default(),
         added: Vec::new(),
         calls: Vec::new(),
         block: function.blocks.ids().next().expect("a kernel has a block"),
         now: 0,
     };
+    if function.has_matrices {
+        let places = place_tiles(function, &timeline, partition.slots);
+        places.into_iter().for_each(|(varying, slot, until)| walk.hints.wish(varying, slot, until));
+    }
     walk.boundaries.reserve(function.blocks.len());
     for block in function.blocks.ids() {
         walk.visit(block, &mut function.blocks[block]);
@@ -84,6 +93,9 @@ struct Walk<'a, S> {
     free: S,
     /// Slots are taken in turn, so that a new value does not wait for a message that still reads the old one.
     rotation: u8,
+    has_matrices: bool,
+    /// The start of the last run that a matrix was given.
+    last_run: u8,
     boundaries: Table<Block, Boundary>,
     /// The moves and fills of this block, each with the time of the instruction that it goes before.
     added: Vec<(u32, Op)>,
@@ -234,7 +246,7 @@ impl<S: SlotSet> Walk<'_, S> {
             }
         }
         if instruction.data().len() > 1 {
-            self.line_up(instruction.data());
+            self.line_up(instruction.data(), S::NONE);
             pinned = self.slots_of(instruction.sources());
         }
         pinned
@@ -252,6 +264,9 @@ impl<S: SlotSet> Walk<'_, S> {
         let mut pinned = S::NONE;
         // Only an instruction that keeps its sources can need them side by side.
         if keeps_sources || !self.locate(instruction.operands_mut().1) {
+            if let Op::MatrixProduct(_) = op {
+                return self.assign_product(instruction);
+            }
             pinned = self.gather(instruction);
             let are_located = self.locate(instruction.operands_mut().1);
             debug_assert!(are_located);
@@ -282,8 +297,8 @@ impl<S: SlotSet> Walk<'_, S> {
             .fold(S::NONE, |slots, slot| slots | S::one(slot))
     }
 
-    /// Moves a message's data into adjacent slots, where that takes the fewest moves.
-    fn line_up(&mut self, data: &[Operand]) {
+    /// Moves a message's data into adjacent slots, where that takes the fewest moves. The `settled` slots stay as they are.
+    fn line_up(&mut self, data: &[Operand], settled: S) {
         let members: SmallVec<[Varying; 4]> = data.iter().filter_map(|member| member.varying()).collect();
         let moves = |first: u8| -> u32 {
             let places = (first..).zip(&members).filter(|&(slot, &member)| self.slots[member] != Some(slot));
@@ -293,7 +308,15 @@ impl<S: SlotSet> Walk<'_, S> {
         if self.slots[members[0]].is_some_and(|first| first <= last && moves(first) == 0) {
             return;
         }
-        let first = (0..=last).min_by_key(|&first| moves(first)).expect("there are slots");
+        // A tile that is pushed aside has to be lined up again.
+        let disturbs = |first: u8| {
+            self.has_matrices
+                && S::members(S::run(first, members.len())).any(|slot| self.hints.is_wished_for(slot, self.now + 1))
+        };
+        let starts = (0..=last).filter(|&first| S::run(first, members.len()) & settled == S::NONE);
+        let first = starts
+            .min_by_key(|&first| moves(first) + if disturbs(first) { members.len() as u32 } else { 0 })
+            .expect("there are slots");
         for (slot, &member) in (first..).zip(&members) {
             let from = self.slots[member].expect("sources are in slots");
             match self.holders[usize::from(slot)] {
@@ -332,6 +355,11 @@ impl<S: SlotSet> Walk<'_, S> {
             if let Some(first) = wished {
                 return first;
             }
+        }
+        if self.has_matrices
+            && let Some(first) = self.start_in_matrix(results)
+        {
+            return first;
         }
         if let Some(first) = self.next_run(starts, length) {
             return first;
@@ -380,6 +408,7 @@ impl<S: SlotSet> Walk<'_, S> {
         let usable = self.hints.wishes(varying).find(|wish| !matches!(wish, Wish::Slot(slot) if !free.has(*slot)));
         match usable? {
             Wish::Slot(slot) => Some(slot),
+            Wish::Within { index, length } if self.has_matrices => Some(self.matrix_run(free, length)? + index),
             Wish::Within { index, length } => {
                 Some(self.next_run(self.free_runs(free, length.into()), length.into())? + index)
             }
