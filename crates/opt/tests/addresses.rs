@@ -12,6 +12,7 @@ fn lowered(text: &str, options: Options) -> Module {
             buffer_surfaces: 64,
             fused_calls: true,
             has_doubles: false,
+            adds_floats_atomically: true,
         })
     };
     xebec_opt::run_passes(xebec_llvm::parse(text).unwrap(), &["lower-addresses"], settings).unwrap()

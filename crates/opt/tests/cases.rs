@@ -61,6 +61,7 @@ fn settings(source: &str) -> Result<Settings, Failed> {
             buffer_surfaces: 64,
             fused_calls: true,
             has_doubles: false,
+            adds_floats_atomically: true,
         })
     };
     for line in source.lines() {

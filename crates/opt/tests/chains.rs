@@ -35,8 +35,13 @@ fn a_chain_ends_at_a_shared_value_that_is_no_copy() {
 
 #[test]
 fn copies_of_shared_operands_are_bounded() {
-    let mut settings =
-        Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true, has_doubles: false });
+    let mut settings = Settings::new(Capabilities {
+        local_memory: 0,
+        buffer_surfaces: 0,
+        fused_calls: true,
+        has_doubles: false,
+        adds_floats_atomically: true,
+    });
     settings.registers.count = 1;
     let after = xebec_opt::run_passes(ladder(""), &["rematerialize"], settings).unwrap();
     // The early address moves down. The ladder is too deep to copy.

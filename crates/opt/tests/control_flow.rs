@@ -33,7 +33,13 @@ const WORD: Access = Access::aligned(4);
 fn passes_keep_what_generated_kernels_compute() {
     let settings = Settings {
         verify: true,
-        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true, has_doubles: false })
+        ..Settings::new(Capabilities {
+            local_memory: 0,
+            buffer_surfaces: 0,
+            fused_calls: true,
+            has_doubles: false,
+            adds_floats_atomically: true,
+        })
     };
     for seed in 0..1000 {
         let mut rng = Rng::with_seed(seed);
@@ -58,7 +64,13 @@ fn optimised(body: &str) -> Module {
     let module = xebec_llvm::parse(&format!("{start}\n{body}\nret void\n}}")).unwrap();
     let settings = Settings {
         verify: true,
-        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true, has_doubles: false })
+        ..Settings::new(Capabilities {
+            local_memory: 0,
+            buffer_surfaces: 0,
+            fused_calls: true,
+            has_doubles: false,
+            adds_floats_atomically: true,
+        })
     };
     xebec_opt::run_passes(module, &[&["promote-private"], &PASSES[..]].concat(), settings).unwrap()
 }

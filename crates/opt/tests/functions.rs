@@ -4,7 +4,13 @@ use xebec_ir::{Calling, Module};
 use xebec_opt::{CallPolicy, Capabilities, Groups, Optimizer, SYMBOL_TABLE_KERNEL, Settings};
 
 fn settings(fused_calls: bool) -> Settings {
-    Settings::new(Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls, has_doubles: false })
+    Settings::new(Capabilities {
+        local_memory: 65536,
+        buffer_surfaces: 64,
+        fused_calls,
+        has_doubles: false,
+        adds_floats_atomically: true,
+    })
 }
 
 fn run(text: &str, passes: &[&str], fused_calls: bool) -> Module {

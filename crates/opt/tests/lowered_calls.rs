@@ -18,7 +18,13 @@ fn parse(text: &str) -> Module {
 }
 
 fn settings(calls: CallPolicy) -> Settings {
-    let capabilities = Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true, has_doubles: false };
+    let capabilities = Capabilities {
+        local_memory: 65536,
+        buffer_surfaces: 64,
+        fused_calls: true,
+        has_doubles: false,
+        adds_floats_atomically: true,
+    };
     Settings { options: Options { calls, ..Options::default() }, verify: true, ..Settings::new(capabilities) }
 }
 

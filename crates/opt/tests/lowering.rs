@@ -4,8 +4,13 @@ use xebec_ir::interpreter::{self, Argument, Launch, Lowered};
 use xebec_ir::{Module, Refusal, Segment};
 use xebec_opt::{Capabilities, LoweredKernel, Optimizer, Options, Settings, check_lowered};
 
-const CAPABILITIES: Capabilities =
-    Capabilities { local_memory: 65536, buffer_surfaces: 64, fused_calls: true, has_doubles: false };
+const CAPABILITIES: Capabilities = Capabilities {
+    local_memory: 65536,
+    buffer_surfaces: 64,
+    fused_calls: true,
+    has_doubles: false,
+    adds_floats_atomically: true,
+};
 
 fn module(variables: &str, parameters: &str, body: &str) -> Module {
     let text = format!("{variables}\ndefine spir_kernel void @k({parameters}) {{\nentry:\n{body}\n}}");

@@ -204,7 +204,13 @@ fn check(before: Function, inputs: Vec<[u64; 2]>) {
     let id = module.functions.push(before.clone());
     let settings = Settings {
         verify: true,
-        ..Settings::new(Capabilities { local_memory: 0, buffer_surfaces: 0, fused_calls: true, has_doubles: false })
+        ..Settings::new(Capabilities {
+            local_memory: 0,
+            buffer_surfaces: 0,
+            fused_calls: true,
+            has_doubles: false,
+            adds_floats_atomically: true,
+        })
     };
     let module =
         xebec_opt::run_passes(module, &["combine-min-max", "simplify", "combine-min-max", "reassociate"], settings)
