@@ -1,7 +1,8 @@
 //! Splits build options into words.
 //!
 //! Quotes and backslashes work as in a shell, except that a character constant in a macro's value keeps its quotes, as
-//! it does with other OpenCL compilers. Nothing starts a comment.
+//! it does with other OpenCL compilers. Double quotes only group, there too, as with ocloc and PoCL. Nothing starts a
+//! comment.
 
 /// `None` if a quote is not closed, or the text ends in a backslash.
 pub fn split(mut text: &str) -> Option<Vec<String>> {
@@ -80,6 +81,7 @@ mod tests {
             ("-DA='1 + 2' -DT='float' -DE='' -D'F=1'", &["-DA=1 + 2", "-DT=float", "-DE=", "-DF=1"]),
             ("-I 'a b' -I'a b' -I'a' -Ix='a'", &["-I", "a b", "-Ia b", "-Ia", "-Ix=a"]),
             (r#"-D "X=a b" -DS=\"é\" "-DT=\"\n\"" """#, &["-D", "X=a b", "-DS=\"é\"", r#"-DT="\n""#, ""]),
+            (r#"-DA="abc" -DB="a b" -DC=f("x")"#, &["-DA=abc", "-DB=a b", "-DC=f(x)"]),
             ("-igc_opts 'A=1, B=2' \\\n -w\r\n", &["-igc_opts", "A=1, B=2", "-w"]),
             ("-I #1 -DS(x)=#x -w", &["-I", "#1", "-DS(x)=#x", "-w"]),
         ] {
