@@ -50,11 +50,14 @@ pub fn allowed_rooms(
     })
 }
 
+pub fn large_register_count(kernel: &ir::Function, target: &Target) -> Result<u32, Refusal> {
+    let has = |other: &Target| other.large_register_count.is_some();
+    target.large_register_count.ok_or_else(|| lacks(kernel, target, "large register file", has))
+}
+
 /// A subslice holds fewer threads with the large file, and a required work-group must still fit in them.
-pub fn large_room<'a>(kernel: &ir::Function, widths: &'a [u8], target: &Target) -> Result<Room<'a>, Refusal> {
-    let Some(register_count) = target.large_register_count else {
-        return Err(lacks(kernel, target, "large register file", |other| other.large_register_count.is_some()));
-    };
+fn large_room<'a>(kernel: &ir::Function, widths: &'a [u8], target: &Target) -> Result<Room<'a>, Refusal> {
+    let register_count = large_register_count(kernel, target)?;
     let threads = target.eus_per_subslice * target.threads_per_eu * target.register_count / register_count;
     let sides = kernel.kernel.as_ref().and_then(|kernel| kernel.required_group_size).unwrap_or([1; 3]);
     let items = sides.into_iter().fold(1, u32::saturating_mul);

@@ -22,7 +22,7 @@ const STACK_SIZE: u32 = 1 << 15;
 pub struct Variant {
     /// The GPU.
     pub target: &'static Target,
-    /// The SIMD width. A kernel that calls through a pointer gets at most 16.
+    /// The SIMD width. On fused EUs, a kernel that calls through a pointer gets at most 16.
     pub simd: u32,
     /// The size of a shrunk register file.
     pub registers: Option<u32>,
@@ -64,7 +64,8 @@ impl Variant {
     pub fn build_options(self, case: &Case) -> String {
         let registers = self.registers.map(|count| format!(" -xebec-registers={count}")).unwrap_or_default();
         let buffers = if self.large_buffers { " -cl-intel-greater-than-4GB-buffer-required" } else { "" };
-        let simd = if case.kinds.contains(&CallKind::ThroughPointer) { self.simd.min(16) } else { self.simd };
+        let is_limited = self.target.has_fused_eus && case.kinds.contains(&CallKind::ThroughPointer);
+        let simd = if is_limited { self.simd.min(16) } else { self.simd };
         // The compiler works out how much stack any other kernel needs.
         let unbounded =
             [CallKind::DirectRecursion, CallKind::MutualRecursion, CallKind::ThroughPointer, CallKind::VariableArray];
@@ -101,8 +102,6 @@ pub enum Stage {
     Pass(&'static str),
     /// The code generator refused the kernel or crashed.
     CodeGenerator,
-    /// The kernel makes a kind of call that is refused for the target.
-    Target,
     /// The lowered IR is right, but the simulator stops on the binary or gives another result.
     Binary,
 }
@@ -125,7 +124,6 @@ impl fmt::Display for Failure {
             Stage::Optimizer => write!(formatter, "the optimiser fails"),
             Stage::Pass(name) => write!(formatter, "the pass `{name}` changes the result"),
             Stage::CodeGenerator => write!(formatter, "the back end fails"),
-            Stage::Target => write!(formatter, "the target is not supported"),
             Stage::Binary => write!(formatter, "the back end's code is wrong"),
         }?;
         write!(formatter, ": {}", self.description)
@@ -162,9 +160,6 @@ fn launch(case: &Case) -> interpreter::Launch {
 pub fn check(case: &Case, variant: Variant, expected: &[Argument]) -> Result<(), Failure> {
     let outcome = match variant.build(case) {
         Ok(build) => check_binary(case, &build, expected).map_err(|description| failure(Stage::Binary, description)),
-        Err(error) if error.message.contains(&format!("{} has no support for", variant.target.name)) => {
-            return Err(failure(Stage::Target, error));
-        }
         Err(error) => Err(failure(Stage::CodeGenerator, error)),
     };
     outcome.map_err(|seen| {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Parser;
 use rayon::prelude::*;
-use xebec_generator::{CallKind, Case, Cuts, Failure, Stage, Variant, check, generate, reference, shrink};
+use xebec_generator::{CallKind, Case, Cuts, Failure, Variant, check, generate, reference, shrink};
 use xebec_isa::Target;
 
 /// Checks generated kernels: the interpreter before the optimiser against the simulator after the whole compiler.
@@ -43,14 +43,14 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     xebec_pipeline::shorten_panic_reports();
-    let [done, failed, refused] = [0; 3].map(AtomicU64::new);
+    let [done, failed] = [0; 2].map(AtomicU64::new);
     let counts: Vec<AtomicU64> = CallKind::ALL.iter().map(|_| AtomicU64::new(0)).collect();
     seeds.par_bridge().for_each(|seed| {
         let case = generate(seed, &Cuts::default());
         for &kind in &case.kinds {
             counts[kind as usize].fetch_add(1, Ordering::Relaxed);
         }
-        failed.fetch_add((!command.passes(seed, &case, &refused)).into(), Ordering::Relaxed);
+        failed.fetch_add((!command.passes(seed, &case)).into(), Ordering::Relaxed);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(PROGRESS_STEP) {
             eprintln!("{done} of {} checked", command.count);
@@ -60,25 +60,17 @@ fn main() -> ExitCode {
     for (count, (_, description)) in counts.into_iter().zip(CallKind::ALL) {
         println!("{:>7} with {description}", count.into_inner());
     }
-    if let refused @ 1.. = refused.into_inner() {
-        println!("{refused} builds were not checked: they make calls that are refused for {}", command.target.name);
-    }
     println!("{} of {done} kernels agree", done - failed);
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 impl Command {
-    fn passes(&self, seed: u64, case: &Case, refused: &AtomicU64) -> bool {
+    fn passes(&self, seed: u64, case: &Case) -> bool {
         let variants = Variant::all(seed).map(|variant| variant.on(self.target));
         let variants = if self.once { &variants[seed as usize % variants.len()..][..1] } else { &variants };
         let found = match reference(case) {
             Ok(expected) => {
-                let failures =
-                    variants.iter().filter_map(|&variant| Some((variant, check(case, variant, &expected).err()?)));
-                let is_refusal = |failure: &Failure| failure.stage == Stage::Target;
-                let mut counted = failures
-                    .inspect(|(_, failure)| _ = refused.fetch_add(is_refusal(failure).into(), Ordering::Relaxed));
-                counted.find(|(_, failure)| !is_refusal(failure))
+                variants.iter().find_map(|&variant| Some((variant, check(case, variant, &expected).err()?)))
             }
             Err(failure) => Some((variants[0], failure)),
         };

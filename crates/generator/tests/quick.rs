@@ -25,15 +25,7 @@ fn generated_kernels_agree_with_few_registers() {
 #[test]
 fn generated_kernels_agree_on_the_other_targets() {
     for target in [&xebec_isa::TGL, &xebec_isa::PVC] {
-        let mut checked = 0;
-        for seed in 200..230 {
-            let (case, variant) = (generate(seed, &Cuts::default()), Variant::all(seed)[seed as usize % 4].on(target));
-            match check(&case, variant, &reference(&case).unwrap()) {
-                Ok(()) => checked += 1,
-                Err(failure) => assert!(failure.stage == Stage::Target, "seed {seed} on {}: {failure}", target.name),
-            }
-        }
-        assert!(checked >= 15, "{} refuses most kernels", target.name);
+        (200..230).for_each(|seed| agrees(seed, Variant::all(seed)[seed as usize % 4].on(target)));
     }
 }
 

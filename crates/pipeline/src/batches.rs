@@ -13,7 +13,7 @@ use xebec_opt::Optimizer;
 use crate::{Error, guard};
 
 /// The most instructions in a batch of several kernels. Larger batches gain no more, and share out worse.
-const BATCH_INSTRUCTIONS: usize = 2000;
+pub const BATCH_INSTRUCTIONS: usize = 2000;
 /// With threads, a batch of several holds at most one part in so many of the program, so that they end together.
 const PARTS_FOR_THREADS: usize = 24;
 
@@ -24,13 +24,13 @@ struct Batch {
     instructions: usize,
 }
 
-fn batches(kernels: Vec<Function>, optimizer: &Optimizer, uses_threads: bool) -> Vec<Batch> {
+fn batches(kernels: Vec<Function>, optimizer: &Optimizer, most: usize, uses_threads: bool) -> Vec<Batch> {
     let sizes: Vec<usize> = kernels.iter().map(|kernel| optimizer.expanded_size(kernel)).collect();
     let total = sizes.iter().copied().fold(0, usize::saturating_add);
-    let limit = if uses_threads { BATCH_INSTRUCTIONS.min(total / PARTS_FOR_THREADS) } else { BATCH_INSTRUCTIONS };
+    let limit = if uses_threads { most.min(total / PARTS_FOR_THREADS) } else { most };
     let mut batches: Vec<Batch> = Vec::new();
     for (kernel, size) in kernels.into_iter().zip(sizes) {
-        let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= limit;
+        let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= limit && limit > 0;
         let mut batch = batches.pop_if(has_room).unwrap_or_default();
         batch.kernels.push(kernel);
         batch.instructions += size;
@@ -44,6 +44,7 @@ pub fn compile_kernels(
     kernels: Vec<Function>,
     optimizer: &Optimizer,
     compiler: &Compiler,
+    batch_instructions: usize,
     uses_threads: bool,
     refused: impl Fn(Refusal) -> Error + Sync,
 ) -> Result<Vec<Kernel>, Error> {
@@ -53,7 +54,7 @@ pub fn compile_kernels(
         let later = lowered.get(sound.len()).and_then(|next| next.as_ref().err()).cloned().map(Err);
         compiler.compile_together(&sound).into_iter().chain(later).collect::<Result<_, _>>().map_err(&refused)
     };
-    let batches = batches(kernels, optimizer, uses_threads);
+    let batches = batches(kernels, optimizer, batch_instructions, uses_threads);
     let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 {
         // The largest first, so that no thread is left alone with one at the end.
         let mut queue: Vec<_> = batches.into_iter().enumerate().collect();
@@ -66,4 +67,22 @@ pub fn compile_kernels(
         batches.into_iter().map(compile).collect::<Result<_, _>>()?
     };
     Ok(compiled.into_iter().flatten().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{ErrorKind, Input, Options, build};
+
+    #[test]
+    fn a_panic_does_not_hide_the_refusal_of_an_earlier_kernel() {
+        let mut options = Options::default();
+        options.optimizer.appended = Some(("simplify", |function| assert_ne!(function.name, "crashes")));
+        let kernel = |name, size| {
+            format!("define spir_kernel void @{name}() !intel_reqd_sub_group_size !{{i32 {size}}} {{\nret void\n}}\n")
+        };
+        let (refused, crashes) = (kernel("refused", 4), kernel("crashes", 8));
+        let kind = |text: String| build(Input { bytes: text.as_bytes(), path: None }, &options).unwrap_err().kind;
+        assert_eq!(kind(format!("{refused}{crashes}")), ErrorKind::Input);
+        assert_eq!(kind(format!("{crashes}{refused}")), ErrorKind::Internal);
+    }
 }

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use xebec_codegen::{Kernel, RegisterMode};
 use xebec_ir::{Function, FunctionId, Module, Position};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
-use crate::batches::compile_kernels;
-use crate::{Error, Input, Options, binary, guard, read_linked};
+use crate::batches::{BATCH_INSTRUCTIONS, compile_kernels};
+use crate::{Error, ErrorKind, Input, Options, binary, guard, read_linked};
 
 /// A program with fewer instructions than this is compiled sooner than threads would repay their start.
 const PARALLEL_INSTRUCTIONS: usize = 2500;
@@ -69,6 +68,19 @@ pub fn build(input: Input, options: &Options) -> Result<Build, Error> {
 
 /// Like [`build`], for a program whose parts import from each other.
 pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error> {
+    build_in_batches(inputs, options, BATCH_INSTRUCTIONS).map_err(|error| match error.kind {
+        ErrorKind::Internal => first_error(inputs, options).unwrap_or(error),
+        _ => error,
+    })
+}
+
+/// A panic takes its whole batch with it, and so may hide the refusal of an earlier kernel. Without batches it cannot.
+#[cold]
+fn first_error(inputs: &[Input], options: &Options) -> Option<Error> {
+    build_in_batches(inputs, options, 0).err()
+}
+
+fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usize) -> Result<Build, Error> {
     guard(|| {
         let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
         let mut log: String = options.ignored.iter().map(warning).collect();
@@ -96,7 +108,7 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
         let is_large = size >= PARALLEL_INSTRUCTIONS;
-        let compiled = compile_kernels(bodies, &optimizer, &compiler, is_large, refused)?;
+        let compiled = compile_kernels(bodies, &optimizer, &compiler, batch_instructions, is_large, refused)?;
 
         times.extend(optimizer.times());
         times.extend(compiler.times());
@@ -104,7 +116,8 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         let mut positions = Vec::new();
         for (&id, mut kernel) in kernels.iter().zip(compiled) {
             positions.push(std::mem::take(&mut kernel.text.positions));
-            log.extend(unmet_register_request(&optimizer.module().functions[id].name, &kernel, options));
+            let warning = compiler.check_registers(&optimizer.module().functions[id], &kernel).map_err(refused)?;
+            log.extend(warning.map(|warning| format!("warning: {warning}\n")));
             binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
         }
         if let Some(mut indirect) = indirect {
@@ -120,18 +133,6 @@ pub fn build_linked(inputs: &[Input], options: &Options) -> Result<Build, Error>
         }
         Ok(Build { program, log, changes, sources, positions })
     })
-}
-
-/// A warning for a kernel that should have the large register file, which the calling convention does not cover.
-fn unmet_register_request(name: &str, kernel: &Kernel, options: &Options) -> Option<String> {
-    let wants_more = match options.codegen.register_mode(name) {
-        RegisterMode::Usual => false,
-        RegisterMode::Large => true,
-        RegisterMode::Automatic => kernel.spill_bytes > 0,
-    };
-    let (count, most) = (kernel.register_count, options.target.max_register_count());
-    (wants_more && count < most && (kernel.uses_stack || !kernel.callees.is_empty()))
-        .then(|| format!("warning: `{name}` keeps {count} registers: {most} are not supported with calls or a stack\n"))
 }
 
 /// Each stage once, in the order of its first run, with its time over all kernels and threads.

@@ -29,7 +29,8 @@ pub const CALLEE_SAVED: Registers = (1 << HEADER_COPY) - (1 << FIRST_CALLEE_SAVE
 pub const FUSED_TARGET: u8 = 124;
 /// A copy of r0, which IGC's functions read.
 pub const HEADER_COPY: u8 = 125;
-/// Its first dword is the address of a save or a restore.
+/// Its first dword is the address of a save or a restore. Without the load/store cache, IGC's functions expect to find
+/// and to get back a copy of r0 there, as the header of their block messages.
 pub const SAVE_ADDRESS: u8 = 126;
 /// The byte of that register at which the scratch surface's state is.
 pub const SCRATCH_STATE_BYTE: u8 = 28;
@@ -41,6 +42,11 @@ pub const RESERVED_SCRATCH: u32 = 64;
 pub const LIMITS_OFFSET: u32 = 32;
 /// Frames and arguments on the stack are aligned to this.
 pub const STACK_ALIGNMENT: u32 = 16;
+
+/// What [`Pointer::ScratchTop`] counts, from the start of the thread's scratch memory: bytes, or the data port's owords.
+pub fn scratch_top_unit(target: &Target) -> u32 {
+    if target.has_lsc { 1 } else { 16 }
+}
 
 /// A dword of the frame descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,6 @@ use super::cache::Cache;
 use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
 use super::link::{JUMP_BYTES, Linker};
 use super::{Extent, Linkage, Patch, Role, Routine, Start};
-use crate::features::lacks;
 use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
 use crate::payload::{Payload, is_relayed, relay_bytes};
@@ -38,6 +37,8 @@ pub struct Compiler<'a> {
     indirect_widths: Vec<u8>,
     /// What a call through a pointer may need of its kernel.
     indirect_needs: Needs,
+    /// The queries that it must answer for them.
+    indirect_queries: Vec<Query>,
     /// How deep one such call can go by direct calls, at each width.
     indirect_depths: FxHashMap<u8, Depth>,
     times: Times,
@@ -80,7 +81,7 @@ impl<'a> Compiler<'a> {
         if widths.is_empty() {
             widths.push(if can_call_indirectly(usual, target) { usual } else { INDIRECT_WIDTH });
         }
-        let (routines, fits, indirect_needs, indirect_depths, times) = Default::default();
+        let (routines, fits, indirect_needs, indirect_queries, indirect_depths, times) = Default::default();
         Self {
             module,
             target,
@@ -89,6 +90,7 @@ impl<'a> Compiler<'a> {
             fits,
             indirect_widths: widths,
             indirect_needs,
+            indirect_queries,
             indirect_depths,
             times,
         }
@@ -145,6 +147,7 @@ impl<'a> Compiler<'a> {
             variants.push(Variant { function, simd: None, offset, size: linker.end() - offset });
         }
         self.indirect_needs = needs;
+        self.indirect_queries = self.with_relayed_queries(Vec::new(), &lowered.functions);
         let (text, register_count) = (linker.finish(), self.target.register_count);
         Ok(Some(Indirect { text, widths: self.indirect_widths.clone(), register_count, variants, callees, needs }))
     }
@@ -165,26 +168,41 @@ impl<'a> Compiler<'a> {
         kernels.iter().zip(assigned).map(complete).collect()
     }
 
+    /// Judges a compiled kernel that should have the large register file, which the calling convention does not cover.
+    /// It gets a warning, or a refusal if it demands what the target lacks.
+    pub fn check_registers(&self, function: &ir::Function, kernel: &Kernel) -> Result<Option<String>, Refusal> {
+        let (name, count) = (&function.name, kernel.register_count);
+        let mode = self.options.register_mode(name);
+        let wants_more = mode == RegisterMode::Large || mode == RegisterMode::Automatic && kernel.spill_bytes > 0;
+        if !wants_more || !kernel.uses_stack && kernel.callees.is_empty() {
+            return Ok(None);
+        }
+        match width::large_register_count(function, self.target) {
+            Ok(most) => {
+                Ok(Some(format!("`{name}` keeps {count} registers: {most} are not supported with calls or a stack")))
+            }
+            Err(refusal) if mode == RegisterMode::Large => Err(refusal),
+            Err(_) => Ok(None),
+        }
+    }
+
     fn compile_with_calls(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
         let simd = self.choose_width(lowered)?;
-        // A target that has the large file leaves the request to a warning.
-        if self.target.large_register_count.is_none()
-            && self.options.register_mode(&lowered.function.name) == RegisterMode::Large
-        {
-            width::large_room(&lowered.function, &[simd], self.target)?;
-        }
         let routines = self.routines(&lowered.callees, simd)?;
         let mut linkage =
             self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, simd, &routines);
         let mut needs = routines.values().fold(Needs::of(&lowered.function, self.module), |all, each| all | each.needs);
         let (mut depth, has_no_cycle) = depth(&lowered.callees, &routines, callees(&lowered.function));
+        let mut relayed = Vec::new();
         if needs.contains(Needs::POINTER_CALLS) {
+            linkage.start.calls_by_pointer = true;
+            relayed.clone_from(&self.indirect_queries);
             needs |= self.indirect_needs;
             depth = depth.plus(self.indirect_depths.get(&simd).copied().unwrap_or_default());
         }
         let is_bounded = has_no_cycle && !needs.intersects(Needs::POINTER_CALLS | Needs::ALLOCATES);
         let frame = self.size_stacks(lowered, &mut linkage, depth, is_bounded)?;
-        let relayed = self.relayed_queries(lowered);
+        let relayed = self.with_relayed_queries(relayed, &lowered.callees);
         let mut payload = Payload::new(&lowered.function, lowered.local_size, frame, relayed, self.target)?;
         payload.follows_implicit_arguments = needs.contains(Needs::IMPLICIT_ARGUMENTS) && self.target.loads_own_payload;
         if needs.contains(Needs::PRINTF_BUFFER) {
@@ -213,10 +231,9 @@ impl<'a> Compiler<'a> {
         Ok(Kernel { callees, uses_stack: lowered.uses_stack, is_stack_bounded: is_bounded, ..kernel })
     }
 
-    fn relayed_queries(&self, lowered: &LoweredKernel) -> Vec<Query> {
-        let mut queries = Vec::new();
-        for function in lowered.callees.iter().filter(|_| !self.target.loads_own_payload).map(|callee| &callee.function)
-        {
+    /// Adds the queries that these functions leave to their kernel.
+    fn with_relayed_queries(&self, mut queries: Vec<Query>, callees: &[Arc<LoweredFunction>]) -> Vec<Query> {
+        for function in callees.iter().filter(|_| !self.target.loads_own_payload).map(|callee| &callee.function) {
             for value in function.instructions() {
                 if let ir::Op::Query(query) = function[value].op
                     && is_relayed(query, self.target)
@@ -243,10 +260,6 @@ impl<'a> Compiler<'a> {
         let has_prototypes = self.module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
         let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
         if has_prototypes && functions.any(calls_by_pointer) {
-            if !self.target.has_register_calls {
-                let feature = "support for calls through pointers";
-                return Err(lacks(&lowered.function, self.target, feature, |other| other.has_register_calls));
-            }
             let required = lowered.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
             let simd = if required.is_some() || self.options.simd.is_some() { widths[0] } else { INDIRECT_WIDTH };
             let name = self.target.name;
@@ -334,6 +347,8 @@ impl<'a> Compiler<'a> {
             }
         }
         let private_size = if uses_stack { private_size.next_multiple_of(STACK_ALIGNMENT) } else { 0 };
+        // An EU with no lane on runs the other's callee too, between the passing of its own arguments and its own call.
+        let runs_idle = self.target.workarounds.guard_unmasked && uses_stack && can_call_indirectly(simd, self.target);
         Linkage {
             module: self.module,
             role,
@@ -346,6 +361,7 @@ impl<'a> Compiler<'a> {
             outgoing: outgoing.max(below.outgoing),
             private_size,
             extra_registers,
+            header_registers: if runs_idle { self.target.registers_for(4 * u32::from(simd)) } else { 0 },
             calls_by_stack: calls_by_stack || below.calls_by_stack,
             variant_offset: JUMP_BYTES
                 * self.indirect_widths.iter().position(|&width| width == simd).unwrap_or(0) as u32,
@@ -373,6 +389,7 @@ impl<'a> Compiler<'a> {
         linkage.start = Start {
             scratch_stack: depth.scratch.saturating_add(extra.saturating_mul(2 * simd)).min(self.target.scratch_bytes),
             stack: frame.bytes * simd,
+            ..linkage.start
         };
         Ok(frame)
     }

@@ -58,10 +58,13 @@ impl Linker {
 
     /// Points the calls so far at the copies that were added last.
     pub fn resolve(&mut self) {
-        for (offset, callee) in self.calls.drain(..) {
-            let distance = self.starts[&callee].wrapping_sub(offset - IMMEDIATE_OFFSET);
-            self.text.bytes[offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
+        for (offset, callee) in std::mem::take(&mut self.calls) {
+            self.fill(offset, self.starts[&callee].wrapping_sub(offset - IMMEDIATE_OFFSET));
         }
+    }
+
+    fn fill(&mut self, offset: u32, immediate: u32) {
+        self.text.bytes[offset as usize..][..4].copy_from_slice(&immediate.to_le_bytes());
     }
 
     pub fn finish(mut self) -> Text {
@@ -73,11 +76,14 @@ impl Linker {
     fn note(&mut self, routine: &Routine, start: u32) {
         let positions = routine.code.positions.iter().map(|&(offset, position)| (start + offset, Position(position)));
         self.text.positions.extend(positions);
+        let mut origin = 0;
         for &(offset, tag) in &routine.code.relocations {
             let offset = start + offset;
             match routine.patches[tag as usize] {
                 Patch::Address { symbol, high } => self.text.relocations.push(Relocation { offset, symbol, high }),
                 Patch::Call(callee) => self.calls.push((offset, callee)),
+                Patch::Origin => origin = offset,
+                Patch::Landing => self.fill(origin, origin.wrapping_sub(offset)),
             }
         }
     }

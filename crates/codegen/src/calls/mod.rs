@@ -51,6 +51,8 @@ pub struct Linkage<'a> {
     pub private_size: u32,
     /// The registers for arguments, beyond the usual ones, that its own signature or a callee's takes.
     pub extra_registers: u32,
+    /// The registers that it has for headers, apart from the arguments. If none, it uses the first for arguments.
+    pub header_registers: u32,
     /// Whether it, or a subroutine of it, makes a stack call.
     pub calls_by_stack: bool,
     /// What a call through a pointer adds to the address, to reach the variant for this width.
@@ -66,6 +68,8 @@ pub struct Start {
     pub scratch_stack: u32,
     /// The size of the thread's stack for variables.
     pub stack: u32,
+    /// Whether anything in the group calls through a pointer.
+    pub calls_by_pointer: bool,
 }
 
 /// What a subroutine takes of the frames and registers that it shares, together with the subroutines below it.
@@ -108,6 +112,10 @@ pub enum Patch {
     Address { symbol: Symbol, high: bool },
     /// When the kernel's code is put together, with the distance to a callee.
     Call(FunctionId),
+    /// Then too, with the distance back from the next [`Landing`](Self::Landing).
+    Origin,
+    /// No immediate: it marks the call that an [`Origin`](Self::Origin) is for.
+    Landing,
 }
 
 impl Patch {

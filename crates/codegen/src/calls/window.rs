@@ -16,6 +16,7 @@ pub struct Window {
     pub uses_stack: bool,
     calls_by_stack: bool,
     extra_registers: u32,
+    header_registers: u32,
     floor: [u32; 2],
 }
 
@@ -24,12 +25,17 @@ impl Window {
     pub const SPARE_SLOTS: u32 = 4;
 
     pub fn new(linkage: &Linkage) -> Self {
-        let Linkage { role, uses_stack, calls_by_stack, extra_registers, below, .. } = *linkage;
-        Self { role, uses_stack, calls_by_stack, extra_registers, floor: below.floor }
+        let Linkage { role, uses_stack, calls_by_stack, extra_registers, header_registers, below, .. } = *linkage;
+        Self { role, uses_stack, calls_by_stack, extra_registers, header_registers, floor: below.floor }
     }
 
     pub fn arguments(&self) -> Range<u32> {
         if self.uses_stack { ARGUMENTS } else { ARGUMENTS_WITHOUT_STACK }
+    }
+
+    /// Where the headers of messages are put together, and other work that ignores the mask is done.
+    pub fn header(&self) -> u32 {
+        if self.header_registers > 0 { ARGUMENTS.end + self.extra_registers } else { self.arguments().start }
     }
 
     /// The first register that is not for values.
@@ -37,9 +43,9 @@ impl Window {
         if self.uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start - self.extra_registers }
     }
 
-    /// With a stack, the first register after the arguments.
+    /// With a stack, the first register after the arguments and the header.
     pub fn after_arguments(&self) -> u32 {
-        ARGUMENTS.end + self.extra_registers
+        (ARGUMENTS.end + self.extra_registers).max(self.header() + self.header_registers)
     }
 
     /// How far the uniforms move up from r1, and where the varyings start. `uniforms` counts r0.

@@ -1,7 +1,7 @@
 //! Calls, and the other steps that use the convention's fixed registers.
 
 use xebec_isa::message::Operation;
-use xebec_isa::{self as isa, Condition, Destination, Indirect, Opcode, Region, Register, Source, Type};
+use xebec_isa::{self as isa, Condition, Destination, File, Indirect, Opcode, Region, Register, Source, Type};
 
 use super::{Emitter, Group};
 use crate::calls::convention::{DESCRIPTOR, FUSED_TARGET};
@@ -11,6 +11,10 @@ use crate::machine::{Call, Callee, Instruction, Lanes, Operand, Step};
 
 /// The bit of sr0.0 that tells the second of two fused EUs from the first.
 const SECOND_EU: u16 = 0x80;
+/// A lane that no thread with calls through pointers uses on fused EUs.
+const SPARE_LANE: u8 = 16;
+/// The byte of sr0 at which the dispatch mask is.
+const DISPATCH_MASK_BYTE: u8 = 8;
 
 impl Emitter<'_> {
     pub(super) fn step(&mut self, instruction: &Instruction, step: Step) {
@@ -47,7 +51,7 @@ impl Emitter<'_> {
             Step::SetStackLimit => self.set_stack_limit(self.source(source(), Group::ONE)),
             Step::CheckStack => self.check_stack(self.header_register(), 0, 0),
             Step::SetMarks(at) => {
-                self.pass(source(), 0, 4, Lanes::All);
+                self.pass(source(), self.header_offset(), 4, Lanes::All);
                 self.move_block(Operation::Store, self.header_register(), self.geometry.simd, at);
             }
             Step::HighestMark(at) => {
@@ -55,18 +59,28 @@ impl Emitter<'_> {
                 self.highest(result());
             }
             Step::Highest => {
-                self.pass(Operand::immediate(0), 0, 4, Lanes::All);
-                self.pass(source(), 0, 4, Lanes::Active);
+                self.pass(Operand::immediate(0), self.header_offset(), 4, Lanes::All);
+                self.pass(source(), self.header_offset(), 4, Lanes::Active);
                 self.highest(result());
             }
             Step::FirstLane => self.first_lane(instruction, result(), source()),
         }
     }
 
+    fn first_argument_register(&self) -> u32 {
+        self.geometry.window.expect("only a group with calls has arguments").arguments().start
+    }
+
+    /// Bytes from the argument registers to the header.
+    fn header_offset(&self) -> i32 {
+        let registers = u32::from(self.header_register().number) - self.first_argument_register();
+        (registers * self.geometry.target.register_bytes) as i32
+    }
+
     /// Each group of lanes, with where its part of a row in the argument registers starts.
     fn rows(&self, offset: i32, stride: u8, lanes: Lanes) -> Vec<(Group, Register)> {
         let bytes = self.geometry.target.register_bytes;
-        let start = (u32::from(self.header_register().number) * bytes).strict_add_signed(offset);
+        let start = (self.first_argument_register() * bytes).strict_add_signed(offset);
         // An operand spans at most two registers.
         let groups = self.groups(lanes, self.geometry.lanes.min((2 * bytes / u32::from(stride)) as u8));
         groups.map(|group| (group, self.register_at(start + u32::from(stride) * u32::from(group.first)))).collect()
@@ -80,7 +94,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The greatest of the first row in the argument registers, by halves.
+    /// The greatest of the row that starts at the header, by halves.
     fn highest(&mut self, result: Operand) {
         let row = self.header_register();
         let start = u32::from(row.number) * self.geometry.target.register_bytes;
@@ -118,6 +132,9 @@ impl Emitter<'_> {
         let saved =
             (call.live_uniforms << self.partition.uniform_shift | self.partition.registers_of(slots)) & call.clobbers;
         self.move_live(Operation::Store, saved);
+        if call.callee == Callee::Pointer {
+            self.restore_block_header();
+        }
         match call.callee {
             Callee::Subroutine(id, link) => self.call_directly(Patch::Call(id), link),
             Callee::Stack(id) => self.call_directly(Patch::Call(id), DESCRIPTOR),
@@ -152,17 +169,46 @@ impl Emitter<'_> {
     }
 
     /// The target must start a register (workaround 1608127078).
-    fn call_address(&mut self, address: Source) {
+    fn call_address(&mut self, mut address: Source) {
+        if !self.geometry.target.has_register_calls {
+            return self.call_by_distance(address);
+        }
         let descriptor = Register::general(DESCRIPTOR);
-        self.set(descriptor, address);
-        let mut call = isa::Instruction::branch(Opcode::Calla, self.geometry.simd);
-        (call.destination, call.sources[0]) = (descriptor.destination(Type::D), descriptor.scalar(Type::D));
-        self.push(call);
+        if !address.operand.register().is_some_and(|register| register.offset == 0) {
+            self.set(descriptor, address);
+            address = descriptor.scalar(Type::D);
+        }
+        self.push(self.call_through(Opcode::Calla, address));
+    }
+
+    /// Without `calla` from a register, the target is counted from the call, as in IGC's `applyFusedCallWA`.
+    fn call_by_distance(&mut self, address: Source) {
+        let descriptor = Register::general(DESCRIPTOR);
+        let (to, distance) = (descriptor.destination(Type::D), descriptor.scalar(Type::D));
+        let add = |x, y| isa::Instruction::binary(Opcode::Add, 1, to, x, y).at_lane(SPARE_LANE).no_mask();
+        let here = Register::new(File::InstructionPointer, 0, 0).scalar(Type::D);
+        self.push_patched(add(here.negated(), Source::d(0)), Patch::Origin);
+        self.push(add(distance, Source { ty: Type::D, ..address }));
+        self.push_patched(self.call_through(Opcode::Call, distance), Patch::Landing);
+    }
+
+    fn call_through(&self, opcode: Opcode, target: Source) -> isa::Instruction {
+        let mut call = isa::Instruction::branch(opcode, self.geometry.simd);
+        call.destination = Register::general(DESCRIPTOR).destination(Type::D);
+        call.sources[0] = Source { ty: Type::D, ..target };
+        call
+    }
+
+    /// Marks the lanes beyond the thread's own as dispatched, so that an instruction for [`SPARE_LANE`] runs even on an
+    /// EU with no lane on (IGC's `finishFusedCallWA_preSWSB`).
+    pub(super) fn dispatch_spare_lanes(&mut self) {
+        let mask = Register::STATE.at(DISPATCH_MASK_BYTE);
+        self.scalar(Opcode::Or, mask, mask.scalar(Type::UD), Source::ud(u32::MAX << self.geometry.simd));
     }
 
     /// Two fused EUs always go to the first one's target. So each makes its own call, and the second hands its target
-    /// to the first through cr0.2, which they share. Lane 16 makes that read run on an EU with no lane on. (IGC's
-    /// `applyFusedCallWA`, in `visa/SWWA.cpp`.)
+    /// to the first through cr0.2, which they share. The first reads it even with no lane on, and calls it from there.
+    /// (IGC's `applyFusedCallWA`, in `visa/SWWA.cpp`.)
     fn call_on_fused_eus(&mut self, address: Operand) {
         let (address, flag) = (self.source(address, Group::ONE), isa::Flag(0));
         let (kept, shared) = (Register::general(FUSED_TARGET), Register::CONTROL.at(8));
@@ -176,7 +222,9 @@ impl Emitter<'_> {
         );
         self.push(test.with_condition(Condition::Equal, flag).no_mask());
         self.push(isa::Instruction::mov(1, shared.destination(Type::UD), address).predicated(flag, true).no_mask());
-        self.push(isa::Instruction::mov(1, kept.destination(Type::UD), shared.scalar(Type::UD)).at_lane(16).no_mask());
+        self.push(
+            isa::Instruction::mov(1, kept.destination(Type::UD), shared.scalar(Type::UD)).at_lane(SPARE_LANE).no_mask(),
+        );
 
         let [second, end, after] = [(); 3].map(|()| self.label_here());
         let [goto, join] =

@@ -8,10 +8,11 @@ use xebec_isa::{self as isa, Condition, Destination, File, Opcode, Register, Sou
 use super::Emitter;
 use crate::calls::convention::{
     CALLEE_SAVED, CALLER_SAVED, DESCRIPTOR, HEADER_COPY, LIMITS_OFFSET, Pointer, RESERVED_SCRATCH, SAVE_ADDRESS,
+    scratch_top_unit,
 };
 use crate::calls::{Linkage, Patch, Registers, Role};
 use crate::machine::{Op, Step};
-use crate::payload::{Payload, relay_bytes};
+use crate::payload::{Payload, SCRATCH_BYTE, SCRATCH_MASK, relay_bytes};
 
 /// Frames in scratch memory are whole cache lines.
 const FRAME_ALIGNMENT: u32 = 64;
@@ -50,18 +51,46 @@ impl Emitter<'_> {
         if self.follows_implicit_arguments && !self.patches.contains(&Patch::PAYLOAD_OFFSET) {
             self.start_payload_header();
         }
+        if linkage.start.calls_by_pointer && self.geometry.target.has_fused_eus {
+            self.dispatch_spare_lanes();
+        }
         if self.scratch_end > 0 {
             self.set_scratch_address(Self::pointer(Pointer::ScratchFrame), 0);
         }
         if linkage.uses_stack {
-            self.set_scratch_address(Self::pointer(Pointer::ScratchTop), self.scratch_end);
+            self.set(Self::pointer(Pointer::ScratchTop), self.top_at(self.scratch_end));
             self.copy_register(Register::general(HEADER_COPY), Register::general(0).vector(Type::UD));
         }
         if linkage.checks_stack {
             let most = self.geometry.target.scratch_bytes - relay_bytes(self.geometry.target);
             let limit = (self.scratch_end + linkage.start.scratch_stack).min(most);
-            self.set_scratch_address(self.header_register(), limit);
+            self.set(self.header_register(), self.top_at(limit));
             self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET);
+        }
+    }
+
+    /// The top of the stack in scratch memory, when the frames take so many bytes.
+    fn top_at(&self, bytes: u32) -> Source {
+        Source::ud((relay_bytes(self.geometry.target) + bytes) / scratch_top_unit(self.geometry.target))
+    }
+
+    /// The register that then holds the address of that top for our own messages, which may be `work`.
+    fn address_of_top(&mut self, work: Register) -> Register {
+        let (top, unit) = (Self::pointer(Pointer::ScratchTop), scratch_top_unit(self.geometry.target));
+        if self.geometry.target.has_lsc {
+            return top;
+        }
+        let (located, height) = (Register::general(0).at(SCRATCH_BYTE), work.at(4));
+        self.scalar(Opcode::And, work, located.scalar(Type::UD), Source::ud(SCRATCH_MASK));
+        self.scalar(Opcode::Shl, height, top.scalar(Type::UD), Source::uw(unit.ilog2() as u16));
+        self.scalar(Opcode::Add, work, work.scalar(Type::UD), height.scalar(Type::UD));
+        work
+    }
+
+    /// Leaves [`SAVE_ADDRESS`] as a function of IGC's needs it.
+    pub(super) fn restore_block_header(&mut self) {
+        if !self.geometry.target.has_lsc {
+            self.copy_register(Register::general(SAVE_ADDRESS), Register::general(0).vector(Type::UD));
         }
     }
 
@@ -80,10 +109,12 @@ impl Emitter<'_> {
         let descriptor_dwords = Pointer::TopHigh as u8 + 1;
         self.move_registers(Operation::Load, saved, start);
         self.move_block(Operation::Load, descriptor, descriptor_dwords, 0);
+        self.restore_block_header();
         self.ret(DESCRIPTOR);
         self.scratch_end = self.scratch_end.next_multiple_of(FRAME_ALIGNMENT);
 
-        let (scratch_size, size) = (self.scratch_end, linkage.frame_end + linkage.outgoing);
+        let scratch_size = self.scratch_end / scratch_top_unit(self.geometry.target);
+        let size = linkage.frame_end + linkage.outgoing;
         let [top, frame, low, high] =
             [Pointer::ScratchTop, Pointer::ScratchFrame, Pointer::TopLow, Pointer::TopHigh].map(Self::pointer);
         self.at_start(|emitter| {
@@ -93,9 +124,10 @@ impl Emitter<'_> {
             if linkage.checks_stack {
                 emitter.check_stack(work, scratch_size, size);
             }
-            emitter.set(Register::general(SAVE_ADDRESS), top.scalar(Type::UD));
+            let bottom = emitter.address_of_top(work).scalar(Type::UD);
+            emitter.set(Register::general(SAVE_ADDRESS), bottom);
             emitter.send_block(Operation::Store, descriptor, descriptor_dwords);
-            emitter.set(frame, top.scalar(Type::UD));
+            emitter.set(frame, bottom);
             emitter.scalar(Opcode::Add, top, top.scalar(Type::UD), Source::ud(scratch_size));
             emitter.move_registers(Operation::Store, saved, start);
             let to = Self::pointer(Pointer::FrameLow).destination(Type::UD);
@@ -127,7 +159,7 @@ impl Emitter<'_> {
         self.move_block(Operation::Store, self.header_register(), 1, LIMITS_OFFSET + 4);
     }
 
-    /// Raises an exception unless each stack has room for so many more bytes.
+    /// Raises an exception unless each stack has room for so much more, in the unit of its top.
     pub(super) fn check_stack(&mut self, work: Register, scratch_size: u32, size: u32) {
         self.set_scratch_address(Register::general(SAVE_ADDRESS), LIMITS_OFFSET);
         self.send_block(Operation::Load, work, 2);

@@ -1,6 +1,7 @@
 //! Binaries with calls: what the commands say of them, and what Intel's tools do.
 
 use serde_json::{Value, json};
+use xebec_isa::{DG2, PVC, TARGETS, TGL};
 use xebec_witness::{Ocloc, iga, require};
 use xebec_zebin::Program;
 
@@ -48,20 +49,22 @@ fn described(folder: &Folder, file: &str) -> Value {
 fn inspect_shows_functions_and_stacks() {
     require!(Clang);
     let folder = folder();
-    folder.succeed(&format!("build {FLAGS} --stack-size 2000"));
-    let kernels = described(&folder, "calls.zebin");
-    assert_eq!(kernels["plain"], json!({ "stack": 0, "calls": ["fetch subroutine"] }));
-    assert_eq!(kernels["recursive"]["calls"], json!(["depth stack"]));
-    assert!((2000..2100).contains(&kernels["recursive"]["stack"].as_u64().unwrap()), "{kernels}");
-    assert_eq!(kernels["indirect"]["calls"], json!(["far pointer", "near pointer"]));
-    let shared = &kernels[xebec_zebin::SHARED_FUNCTIONS_KERNEL];
-    assert_eq!(shared["calls"], json!(["depth stack", "far pointer", "near pointer"]));
+    for target in TARGETS {
+        folder.succeed(&format!("build {FLAGS} --stack-size 2000 --target {}", target.name));
+        let kernels = described(&folder, "calls.zebin");
+        assert_eq!(kernels["plain"], json!({ "stack": 0, "calls": ["fetch subroutine"] }));
+        assert_eq!(kernels["recursive"]["calls"], json!(["depth stack"]));
+        assert!((2000..2100).contains(&kernels["recursive"]["stack"].as_u64().unwrap()), "{kernels}");
+        assert_eq!(kernels["indirect"]["calls"], json!(["far pointer", "near pointer"]));
+        let shared = &kernels[xebec_zebin::SHARED_FUNCTIONS_KERNEL];
+        assert_eq!(shared["calls"], json!(["depth stack", "far pointer", "near pointer"]));
 
-    let text = folder.succeed("inspect calls.zebin --asm");
-    for part in
-        ["  function      fetch (subroutine, ", "\n// function depth (stack)\nL", "\n// function far (pointer)\n"]
-    {
-        assert!(text.contains(part), "{part}: {text}");
+        let text = folder.succeed("inspect calls.zebin --asm");
+        for part in
+            ["  function      fetch (subroutine, ", "\n// function depth (stack)\nL", "\n// function far (pointer)\n"]
+        {
+            assert!(text.contains(part), "{part}: {text}");
+        }
     }
 }
 
@@ -96,8 +99,9 @@ fn a_fault_in_a_callee_names_it_and_its_line() {
 fn intels_tools_accept_our_calls() {
     require!(Clang, Ocloc, Iga);
     let folder = folder();
-    for flags in ["--simd 8", "--simd 16 --check-stack"] {
-        folder.succeed(&format!("build {FLAGS} {flags}"));
+    let checked = TARGETS.iter().map(|&target| (target, "--simd 16 --check-stack"));
+    for (target, flags) in checked.chain([(&DG2, "--simd 8"), (&TGL, "--simd 8"), (&PVC, "--simd 32")]) {
+        folder.succeed(&format!("build {FLAGS} {flags} --target {}", target.name));
         let bytes = folder.read("calls.zebin");
         let report = Ocloc::validate(&bytes).unwrap();
         assert!(!report.to_lowercase().contains("warning"), "{report}");
@@ -105,7 +109,7 @@ fn intels_tools_accept_our_calls() {
         assert_eq!(program.functions.len(), 2);
         let whole: Value = serde_json::from_str(&folder.succeed("inspect calls.zebin --json --asm")).unwrap();
         for (kernel, shown) in program.kernels.iter().zip(whole["kernels"].as_array().unwrap()) {
-            let assembled = iga::assemble(iga::XE_HPG, shown["asm"].as_str().unwrap(), &[]).unwrap();
+            let assembled = iga::assemble(target.iga_name, shown["asm"].as_str().unwrap(), &[]).unwrap();
             let (code, padding) = kernel.code.split_at(assembled.len());
             assert!(code == assembled && padding.iter().all(|&byte| byte == 0), "{}", kernel.name);
         }

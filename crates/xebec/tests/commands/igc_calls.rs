@@ -1,5 +1,6 @@
 //! Our functions and IGC's call each other: each compiler's kernels run with the other's shared functions.
 
+use xebec_isa::{DG2, PVC, TGL, Target};
 use xebec_sim::{Argument, Launch, Memory};
 use xebec_witness::{Ocloc, llvm, require};
 use xebec_zebin::{Program, SHARED_FUNCTIONS_KERNEL, Section, Symbol};
@@ -34,23 +35,44 @@ fn run(binary: &Program, kernel: &str) -> Result<Vec<u8>, String> {
 
 #[test]
 fn our_functions_and_igcs_call_each_other() {
+    call_each_other(&DG2, &[8, 16]);
+}
+
+#[test]
+fn they_do_so_on_xe_lp() {
+    call_each_other(&TGL, &[8, 16]);
+}
+
+#[test]
+fn they_do_so_on_xe_hpc() {
+    call_each_other(&PVC, &[16]);
+}
+
+fn call_each_other(target: &Target, widths: &[u32]) {
     require!(Ocloc, Clang, Opt, LlvmSpirv);
-    let text = llvm::source_to_text(include_str!("signatures.cl"), &["-cl-std=CL2.0", "-O1"]).unwrap();
+    // IGC 1.0.12504 crashes on a work-item query in a function whose kernel does not load its own payload.
+    let queries = format!("-DQUERIES={}", u8::from(target.loads_own_payload));
+    let text = llvm::source_to_text(include_str!("signatures.cl"), &["-cl-std=CL2.0", "-O1", &queries]).unwrap();
     let spirv = llvm::text_to_spirv(&text, &["--spirv-ext=+SPV_INTEL_function_pointers"]).unwrap();
     let mut failures = Vec::new();
-    for simd in [8, 16] {
+    for &simd in widths {
         // Without the option, this release's prologue does not ask for the implicit arguments that its functions read.
-        let ocloc = Ocloc::default().simd(simd).variable("IGC_VISAOptions", "-emitCrossThreadOffR0Reloc");
+        let ocloc = Ocloc::default()
+            .device(target.ocloc_name)
+            .simd(simd)
+            .variable("IGC_VISAOptions", "-emitCrossThreadOffR0Reloc");
         let theirs = Program::read(&ocloc.compile_spirv(&spirv).unwrap()).unwrap();
         let mut options = xebec::Options::default();
-        options.simd = Some(simd);
+        (options.target, options.simd) = (Some(target.name.into()), Some(simd));
         let ours = Program::read(&xebec::compile(text.as_bytes(), &options).unwrap().binary).unwrap();
         let mixtures =
             [("we call IGC", splice(&ours, &theirs)), ("IGC calls us", splice(&theirs, &ours)), ("ours", ours)];
         assert_eq!(theirs.entry_points().count(), include_str!("signatures.cl").matches("\nCASE(").count());
         for kernel in theirs.entry_points().map(|kernel| &kernel.name) {
-            let expected = run(&theirs, kernel).unwrap();
-            for (mixture, binary) in &mixtures {
+            // There IGC's function copies all 64 bytes of r0 to a place for 32, over a value that it needs.
+            let is_miscompiled = target == &PVC && kernel == "queries_case";
+            let expected = run(if is_miscompiled { &mixtures[2].1 } else { &theirs }, kernel).unwrap();
+            for (mixture, binary) in &mixtures[usize::from(is_miscompiled)..] {
                 match run(binary, kernel) {
                     Ok(output) if output == expected => {}
                     Ok(_) => failures.push(format!("{kernel}, SIMD{simd}, {mixture}: a different result")),

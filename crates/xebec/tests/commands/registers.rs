@@ -63,4 +63,7 @@ define spir_kernel void @k(ptr addrspace(1) %p) {\n  call spir_func void @f(ptr 
     );
     let output = folder.command("build calls.ll --calls stack --options -ze-opt-large-register-file").output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("`k` keeps 128 registers"));
+    let line = "build calls.ll --calls stack --target tgl --options";
+    folder.fail(&format!("{line} -ze-opt-large-register-file"), 1, "`k`: tgl has no large register file");
+    folder.succeed(&format!("{line} -cl-intel-enable-auto-large-GRF-mode"));
 }

@@ -78,7 +78,7 @@ CASE(generic_pointer, shared[id] = id; out[id] = 9; answer = call(n & 2 ? (uint 
 CALLED uint generic_private(uint *place, uint n) { return *place -= n; }
 CASE(generic_private, uint own = n >> 1; answer = call(&own, n); answer += own)
 
-CALLED uint queries(uint n) { return n + get_global_id(0) * 3 + get_local_size(0) * 5 + get_num_groups(0); }
+CALLED uint queries(uint n) { return n + (QUERIES ? get_global_id(0) * 3 + get_local_size(0) * 5 + get_num_groups(0) : 0); }
 CASE(queries, answer = call(n))
 
 CALLED uint nested(uint n) {

@@ -1,5 +1,6 @@
 //! What OpenCL C cannot say: function pointers and variable-length arrays. And the size of the stack.
 
+use xebec_isa::{File, TARGETS, TGL, Target};
 use xebec_witness::{llvm, require};
 
 use crate::folder::Folder;
@@ -28,12 +29,22 @@ fn run_line(n: u32) -> String {
     format!("run test.zebin --kernel test --global {ITEMS} --local {ITEMS} --arg zeros:u32:{ITEMS} --arg u32:{n}")
 }
 
-/// Builds with `flags`, and checks each work-item's result.
+/// Builds with `flags` for each target, and checks each work-item's result.
 #[track_caller]
-fn check((folder, input): &(Folder, &str), flags: &str, n: u32, expected: impl Fn(u32) -> u32) {
-    folder.succeed(&format!("build {input} {flags}"));
+fn check(program: &(Folder, &str), flags: &str, n: u32, expected: impl Fn(u32) -> u32) {
+    for target in TARGETS {
+        check_on(target, program, flags, n, &expected);
+    }
+}
+
+/// A target without SIMD8 takes SIMD32 in its place.
+#[track_caller]
+fn check_on(target: &Target, (folder, input): &(Folder, &str), flags: &str, n: u32, expected: impl Fn(u32) -> u32) {
+    let width = if target.simd_widths.contains(&8) { "--simd 8" } else { "--simd 32" };
+    let line = format!("build {input} --target {} {}", target.name, flags.replace("--simd 8", width));
+    folder.succeed(&line);
     folder.succeed(&format!("{} --save 0=out.npy", run_line(n)));
-    assert_eq!(folder.read_array::<u32>("out.npy").1, Vec::from_iter((0..ITEMS).map(expected)), "{flags}");
+    assert_eq!(folder.read_array::<u32>("out.npy").1, Vec::from_iter((0..ITEMS).map(expected)), "{line}");
 }
 
 fn check_pointers(program: &(Folder, &str)) {
@@ -59,8 +70,62 @@ fn lanes_call_different_functions_from_spirv() {
 }
 
 #[test]
-fn a_call_through_a_pointer_cannot_be_simd32() {
-    from_text(POINTERS).0.fail("build test.ll --simd 32", 1, "SIMD32");
+fn a_call_through_a_pointer_cannot_be_simd32_on_fused_eus() {
+    for target in ["dg2", "tgl"] {
+        from_text(POINTERS).0.fail(&format!("build test.ll --simd 32 --target {target}"), 1, "SIMD32");
+    }
+}
+
+/// The simulator does not show what these are for.
+#[test]
+fn fused_eus_pass_the_second_target_in_lanes_that_always_run() {
+    for target in ["dg2", "tgl"] {
+        let assembly = from_text(POINTERS).0.succeed(&format!("build test.ll --emit asm --target {target}"));
+        let lines: Vec<Vec<&str>> = assembly.lines().map(|line| line.split_whitespace().collect()).collect();
+        assert!(
+            lines.iter().any(|line| line.contains(&"sr0.2<1>:ud") && line.contains(&"0xFFFF0000:ud")),
+            "{assembly}"
+        );
+        let readers: Vec<_> = lines
+            .iter()
+            .filter(|line| line.iter().any(|word| word.starts_with("r124.0<0;1,0>:d") || *word == "r124.0"))
+            .collect();
+        assert!(
+            !readers.is_empty() && readers.iter().all(|line| line[0] == "calla" || line.contains(&"(1|M16)")),
+            "{assembly}"
+        );
+        assert!(
+            !lines.iter().any(|line| line.contains(&"r127.0<1>:ud") && line.contains(&"r124.0<0;1,0>:ud")),
+            "{assembly}"
+        );
+    }
+}
+
+/// An EU with no lane on runs its partner's callee while it holds arguments or results of its own.
+#[test]
+fn on_tgl_a_function_writes_arguments_only_in_lanes_that_are_on() {
+    let definitions = "@pointer = addrspace(1) global ptr @allocates
+        define i32 @allocates(i32 %x) {
+          %array = alloca i32, i32 %x
+          store volatile i32 %x, ptr %array
+          fence seq_cst
+          %f = load volatile ptr, ptr addrspace(1) @pointer
+          %result = call i32 %f(i32 %x)
+          ret i32 %result
+        }";
+    let (folder, _) =
+        around(definitions, "%f = load volatile ptr, ptr addrspace(1) @pointer\n%result = call i32 %f(i32 %id)");
+    folder.succeed("build test.ll --target tgl");
+    let binary = xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap();
+    let code = &binary.kernel(xebec_zebin::SHARED_FUNCTIONS_KERNEL).unwrap().code;
+    let writes_arguments = |instruction: &xebec_isa::Instruction| {
+        let footprint = instruction.footprint(&TGL);
+        let spans = footprint.writes().iter().filter(|span| span.file == File::General);
+        spans.flat_map(|span| span.registers(&TGL)).any(|register| (26..38).contains(&register))
+    };
+    let writers: Vec<_> =
+        xebec_isa::decode_all(code, &TGL).flat_map(|(_, each)| each).filter(writes_arguments).collect();
+    assert!(!writers.is_empty() && writers.iter().all(|each| !each.no_mask), "{}", xebec_isa::disassemble(code, &TGL));
 }
 
 /// The rounds would fill the stack if each did not free its array.
@@ -85,8 +150,8 @@ fn arrays_have_a_length_for_each_lane_from_spirv() {
 #[test]
 fn an_array_that_outgrows_the_stack_is_reported() {
     let (folder, _) = from_text(&ARRAYS.replace("%length = add i32 %id, 1", "%length = add i32 %id, 1000"));
-    for flags in ["", "--check-stack"] {
-        folder.succeed(&format!("build test.ll --stack-size 1024 {flags}"));
+    for (target, flags) in TARGETS.iter().flat_map(|target| ["", "--check-stack"].map(|flags| (target.name, flags))) {
+        folder.succeed(&format!("build test.ll --target {target} --stack-size 1024 {flags}"));
         folder.fail(&run_line(1), 1, "stack overflow");
     }
 }
@@ -99,8 +164,10 @@ fn recursion_needs_a_stack_that_is_large_enough() {
     // Only checked code stops by itself. The simulator reports the other overflow.
     for (flags, words) in [("", "stack overflow"), ("--check-stack", "the code's check")] {
         check(&program, &format!("--stack-size 65536 {flags}"), 200, triangle(200));
-        check(&program, &format!("--stack-size 8192 {flags}"), 2, triangle(2));
-        program.0.fail(&run_line(200), 1, words);
+        for target in TARGETS {
+            check_on(target, &program, &format!("--stack-size 8192 {flags}"), 2, triangle(2));
+            program.0.fail(&run_line(200), 1, words);
+        }
     }
 }
 
@@ -199,16 +266,18 @@ fn a_stack_function_knows_its_global_id_in_a_smaller_last_group() {
           ret i32 %id
         }";
     let (folder, _) = around(definition, "%result = call i32 @where()");
-    folder.succeed("build test.ll");
-    let mut memory = xebec_sim::Memory::new();
-    let binary = xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap();
-    let program = xebec_sim::Program::load(&binary, &mut memory).unwrap();
-    let out = memory.create(4 * 20).unwrap();
-    let arguments = vec![xebec_sim::Argument::Buffer(out), xebec_sim::Argument::Value(vec![0; 4])];
-    let mut launch = xebec_sim::Launch::new("test", &[20], arguments).with_local_size(&[8]);
-    launch.options.non_uniform_groups = true;
-    program.run(&memory, &launch).unwrap();
-    assert_eq!(memory.read(out), Vec::from_iter((0..20).flat_map(u32::to_le_bytes)));
+    for target in TARGETS {
+        folder.succeed(&format!("build test.ll --target {}", target.name));
+        let mut memory = xebec_sim::Memory::new();
+        let binary = xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap();
+        let program = xebec_sim::Program::load(&binary, &mut memory).unwrap();
+        let out = memory.create(4 * 20).unwrap();
+        let arguments = vec![xebec_sim::Argument::Buffer(out), xebec_sim::Argument::Value(vec![0; 4])];
+        let mut launch = xebec_sim::Launch::new("test", &[20], arguments).with_local_size(&[8]);
+        launch.options.non_uniform_groups = true;
+        program.run(&memory, &launch).unwrap();
+        assert_eq!(memory.read(out), Vec::from_iter((0..20).flat_map(u32::to_le_bytes)));
+    }
 }
 
 #[test]
@@ -244,7 +313,13 @@ fn a_cycle_longer_than_the_stack_can_be_entered() {
             (index + 1) % LENGTH
         )
     };
-    check(&around(&String::from_iter((0..LENGTH).map(link)), "%result = call i32 @link0(i32 %n)"), "", 4, |_| 10);
+    check_on(
+        TARGETS[0],
+        &around(&String::from_iter((0..LENGTH).map(link)), "%result = call i32 @link0(i32 %n)"),
+        "",
+        4,
+        |_| 10,
+    );
 }
 
 #[test]

@@ -15,10 +15,6 @@ fn what_a_target_lacks_is_refused_with_those_that_have_it() {
     let large = "build saxpy.spv --target tgl --options -cl-intel-256-GRF-per-thread";
     folder.fail(large, 1, "`saxpy`: tgl has no large register file; dg2 and pvc do");
     folder.succeed("build saxpy.spv --target tgl --options -cl-intel-enable-auto-large-GRF-mode");
-
-    let call = "%f = load ptr, ptr addrspace(1) %p\n  call spir_func void %f()\n  ret void";
-    folder.write("pointer.ll", format!("define spir_kernel void @k(ptr addrspace(1) %p) {{\n  {call}\n}}"));
-    folder.fail("build pointer.ll --target tgl", 1, "tgl has no support for calls through pointers; dg2 and pvc do");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xebec_isa::{Detail, Opcode, Target};
+use xebec_isa::{Detail, File, Opcode, Target};
 use xebec_zebin::{Program, SHARED_FUNCTIONS_KERNEL, Section, Symbol};
 
 /// A stack call puts its return address in the frame descriptor.
@@ -37,8 +37,10 @@ impl<'a> Functions<'a> {
             let (mut calls, mut calls_by_pointer) = (HashMap::new(), false);
             for (offset, instruction) in xebec_isa::decode_all(&kernel.code, target) {
                 let Ok(instruction) = instruction else { break };
-                calls_by_pointer |= instruction.opcode == Opcode::Calla;
-                if let (Opcode::Call, Detail::Branch(fields)) = (instruction.opcode, instruction.detail) {
+                let is_call = matches!(instruction.opcode, Opcode::Call | Opcode::Calla);
+                if is_call && instruction.sources[0].operand.is_in(File::General) {
+                    calls_by_pointer = true;
+                } else if let (Opcode::Call, Detail::Branch(fields)) = (instruction.opcode, instruction.detail) {
                     let link = instruction.destination.operand.register();
                     let by_stack = has_stack && link.is_some_and(|link| link.number == FRAME_DESCRIPTOR);
                     let start = u64::from(offset.wrapping_add_signed(fields.jip));
