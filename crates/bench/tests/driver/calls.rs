@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use xebec_isa::{DG2, PVC, TGL, Target};
 use xebec_witness::opencl::Host;
 use xebec_witness::{Ocloc, llvm, require};
 use xebec_zebin::{IMPLICIT_ARGUMENTS_SYMBOL, Kernel, Program, RelocationKind, SHARED_FUNCTIONS_KERNEL, Section};
 
 use crate::capture::{self, PAGE};
-use crate::{call, check};
+use crate::{call, check, ours};
 
 /// Groups that the hardware walks along X, that it walks along Y, and whose ids the driver makes.
 const SHAPES: [&[u32]; 3] = [&[20], &[5, 8], &[3, 5, 6]];
@@ -61,22 +62,19 @@ fn check_relocations(program: &Program, memory: &[u8]) {
     }
 }
 
-fn check_binary(binary: &[u8], groups: &[&[u32]]) {
+fn check_binary(target: &Target, binary: &[u8], groups: &[&[u32]]) {
     let host = Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap();
     let program = Program::read(binary).unwrap();
     assert!(program.kernels.iter().any(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL));
-    assert!(program.kernel("through_pointers").unwrap().has_implicit_arguments());
+    assert_eq!(program.kernel("through_pointers").unwrap().has_implicit_arguments(), target.loads_own_payload);
     for group in groups {
         check_relocations(&program, &check(&host, binary, &call("through_pointers", group)).1);
     }
 }
 
-fn ours(again: &str, simd: u32) -> Vec<u8> {
-    let mut options = xebec::Options::default();
-    options.simd = Some(simd);
+fn check_ours(target: &Target, again: &str, simd: u32, groups: &[&[u32]]) {
     // A capture holds the stacks of all 4,096 threads.
-    options.build_options = "-xebec-stack-size=16".into();
-    xebec::compile(text(again).as_bytes(), &options).unwrap().binary
+    check_binary(target, &ours(text(again).as_bytes(), target, simd, "-xebec-stack-size=16"), groups);
 }
 
 #[test]
@@ -92,18 +90,25 @@ fn the_driver_links_igcs_function_pointers_as_the_simulator_does() {
         .iter_mut()
         .flat_map(|kernel| &mut kernel.per_thread_memory_buffers)
         .for_each(|stack| stack.size = 64);
-    check_binary(&program.write().unwrap(), &SHAPES);
+    check_binary(&DG2, &program.write().unwrap(), &SHAPES);
 }
 
 #[test]
 fn the_driver_links_our_function_pointers() {
     require!(Driver, Clang);
-    check_binary(&ours("place", 8), &SHAPES[1..]);
-    check_binary(&ours("place", 16), &SHAPES);
+    check_ours(&DG2, "place", 8, &SHAPES[1..]);
+    check_ours(&DG2, "place", 16, &SHAPES);
+}
+
+#[test]
+fn it_links_them_on_the_other_targets() {
+    require!(Driver, Clang);
+    check_ours(&TGL, "place", 16, &SHAPES[1..]);
+    check_ours(&PVC, "place", 16, &SHAPES[1..]);
 }
 
 #[test]
 fn the_driver_links_a_function_that_takes_its_own_address() {
     require!(Driver, Clang);
-    check_binary(&ours("again", 16), &SHAPES[..1]);
+    check_ours(&DG2, "again", 16, &SHAPES[..1]);
 }

@@ -12,6 +12,7 @@ const MEMORY_WRITE: u32 = 6;
 const WALKER_HEADER: u32 = 0x7208_0025;
 const LEGACY_WALKER_HEADER: u32 = 0x7105_000d;
 const DESCRIPTOR_LOAD_HEADER: u32 = 0x7002_0002;
+const COMPUTE_MODE_HEADER: u32 = 0x6105_0000;
 const WALKER_WORDS: usize = 39;
 /// The values of the walker's `WalkOrder` field (NEO, `hw_walk_order.h`).
 const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1], [1, 2, 0], [2, 1, 0]];
@@ -75,6 +76,12 @@ pub struct HardwareIds {
 fn walker_command(memory: &[u8]) -> &[u8] {
     let start = (0..memory.len()).step_by(4).find(|&offset| word(memory, offset) == WALKER_HEADER).expect("no walker");
     &memory[start..][..4 * WALKER_WORDS]
+}
+
+/// Whether a `STATE_COMPUTE_MODE` sets `LargeGrfMode`, with the bit of its mask that lets that through.
+pub fn has_large_register_file(memory: &[u8]) -> bool {
+    let sets_it = |at| word(memory, at) == COMPUTE_MODE_HEADER && word(memory, at + 4) & 0x8000_8000 == 0x8000_8000;
+    (0..memory.len() - 4).step_by(4).any(sets_it)
 }
 
 /// The width and height of the 2D surface at an index of the walker's binding table, were that table in this page.

@@ -212,13 +212,46 @@ fn it_does_so_on_xe_hpc() {
     check_igc(&PVC, &[16]);
 }
 
+fn ours(input: &[u8], target: &Target, simd: u32, build_options: &str) -> Vec<u8> {
+    let mut options = xebec::Options::default();
+    (options.target, options.simd, options.build_options) =
+        (Some(target.name.into()), Some(simd), build_options.into());
+    xebec::compile(input, &options).unwrap().binary
+}
+
+fn check_ours(target: &Target) {
+    let spirv = Ocloc::default().source_to_spirv(SOURCE).unwrap();
+    let widths: Vec<u32> = target.simd_widths.iter().map(|&simd| simd.into()).collect();
+    check_compiler(target, &widths, |simd| ours(&spirv, target, simd, ""));
+}
+
 #[test]
 fn the_driver_loads_our_binaries_and_dispatches_them_as_the_simulator_does() {
     require!(Ocloc, Driver);
+    check_ours(&DG2);
+}
+
+#[test]
+fn it_loads_ours_on_xe_lp() {
+    require!(Ocloc, Driver);
+    check_ours(&TGL);
+}
+
+#[test]
+fn it_loads_ours_on_xe_hpc() {
+    require!(Ocloc, Driver);
+    check_ours(&PVC);
+}
+
+#[test]
+fn the_driver_switches_to_the_register_file_that_our_kernel_asks_for() {
+    require!(Ocloc, Driver);
+    let host = Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap();
     let spirv = Ocloc::default().source_to_spirv(SOURCE).unwrap();
-    check_compiler(&DG2, &[8, 16, 32], |simd| {
-        let mut options = xebec::Options::default();
-        options.simd = Some(simd);
-        xebec::compile(&spirv, &options).unwrap().binary
-    });
+    for target in [&DG2, &PVC] {
+        for (options, is_large) in [("", false), ("-cl-intel-256-GRF-per-thread", true)] {
+            let memory = check(&host, &ours(&spirv, target, 16, options), &call("everything", &[8, 4])).1;
+            assert_eq!(capture::has_large_register_file(&memory), is_large, "{}", target.name);
+        }
+    }
 }
