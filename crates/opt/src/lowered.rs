@@ -87,6 +87,8 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 ///
 /// **Images** are reached by `Pixel` and `Property`, in kernels only. What a `Pixel` reads is used like a load's vector.
 ///
+/// **Matrices.** What a `MatrixProduct` or a `LoadRows` gives is used like a load's vector, but may have eight elements.
+///
 /// **Inputs.** `Argument` stands for every other parameter; a local pointer is the `i32` at its offset 0. Queries are
 /// those that are not computed from others. A `BufferOffset` is there only if the accesses to its buffer add it.
 ///

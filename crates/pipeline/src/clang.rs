@@ -100,7 +100,8 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
         arguments.extend(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"].map(OsString::from));
     }
     let declarations = folder.path().join("xebec_intel_subgroups.h");
-    std::fs::write(&declarations, include_str!("intel_subgroups.h")).map_err(cannot_copy)?;
+    std::fs::write(&declarations, concat!(include_str!("intel_subgroups.h"), include_str!("intel_matrices.h")))
+        .map_err(cannot_copy)?;
     arguments.extend(["-include".into(), declarations.into()]);
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);

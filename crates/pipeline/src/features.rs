@@ -20,6 +20,7 @@ const COMMON: &[&str] = &[
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
     "cl_ext_float_atomics",
+    "cl_intel_bfloat16_conversions",
     "cl_intel_subgroups",
     "cl_intel_subgroups_char",
     "cl_intel_subgroups_long",
@@ -46,6 +47,7 @@ const OPTIONAL: &[(&str, Capability)] = &[
     ("__opencl_c_3d_image_writes", |target| target.has_sampler),
     ("__opencl_c_images", |target| target.has_sampler),
     ("__opencl_c_read_write_images", |target| target.has_sampler),
+    ("cl_intel_subgroup_matrix_multiply_accumulate", |target| target.has_systolic),
     ("cl_khr_3d_image_writes", |target| target.has_sampler),
     ("cl_khr_depth_images", |target| target.has_sampler),
 ];
