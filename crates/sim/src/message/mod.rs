@@ -13,7 +13,7 @@ mod transfer;
 
 use std::ops::Range;
 
-use xebec_isa::message::{Cache, Lsc, MediaBlock, Operation};
+use xebec_isa::message::{Cache, Lsc, MediaBlock, Operation, Typed};
 use xebec_isa::{Descriptor, File, Instruction, Message, Operand, SharedFunction};
 
 pub(crate) use access::Access;
@@ -34,8 +34,17 @@ pub(crate) struct Send {
     pub unit: (SharedFunction, bool),
     /// Whether it is a global write that passes by the L1 cache (IGC, `insertFenceBeforeEOT`).
     pub needs_fence: bool,
+    /// The memory that it writes, as a bit of [`memory_bit`].
+    pub writes: u8,
+    /// The same for the memory whose writes it commits, if it is a legacy fence.
+    pub commits: u8,
     /// Whether its cache policy keeps its lines out of the L1 cache.
     bypasses_cache: bool,
+}
+
+/// Legacy fences tell local memory from all other.
+pub(crate) fn memory_bit(is_local: bool) -> u8 {
+    1 << u8::from(is_local)
 }
 
 pub(crate) enum Request {
@@ -122,12 +131,21 @@ impl Send {
             }
             _ => false,
         };
+        let writes = match (&request, message) {
+            (Request::Access(access), _) if access.operation != Operation::Load => memory_bit(is_local),
+            (_, Message::Typed(Typed { store: true, .. }) | Message::MediaBlock(MediaBlock { store: true, .. })) => {
+                memory_bit(false)
+            }
+            _ => 0,
+        };
+        let commits = match message {
+            Message::LegacyFence(fence) if fence.commit => memory_bit(fence.local),
+            _ => 0,
+        };
         let bypasses_cache =
             matches!(message, Message::Lsc(Lsc { cache: Cache::UncachedUncached | Cache::UncachedCached, .. }));
         let footprint = Footprint::of_ranges(instruction, layout, payload.0.clone(), result.clone());
-        Ok((
-            Send { gate: Gate::new(instruction), request, payload, result, unit, needs_fence, bypasses_cache },
-            footprint,
-        ))
+        let gate = Gate::new(instruction);
+        Ok((Send { gate, request, payload, result, unit, needs_fence, writes, commits, bypasses_cache }, footprint))
     }
 }

@@ -10,7 +10,7 @@ use xebec_isa::{
 use super::footprint::{Footprint, register_name};
 use crate::code::{Action, Code};
 use crate::fault::{Executed, FaultKind, Trap};
-use crate::message::{Request, Send};
+use crate::message::{Request, Send, memory_bit};
 use crate::registers::lanes_of;
 
 /// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`; for
@@ -29,6 +29,8 @@ pub(super) struct Board {
     out_of_order: Vec<Holder>,
     /// The index of the latest write that must be fenced before the thread ends.
     unfenced_write: Option<u32>,
+    /// The kinds of memory that have been written since their last legacy fence, where all writes need one.
+    uncommitted: u8,
 }
 
 /// What the check of a run leaves open, because it depends on the channels that are active.
@@ -96,6 +98,11 @@ impl Board {
                     }
                     _ => None,
                 };
+                if let Some(send) = send_at(code, pending.index)
+                    && code.layout.target.workarounds.fence_all_writes_before_end
+                {
+                    self.uncommitted = self.uncommitted & !send.commits | send.writes;
+                }
                 self.out_of_order
                     .iter_mut()
                     .filter(|holder| holder.token == NO_TOKEN)
@@ -235,6 +242,14 @@ impl Board {
         if let Some(last) = self.in_order.iter().flatten().last().filter(|_| workarounds.end_waits_for_all_pipes) {
             return Err(Conflict::Rule("a thread must end with its pipes empty (workaround 14013672992)")
                 .report(code, last.index, "A@1"));
+        }
+        let fences = self.out_of_order.iter().filter_map(|holder| send_at(code, holder.pending.index));
+        let open = fences.fold(self.uncommitted, |open, send| open | send.commits);
+        if open != 0 && workarounds.fence_all_writes_before_end {
+            let memory = if open & memory_bit(false) == 0 { "local" } else { "global" };
+            return Err(hazard(format!(
+                "writes to {memory} memory need an awaited fence before the thread ends (workaround 1807084924)"
+            )));
         }
         let unfenced = self.unfenced_write.or_else(|| self.out_of_order.iter().find_map(|holder| holder.fenced_write));
         match unfenced.filter(|_| workarounds.fence_before_end) {

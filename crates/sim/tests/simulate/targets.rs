@@ -36,6 +36,8 @@ fn a_missing_guard_shows_on_fused_eus() {
              shl (16|M0) r22.0<1>:ud r1.0<16;16,1>:uw 2:uw
              mov (16|M0) r24.0<1>:ud r20.0<0;1,0>:ud {{@1}}
              send.dc1 (16|M0) null r22 r24 0x80 0x04025E00 {{@1,$0}}
+             (W) send.dc0 (8|M0) r30 r0 null 0x0 0x0219E000 {{$1}}
+             (W) mov (8|M0) null<1>:ud r30.0<8;8,1>:ud {{$1.dst}}
              (W) send.ts (8|M0) null r127 null 0x0 0x02000010 {{EOT,@1}}"
         );
         binary.kernels[0].code = iga::assemble(TGL.iga_name, &listing, &[]).unwrap();
@@ -44,6 +46,36 @@ fn a_missing_guard_shows_on_fused_eus() {
     };
     assert_eq!(stored_by_each_thread("W&f1.0.any16h"), [0, 7]);
     assert_eq!(stored_by_each_thread("W"), [7, 7]);
+}
+
+#[test]
+fn each_written_memory_needs_its_fence_before_the_end_1807084924() {
+    require!(Ocloc, Iga);
+    let source = "kernel void k(global int *out) { local volatile int own[8]; own[get_local_id(0)] = out[0]++; }";
+    let mut binary = compile(&TGL, Ocloc::default().simd(8), source);
+    let mut complaint = |parts: &[&str]| {
+        let listing = format!(
+            "(W) mov (8|M0) r127.0<1>:ud r0.0<8;8,1>:ud
+             (W) mov (8|M0) r22.0<1>:ud 0:ud
+             {}
+             (W) send.ts (8|M0) null r127 null 0x0 0x02000010 {{EOT,@1}}",
+            parts.join("\n")
+        );
+        binary.kernels[0].code = iga::assemble(TGL.iga_name, &listing, &[]).unwrap();
+        let mut device = Device::new(&binary);
+        let launch = Launch::new("k", &[8], vec![Argument::Buffer(device.buffer(&[0]))]);
+        device.run(&launch.with_local_size(&[8])).err().map(|fault| fault.detail).unwrap_or_default()
+    };
+    let [global, local] =
+        ["00", "FE"].map(|index| format!("send.dc1 (8|M0) null r22 r22 0x40 0x02026E{index} {{@1,$0}}"));
+    let [global_fence, local_fence] =
+        ["00", "FE"].map(|index| format!("(W) send.dc0 (8|M0) r30 r0 null 0x0 0x0219E0{index} {{$1}}"));
+    let wait = "(W) mov (8|M0) null<1>:ud r30.0<8;8,1>:ud {$1.dst}";
+    assert_eq!(complaint(&[&global, &local, &global_fence, wait, &local_fence, wait]), "");
+    assert!(complaint(&[&global, &local, &global_fence, wait]).contains("writes to local memory"));
+    assert!(complaint(&[&global, &local_fence, wait]).contains("writes to global memory"));
+    assert!(complaint(&[&global, &global_fence]).contains("1807084924"));
+    assert!(complaint(&[&global_fence, wait, &global]).contains("1807084924"));
 }
 
 #[test]
