@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use rayon::prelude::*;
 use xebec_isa::Target;
 
 use crate::corpus::Program;
@@ -91,13 +92,18 @@ impl Compiler {
 
     /// The same from its OpenCL C, with its application's options before any of the user's.
     pub fn build_source(&self, program: &Program) -> Result<Vec<u8>> {
+        let compiler = self.with_options(&program.options);
+        Compiler::run(|folder| compiler.command_line_for(&program.source, self.target.ocloc_name, folder))
+    }
+
+    /// The same compiler, with these build options before any of the user's.
+    pub fn with_options(&self, first: &str) -> Compiler {
         let mut flags = self.flags.clone();
         match flags.as_mut_slice() {
-            [flag, options, ..] if flag == "-options" => *options = format!("{} {options}", program.options),
-            _ => flags.extend(["-options".into(), program.options.clone()]),
+            [flag, options, ..] if flag == "-options" => *options = format!("{first} {options}"),
+            _ => drop(flags.splice(..0, ["-options".into(), first.into()])),
         }
-        let compiler = Compiler { command: self.command.clone(), flags, target: self.target };
-        Compiler::run(|folder| compiler.command_line_for(&program.source, self.target.ocloc_name, folder))
+        Compiler { command: self.command.clone(), flags, target: self.target }
     }
 
     fn run(command_line: impl FnOnce(&Path) -> Vec<OsString>) -> Result<Vec<u8>> {
@@ -110,6 +116,22 @@ impl Compiler {
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         ensure!(output.status.success(), "the build failed ({}): {:.600}", output.status, said.trim());
         std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")
+    }
+
+    /// The programs but for those that are refused for their images. It prints how many those are.
+    pub fn without_images<'a>(&self, programs: Vec<&'a Program>) -> Vec<&'a Program> {
+        let all = programs.len();
+        let rest: Vec<_> = programs.into_par_iter().filter(|program| !self.lacks_images_for(program)).collect();
+        if rest.len() < all {
+            println!("{} of {all} programs are left out: they take images, and the GPU has none", all - rest.len());
+        }
+        rest
+    }
+
+    /// Whether the GPU has no sampler, and the compiler refuses the program for that reason.
+    pub fn lacks_images_for(&self, program: &Program) -> bool {
+        let words = format!("{} has no images or samplers", self.target.name);
+        !self.target.has_sampler && self.build(program).is_err_and(|error| error.to_string().contains(&words))
     }
 
     /// Builds a program, and reads the binary.

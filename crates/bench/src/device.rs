@@ -1,5 +1,6 @@
 //! Makes calls on the simulator.
 
+use xebec_isa::Target;
 use xebec_sim::{
     ChannelOrder, Estimate, Fault, Image, ImageFormat, ImageType, Launch, Memory, Options, SamplerAddressing,
     SamplerFilter, Statistics,
@@ -27,8 +28,8 @@ impl Simulator {
     }
 
     /// Builds OpenCL C with Xebec, and loads it.
-    pub fn compile(source: &str, build_options: &str) -> anyhow::Result<Simulator> {
-        let mut options = xebec_pipeline::Options::default();
+    pub fn compile(source: &str, build_options: &str, target: &'static Target) -> anyhow::Result<Simulator> {
+        let mut options = xebec_pipeline::Options { target, ..Default::default() };
         options.add_build_options(build_options)?;
         let build = xebec_pipeline::build(xebec_pipeline::Input { bytes: source.as_bytes(), path: None }, &options)?;
         Ok(Simulator::load(&build.program)?)

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use xebec_isa::{Target, audit};
-use xebec_witness::{Ocloc, iga};
+use xebec_witness::iga;
 
 use crate::compiler::{Choice, Compiler};
+use crate::container::validated;
 use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
 use crate::progress::Progress;
 
@@ -31,7 +32,11 @@ pub struct Arguments {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
-    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
+    let mut programs = corpus.select(&arguments.selection, &Suite::ALL)?;
+    if !corpus.target.has_sampler {
+        // IGC builds those with messages to a sampler that is not there.
+        programs = arguments.compiler.resolve(corpus.target)?.without_images(programs);
+    }
     let mut failures = 0;
     if !arguments.ours {
         failures += check_all("IGC's", corpus.target, &programs, |program| corpus.igc_binary(program, Variant::Plain));
@@ -39,15 +44,11 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     if !arguments.igc {
         let compiler = arguments.compiler.resolve(corpus.target)?;
         let build = if arguments.from_source { Compiler::build_source } else { Compiler::build };
-        failures += check_all("our", corpus.target, &programs, |program| validated(&build(&compiler, program)?));
+        failures +=
+            check_all("our", corpus.target, &programs, |program| validated(&build(&compiler, program)?, corpus.target));
     }
     ensure!(failures == 0, "{failures} programs fail");
     Ok(())
-}
-
-fn validated(binary: &[u8]) -> Result<xebec_zebin::Program> {
-    Ocloc::validate(binary)?;
-    Ok(xebec_zebin::Program::read(binary)?)
 }
 
 /// Returns the number of programs that fail.

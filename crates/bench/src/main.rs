@@ -6,6 +6,7 @@ mod accuracy;
 mod census;
 mod compare;
 mod compiler;
+mod container;
 mod corpus;
 mod device;
 mod element;
@@ -37,7 +38,7 @@ struct Arguments {
     /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     corpus: Option<PathBuf>,
-    /// The GPU, for versus, encodings, census, compare, piglit and workloads: dg2 (the default), tgl or pvc
+    /// The GPU, for versus, encodings, census, compare, piglit, platform, workloads and accuracy: dg2 (the default), tgl or pvc
     #[arg(long, global = true, value_name = "NAME", value_parser = target_named)]
     target: Option<&'static Target>,
     #[command(subcommand)]
@@ -107,12 +108,13 @@ fn run(arguments: Arguments) -> Result<()> {
             | Command::Census(_)
             | Command::Compare(_)
             | Command::Piglit(_)
+            | Command::Platform(_)
             | Command::Workloads(_)
+            | Command::Accuracy(_)
     );
     ensure!(takes_target || arguments.target.is_none(), "this command has no choice of target");
-    let corpus = || {
-        Ok::<_, anyhow::Error>(Corpus::open(arguments.corpus.as_deref())?.for_target(arguments.target.unwrap_or(&DG2)))
-    };
+    let target = arguments.target.unwrap_or(&DG2);
+    let corpus = || Ok::<_, anyhow::Error>(Corpus::open(arguments.corpus.as_deref())?.for_target(target));
     match &arguments.command {
         Command::Corpus => corpus().map(|corpus| println!("{corpus}")),
         Command::Versus(arguments) => versus::run(&corpus()?, arguments),
@@ -122,11 +124,11 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Census(arguments) => census::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
-        Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own),
+        Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own, target),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
         Command::Scale(own) => scale::run(own, arguments.corpus.as_deref()),
-        Command::Accuracy(arguments) => accuracy::run(arguments),
+        Command::Accuracy(arguments) => accuracy::run(arguments, target),
         Command::Simulator(arguments) => simulator::run(arguments),
         Command::Measure { command } => versus::cost::report(command),
         Command::OpenclHost => Ok(xebec_witness::opencl::serve()?),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use fastrand::Rng;
 use xebec_ir::evaluate;
+use xebec_isa::Target;
 use xebec_witness::opencl::{Argument, Call};
 
 use super::GROUP_SIZE;
@@ -135,7 +136,7 @@ fn cases() -> impl Iterator<Item = [f64; 3]> {
 
 impl Operation {
     /// Describes the first of `count` cases in which the simulator and the host differ.
-    pub fn first_difference(&self, count: usize) -> Result<Option<String>> {
+    pub fn first_difference(&self, count: usize, target: &'static Target) -> Result<Option<String>> {
         let source = format!(
             "kernel void compute(global double *xs, global double *ys, global double *zs) {{
                 size_t id = get_global_id(0);
@@ -146,7 +147,7 @@ impl Operation {
             }}",
             self.expression
         );
-        let (mut simulator, mut cases) = (Simulator::compile(&source, "")?, cases());
+        let (mut simulator, mut cases) = (Simulator::compile(&source, "", target)?, cases());
         for start in (0..count).step_by(BATCH) {
             let batch: Vec<_> = cases.by_ref().take(BATCH.min(count - start).next_multiple_of(GROUP_SIZE)).collect();
             let buffer = |index: usize| Argument::Buffer(batch.iter().flat_map(|it| it[index].to_le_bytes()).collect());
@@ -171,7 +172,7 @@ mod tests {
     fn a_sample_has_the_bits_of_the_host() {
         if available(&[Tool::Clang]) {
             for operation in super::operations() {
-                assert_eq!(operation.first_difference(8192).unwrap(), None);
+                assert_eq!(operation.first_difference(8192, &xebec_isa::DG2).unwrap(), None);
             }
         }
     }

@@ -9,6 +9,7 @@ mod mpfr;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
+use xebec_isa::Target;
 use xebec_witness::opencl::{Argument, Call};
 
 use self::functions::{FUNCTIONS, Function, REDUCED};
@@ -39,7 +40,7 @@ pub struct Arguments {
     functions: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(arguments: &Arguments, target: &'static Target) -> Result<()> {
     let mpfr = Mpfr::load()?;
     let chosen: Vec<&Function> =
         FUNCTIONS.iter().filter(|each| passes(&arguments.functions, each.expression)).collect();
@@ -55,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let name = format!("`{}`{on_request}", function.expression);
         let mut cells = |format: Format, limit: Option<f64>| {
             let Some(limit) = limit.filter(|_| passes(&arguments.types, format.name)) else { return Ok("|".into()) };
-            let Worst { error, case, got, exact } = measure(&mpfr, function, format, arguments.samples)
+            let Worst { error, case, got, exact } = measure(&mpfr, function, format, arguments.samples, target)
                 .with_context(|| format!("{name} on {}", format.name))?;
             if error > limit || error.is_infinite() {
                 failures.push(format!("{name} on {} gives {got:e} for {case:?}, not {exact:e}", format.name));
@@ -71,7 +72,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let mut agreeing = 0;
     for operation in &operations {
-        let difference = progress.step(&operation.expression, || operation.first_difference(arguments.operands))?;
+        let difference =
+            progress.step(&operation.expression, || operation.first_difference(arguments.operands, target))?;
         agreeing += usize::from(difference.is_none());
         failures.extend(difference);
     }
@@ -92,9 +94,9 @@ struct Worst {
     exact: f64,
 }
 
-fn measure(mpfr: &Mpfr, function: &Function, format: Format, samples: usize) -> Result<Worst> {
+fn measure(mpfr: &Mpfr, function: &Function, format: Format, samples: usize, target: &'static Target) -> Result<Worst> {
     let cases = inputs::cases(function, format, samples);
-    let results = simulate(function, format, &cases)?;
+    let results = simulate(function, format, &cases, target)?;
     let batches = cases.par_chunks(BATCH).map(|batch| mpfr.evaluate(function.reference, function.signature, batch));
     let references = batches.collect::<Result<Vec<_>>>()?.concat();
     let judged = cases.into_iter().zip(results).zip(references).filter_map(|((case, got), reference)| {
@@ -118,7 +120,7 @@ fn is_specified(function: &Function, [x, y, _]: [f64; 3], exact: f64) -> bool {
     function.float_limit != REDUCED || !(is_large_angle || [x, y, exact].into_iter().any(is_denormal))
 }
 
-fn simulate(function: &Function, format: Format, cases: &[[f64; 3]]) -> Result<Vec<f64>> {
+fn simulate(function: &Function, format: Format, cases: &[[f64; 3]], target: &'static Target) -> Result<Vec<f64>> {
     let has_integer = function.signature == Signature::WithInteger;
     let (ty, second, expression) = (format.name, if has_integer { "int" } else { format.name }, function.expression);
     let source = format!(
@@ -140,7 +142,7 @@ fn simulate(function: &Function, format: Format, cases: &[[f64; 3]]) -> Result<V
         })
     };
     let call = Call::new("measure", &[count.try_into()?], &[GROUP_SIZE as u32], (0..3).map(buffer).collect());
-    let run = Simulator::compile(&source, function.options)?.run(&call, Default::default())?;
+    let run = Simulator::compile(&source, function.options, target)?.run(&call, Default::default())?;
     let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     Ok(run.buffers[0].chunks(size).map(|bytes| format.decode(bits(bytes))).collect())
 }

@@ -2,6 +2,7 @@
 //!
 //! The validator knows only the rules that we have read of. This finds what we do that nothing vouches for.
 
+mod cases;
 mod forms;
 mod sources;
 
@@ -12,7 +13,7 @@ use clap::Args;
 use rayon::prelude::*;
 use xebec_isa::{Instruction, Target, decode_all};
 
-use crate::compiler::Choice;
+use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
 use crate::progress::Progress;
 
@@ -22,27 +23,50 @@ pub struct Arguments {
     selection: Selection,
     #[command(flatten)]
     compiler: Choice,
+    /// Leave out the execution tests' kernels
+    #[arg(long)]
+    no_cases: bool,
     /// List the forms that IGC emits too
     #[arg(long)]
     all: bool,
 }
 
-/// Each form, with a place where it occurs.
+/// Each form, with an instruction that has it and where that is.
 type Census = BTreeMap<String, String>;
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let (target, compiler) = (corpus.target, arguments.compiler.resolve(corpus.target)?);
-    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
-    let mut theirs = take(&programs, target, |program| corpus.igc_binary(program, Variant::Plain))?;
+    let programs = compiler.without_images(corpus.select(&arguments.selection, &Suite::ALL)?);
+    let of_igc = |program: &Program, variant| count(&corpus.igc_binary(program, variant)?, program, target);
+    let mut theirs = take(&programs, |program| of_igc(program, Variant::Plain))?;
+    let mut ours = take(&programs, |program| count(&compiler.binary(program)?, program, target))?;
     let probes = corpus.add("census-probes", include_str!("probes.cl"), "")?;
     for &width in target.simd_widths {
-        theirs.extend(take(&[&probes], target, |program| corpus.igc_binary(program, Variant::Simd(width.into())))?);
+        theirs.extend(of_igc(&probes, Variant::Simd(width.into()))?);
     }
-    let ours = take(&programs, target, |program| compiler.binary(program))?;
+    let cases = if arguments.no_cases { Vec::new() } else { cases::all(corpus)? };
+    let progress = Progress::new("counting", cases.len());
+    let count_one = |case| count_case(case, &compiler);
+    let counted = cases.par_iter().map(|case| progress.step(&case.program, || count_one(case)));
+    let counted = counted.collect::<Result<Vec<_>>>()?;
+    drop(progress);
+    for (case, builds) in cases.iter().zip(counted) {
+        for (width, census) in builds {
+            // IGC is slow, so it builds only the cases that have a new form. It cannot build them all.
+            if census.keys().any(|form| !theirs.contains_key(form) && sources::of(form, target).is_none()) {
+                theirs.extend(of_igc(&case.program, Variant::Simd(width.into())).unwrap_or_default());
+            }
+            ours.extend(census);
+        }
+    }
+    report(&ours, &theirs, target, arguments.all)
+}
+
+fn report(ours: &Census, theirs: &Census, target: &Target, all: bool) -> Result<()> {
     let (mut cited, mut unknown) = (0, 0);
-    for (form, example) in &ours {
+    for (form, example) in ours {
         if theirs.contains_key(form) {
-            if arguments.all {
+            if all {
                 println!("IGC      {form}");
             }
         } else if let Some(source) = sources::of(form, target) {
@@ -58,29 +82,40 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn take(
-    programs: &[&Program],
-    target: &Target,
-    build: impl Fn(&Program) -> Result<xebec_zebin::Program> + Sync,
-) -> Result<Census> {
+fn take(programs: &[&Program], count: impl Fn(&Program) -> Result<Census> + Sync) -> Result<Census> {
     let progress = Progress::new("counting", programs.len());
-    let count = |program: &&Program| {
-        let (mut census, mut seen) = (Census::new(), HashSet::<Instruction>::default());
-        for kernel in progress.step(program, || build(program)).with_context(|| program.to_string())?.kernels {
-            for (_, instruction) in decode_all(&kernel.code, target) {
-                let instruction = instruction.with_context(|| format!("{program}, kernel `{}`", kernel.name))?;
-                if !seen.insert(forms::anonymous(instruction)) {
-                    continue;
-                }
-                for form in forms::of(&instruction) {
-                    census.entry(form).or_insert_with(|| {
-                        let text = instruction.text(target).to_string();
-                        format!("`{}` in {program}", text.split_whitespace().collect::<Vec<_>>().join(" "))
-                    });
-                }
+    let count = |program: &&Program| progress.step(program, || count(program)).with_context(|| program.to_string());
+    Ok(programs.par_iter().map(count).collect::<Result<Vec<Census>>>()?.into_iter().flatten().collect())
+}
+
+/// The forms of each build of a case, with its width.
+fn count_case(case: &cases::Case, compiler: &Compiler) -> Result<Vec<(u8, Census)>> {
+    let mut builds = Vec::new();
+    for (width, options) in case.builds(compiler.target) {
+        match compiler.with_options(&options).binary(&case.program) {
+            Ok(binary) => builds.push((width, count(&binary, &case.program, compiler.target)?)),
+            Err(error) if case.refusals.iter().any(|words| error.to_string().contains(words)) => {}
+            Err(error) => return Err(error.context(format!("{} with `{options}`", case.program))),
+        }
+    }
+    Ok(builds)
+}
+
+fn count(binary: &xebec_zebin::Program, program: &Program, target: &Target) -> Result<Census> {
+    let (mut census, mut seen) = (Census::new(), HashSet::<Instruction>::default());
+    for kernel in &binary.kernels {
+        for (_, instruction) in decode_all(&kernel.code, target) {
+            let instruction = instruction.with_context(|| format!("{program}, kernel `{}`", kernel.name))?;
+            if !seen.insert(forms::anonymous(instruction)) {
+                continue;
+            }
+            for form in forms::of(&instruction) {
+                census.entry(form).or_insert_with(|| {
+                    let text = instruction.text(target).to_string();
+                    format!("`{}` in {program}", text.split_whitespace().collect::<Vec<_>>().join(" "))
+                });
             }
         }
-        Ok(census)
-    };
-    Ok(programs.par_iter().map(count).collect::<Result<Vec<Census>>>()?.into_iter().flatten().collect())
+    }
+    Ok(census)
 }

@@ -52,7 +52,7 @@ struct Row {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve(corpus.target)?;
-    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
+    let programs = compiler.without_images(corpus.select(&arguments.selection, &Suite::ALL)?);
     let host = crate::opencl_host()?;
     let progress = Progress::new("comparing", programs.len());
     let compare =

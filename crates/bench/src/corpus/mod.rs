@@ -22,11 +22,14 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use xebec_isa::{DG2, Target};
+use xebec_isa::{DG2, PVC, Target};
 use xebec_witness::{Ocloc, Tool};
 
 pub use self::suites::defines;
 use crate::progress::Progress;
+
+/// A build option that marks a program which cannot do without `double`.
+pub const WITH_DOUBLE: &str = "-DWITH_DOUBLE";
 
 /// The application that a program comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
@@ -224,7 +227,10 @@ fn make(root: &Path) -> Result<Vec<Program>> {
 /// Makes a program's SPIR-V. A program that ocloc refuses is left out.
 fn translate(program: &Program) -> Result<Option<Program>> {
     if !program.spirv.exists() {
-        match Ocloc::default().options(&program.options).source_to_spirv(&program.source_text()?) {
+        let (source, ocloc) = (program.source_text()?, Ocloc::default().options(&program.options));
+        // Intel's front end has `double` only for a GPU that has it.
+        let needs_double = program.options.contains(WITH_DOUBLE);
+        match if needs_double { ocloc.device(PVC.ocloc_name) } else { ocloc }.source_to_spirv(&source) {
             Ok(spirv) => write_whole(&program.spirv, &spirv)?,
             Err(refusal) => {
                 eprintln!("{program} is left out, because {:.400}", refusal.0);

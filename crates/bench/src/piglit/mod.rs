@@ -37,7 +37,10 @@ struct Tally {
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = (!arguments.igc).then(|| arguments.compiler.resolve(corpus.target)).transpose()?;
     let selection = Selection { programs: arguments.programs.clone(), ..Selection::default() };
-    let programs = corpus.select(&selection, &[Suite::Piglit])?;
+    let mut programs = corpus.select(&selection, &[Suite::Piglit])?;
+    if let Some(compiler) = &compiler {
+        programs = compiler.without_images(programs);
+    }
     let progress = Progress::new("running", programs.len());
     let run_one = |program: &&Program| {
         let tally = progress.step(program, || run_program(corpus, compiler.as_ref(), program));

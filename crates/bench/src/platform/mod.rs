@@ -13,6 +13,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
+use xebec_isa::Target;
 
 use crate::compiler::built;
 use crate::corpus::passes;
@@ -67,6 +68,7 @@ type Check = Box<dyn Fn(&Platform) -> Result<Verdict> + Send + Sync>;
 #[derive(Clone)]
 struct Platform {
     library: PathBuf,
+    target: &'static Target,
     compiler: &'static str,
     /// `XEBEC_PADDING`, if it is set.
     padding: Option<u16>,
@@ -86,6 +88,7 @@ impl Platform {
         command.args(["--verbose", "--foreground", TIME_LIMIT]).arg(program).stdin(Stdio::null()).current_dir(&home);
         command.envs(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"].map(|name| (name, home.path())));
         command.env("OCL_ICD_VENDORS", &self.library).env("XEBEC_COMPILER", self.compiler);
+        command.env("XEBEC_TARGET", self.target.name);
         command.env("XEBEC_PADDING", self.padding.map(|bytes| bytes.to_string()).unwrap_or_default());
         let output = prepare(&mut command).output().context("starting timeout")?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -101,11 +104,12 @@ impl Run {
     }
 }
 
-pub fn run(corpus: Option<&Path>, arguments: &Arguments) -> Result<()> {
+pub fn run(corpus: Option<&Path>, arguments: &Arguments, target: &'static Target) -> Result<()> {
     let ours = || built(&["--lib"], &format!("{DLL_PREFIX}xebec_opencl{DLL_SUFFIX}"), "--library");
     let library = arguments.library.clone().map_or_else(ours, Ok)?;
     let library = library.canonicalize().with_context(|| format!("finding {}", library.display()))?;
-    let platform = Platform { library, compiler: if arguments.ocloc { "ocloc" } else { "xebec" }, padding: Some(0) };
+    let compiler = if arguments.ocloc { "ocloc" } else { "xebec" };
+    let platform = Platform { library, target, compiler, padding: Some(0) };
     let (mut total, mut failed) = (0, 0);
     for &judge in if arguments.only.is_empty() { Judge::value_variants() } else { &arguments.only } {
         let mut tests = match judge {

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let (mut theirs, mut ours) = (Duration::MAX, Duration::MAX);
         for _ in 0..arguments.runs {
             let (expected, time) = host.run_on_oclgrind(SOURCE, &call)?;
-            let mut simulator = Simulator::compile(SOURCE, "")?;
+            let mut simulator = Simulator::compile(SOURCE, "", &xebec_isa::DG2)?;
             let start = Instant::now();
             let run = simulator.run(&call, Default::default())?;
             (theirs, ours) = (theirs.min(time), ours.min(start.elapsed()));

@@ -13,10 +13,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use xebec_witness::Ocloc;
 
 use self::report::{Build, Report, Row};
 use crate::compiler::{Choice, Compiler, OUTPUT};
+use crate::container::validated;
 use crate::corpus::{Corpus, Program, Selection, Suite, Variant};
 use crate::progress::Progress;
 use crate::workloads::{self, Measured};
@@ -43,7 +43,7 @@ pub struct Arguments {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve(corpus.target)?;
-    let programs = corpus.select(&arguments.selection, &Suite::ALL)?;
+    let programs = compiler.without_images(corpus.select(&arguments.selection, &Suite::ALL)?);
     let progress = Progress::new("building", programs.len());
     let row = |program: &&Program| progress.step(program, || build_both(corpus, &compiler, program, arguments.quick));
     // Timed builds have the machine to themselves.
@@ -87,9 +87,6 @@ fn timed(compiler: &Compiler, program: &Program) -> Result<Build> {
     let folder = tempfile::tempdir()?;
     let cost = cost::measure(&compiler.command_line(program, compiler.target.ocloc_name, folder.path()))?;
     let binary = std::fs::read(folder.path().join(OUTPUT)).context("the build left no binary")?;
-    Ocloc::validate(&binary)?;
-    Ok(Build {
-        cost: Some(cost),
-        kernels: code::count(&xebec_zebin::Program::read(&binary)?, compiler.target.iga_name)?,
-    })
+    let kernels = code::count(&validated(&binary, compiler.target)?, compiler.target.iga_name)?;
+    Ok(Build { cost: Some(cost), kernels })
 }

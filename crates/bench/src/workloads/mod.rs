@@ -88,9 +88,17 @@ pub struct Measured {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve(corpus.target)?;
-    let chosen: Vec<&Workload> = WORKLOADS.iter().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
+    let mut chosen: Vec<&Workload> =
+        WORKLOADS.iter().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
     let names: Vec<&str> = WORKLOADS.iter().map(|workload| workload.0).collect();
     ensure!(!chosen.is_empty(), "no workload matches; they are {}", names.join(", "));
+    chosen.retain(|workload| {
+        let is_refused = workload.program(corpus).is_ok_and(|program| compiler.lacks_images_for(&program));
+        if is_refused {
+            println!("{} is left out: it takes images, and the GPU has none", workload.0);
+        }
+        !is_refused
+    });
     let (measured, mut failures) = measure(corpus, &compiler, &chosen);
     if arguments.pocl {
         failures.extend(
