@@ -35,7 +35,7 @@ pub(crate) struct Step {
 pub(crate) enum Action {
     Fast(Fast),
     General,
-    /// Arithmetic that writes cr0, and so may raise an exception.
+    /// Arithmetic that writes cr0, and so may raise an exception, or that reads its own address.
     Control,
     /// Arithmetic with an operand that a0 leads to. It is a run by itself.
     Indirect,
@@ -117,11 +117,15 @@ impl Code {
                 Ok((Action::Systolic(Box::new(systolic)), footprint))
             }
             _ => {
+                if instruction.destination.operand.is_in(File::InstructionPointer) {
+                    return trap(FaultKind::Unsupported, "a write to `ip`");
+                }
                 let footprint = Footprint::new(instruction, layout)?;
-
+                let reads_address =
+                    instruction.used_sources().iter().any(|source| source.operand.is_in(File::InstructionPointer));
                 let action = match Fast::new(instruction, layout) {
                     _ if is_indirect(instruction) => Action::Indirect,
-                    _ if instruction.destination.operand.is_in(File::Control) => Action::Control,
+                    _ if reads_address || instruction.destination.operand.is_in(File::Control) => Action::Control,
                     Some(fast) => Action::Fast(fast),
                     None => Action::General,
                 };

@@ -24,8 +24,8 @@ pub(crate) enum Branch {
     Join { skip: u32 },
     /// `call`: the return offset and the caller's channels go to the two dwords at `link`.
     Call { target: u32, link: u16 },
-    /// `calla`: the same, to the address in the dword at `address`.
-    CallAddress { address: u16, link: u16 },
+    /// `calla`, or `call` through a register: the same, to `base` plus the dword at `address`.
+    CallAddress { address: u16, link: u16, base: u32 },
     /// `ret`.
     Return { link: u16 },
 }
@@ -43,7 +43,7 @@ impl Branch {
         let Detail::Branch(fields) = instruction.detail else {
             return trap(FaultKind::Unsupported, format!("`{name}`"));
         };
-        if !matches!(instruction.opcode, Opcode::Ret | Opcode::Calla) && source.is_in(File::General) {
+        if !matches!(instruction.opcode, Opcode::Ret | Opcode::Call | Opcode::Calla) && source.is_in(File::General) {
             return trap(FaultKind::Unsupported, format!("`{name}` to an address in a register"));
         }
         let find = |distance: i32| index_at(offsets, offsets[index].wrapping_add_signed(distance));
@@ -74,14 +74,15 @@ impl Branch {
             Opcode::Cont | Opcode::Halt => leave(true, find(fields.uip)?),
             Opcode::While => Ok(Branch::Repeat { target: find(fields.jip)?, can_resume: true }),
             Opcode::Join | Opcode::Endif => Ok(Branch::Join { skip: find(fields.jip)? }),
+            Opcode::Call | Opcode::Calla if source.is_in(File::General) => {
+                (read, written) = (link(source.register())?, link(instruction.destination.operand.register())?);
+                read.end -= 4;
+                let base = if instruction.opcode == Opcode::Call { offsets[index] } else { 0 };
+                Ok(Branch::CallAddress { address: read.start as u16, link: written.start as u16, base })
+            }
             Opcode::Call => {
                 written = link(instruction.destination.operand.register())?;
                 Ok(Branch::Call { target: find(fields.jip)?, link: written.start as u16 })
-            }
-            Opcode::Calla if source.is_in(File::General) => {
-                (read, written) = (link(source.register())?, link(instruction.destination.operand.register())?);
-                read.end -= 4;
-                Ok(Branch::CallAddress { address: read.start as u16, link: written.start as u16 })
             }
             Opcode::Ret => {
                 read = link(source.register())?;
@@ -220,8 +221,8 @@ impl Flow {
                 self.depth += 1;
                 target
             }
-            Branch::CallAddress { address, link } => {
-                let target = index_at(offsets, registers.dword(address.into()))?;
+            Branch::CallAddress { address, link, base } => {
+                let target = index_at(offsets, base.wrapping_add(registers.dword(address.into())))?;
                 return self.branch(Branch::Call { target, link }, covered, passing, registers, offsets);
             }
             Branch::Return { link } => {

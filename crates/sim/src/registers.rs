@@ -15,7 +15,8 @@ pub(crate) const STATE: usize = ADDRESSES + 32;
 pub(crate) const CONTROL: usize = STATE + 16;
 pub(crate) const CHANNEL_ENABLE: usize = CONTROL + 16;
 pub(crate) const TIMESTAMP: usize = CHANNEL_ENABLE + 16;
-const SIZE: usize = TIMESTAMP + 20;
+pub(crate) const INSTRUCTION_POINTER: usize = TIMESTAMP + 20;
+const SIZE: usize = INSTRUCTION_POINTER + 4;
 
 /// The sizes of a kernel's register files.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +56,7 @@ impl Layout {
             File::State => (STATE, 16, 16),
             File::Control => (CONTROL, 12, 12),
             File::ChannelEnable => (CHANNEL_ENABLE, 4, 4),
+            File::InstructionPointer => (INSTRUCTION_POINTER, 4, 4),
             File::Timestamp => (TIMESTAMP, 20, 20),
             _ => return None,
         })

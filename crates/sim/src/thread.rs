@@ -16,7 +16,9 @@ use crate::flow::Flow;
 use crate::junk::scramble;
 use crate::launch::{Entry, Statistics};
 use crate::message::{Request, Send, Space, Spaces};
-use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, Registers, STATE, TIMESTAMP, lanes_of};
+use crate::registers::{
+    ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, INSTRUCTION_POINTER, Registers, STATE, TIMESTAMP, lanes_of,
+};
 use crate::scoreboard::{Checked, Checker, Scoreboard};
 
 /// The bits of r0.5 that number the thread, where sr0 does not.
@@ -222,6 +224,7 @@ impl Thread {
                 general::execute(instruction, &code.layout, &mut self.registers, active)
             }
             Action::Control => {
+                self.registers.set_dword(INSTRUCTION_POINTER, code.offsets[index]);
                 general::execute(instruction, &code.layout, &mut self.registers, active)?;
                 if self.registers.dword(CONTROL + 4) & SOFTWARE_EXCEPTION == 0 {
                     return Ok(());

@@ -148,7 +148,13 @@ impl Access {
         let arrangement = Arrangement::Block { bytes: block.bytes.into(), unmasked: true };
         let (operation, space) = (load_or_store(block.store), space_of(layout, block.surface, block.a64));
         let alignment = if block.store { 16 } else { 4 };
-        Access { alignment, ..Access::new(operation, space, addressing, layout.register_bytes, arrangement) }
+        let access =
+            Access { alignment, ..Access::new(operation, space, addressing, layout.register_bytes, arrangement) };
+        // The header's copy of r0.5 is added to a stateless address. IGC's stack calls rely on that.
+        match space {
+            Space::ScratchHeap => Access { space: Space::Scratch, scratch_key: Some(ScratchKey::Header), ..access },
+            _ => access,
+        }
     }
 
     pub(super) fn from_scratch(layout: &Layout, instruction: &Instruction, scratch: &Scratch) -> Executed<Access> {

@@ -33,6 +33,7 @@ KERNEL(large_frames) { out[ID] = fill(in[0], in[1]); }
 CALLED uint descend(uint depth) { return depth == 0 ? 1 : descend(depth - 1) * 3 ^ depth; }
 KERNEL(small_frames) { out[ID] = descend(in[0]); }
 
+#ifdef QUERIES
 CALLED uint where(uint axis) {
     return get_local_id(axis) | get_global_id(axis) << 4 | get_local_size(axis) << 12 | get_num_groups(axis) << 16
         | get_global_size(axis) << 20 | get_work_dim() << 28;
@@ -43,3 +44,4 @@ KERNEL(queries_in_a_function) {
     uint (*volatile query)(uint) = where;
     for (uint axis = 0; axis < 3; axis++) out[3 * at + axis] = query(axis);
 }
+#endif

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use xebec_isa::{DG2, Opcode};
+use xebec_isa::{DG2, File, Opcode, PVC, TGL, Target};
 use xebec_sim::{Argument, Fault, FaultKind, Launch};
 use xebec_witness::{Ocloc, Tool, available, llvm};
 use xebec_zebin::Program;
@@ -12,16 +12,20 @@ use crate::support::{Device, random_dwords, run_listing};
 const ITEMS: u32 = 140;
 const TOOLS: [Tool; 4] = [Tool::Ocloc, Tool::Clang, Tool::Opt, Tool::LlvmSpirv];
 
-/// IGC compiles stack calls at these widths only.
-fn compile(text: &str) -> Vec<Program> {
+/// IGC compiles stack calls at no greater width.
+fn compile(text_for: impl Fn(&Target) -> String) -> Vec<Program> {
     let extensions = "--spirv-ext=+SPV_INTEL_function_pointers,+SPV_INTEL_variable_length_array";
-    let spirv = llvm::text_to_spirv(text, &[extensions]).unwrap();
-    let at_width = |simd| {
+    let at_width = |(target, simd): (&Target, u32)| {
+        let spirv = llvm::text_to_spirv(&text_for(target), &[extensions]).unwrap();
         // Without the option, this release's prologue does not ask for the implicit arguments that its functions read.
         let ocloc = Ocloc::default().simd(simd).variable("IGC_VISAOptions", "-emitCrossThreadOffR0Reloc");
-        Program::read(&ocloc.compile_spirv(&spirv).unwrap()).unwrap()
+        Program::read(&ocloc.device(target.ocloc_name).compile_spirv(&spirv).unwrap()).unwrap()
     };
-    [8, 16].map(at_width).into()
+    [(&DG2, 8), (&DG2, 16), (&TGL, 16), (&PVC, 16)].map(at_width).into()
+}
+
+fn target_of(binary: &Program) -> &'static Target {
+    Target::of_families(binary.target.product_family, binary.target.core_family).unwrap()
 }
 
 fn binaries() -> &'static [Program] {
@@ -30,9 +34,14 @@ fn binaries() -> &'static [Program] {
         return &[];
     }
     BINARIES.get_or_init(|| {
-        // clang makes function pointers generic, and IGC drops the relocations of a table of such.
-        let text = llvm::source_to_text(include_str!("calls.cl"), &["-cl-std=CL2.0", "-fno-slp-vectorize"]).unwrap();
-        compile(&text.replace(" addrspace(4)", "").replace("addrspacecast", "bitcast"))
+        compile(|target| {
+            // IGC 1.0.12504 crashes on a work-item query in a function for TGL, and miscompiles one for PVC.
+            let queries = if target == &DG2 { "-DQUERIES" } else { "-UQUERIES" };
+            let flags = ["-cl-std=CL2.0", "-fno-slp-vectorize", queries];
+            let text = llvm::source_to_text(include_str!("calls.cl"), &flags).unwrap();
+            // clang makes function pointers generic, and IGC drops the relocations of a table of such.
+            text.replace(" addrspace(4)", "").replace("addrspacecast", "bitcast")
+        })
     })
 }
 
@@ -51,9 +60,14 @@ fn expect(binaries: &[Program], kernel: &str, answer: impl Fn(u32) -> u32) {
     }
 }
 
-fn offsets_of(binary: &Program, kernel: &str, opcode: Opcode) -> Vec<u32> {
-    let instructions = xebec_isa::decode_all(&binary.kernel(kernel).unwrap().code, &DG2);
-    instructions.filter(|(_, each)| each.as_ref().is_ok_and(|each| each.opcode == opcode)).map(|(at, _)| at).collect()
+/// Where a kernel's direct calls are, or those through a register.
+fn calls_of(binary: &Program, kernel: &str, by_pointer: bool) -> Vec<u32> {
+    let is_wanted = |each: &xebec_isa::Instruction| {
+        matches!(each.opcode, Opcode::Call | Opcode::Calla)
+            && each.sources[0].operand.is_in(File::General) == by_pointer
+    };
+    let instructions = xebec_isa::decode_all(&binary.kernel(kernel).unwrap().code, target_of(binary));
+    instructions.filter(|(_, each)| each.as_ref().is_ok_and(is_wanted)).map(|(at, _)| at).collect()
 }
 
 #[test]
@@ -70,11 +84,11 @@ fn subroutines_in_a_divergent_loop() {
         }";
     let halve = |n: u32| if n & 1 == 1 { n.wrapping_mul(3).wrapping_add(1) } else { n / 2 };
     // The setting forces subroutines, or stack calls.
-    for (control, stack) in [(2, false), (3, true)] {
-        let bytes = Ocloc::default().variable("IGC_FunctionControl", control).compile_source(source).unwrap();
-        let binary = Program::read(&bytes).unwrap();
+    for (target, stack) in [&DG2, &TGL, &PVC].into_iter().flat_map(|target| [(target, false), (target, true)]) {
+        let ocloc = Ocloc::default().variable("IGC_FunctionControl", if stack { 3 } else { 2 });
+        let binary = crate::support::compile(target, ocloc, source);
         assert_eq!(binary.kernel("walks").unwrap().execution_env.has_stack_calls, stack);
-        assert!(!offsets_of(&binary, "walks", Opcode::Call).is_empty());
+        assert!(!calls_of(&binary, "walks", false).is_empty());
         expect(&[binary], "walks", |n| if n & 8 != 0 { (0..n % 7).fold(n, |n, _| halve(n)) } else { halve(n) });
     }
 }
@@ -95,8 +109,8 @@ fn a_function_calls_the_pointer_that_it_is_passed() {
 
 #[test]
 fn both_eus_of_a_fused_pair_take_their_own_call() {
-    for binary in binaries() {
-        let calls = offsets_of(binary, "table", Opcode::Calla);
+    for binary in binaries().iter().filter(|binary| target_of(binary).has_fused_eus) {
+        let calls = calls_of(binary, "table", true);
         assert_eq!(calls.len(), 2);
         for offset in calls {
             let mut damaged = binary.clone();
@@ -121,14 +135,15 @@ fn mutual_recursion_with_pointers_into_callers_frames() {
 #[test]
 fn variable_length_arrays() {
     if available(&TOOLS) {
-        expect(&compile(include_str!("variable_length.ll")), "squares", |n| (n % 8 / 2).pow(2) + n % 8);
+        expect(&compile(|_| include_str!("variable_length.ll").into()), "squares", |n| (n % 8 / 2).pow(2) + n % 8);
     }
 }
 
 #[test]
 fn functions_find_work_item_ids_in_the_implicit_arguments() {
     // The driver would make the first shape's ids itself, and have the hardware walk the second along Y first.
-    for (binary, local) in binaries().iter().flat_map(|binary| [[3, 5, 3], [3, 4, 2], [8, 2, 2]].map(|l| (binary, l))) {
+    let asking = binaries().iter().filter(|binary| target_of(binary) == &DG2);
+    for (binary, local) in asking.flat_map(|binary| [[3, 5, 3], [3, 4, 2], [8, 2, 2]].map(|l| (binary, l))) {
         let (groups, offset) = ([2, 3, 2], [10, 20, 30]);
         let global = [0, 1, 2].map(|axis| local[axis] * groups[axis]);
         let answers = |at: u32| {
