@@ -282,7 +282,13 @@ impl Instruction {
                 MAX_MESSAGE_REGISTERS
             }
             (Detail::Send(send), _) => send.source1_length,
+            // Also for narrow elements, which fill fewer (workaround 14013341720).
             (Detail::Systolic(Systolic { depth, .. }), 1) => *depth,
+            // Rows share a register there, and all eight count (IGC `hasDPASSrc2ReadSuppressionDepIssue`).
+            (Detail::Systolic(Systolic { depth, .. }), 2) if target.register_bytes > 4 * u32::from(*depth) => {
+                let first = source.operand.register().map_or(0, |register| register.number.into());
+                target.registers_for(8 * 4 * u32::from(*depth)).min(target.max_register_count() - first) as u8
+            }
             (Detail::Systolic(Systolic { repeat, .. }), _) => *repeat,
             (Detail::Branch(_), _) => {
                 let dwords = if matches!(self.opcode, Opcode::Ret | Opcode::Brc) { 2 } else { 1 };

@@ -105,7 +105,11 @@ impl Scoreboard<'_> {
             } else {
                 running.pipes.issue(index as u32, effects);
             }
-            placement::place(waits, &mut lines[block.lines.start..=index], index as u32, &mut syncs, self.target);
+            // Nothing may come between the dummy `dpas` of workaround 18023229625 and the one that it precedes. The two
+            // never wait for each other.
+            let is_chained = waits.takes.is_some() && index > block.lines.start && lines[index - 1].instruction.atomic;
+            let sync_line = index as u32 - u32::from(is_chained);
+            placement::place(waits, &mut lines[block.lines.start..=index], sync_line, &mut syncs, self.target);
         }
         syncs
     }

@@ -70,7 +70,7 @@ fn with_token(instruction: &Instruction, token: Token, target: &Target) -> Optio
     Some(Annotation { distance: Some(Distance { pipe, ..distance }), token: Some(token) })
 }
 
-/// Annotates the last of `lines`, which is line `index`; the others are those before it in its block.
+/// Annotates the last of `lines`, whose syncs go before line `index`; the others are those before it in its block.
 pub(super) fn place(waits: Waits, lines: &mut [Line], index: u32, syncs: &mut Vec<Sync>, target: &Target) {
     let Some((line, earlier)) = lines.split_last_mut() else { return };
     let instruction = &mut line.instruction;
