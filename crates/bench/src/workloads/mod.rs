@@ -8,6 +8,7 @@ mod clblast;
 mod darktable;
 mod hashcat;
 mod integration;
+mod matrices;
 mod median;
 pub mod report;
 mod staples;
@@ -38,11 +39,13 @@ type Driver = fn(&Program, &mut Device) -> Result<()>;
 enum Origin {
     Listed(Suite, &'static str),
     Made(fn(&Corpus) -> Result<Program>),
+    /// The example for the matrix engine, which PoCL and some targets lack. It is no part of `versus`.
+    Matrices,
 }
 
 pub struct Workload(&'static str, Origin, Driver);
 
-static WORKLOADS: [Workload; 16] = [
+static WORKLOADS: [Workload; 18] = [
     Workload("clblast-gemm", Origin::Made(clblast::gemm_program), clblast::gemm),
     Workload("clblast-gemv", Origin::Made(clblast::gemv_program), clblast::gemv),
     Workload("hashcat-md5", Origin::Listed(Suite::Hashcat, "m00000_a3-optimized"), hashcat::md5),
@@ -59,6 +62,8 @@ static WORKLOADS: [Workload; 16] = [
     Workload("reduction", Origin::Made(staples::program), staples::reduce),
     Workload("stencil", Origin::Made(staples::program), staples::stencil),
     Workload("n-body", Origin::Made(staples::program), staples::nbody),
+    Workload("matrix-bf16", Origin::Matrices, matrices::bfloats),
+    Workload("matrix-int8", Origin::Matrices, matrices::bytes),
 ];
 
 #[derive(Args)]
@@ -88,9 +93,9 @@ pub struct Measured {
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let compiler = arguments.compiler.resolve(corpus.target)?;
-    let mut chosen: Vec<&Workload> =
-        WORKLOADS.iter().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
-    let names: Vec<&str> = WORKLOADS.iter().map(|workload| workload.0).collect();
+    let offered = || WORKLOADS.iter().filter(|workload| corpus.target.has_systolic || !workload.needs_matrix_engine());
+    let mut chosen: Vec<&Workload> = offered().filter(|workload| passes(&arguments.workloads, workload.0)).collect();
+    let names: Vec<&str> = offered().map(|workload| workload.0).collect();
     ensure!(!chosen.is_empty(), "no workload matches; they are {}", names.join(", "));
     chosen.retain(|workload| {
         let is_refused = workload.program(corpus).is_ok_and(|program| compiler.lacks_images_for(&program));
@@ -101,8 +106,9 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     });
     let (measured, mut failures) = measure(corpus, &compiler, &chosen);
     if arguments.pocl {
+        let portable = chosen.iter().filter(|workload| !workload.needs_matrix_engine());
         failures.extend(
-            chosen.iter().filter_map(|workload| workload.run_on_pocl(corpus).err()).map(|error| format!("{error:#}")),
+            portable.filter_map(|workload| workload.run_on_pocl(corpus).err()).map(|error| format!("{error:#}")),
         );
     }
     let rows: Vec<Row> = measured.iter().map(Measured::row).collect();
@@ -121,6 +127,7 @@ pub fn of(programs: &[&Program], with_others: bool) -> Vec<&'static Workload> {
     let is_chosen = |workload: &&Workload| match workload.1 {
         Origin::Listed(suite, name) => programs.iter().any(|program| program.suite == suite && program.name == name),
         Origin::Made(_) => with_others,
+        Origin::Matrices => false,
     };
     WORKLOADS.iter().filter(is_chosen).collect()
 }
@@ -151,7 +158,12 @@ impl Workload {
         match self.1 {
             Origin::Listed(suite, name) => corpus.program(suite, name).cloned(),
             Origin::Made(make) => make(corpus),
+            Origin::Matrices => matrices::program(corpus),
         }
+    }
+
+    fn needs_matrix_engine(&self) -> bool {
+        matches!(self.1, Origin::Matrices)
     }
 
     fn run_on_pocl(&self, corpus: &Corpus) -> Result<()> {

@@ -18,7 +18,7 @@ impl Selector<'_> {
         let mut sources = Vec::new();
         if source.ty(left[0]) == ir::Type::I16 {
             for pair in left.chunks(2) {
-                let words: Vec<Operand> = pair.iter().map(|&word| self.field(word, Type::UW)).collect();
+                let words: Vec<Operand> = pair.iter().map(|&word| self.word_of_row(word)).collect();
                 sources.push(self.compute(Op::PairRows, Type::UD, &words));
             }
         } else {
@@ -45,10 +45,22 @@ impl Selector<'_> {
             if data.is_empty() { (Operation::Load, self.new_rows(value)) } else { (Operation::Store, Vec::new()) };
         let count = ((data.len() + results.len()) * self.target.register_bytes as usize / 4) as u8;
         let access = Access { count, ..self.describe(value, operation, surface, ir::Type::I32) };
-        // The address is the same in all lanes, even where that cannot be proved. One lane reads the first lane's.
-        sources.insert(0, self.uniform_address(value, access));
+        // The address is the same in all lanes, even where that cannot be proved.
+        self.lanes = Lanes::One;
+        let in_first_lane = |&part: &Value| match self.plain(part) {
+            part if part.varying().is_some() => self.compute(Op::Shuffle, Type::UD, &[part, Operand::immediate(0)]),
+            part => part,
+        };
+        let address: Vec<Operand> = instruction.address().iter().map(in_first_lane).collect();
+        sources.insert(0, self.gather(&address, 4, 1));
         self.push_unmasked(Op::Access(access), Lanes::One, &results, &sources);
         results.first().copied().unwrap_or(Operand::immediate(0))
+    }
+
+    /// A uniform is copied, since one that an instruction keeps apart from its result could never be spilled.
+    fn word_of_row(&mut self, value: Value) -> Operand {
+        let word = self.field(value, Type::UW);
+        if word.uniform().is_some() { self.copy(word).typed(Type::UW) } else { word }
     }
 
     /// Gives each value a varying that no other source has, so that all can lie side by side.

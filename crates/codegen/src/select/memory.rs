@@ -226,7 +226,7 @@ impl Selector<'_> {
         Access { operation, space, size, count: ty.lanes() as u8, volatile, aligned }
     }
 
-    pub(super) fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
+    fn uniform_address(&mut self, value: Value, access: Access) -> Operand {
         let parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
         self.gather(&parts, 4, self.lengths_once(access).address)
     }
@@ -240,7 +240,7 @@ impl Selector<'_> {
     }
 
     /// So many registers, which start with these dwords, `pitch` bytes apart.
-    fn gather(&mut self, dwords: &[Operand], pitch: u8, registers: u8) -> Operand {
+    pub(super) fn gather(&mut self, dwords: &[Operand], pitch: u8, registers: u8) -> Operand {
         let register = self.function.new_uniform(Shape::Registers(registers));
         for (index, pair) in dwords.chunks(2).enumerate() {
             let offset = 2 * pitch * index as u8;

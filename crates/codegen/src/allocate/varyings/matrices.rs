@@ -3,6 +3,11 @@
 use super::{SlotSet, Walk, Wish};
 use crate::machine::{Instruction, Operand, Varying};
 
+/// The rows of the largest matrix.
+const LONGEST_RUN: u32 = 8;
+/// The slots that other values take in turn. If they wandered further, they would break up the runs.
+pub(super) const TURN: u32 = 8;
+
 impl<S: SlotSet> Walk<'_, S> {
     /// Lines up the three matrices. The results replace the sums if those die, and otherwise lie apart from all three.
     #[cold]
@@ -36,6 +41,11 @@ impl<S: SlotSet> Walk<'_, S> {
         self.release_dead(&instruction.operands);
     }
 
+    /// Whether a run takes slots that a tile or a factor still needs, which would have to be lined up again.
+    pub(super) fn disturbs_matrix(&self, first: u8, length: usize) -> bool {
+        self.has_matrices && S::members(S::run(first, length)).any(|slot| self.hints.is_wished_for(slot, self.now + 1))
+    }
+
     /// Where results should start that are all or part of a matrix, if there is room for the whole of it.
     #[cold]
     pub(super) fn start_in_matrix(&mut self, results: &[Operand]) -> Option<u8> {
@@ -53,7 +63,14 @@ impl<S: SlotSet> Walk<'_, S> {
         let is_aligned = |&first: &u8| (top - u32::from(first)).is_multiple_of(length.into());
         let aligned = || S::members(starts).filter(is_aligned).filter(is_unwished);
         // They are taken in turn, so that a load need not wait for the product that reads the last one.
-        let in_turn = aligned().filter(|&first| first < self.last_run).last().or_else(|| aligned().last());
+        let in_turn = || aligned().filter(|&first| first < self.last_run).last().or_else(|| aligned().last());
+        // A short run goes where a long one cannot, if there is such a place.
+        let breaks_none = |&first: &u8| {
+            let end = u32::from(first) + (top - 1 - u32::from(first)) % LONGEST_RUN + 1;
+            end.checked_sub(LONGEST_RUN)
+                .is_none_or(|start| S::run(start as u8, LONGEST_RUN as usize) & !free != S::NONE)
+        };
+        let in_turn = aligned().filter(breaks_none).last().or_else(in_turn);
         self.last_run =
             in_turn.or_else(|| S::members(starts).filter(is_unwished).last()).or_else(|| S::members(starts).next())?;
         Some(self.last_run)

@@ -53,6 +53,7 @@ pub fn assign_varyings<S: SlotSet>(
         rotation: 0,
         has_matrices: function.has_matrices,
         last_run: 0,
+        turn: if function.has_matrices { matrices::TURN } else { partition.turn },
         boundaries: Table::default(),
         added: Vec::new(),
         calls: Vec::new(),
@@ -93,6 +94,8 @@ struct Walk<'a, S> {
     free: S,
     /// Slots are taken in turn, so that a new value does not wait for a message that still reads the old one.
     rotation: u8,
+    /// How many slots take part in that.
+    turn: u32,
     has_matrices: bool,
     /// The start of the last run that a matrix was given.
     last_run: u8,
@@ -308,14 +311,11 @@ impl<S: SlotSet> Walk<'_, S> {
         if self.slots[members[0]].is_some_and(|first| first <= last && moves(first) == 0) {
             return;
         }
-        // A tile that is pushed aside has to be lined up again.
-        let disturbs = |first: u8| {
-            self.has_matrices
-                && S::members(S::run(first, members.len())).any(|slot| self.hints.is_wished_for(slot, self.now + 1))
-        };
         let starts = (0..=last).filter(|&first| S::run(first, members.len()) & settled == S::NONE);
         let first = starts
-            .min_by_key(|&first| moves(first) + if disturbs(first) { members.len() as u32 } else { 0 })
+            .min_by_key(|&first| {
+                moves(first) + if self.disturbs_matrix(first, members.len()) { members.len() as u32 } else { 0 }
+            })
             .expect("there are slots");
         for (slot, &member) in (first..).zip(&members) {
             let from = self.slots[member].expect("sources are in slots");
@@ -365,7 +365,9 @@ impl<S: SlotSet> Walk<'_, S> {
             return first;
         }
         let candidates = S::members(self.free_runs(self.all & !pinned, length));
-        let first = candidates.max_by_key(|&first| (self.free & S::run(first, length)).count()).expect("slots suffice");
+        let first = candidates
+            .max_by_key(|&first| (!self.disturbs_matrix(first, length), (self.free & S::run(first, length)).count()))
+            .expect("slots suffice");
         for slot in S::members(S::run(first, length) & !self.free) {
             let aside = self.any_slot(self.free & !S::run(first, length));
             self.relocate(self.holders[usize::from(slot)].expect("the slot is not free"), aside);
@@ -385,7 +387,7 @@ impl<S: SlotSet> Walk<'_, S> {
         let is_unwished =
             |&first: &u8| (first..first + length as u8).all(|slot| !self.hints.is_wished_for(slot, self.now));
         let first = in_turn().find(is_unwished).or_else(|| in_turn().next())?;
-        self.rotation = Some(first + length as u8).filter(|&next| u32::from(next) < self.partition.turn).unwrap_or(0);
+        self.rotation = Some(first + length as u8).filter(|&next| u32::from(next) < self.turn).unwrap_or(0);
         Some(first)
     }
 
