@@ -395,10 +395,10 @@ impl Emitter<'_> {
         Source { negate: operand.negate, absolute: operand.absolute, ..source }
     }
 
-    /// The register for the headers of messages: the last, or the first for arguments if there are such.
+    /// The register for the headers of messages: the last, or the window's in a group with calls.
     fn header_register(&self) -> Register {
         let last = self.geometry.register_count - 1;
-        Register::general(self.geometry.window.map_or(last, |window| window.arguments().start) as u8)
+        Register::general(self.geometry.window.map_or(last, |window| window.header()) as u8)
     }
 
     /// Writes each lane's number as a word.
