@@ -44,6 +44,11 @@ pub fn expand_collective(builder: &mut Builder, value: Value, exchange: Option<G
     let (Op::Collective(collective), ty) = (builder.function[value].op, builder.ty(value)) else {
         return Ok(Rewrite::Keep);
     };
+    if let Collective::Tile(tile) = collective {
+        let Instruction { operands, flags, .. } = builder.function[value].clone();
+        crate::tile::expand(builder, tile, &operands, flags);
+        return Ok(Rewrite::Remove);
+    }
     let width = builder.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
     let width = width.map_or(MAX_WIDTH, |width| width.min(MAX_WIDTH));
     let result = with_operands(builder, value, |operands| {
@@ -77,6 +82,7 @@ pub fn expand_collective(builder: &mut Builder, value: Value, exchange: Option<G
                 }
                 return None;
             }
+            Collective::Tile(_) => unreachable!("it has been written out"),
             Collective::Copy(size) => {
                 copy(x, operands[1], operands[2].resize(Type::I32, false), last.resize(Type::I64, false), size);
                 return None;

@@ -13,6 +13,7 @@ mod early;
 mod expr;
 mod late;
 mod math;
+mod tile;
 
 pub use collective::{exchange_bytes, expand_collective};
 pub use double::{Routine, expand_double, expand_doubles, is_native_double};

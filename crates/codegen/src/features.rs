@@ -1,6 +1,6 @@
 //! Refuses what a target lacks, and names the targets that have it.
 
-use xebec_ir::{Function, Position, Refusal};
+use xebec_ir::{Contents, Function, Op, Position, Refusal, Tile};
 use xebec_isa::{TARGETS, Target};
 
 use crate::registers::Geometry;
@@ -10,7 +10,26 @@ pub fn check(function: &Function, target: &Target) -> Result<(), Refusal> {
     if !target.has_sampler && function.parameters.iter().any(|parameter| parameter.handle.is_some()) {
         return Err(lacks(function, target, "images or samplers", |other| other.has_sampler));
     }
-    Ok(())
+    match first_tile(function).filter(|_| !target.has_2d_blocks) {
+        Some(position) => {
+            Err(Refusal { position, ..lacks(function, target, "2D block accesses", |it| it.has_2d_blocks) })
+        }
+        None => Ok(()),
+    }
+}
+
+fn first_tile(function: &Function) -> Option<Position> {
+    let mut instructions = function.may_have(Contents::CONVERGENT).then(|| function.instructions())?;
+    instructions.find(|&value| matches!(function[value].op, Op::Tile(_))).map(|tile| function[tile].position)
+}
+
+/// How a tile is dealt out depends on the width.
+pub fn check_tiles(function: &Function, Geometry { target, simd, .. }: &Geometry) -> Result<(), Refusal> {
+    let is_unsuited = target.has_2d_blocks && u32::from(*simd) != Tile::LANES;
+    let Some(position) = is_unsuited.then(|| first_tile(function)).flatten() else { return Ok(()) };
+    let reason =
+        format!("2D block accesses need `intel_reqd_sub_group_size({})`, and the width is {simd}", Tile::LANES);
+    Err(Refusal::new(function, position, reason))
 }
 
 /// Where the whole payload arrives in registers, it may leave too few for anything else.

@@ -239,7 +239,7 @@ impl Needs {
         for instruction in function.instructions() {
             match instruction.op {
                 Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
-                Op::Barrier => needs |= Self::BARRIER,
+                Op::Barrier { .. } => needs |= Self::BARRIER,
                 Op::MatrixProduct(_) => needs |= Self::MATRIX_ENGINE,
                 Op::Access(access) if access.operation != Operation::Load => {
                     let is_global = matches!(access.space, Space::Flat | Space::Binding(_));

@@ -376,7 +376,7 @@ fn latency(instruction: &Instruction) -> u32 {
     match instruction.op {
         Op::Access(access) if access.operation == Operation::Store => 1,
         Op::Access(access) if access.space == Space::Local => LOCAL_LATENCY,
-        Op::Access(_) | Op::LoadPayload { .. } => GLOBAL_LATENCY,
+        Op::Access(_) | Op::LoadPayload { .. } | Op::Tile(_) => GLOBAL_LATENCY,
         Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => 1,
         Op::Image(..) => SAMPLER_LATENCY,
         Op::Math(_) | Op::Multiply { .. } => MATH_LATENCY,
@@ -394,10 +394,11 @@ fn memory_of(instruction: &Instruction) -> std::ops::Range<usize> {
             Space::Local => only(Resource::LOCAL),
             Space::Private | Space::Scratch => only(Resource::SCRATCH),
         },
+        Op::Tile(_) => only(Resource::GLOBAL),
         Op::Private(_) => only(Resource::SCRATCH),
         Op::Image(_, ImageMessage::Store | ImageMessage::Load { is_written: true }) => only(Resource::GLOBAL),
         Op::Image(_, ImageMessage::LoadBlock(_) | ImageMessage::StoreBlock(_)) => only(Resource::GLOBAL),
-        Op::Fence(_) | Op::Barrier => Resource::GLOBAL..Resource::SCRATCH,
+        Op::Fence(_) | Op::Barrier { .. } => Resource::GLOBAL..Resource::SCRATCH,
         Op::Linkage(_) => Resource::GLOBAL..Resource::FIRST_FLAG,
         // The header register, which they use, may be one of the argument registers.
         Op::LoadPayload { .. } | Op::Shuffle => only(Resource::SCRATCH),

@@ -122,6 +122,7 @@ impl Stages<'_> {
         });
         let Some((geometry, uniform_registers)) = chosen else { return Ok(None) };
         features::check_payload(source, &geometry)?;
+        features::check_tiles(source, &geometry)?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));

@@ -1,6 +1,6 @@
 //! The functions that the work-items of a sub-group or a work-group run together.
 
-use crate::{Binary, Scalar, Type};
+use crate::{AddressSpace, Binary, Scalar, Tile, TileAction, Type};
 
 /// Whose values a collective function sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,9 @@ pub enum Collective {
     /// `[target, source, count, stride]`: the work-group copies elements of so many bytes. The stride, in elements, is
     /// that of the side that is not local. A barrier completes it.
     Copy(u32),
+    /// `[matrix, width in bytes, height, pitch, coordinates, array]`: each lane's units of the tile go to its private
+    /// array, or come from it. A prefetch has no array.
+    Tile(Tile),
 }
 
 impl Collective {
@@ -68,6 +71,16 @@ impl Collective {
             (Self::Copy(size), &[target, source, count, stride]) => {
                 let is_copy = is_pointer(target) && is_pointer(source) && is_id(&count) && is_id(&stride);
                 is_copy && size.is_power_of_two() && result == Type::Void
+            }
+            (Self::Tile(tile), [matrix, width, height, pitch, start, array @ ..]) => {
+                let arrays = usize::from(tile.action != TileAction::Prefetch);
+                Tile::new(tile.action, tile.sizes()).is_ok()
+                    && *matrix == Type::pointer(AddressSpace::Global)
+                    && [width, height, pitch].into_iter().all(is_id)
+                    && matches!(start, Type::Vector(Scalar::Int(_), 2))
+                    && array.len() == arrays
+                    && array.iter().copied().all(is_pointer)
+                    && result == Type::Void
             }
             _ => false,
         }

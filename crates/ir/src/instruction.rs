@@ -93,6 +93,14 @@ bitflags::bitflags! {
         /// No promise, but a mark: this is a copy that was made to stand next to its use. It is not to be shared with
         /// an equal instruction, nor moved away.
         const REMATERIALIZED = 1 << 12;
+        /// A hint that an access to global memory should pass by the first cache.
+        const UNCACHED_IN_L1 = 1 << 13;
+        /// A hint that its lines should be the first to leave that cache. With the flag above: that a store writes through it.
+        const STREAMING_IN_L1 = 1 << 14;
+        /// A hint that it should pass by the last cache.
+        const UNCACHED_IN_L3 = 1 << 15;
+        /// All three hints.
+        const CACHING = 0x7 << 13;
     }
 }
 
@@ -183,8 +191,14 @@ pub enum Op {
     Fence(Fence),
     /// Waits for all work-items in the scope, with a fence.
     Barrier(Scope, Fence),
+    /// The first half of a work-group's barrier: the fence, and then word that this work-item has arrived.
+    Arrive(Fence),
+    /// The second half: waits until all have arrived, and then the fence.
+    Await(Fence),
     /// A sub-group or work-group function, to be expanded.
     Collective(crate::Collective),
+    /// `[place..., unit...]`: one message of a [`Collective::Tile`](crate::Collective::Tile). A load gives the lane's units.
+    Tile(crate::Tile),
     /// `[i32, i32 lane]`: the value in that lane, or any value if the lane does not run this instruction.
     Shuffle,
     /// A sub-group's product of matrices.
@@ -274,7 +288,7 @@ impl Op {
     pub fn reads_memory(self) -> bool {
         match self {
             Self::Load(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::Call(_) => true,
-            Self::Collective(_) | Self::LoadRows(_) => true,
+            Self::Collective(_) | Self::LoadRows(_) | Self::Tile(_) => true,
             _ if self.is_image_block() => true,
             Self::Image(ImageOp::Read) | Self::Pixel(_, PixelOp::Sample(_) | PixelOp::Load) => true,
             Self::Builtin(builtin) => builtin.reads_memory(),
@@ -288,6 +302,7 @@ impl Op {
         match self {
             Self::Store(_) | Self::Atomic(_) | Self::CopyMemory { .. } | Self::SetMemory(_) => true,
             Self::Fence(_) | Self::Barrier(..) | Self::Collective(_) | Self::Call(_) => true,
+            Self::Arrive(_) | Self::Await(_) | Self::Tile(_) => true,
             Self::Allocate { .. } | Self::SaveStack | Self::RestoreStack => true,
             Self::Image(ImageOp::Write) | Self::Pixel(_, PixelOp::Store) => true,
             // Like the other collective functions, even a read stays where it is.
@@ -300,9 +315,24 @@ impl Op {
 
     /// Whether it matters which work-items run it together. No pass may change that.
     pub const fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier(..) | Self::Collective(_) | Self::Shuffle)
+        self.is_barrier()
+            || matches!(self, Self::Collective(_) | Self::Shuffle | Self::Tile(_))
             || self.is_image_block()
             || self.is_on_matrices()
+    }
+
+    /// The first or the second half of a barrier. A sub-group is always in step, so it has only the fence.
+    pub fn half_barrier(is_first: bool, waiting: Scope, fence: Fence) -> Self {
+        match (waiting > Scope::SubGroup, is_first) {
+            (true, true) => Self::Arrive(fence),
+            (true, false) => Self::Await(fence),
+            (false, _) => Self::Barrier(waiting, fence),
+        }
+    }
+
+    /// Whether this is a barrier, or half of one.
+    pub const fn is_barrier(self) -> bool {
+        matches!(self, Self::Barrier(..) | Self::Arrive(_) | Self::Await(_))
     }
 
     /// Whether it is a matrix product, or moves the rows of one.

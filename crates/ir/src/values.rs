@@ -86,7 +86,9 @@ impl Contents {
             Op::Builtin(Builtin::Printf) => Self::BUILTIN | Self::PRINTF,
             Op::Builtin(_) => Self::BUILTIN,
             Op::Query(_) => Self::QUERY,
-            Op::Barrier(..) | Op::Collective(_) | Op::Shuffle => Self::CONVERGENT,
+            Op::Barrier(..) | Op::Arrive(_) | Op::Await(_) | Op::Collective(_) | Op::Shuffle | Op::Tile(_) => {
+                Self::CONVERGENT
+            }
             Op::MatrixProduct(_) | Op::LoadRows(_) | Op::StoreRows(_) => Self::CONVERGENT.union(Self::MATRIX),
             Op::Atomic(_) => Self::ATOMIC,
             Op::CopyMemory { .. } | Op::SetMemory(_) => Self::BLOCK_COPY,

@@ -60,6 +60,29 @@ fn the_audit_notices_a_difference() {
 }
 
 #[test]
+fn iga_reads_our_2d_blocks_as_we_mean_them() {
+    require!(Iga);
+    let (data_size, cache) = (DataSize::D16, Cache::Default);
+    let load =
+        xebec_isa::message::Block2d { store: false, data_size, transposed: false, packed: true, cache, registers: 4 };
+    let prefetch = xebec_isa::message::Block2d { packed: false, registers: 0, cache: Cache::CachedCached, ..load };
+    let store = xebec_isa::message::Block2d { store: true, packed: false, ..load };
+    let (rows, none) = (Register::general(10), Register::NULL);
+    for (block, result, data, words) in [
+        (load, rows, none, "wr:1+0, rd:4; load_block2d.ugm.d16v.a64"),
+        (prefetch, none, none, "wr:1+0, rd:0; load_block2d.ugm.d16.a64.ca.ca"),
+        (store, none, rows, "wr:1+4, rd:0; store_block2d.ugm.d16.a64"),
+    ] {
+        let (message, target, mut code) = (Message::Block2d(block), &xebec_isa::PVC, Vec::new());
+        let send = Instruction::message(message, 16, result, Register::general(20), data, target);
+        assert_eq!(Message::decode(send.as_send().unwrap()), Ok(message));
+        encode(&send, target).unwrap().append_to(&mut code);
+        let listing = iga::disassemble(target.iga_name, &code, &[]).unwrap();
+        assert!(listing.contains(words), "`{words}` is missing from:\n{listing}");
+    }
+}
+
+#[test]
 fn iga_reads_our_messages_as_we_mean_them() {
     require!(Iga);
     let atomic = |operation| Operation::Atomic { operation, returns: true };

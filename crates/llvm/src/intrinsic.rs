@@ -9,12 +9,13 @@ use std::str::{FromStr, Split};
 
 use xebec_ir::{
     Access, Atomic, Axis, Builtin, Collective, Conversion, Fence, Flags, FunctionId, ImageBlock, ImageOp,
-    MatrixProduct, Op, PixelOp, Query, Sampler, SamplerState, Surface,
+    MatrixProduct, Op, PixelOp, Query, Sampler, SamplerState, Surface, Tile,
 };
 
 use crate::spelling::{
     ATOMIC_OPS, AXES, AXIS_QUERIES, BINARY_INSTRUCTIONS, BINARY_INTRINSICS, COLLECTIVES, MATRIX_ELEMENTS, ORDERINGS,
-    OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, PROPERTIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, axis_query,
+    OWN_BINARY, OWN_UNARY, PLAIN_QUERIES, PROPERTIES, ROUNDINGS, SCANS, SCOPES, SEGMENTS, SPACES, TEAMS, TILE_ACTIONS,
+    axis_query,
 };
 
 pub const PREFIX: &str = "xebec.";
@@ -33,7 +34,10 @@ pub fn name(op: Op, flags: Flags) -> Option<String> {
         }
         Op::Fence(fence) => format!("fence.{}", fence_words(fence)),
         Op::Barrier(scope, fence) => format!("barrier.{}.fence.{}", SCOPES.spell(scope), fence_words(fence)),
+        Op::Arrive(fence) => format!("arrive.fence.{}", fence_words(fence)),
+        Op::Await(fence) => format!("await.fence.{}", fence_words(fence)),
         Op::Collective(collective) => format!("collective.{}", collective_words(collective)?),
+        Op::Tile(tile) => tile_words(tile),
         Op::Shuffle => "shuffle".into(),
         Op::MatrixProduct(MatrixProduct { left, right, lanes }) => {
             format!("matrix_product.{}.{}.lanes{lanes}", MATRIX_ELEMENTS.spell(left), MATRIX_ELEMENTS.spell(right))
@@ -101,9 +105,14 @@ fn collective_words(collective: Collective) -> Option<String> {
             let op = BINARY_INSTRUCTIONS.word(op).or(BINARY_INTRINSICS.word(op))?;
             format!("{}.{}.{op}", TEAMS.spell(team), SCANS.spell(scan))
         }
+        Collective::Tile(tile) => tile_words(tile),
         Collective::Copy(size) => format!("copy.size{size}"),
         _ => COLLECTIVES.spell(collective).into(),
     })
+}
+
+fn tile_words(Tile { action, element_bytes, width, height, count }: Tile) -> String {
+    format!("tile.{}.bytes{element_bytes}.width{width}.height{height}.count{count}", TILE_ACTIONS.spell(action))
 }
 
 fn query_words(query: Query) -> Option<String> {
@@ -159,7 +168,10 @@ impl Reader<'_> {
                 self.take("fence").then_some(())?;
                 Op::Barrier(scope, self.fence()?)
             }
+            "arrive" if self.take("fence") => Op::Arrive(self.fence()?),
+            "await" if self.take("fence") => Op::Await(self.fence()?),
             "collective" => Op::Collective(self.collective()?),
+            "tile" => Op::Tile(self.tile()?),
             "shuffle" => Op::Shuffle,
             "matrix_product" => Op::MatrixProduct(MatrixProduct {
                 left: MATRIX_ELEMENTS.read(self.0.next()?)?,
@@ -253,6 +265,7 @@ impl Reader<'_> {
 
     fn collective(&mut self) -> Option<Collective> {
         Some(match self.0.next()? {
+            "tile" => Collective::Tile(self.tile()?),
             "copy" => Collective::Copy(self.number("size")?),
             word if let Some(team) = TEAMS.read(word) => {
                 let (scan, op) = (SCANS.read(self.0.next()?)?, self.0.next()?);
@@ -260,6 +273,12 @@ impl Reader<'_> {
             }
             word => COLLECTIVES.read(word)?,
         })
+    }
+
+    fn tile(&mut self) -> Option<Tile> {
+        let action = TILE_ACTIONS.read(self.0.next()?)?;
+        let sizes = [self.number("bytes")?, self.number("width")?, self.number("height")?, self.number("count")?];
+        Tile::new(action, sizes).ok()
     }
 
     fn builtin(&mut self) -> Option<Builtin> {

@@ -2,7 +2,7 @@
 
 use xebec_ir::{
     AddressSpace, AtomicOp, Axis, Binary, Cast, Collective, Flags, ImageAccess, IntPredicate, MatrixElement, Ordering,
-    Property, Query, Rounding, Scan, Scope, Segment, Team, Unary,
+    Property, Query, Rounding, Scan, Scope, Segment, Team, TileAction, Unary,
 };
 
 /// Pairs of a thing and its word.
@@ -77,10 +77,14 @@ words! {
         NO_UNSIGNED_WRAP "nuw", NO_SIGNED_WRAP "nsw", EXACT "exact", IN_BOUNDS "inbounds", VOLATILE "volatile",
         FAST "fast", REASSOCIATE "reassoc", NO_NANS "nnan", NO_INFINITIES "ninf", NO_SIGNED_ZEROS "nsz",
         RECIPROCAL "arcp", CONTRACT "contract", APPROXIMATE "afn", REMATERIALIZED "remat",
+        UNCACHED_IN_L1 "l1.uncached", STREAMING_IN_L1 "l1.streaming", UNCACHED_IN_L3 "l3.uncached",
     }
     ATOMIC_OPS: AtomicOp {
         Load "load", Store "store", Exchange "xchg", CompareExchange "cmpxchg", Add "add", Sub "sub", And "and",
         Or "or", Xor "xor", SMin "min", SMax "max", UMin "umin", UMax "umax", FAdd "fadd", FMin "fmin", FMax "fmax",
+    }
+    TILE_ACTIONS: TileAction {
+        Load "load", LoadPacked "load_packed", LoadTransposed "load_transposed", Prefetch "prefetch", Store "store",
     }
     ORDERINGS: Ordering {
         Relaxed "monotonic", Acquire "acquire", Release "release", AcquireRelease "acq_rel", Sequential "seq_cst",

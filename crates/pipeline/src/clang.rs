@@ -13,6 +13,10 @@ const VARIABLE: &str = "XEBEC_CLANG";
 /// The releases that are looked for as `clang-N` when there is no plain `clang`.
 const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
 
+/// The functions of Intel's extensions.
+const INTEL_DECLARATIONS: &str =
+    concat!(include_str!("intel_subgroups.h"), include_str!("intel_matrices.h"), include_str!("intel_blocks.h"));
+
 /// The macros that older releases of clang define in a header from OpenCL C 2.0 on, whichever features they are told of.
 const PRESUMED: &[&str] = &[
     "__opencl_c_device_enqueue",
@@ -100,8 +104,7 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
         arguments.extend(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"].map(OsString::from));
     }
     let declarations = folder.path().join("xebec_intel_subgroups.h");
-    std::fs::write(&declarations, concat!(include_str!("intel_subgroups.h"), include_str!("intel_matrices.h")))
-        .map_err(cannot_copy)?;
+    std::fs::write(&declarations, INTEL_DECLARATIONS).map_err(cannot_copy)?;
     arguments.extend(["-include".into(), declarations.into()]);
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);

@@ -300,6 +300,10 @@ impl Thread {
                 statistics.global_messages += 1;
                 crate::message::media_block::execute(*block, send, &mut self.registers, launched)?;
             }
+            Request::Block2d(block) => {
+                statistics.global_messages += 1;
+                crate::message::block_2d::execute(*block, send, &mut self.registers, &spaces)?;
+            }
             Request::Fence => {
                 statistics.fences += 1;
                 launched.junk.fill(self.header[5].into(), &mut self.registers.bytes[send.result.clone()]);

@@ -1,10 +1,10 @@
 //! All that the decorations of one id say.
 
-use spirv::{Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType};
+use spirv::{Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType, LoadCacheControl, StoreCacheControl};
 use xebec_ir::{Flags, Linkage, Rounding};
 
 use crate::error::{Result, bail, ensure, enumerant};
-use crate::words::leading;
+use crate::words::{exactly, leading};
 
 /// Not SPIR-V's, but LLVM's translator writes it for helpers of its own, as for a memory order that is not a constant.
 const TRANSLATORS_INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
@@ -12,6 +12,9 @@ const TRANSLATORS_INTERNAL_LINKAGE: u32 = 0x7fff_fffe;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Decorations<'a> {
     pub flags: Flags,
+    /// Hints for loads and for stores through this pointer.
+    pub load_caching: Flags,
+    pub store_caching: Flags,
     pub no_contraction: bool,
     pub rounding: Option<Rounding>,
     pub saturated: bool,
@@ -42,6 +45,8 @@ impl<'a> Decorations<'a> {
             Some(NoSignedWrap) => self.flags |= Flags::NO_SIGNED_WRAP,
             Some(NoUnsignedWrap) => self.flags |= Flags::NO_UNSIGNED_WRAP,
             Some(FPFastMathMode) => self.flags |= fast_math_flags(literal()?),
+            Some(CacheControlLoadINTEL) => self.load_caching |= load_caching(exactly(operands)?),
+            Some(CacheControlStoreINTEL) => self.store_caching |= store_caching(exactly(operands)?),
             Some(NoContraction) => self.no_contraction = true,
             Some(FPRoundingMode) => self.rounding = Some(rounding(literal()?)?),
             Some(SaturatedConversion) => self.saturated = true,
@@ -75,22 +80,8 @@ impl<'a> Decorations<'a> {
             }
             // Hints and promises that are safe to forget. Each access says for itself whether it is volatile.
             Some(
-                Aliased
-                | AliasScopeINTEL
-                | AlignmentId
-                | CacheControlLoadINTEL
-                | CacheControlStoreINTEL
-                | Coherent
-                | HostAccessINTEL
-                | MaxByteOffset
-                | MaxByteOffsetId
-                | NoAliasINTEL
-                | NonReadable
-                | NonWritable
-                | RelaxedPrecision
-                | Uniform
-                | UniformId
-                | UserSemantic
+                Aliased | AliasScopeINTEL | AlignmentId | Coherent | HostAccessINTEL | MaxByteOffset | MaxByteOffsetId
+                | NoAliasINTEL | NonReadable | NonWritable | RelaxedPrecision | Uniform | UniformId | UserSemantic
                 | Volatile,
             ) => {}
             _ => self.unsupported = Some(number),
@@ -101,6 +92,8 @@ impl<'a> Decorations<'a> {
     /// Adds those of a decoration group.
     pub fn merge(&mut self, group: &Self) {
         self.flags |= group.flags;
+        self.load_caching |= group.load_caching;
+        self.store_caching |= group.store_caching;
         self.no_contraction |= group.no_contraction;
         self.rounding = self.rounding.or(group.rounding);
         self.saturated |= group.saturated;
@@ -139,6 +132,28 @@ pub fn rounding(literal: u32) -> Result<Rounding> {
 pub fn alignment(literal: u32) -> Result<u32> {
     ensure!(literal.count_ones() <= 1, "the alignment {literal} is not a power of two");
     Ok(literal.max(1))
+}
+
+/// Level 0 is the cache nearest to the EU. A hint that the hardware has no policy for is dropped.
+fn load_caching([level, control]: [u32; 2]) -> Flags {
+    use LoadCacheControl::{InvalidateAfterReadINTEL, StreamingINTEL, UncachedINTEL};
+    match (level, LoadCacheControl::from_u32(control)) {
+        (0, Some(UncachedINTEL)) => Flags::UNCACHED_IN_L1,
+        (0, Some(StreamingINTEL | InvalidateAfterReadINTEL)) => Flags::STREAMING_IN_L1,
+        (1, Some(UncachedINTEL)) => Flags::UNCACHED_IN_L3,
+        _ => Flags::empty(),
+    }
+}
+
+fn store_caching([level, control]: [u32; 2]) -> Flags {
+    use StoreCacheControl::{StreamingINTEL, UncachedINTEL, WriteThroughINTEL};
+    match (level, StoreCacheControl::from_u32(control)) {
+        (0, Some(UncachedINTEL)) => Flags::UNCACHED_IN_L1,
+        (0, Some(StreamingINTEL)) => Flags::STREAMING_IN_L1,
+        (0, Some(WriteThroughINTEL)) => Flags::UNCACHED_IN_L1 | Flags::STREAMING_IN_L1,
+        (1, Some(UncachedINTEL)) => Flags::UNCACHED_IN_L3,
+        _ => Flags::empty(),
+    }
 }
 
 fn fast_math_flags(mask: u32) -> Flags {

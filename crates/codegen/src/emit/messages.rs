@@ -105,9 +105,18 @@ impl Emitter<'_> {
         self.push(isa::Instruction::mov(8, Destination::null(Type::UD), answer.vector(Type::UD)).no_mask());
     }
 
+    pub(super) fn barrier(&mut self, signals: bool, waits: bool) {
+        if signals {
+            self.signal_barrier();
+        }
+        if waits {
+            self.push(isa::Instruction::sync(SyncFunction::Barrier).no_mask());
+        }
+    }
+
     /// Bytes 10 and 11 of the payload count the barrier's producers and consumers. Both are the work-group's threads,
     /// which r0 has in byte 11. Xe-LP has one barrier id instead (IGC `visa/VisaToG4/TranslateSendSync.cpp`).
-    pub(super) fn barrier(&mut self) {
+    fn signal_barrier(&mut self) {
         let header = self.take_header_register();
         if self.geometry.target.barrier_counts_threads {
             self.copy_register(header, Source::ud(0));
@@ -118,7 +127,6 @@ impl Emitter<'_> {
             self.push(isa::Instruction::binary(Opcode::And, 8, to, given, Source::ud(BARRIER_ID)).no_mask());
         }
         self.push(self.message(Message::Barrier, 1, [Register::NULL, header, Register::NULL]).no_mask());
-        self.push(isa::Instruction::sync(SyncFunction::Barrier).no_mask());
     }
 
     /// The message must be sent from the end of the register file.

@@ -13,6 +13,7 @@ mod private;
 mod prologue;
 mod scratch;
 mod shuffle;
+mod tiles;
 mod wide;
 
 use xebec_ir::Position;
@@ -227,8 +228,10 @@ impl Emitter<'_> {
             Op::Access(access) => self.access(instruction, access),
             Op::Private(ty) => self.private(instruction, ty),
             Op::Image(binding, message) => self.image(instruction, binding, message),
+            Op::Tile(message) => self.tile(instruction, message),
+            Op::TileUnit { store, byte, pitch } => self.tile_unit(instruction, store, byte, pitch),
             Op::Fence(fence) => self.fence(fence),
-            Op::Barrier => self.barrier(),
+            Op::Barrier { signals, waits } => self.barrier(signals, waits),
             Op::LoadPayload { offset, bytes } => {
                 self.load_payload(self.register(instruction.results()[0], Group::ONE), offset.into(), bytes.into())
             }

@@ -143,6 +143,7 @@ impl Instruction {
                 &self.sources()[access.space.address_parts()..]
             }
             Op::Access(_) if self.lanes == Lanes::One && self.sources().len() > 2 => &self.sources()[1..],
+            Op::Tile(_) if self.sources().len() > 2 => &self.sources()[1..],
             Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. }) => &self.sources()[1..],
             _ => &[],
         }
@@ -170,6 +171,8 @@ impl Instruction {
                 | Op::Shuffle
                 | Op::MatrixProduct(_)
                 | Op::PairRows
+                | Op::Tile(_)
+                | Op::TileUnit { .. }
                 | Op::Image(_, ImageMessage::Sample { .. } | ImageMessage::Load { .. } | ImageMessage::LoadBlock(_))
         )
     }
@@ -197,7 +200,8 @@ impl Instruction {
     pub fn has_effects(&self) -> bool {
         match self.op {
             Op::Access(access) => access.operation != Operation::Load || access.volatile,
-            Op::Fence(_) | Op::Barrier | Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => true,
+            Op::Fence(_) | Op::Barrier { .. } | Op::Image(_, ImageMessage::Store | ImageMessage::StoreBlock(_)) => true,
+            Op::Tile(_) => self.result_count == 0,
             Op::Private(_) => self.sources().len() > 1,
             Op::Linkage(step) => !matches!(step, Step::Receive { .. } | Step::Read(_)),
             _ => false,

@@ -46,6 +46,8 @@ pub struct Access {
     pub size: DataSize,
     pub count: u8,
     pub volatile: bool,
+    /// The policies that the source asks for.
+    pub cache: Option<Cache>,
     /// Whether the address is a multiple of four, as a block access needs.
     pub aligned: bool,
 }
@@ -56,7 +58,15 @@ impl Access {
 
     /// An access to dwords of scratch memory.
     pub const fn scratch(operation: Operation, count: u8) -> Self {
-        Self { operation, space: Space::Scratch, size: DataSize::D32, count, volatile: false, aligned: true }
+        Self {
+            operation,
+            space: Space::Scratch,
+            size: DataSize::D32,
+            count,
+            volatile: false,
+            cache: None,
+            aligned: true,
+        }
     }
 
     /// Whether it is a 64-bit atomic. Its data and its result are pairs of halves, which may be anywhere.
@@ -106,6 +116,7 @@ impl Access {
         };
         let cache = match self.operation {
             _ if self.space == Space::Local => Cache::Default,
+            _ if let Some(asked) = self.cache => asked,
             _ if space == message::Space::Flat && !target.names_cache_policies => Cache::Default,
             Operation::Load => Cache::CachedCached,
             Operation::Store => Cache::WriteBack,

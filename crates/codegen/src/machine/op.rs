@@ -1,6 +1,6 @@
 //! What an instruction can do.
 
-use xebec_isa::message::Fence;
+use xebec_isa::message::{Block2d, Fence};
 use xebec_isa::{MathFunction, Opcode, Type};
 
 use super::{Access, ImageMessage, Operand, Varying};
@@ -52,8 +52,23 @@ pub enum Op {
     Private(Type),
     /// With the image's index in the binding table.
     Image(u8, ImageMessage),
+    /// The sources are the header and a store's data. That, or a load's result, is adjacent varyings or one uniform.
+    Tile(Block2d),
+    /// Moves each lane's unit between a varying and such data.
+    TileUnit {
+        /// Whether the data is the result.
+        store: bool,
+        /// Where the first lane's is.
+        byte: u16,
+        /// Bytes from one lane's to the next.
+        pitch: u8,
+    },
     Fence(Fence),
-    Barrier,
+    /// Signals the work-group's barrier, waits for it, or does both.
+    Barrier {
+        signals: bool,
+        waits: bool,
+    },
     /// Reads some of the cross-thread payload. The offset counts from the end of its inline part.
     LoadPayload {
         offset: u16,

@@ -18,6 +18,10 @@ impl Selector<'_> {
         let mut sources = Vec::new();
         if source.ty(left[0]) == ir::Type::I16 {
             for pair in left.chunks(2) {
+                if let Some(loaded) = self.loaded_pair(pair).filter(|loaded| !sources.contains(loaded)) {
+                    sources.push(loaded);
+                    continue;
+                }
                 let words: Vec<Operand> = pair.iter().map(|&word| self.word_of_row(word)).collect();
                 sources.push(self.compute(Op::PairRows, Type::UD, &words));
             }
@@ -64,7 +68,7 @@ impl Selector<'_> {
     }
 
     /// Gives each value a varying that no other source has, so that all can lie side by side.
-    fn add_run(&mut self, sources: &mut Vec<Operand>, values: &[Value]) {
+    pub(super) fn add_run(&mut self, sources: &mut Vec<Operand>, values: &[Value]) {
         for &value in values {
             let operand = self.plain(value);
             let is_own = operand.varying().is_some() && !sources.contains(&operand);

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 use xebec_ir::{self as ir, AtomicOp, Flags, Scope, Surface, Value};
-use xebec_isa::message::{Atomic, DataSize, Fence, FenceScope, Flush, Lengths, Operation};
+use xebec_isa::message::{Atomic, Cache, DataSize, Fence, FenceScope, Flush, Lengths, Operation};
 use xebec_isa::{Condition, Opcode, SharedFunction, Type};
 
 use super::Selector;
@@ -13,6 +13,20 @@ use crate::frame::Home;
 use crate::machine::{Access, Lanes, Op, Operand, Predicate, Shape, Space};
 
 pub type Operands = SmallVec<[Operand; 6]>;
+
+/// The policies for an access's hints, if it has any (IGC `LSC_UNTYPED.md`, "Caching").
+pub fn asked_cache(flags: Flags) -> Option<Cache> {
+    let hints = [Flags::UNCACHED_IN_L1, Flags::STREAMING_IN_L1, Flags::UNCACHED_IN_L3].map(|hint| flags.contains(hint));
+    Some(match hints {
+        [false, false, false] => return None,
+        [true, false, false] => Cache::UncachedCached,
+        [true, false, true] => Cache::UncachedUncached,
+        [false, true, false] => Cache::StreamingCached,
+        [false, true, true] => Cache::StreamingUncached,
+        [true, true, false] => Cache::CachedCached,
+        [_, _, true] => Cache::CachedUncached,
+    })
+}
 
 impl Selector<'_> {
     pub(super) fn load(&mut self, value: Value, surface: Surface) -> Operand {
@@ -42,7 +56,9 @@ impl Selector<'_> {
             ir::Op::Load(_) | ir::Op::Atomic(_) | ir::Op::Pixel(..) if self.source.ty(vector).is_vector() => {
                 self.vectors[&vector][index]
             }
-            ir::Op::Call(_) | ir::Op::MatrixProduct(_) | ir::Op::LoadRows(_) => self.results[&vector][index],
+            ir::Op::Call(_) | ir::Op::MatrixProduct(_) | ir::Op::LoadRows(_) | ir::Op::Tile(_) => {
+                self.results[&vector][index]
+            }
             _ if self.target.has_float64
                 && let Some(halves) = self.vectors.get(&vector) =>
             {
@@ -201,8 +217,19 @@ impl Selector<'_> {
         self.fence(fence);
         // The lanes of one thread are always in step.
         if scope > Scope::SubGroup {
-            self.push(Op::Barrier, Lanes::One, &[], &[]);
+            self.push(Op::Barrier { signals: true, waits: true }, Lanes::One, &[], &[]);
         }
+    }
+
+    pub(super) fn arrive(&mut self, fence: ir::Fence) {
+        self.fence(fence);
+        self.push(Op::Barrier { signals: true, waits: false }, Lanes::One, &[], &[]);
+    }
+
+    /// No cache stands before local memory, so what the others have fenced there is seen without more ado.
+    pub(super) fn await_others(&mut self, fence: ir::Fence) {
+        self.push(Op::Barrier { signals: false, waits: true }, Lanes::One, &[], &[]);
+        self.fence(ir::Fence { local: false, ..fence });
     }
 
     pub(super) fn describe(&self, value: Value, operation: Operation, surface: Surface, ty: ir::Type) -> Access {
@@ -223,7 +250,10 @@ impl Selector<'_> {
         let volatile = self.source[value].flags.contains(Flags::VOLATILE);
         let aligned =
             !matches!(self.source[value].op, ir::Op::Load(access) | ir::Op::Store(access) if access.align() < 4);
-        Access { operation, space, size, count: ty.lanes() as u8, volatile, aligned }
+        let is_global = matches!(surface, Surface::Flat | Surface::Buffer(_));
+        let is_atomic = matches!(operation, Operation::Atomic { .. });
+        let cache = asked_cache(self.source[value].flags).filter(|_| is_global && !is_atomic);
+        Access { operation, space, size, count: ty.lanes() as u8, volatile, cache, aligned }
     }
 
     fn uniform_address(&mut self, value: Value, access: Access) -> Operand {

@@ -21,6 +21,7 @@ mod private;
 mod relay;
 mod stack;
 mod sums;
+mod tiles;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Id, Position, Table, Terminator, Value};
@@ -156,7 +157,7 @@ struct Selector<'a> {
     operands: Table<Value, Operand>,
     /// The elements of each vector that was loaded, and the halves of each `double`.
     vectors: FxHashMap<Value, [Operand; 4]>,
-    /// The dwords of each call's result, and the rows of each matrix.
+    /// The dwords of each call's result, the rows of each matrix, and the units of each tile.
     results: FxHashMap<Value, Vec<Operand>>,
     inputs: Inputs,
     /// A subroutine's.
@@ -301,6 +302,9 @@ impl<'a> Selector<'a> {
             ir::Op::Atomic(atomic) => self.atomic(value, atomic),
             ir::Op::Fence(fence) => return self.fence(fence),
             ir::Op::Barrier(scope, fence) => return self.barrier(scope, fence),
+            ir::Op::Arrive(fence) => return self.arrive(fence),
+            ir::Op::Await(fence) => return self.await_others(fence),
+            ir::Op::Tile(tile) => self.tile(value, tile),
             ir::Op::Shuffle => self.shuffle(operands[0], operands[1]),
             ir::Op::MatrixProduct(product) => self.matrix_product(value, product),
             ir::Op::LoadRows(access) | ir::Op::StoreRows(access) => self.move_rows(value, access.surface),

@@ -128,7 +128,8 @@ impl<'a> Item<'a> {
         result.clear();
         result.resize(frame.prepared.places[value].len(), JUNK & ty.scalar().map_or(0xff, |scalar| scalar.mask()));
         match op {
-            Op::Barrier(Scope::WorkItem, _) | Op::Fence(_) => {}
+            Op::Barrier(Scope::WorkItem, _) | Op::Fence(_) | Op::Arrive(_) => {}
+            Op::Await(_) => return Ok(Some(Pause::Barrier(Scope::WorkGroup, function, value))),
             Op::Barrier(scope, _) => return Ok(Some(Pause::Barrier(scope, function, value))),
             Op::Call(callee) => {
                 let (callee, passed) = resolve(shared.module, callee, &operands)?;
@@ -141,6 +142,7 @@ impl<'a> Item<'a> {
                 return Err("the interpreter does not support `printf`".into());
             }
             Op::Builtin(builtin) => return Err(format!("the builtin `{}` must be expanded first", builtin.name())),
+            Op::Tile(_) => return Err("the interpreter has no 2D block accesses".into()),
             Op::Collective(_) => return Err("collective functions must be expanded first".into()),
             Op::Shuffle | Op::MatrixProduct(_) | Op::LoadRows(_) | Op::StoreRows(_) => {
                 return Err("sub-group and work-group functions cannot be interpreted".into());

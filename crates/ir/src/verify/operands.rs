@@ -76,6 +76,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         }
         (Op::SaveStack, []) | (Op::FirstLane, [_]) if result == Type::I32 => all_like_result(),
         (Op::Shuffle, [Type::I32, Type::I32]) => result == Type::I32,
+        (Op::Tile(tile), _) => tile.fits(result, types),
         (Op::Collective(collective), _) => collective.fits(result, types),
         (Op::MatrixProduct(product), _) => product.fits(result, types),
         (Op::LoadRows(access), address) => is_rows(result) && is_block_address(function, access, address),
@@ -98,7 +99,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         (Op::SetMemory(access), &[to, Type::I8, count]) => {
             result == Type::Void && through_pointer(access, to) && is_integer(count)
         }
-        (Op::Fence(_) | Op::Barrier(..), []) => result == Type::Void,
+        (Op::Fence(_) | Op::Barrier(..) | Op::Arrive(_) | Op::Await(_), []) => result == Type::Void,
         (Op::Query(_) | Op::SegmentAddress { .. } | Op::StackFrame { .. }, []) => result == Type::I32,
         (Op::BufferOffset(parameter), []) => is_address(function, Surface::Buffer(parameter), &[result]),
         (Op::Image(op), _) => op.fits(result, types),

@@ -3,11 +3,13 @@
 //! Wherever a payload or result holds a value for each lane, one component (or address, or atomic operand) of all lanes
 //! comes first, padded to whole registers, and then the next.
 
+mod block_2d;
 mod legacy;
 mod legacy_descriptor;
 mod lsc;
 mod sampler;
 
+pub use block_2d::{Block2d, Block2dSize};
 pub use legacy::{Block, BlockSize, LegacyFence, MediaBlock, Scattered, ScatteredData, Scratch, Surface, Typed};
 pub use lsc::{AddressSize, Cache, DataSize, Fence, FenceScope, Flush, Lsc, Shape, Space};
 pub use sampler::{Sampler, SamplerOperation};
@@ -20,6 +22,8 @@ use crate::{Descriptor, Instruction, Register, Send, SharedFunction, Target};
 pub enum Message {
     /// A load, store or atomic through the load/store cache.
     Lsc(Lsc),
+    /// Rectangles of a matrix, through the load/store cache.
+    Block2d(Block2d),
     /// A fence of the load/store cache.
     Fence(Fence),
     /// A legacy access with an address for each lane.
@@ -172,6 +176,7 @@ impl Message {
         let message = match send.function {
             Gateway | ThreadDispatch if send.end_of_thread => Some(Message::EndOfThread),
             Gateway => (field(descriptor, 2, 0) == BARRIER).then_some(Message::Barrier),
+            UntypedGlobal if let Some(block) = Block2d::decode(descriptor, lengths) => Some(Message::Block2d(block)),
             UntypedGlobal | SharedLocal | TypedGlobal => lsc::decode(send, descriptor, lengths)?,
             DataCache0 | DataCache1 | ConstantCache => legacy_descriptor::decode(send.function, descriptor, lengths),
             Sampler => sampler::decode(descriptor, lengths),
@@ -185,6 +190,7 @@ impl Message {
         let signal = |result: bool| Lengths { address: 1, data: 0, result: result.into() };
         match self {
             Message::Lsc(access) => access.lengths(lanes, target),
+            Message::Block2d(block) => block.lengths(),
             Message::Scattered(access) => access.lengths(target),
             Message::Block(Block { store, bytes, .. }) | Message::Scratch(Scratch { store, bytes, .. }) => {
                 Operation::transfer(*store).lengths(1, target.registers_for((*bytes).into()))
@@ -201,6 +207,7 @@ impl Message {
     pub fn encode(&self, lanes: u8, target: &Target) -> Option<Send> {
         let (function, descriptor) = match self {
             Message::Lsc(access) => access.descriptor()?,
+            Message::Block2d(block) => (SharedFunction::UntypedGlobal, block.descriptor()),
             Message::Fence(fence) => (fence.unit, fence.descriptor()),
             Message::Scattered(access) => access.descriptor()?,
             Message::Block(access) => access.descriptor()?,

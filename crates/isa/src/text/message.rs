@@ -56,6 +56,17 @@ impl Display for Message {
         let verb = Operation::transfer;
         match self {
             Message::Lsc(access) => access.fmt(formatter),
+            Message::Block2d(block) => {
+                let order = if block.packed {
+                    "v"
+                } else if block.transposed {
+                    "t"
+                } else {
+                    ""
+                };
+                write!(formatter, "{}_block2d.ugm.{}{order}.a64", verb(block.store), block.data_size.name())?;
+                if block.cache == Cache::Default { Ok(()) } else { write!(formatter, ".{}", block.cache.name()) }
+            }
             Message::Fence(fence) => {
                 write!(formatter, "fence.{}.{}.{}", fence.unit.name(), fence.flush.name(), fence.scope.name())
             }

@@ -59,6 +59,14 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             lengths_agree &= address == needed.address;
             is_prefetch = access.operation == Operation::Load && result == 0;
         }
+        // IGC `translateLscUntypedBlock2DInst`, and `BlockLoadSupportedVariants.md`.
+        Message::Block2d(block) => {
+            require(target.has_2d_blocks, "this GPU has no 2D block messages")?;
+            let bytes = block.data_size.register_bytes();
+            require(bytes == block.data_size.memory_bytes(), "a 2D block's elements are not widened")?;
+            require(!block.transposed || bytes >= 4 && !block.store, "only loads of d32 and d64 are transposed")?;
+            require(!block.packed || bytes < 4 && !block.store, "only loads of d8 and d16 are packed")?;
+        }
         Message::Fence(_) => require(target.has_lsc, "this GPU has no load/store cache")?,
         Message::EndOfThread => require(
             (send.function == SharedFunction::ThreadDispatch) == target.ends_at_spawner,

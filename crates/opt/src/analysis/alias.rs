@@ -45,9 +45,10 @@ impl Spaces {
             _ if is_discard(function, value) => Self::empty(),
             Op::CopyMemory { .. } | Op::SetMemory(_) => Self::of_pointer(function.ty(instruction.operands[0])),
             Op::Atomic(atomic) => shared | Self::of_access(function, atomic.surface, instruction.address()),
-            Op::Fence(_) | Op::Barrier(..) => shared,
+            Op::Fence(_) | Op::Barrier(..) | Op::Arrive(_) | Op::Await(_) => shared,
             // Programs that share memory without a fence rely on what follows a volatile load being read afresh.
             _ if instruction.flags.contains(Flags::VOLATILE) => shared,
+            Op::Tile(_) => Self::GLOBAL,
             op @ (Op::Image(_) | Op::Pixel(..)) if op.writes_memory() => Self::GLOBAL,
             op if op.writes_memory() => Self::all(),
             _ => Self::empty(),

@@ -279,7 +279,7 @@ pub(super) fn names_the_lane(function: &Function, instruction: &Instruction) -> 
         },
         // The sampler answers each lane.
         Op::Pixel(..) => true,
-        Op::MatrixProduct(_) | Op::LoadRows(_) => true,
+        Op::MatrixProduct(_) | Op::LoadRows(_) | Op::Tile(_) => true,
         Op::Image(op) => !matches!(op, xebec_ir::ImageOp::Query(_)),
         Op::Builtin(_) | Op::Collective(_) => !instruction.op.is_pure(),
         Op::Atomic(_) | Op::Call(_) | Op::StackFrame { .. } | Op::Allocate { .. } | Op::SaveStack => true,

@@ -117,7 +117,7 @@ pub fn share_stack_functions(module: &mut Module, capabilities: Capabilities) {
 fn needs_its_kernel(module: &Module, id: FunctionId) -> bool {
     let function = &module.functions[id];
     let is_local = |op: Op| matches!(op, Op::Global(global) if module.globals[global].space == AddressSpace::Local);
-    function.instructions().any(|value| matches!(function[value].op, Op::Barrier(..)))
+    function.instructions().any(|value| function[value].op.is_barrier())
         || function.values.values().any(|instruction| is_local(instruction.op))
 }
 

@@ -108,12 +108,17 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
         let is_packing = (operand.op, instruction.op) == (Op::Build, Op::Cast(Cast::Bits))
             && is_packed(operand.ty)
             && instruction.ty == Type::I32;
+        let is_of_tile = matches!((operand.op, instruction.op), (Op::Tile(_), Op::ExtractElement));
         let is_of_call = matches!(
             (operand.op, instruction.op),
             (Op::Call(_) | Op::MatrixProduct(_) | Op::LoadRows(_), Op::ExtractElement)
         ) && is_result(operand.ty);
         !(function.kernel.is_some() && matches!(operand.op, Op::Parameter(_)))
-            && (is_atomic_pair || is_of_call || is_packing || takes_vector && index == 0 && is_dwords(operand.ty))
+            && (is_atomic_pair
+                || is_of_call
+                || is_of_tile
+                || is_packing
+                || takes_vector && index == 0 && is_dwords(operand.ty))
     })
 }
 
@@ -172,6 +177,7 @@ fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
                 | Query::SubGroupCount
                 | Query::EnqueuedSubGroupCount
         ),
+        Op::Arrive(_) | Op::Await(_) | Op::Tile(_) => true,
         Op::Fence(_) | Op::Barrier(..) | Op::BufferOffset(_) | Op::SegmentAddress { .. } => true,
         Op::Call(_) | Op::FunctionAddress { .. } | Op::StackFrame { .. } | Op::FirstLane | Op::RestoreStack => true,
         Op::Shuffle | Op::MatrixProduct(_) => true,

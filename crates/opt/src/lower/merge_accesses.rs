@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
-use xebec_ir::{Access, AddressSpace, Binary, Builder, Function, Op, Rewrite, Surface, Type, Value};
+use xebec_ir::{Access, AddressSpace, Binary, Builder, Flags, Function, Op, Rewrite, Surface, Type, Value};
 
 use super::accesses::{MAX_DWORDS, dwords, elements_of};
 use super::bits::repack;
@@ -239,6 +239,7 @@ fn emit(builder: &mut Builder, leader: Value, merged: &Merged, fates: &mut FxHas
     } else if merged.distance != 0 {
         address = builder.binary_constant(Binary::Add, address, merged.distance as u64);
     }
+    let caching = builder.function[leader].flags & Flags::CACHING;
     if builder.ty(leader) == Type::Void {
         let mut scalars = Pieces::new();
         for &(member, _) in &merged.members {
@@ -246,10 +247,10 @@ fn emit(builder: &mut Builder, leader: Value, merged: &Merged, fates: &mut FxHas
         }
         let elements = repack(builder, &scalars, elements_of(merged.ty));
         let data = Elements::put_together(builder, &elements, merged.ty);
-        builder.store(data, address, merged.access);
+        builder.push_with(Op::Store(merged.access), Type::Void, &[data, address], caching);
         return;
     }
-    let loaded = builder.load(merged.ty, address, merged.access);
+    let loaded = builder.push_with(Op::Load(merged.access), merged.ty, &[address], caching);
     let scalars = Elements::take_apart(builder, loaded);
     for &(member, offset) in &merged.members {
         let (ty, skipped) = (builder.ty(member), offset as usize % 4);

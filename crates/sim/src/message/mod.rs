@@ -5,6 +5,7 @@
 
 mod access;
 mod atomic;
+pub(crate) mod block_2d;
 mod image;
 pub(crate) mod media_block;
 mod spaces;
@@ -13,7 +14,7 @@ mod transfer;
 
 use std::ops::Range;
 
-use xebec_isa::message::{Cache, Lsc, MediaBlock, Operation, Typed};
+use xebec_isa::message::{Block2d, Cache, Lsc, MediaBlock, Operation, Typed};
 use xebec_isa::{Descriptor, File, Instruction, Message, Operand, SharedFunction};
 
 pub(crate) use access::Access;
@@ -51,6 +52,7 @@ pub(crate) enum Request {
     Access(Access),
     Image(ImageAccess),
     MediaBlock(MediaBlock),
+    Block2d(Block2d),
     Fence,
     Barrier,
     EndOfThread,
@@ -105,6 +107,7 @@ impl Send {
             Message::Barrier => Request::Barrier,
             Message::EndOfThread => Request::EndOfThread,
             Message::Typed(typed) => Request::Image(ImageAccess::from_typed(layout, &typed)?),
+            Message::Block2d(block) => Request::Block2d(block),
             Message::MediaBlock(block) => Request::MediaBlock(block),
             Message::Sampler(sampler) => Request::Image(ImageAccess::from_sampler(layout, &sampler)?),
         };

@@ -3,6 +3,7 @@
 use xebec_isa::message::Operation;
 
 use super::access::Arrangement;
+use super::block_2d::Rectangles;
 use super::{Request, Send, Space};
 use crate::estimate::{Path, Traffic};
 use crate::registers::{Layout, Registers, lanes_of};
@@ -20,6 +21,7 @@ impl Send {
             Request::Fence => Path::Fence { is_local: self.unit.1 },
             Request::Image(_) if self.unit.0 == xebec_isa::SharedFunction::Sampler => Path::Sampler,
             Request::Image(_) | Request::MediaBlock(_) => Path::Typed,
+            Request::Block2d(_) => Path::Cached { space: Space::Flat, owner: 0 },
             Request::Access(access) => match access.space {
                 Space::Local => Path::Local,
                 _ if is_atomic || self.bypasses_cache => Path::Uncached,
@@ -48,6 +50,12 @@ impl Send {
             };
             let addresses = lanes_of(lanes).map(|lane| access.address(self, registers, lane));
             traffic.touch(addresses, bytes, &layout.target.timing);
+        }
+        if let Request::Block2d(block) = self.request {
+            let rectangles = Rectangles::new(block, self, registers);
+            let addresses = rectangles.elements().map(|(_, address)| address);
+            traffic.is_store = block.store;
+            traffic.touch(addresses, rectangles.element_bytes as usize, &layout.target.timing);
         }
         Some(traffic)
     }

@@ -85,7 +85,7 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn barrier(&mut self, op: Spirv, operands: &[u32]) -> Result<()> {
-        let waits = op == Spirv::ControlBarrier;
+        let waits = op != Spirv::MemoryBarrier;
         let [scope, semantics] = exactly(operands.get(usize::from(waits)..).unwrap_or_default())?;
         let mut fence = self.fence(scope, semantics)?;
         // Translators have written OpenCL 1.2's fences and barriers with no order, and those do order accesses.
@@ -96,7 +96,11 @@ impl Body<'_, '_> {
             let waiting = self.scope(operands[0])?;
             let known = matches!(waiting, Scope::SubGroup | Scope::WorkGroup);
             ensure!(known, "a barrier must be for a work-group or a sub-group, named by a constant");
-            self.builder().push(Op::Barrier(waiting, fence), Type::Void, &[]);
+            let op = match op {
+                Spirv::ControlBarrier => Op::Barrier(waiting, fence),
+                half => Op::half_barrier(half == Spirv::ControlBarrierArriveINTEL, waiting, fence),
+            };
+            self.builder().push(op, Type::Void, &[]);
         } else if fence.global || fence.local {
             self.builder().push(Op::Fence(fence), Type::Void, &[]);
         }

@@ -84,22 +84,24 @@ impl Body<'_, '_> {
 
     pub(super) fn load(&mut self, Definition { operands, .. }: Definition) -> Result<Value> {
         let ([id], rest) = leading(operands)?;
-        if let Some(built_in) = self.declarations.decorations(id).built_in {
+        let decorations = self.declarations.decorations(id);
+        if let Some(built_in) = decorations.built_in {
             return self.built_in(built_in, id);
         }
         let pointer = self.pointer(id)?;
         let ty = self.pointee(pointer)?;
         let (access, flags, _) = manner(rest, self.natural_align(ty))?;
-        Ok(self.builder().push_with(Op::Load(access), ty, &[pointer.value], flags))
+        Ok(self.builder().push_with(Op::Load(access), ty, &[pointer.value], flags | decorations.load_caching))
     }
 
     pub(super) fn store(&mut self, operands: &[u32]) -> Result<()> {
         let ([pointer, value], rest) = leading(operands)?;
+        let caching = self.declarations.decorations(pointer).store_caching;
         let pointer = self.target(pointer)?;
         let ty = self.pointee(pointer)?;
         let value = self.typed(value, ty)?;
         let (access, flags, _) = manner(rest, self.natural_align(ty))?;
-        self.builder().push_with(Op::Store(access), Type::Void, &[value, pointer.value], flags);
+        self.builder().push_with(Op::Store(access), Type::Void, &[value, pointer.value], flags | caching);
         Ok(())
     }
 

@@ -17,6 +17,7 @@ mod matrices;
 mod memory;
 mod operands;
 mod printf;
+mod tiles;
 
 use rustc_hash::FxHashMap;
 use spirv::Op as Spirv;
@@ -201,8 +202,15 @@ impl<'a> Body<'a, '_> {
             Store => return self.store(operands),
             CopyMemory | CopyMemorySized => return self.copy_memory(op, operands),
             AtomicStore | AtomicFlagClear => return self.atomic_store(op, operands),
-            ControlBarrier | MemoryBarrier => return self.barrier(op, operands),
+            ControlBarrier | ControlBarrierArriveINTEL | ControlBarrierWaitINTEL | MemoryBarrier => {
+                return self.barrier(op, operands);
+            }
             SubgroupBlockWriteINTEL => return self.block_write(operands),
+            Subgroup2DBlockLoadINTEL
+            | Subgroup2DBlockLoadTransformINTEL
+            | Subgroup2DBlockLoadTransposeINTEL
+            | Subgroup2DBlockPrefetchINTEL
+            | Subgroup2DBlockStoreINTEL => return self.tile(op, operands),
             GroupWaitEvents => return self.wait_for_copies(operands),
             // Read with the instruction that it continues.
             CompositeConstructContinuedINTEL => return Ok(()),

@@ -1,5 +1,6 @@
 //! The `xebec` command and library, as users meet them.
 
+mod blocks_and_hints;
 mod build;
 mod calls;
 mod denormals;

@@ -50,6 +50,13 @@ pub(super) fn opencl_synchronisation(builder: &mut Builder, name: &str, call: &C
             let scope = scope.first().map_or(waiting, |&scope| opencl_scope(builder, scope));
             Op::Barrier(waiting, opencl_fence(builder, flags, scope, Ordering::AcquireRelease))
         }
+        ("intel_work_group_barrier_arrive" | "intel_work_group_barrier_wait", &[flags, ref scope @ ..]) => {
+            let scope = scope.first().map_or(Scope::WorkGroup, |&scope| opencl_scope(builder, scope));
+            match name.ends_with("arrive") {
+                true => Op::Arrive(opencl_fence(builder, flags, scope, Ordering::Release)),
+                false => Op::Await(opencl_fence(builder, flags, scope, Ordering::Acquire)),
+            }
+        }
         ("mem_fence", &[flags]) => fence(flags, Ordering::AcquireRelease),
         ("read_mem_fence", &[flags]) => fence(flags, Ordering::Acquire),
         ("write_mem_fence", &[flags]) => fence(flags, Ordering::Release),

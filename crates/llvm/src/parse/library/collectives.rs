@@ -5,11 +5,17 @@ use xebec_ir::{
 };
 
 use super::mangling::Symbol;
-use super::{Call, atomics};
+use super::{Call, atomics, tiles};
 use crate::spelling::SCANS;
 
 pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Option<Value> {
     let name = symbol.name;
+    if let Some(name) = name.strip_prefix("__spirv_Subgroup2DBlock") {
+        return tiles::spirv(builder, name, call.operands);
+    }
+    if let Some(name) = name.strip_prefix("intel_sub_group_2d_block_") {
+        return tiles::opencl(builder, name, call.operands);
+    }
     if let Some(name) = name.strip_prefix("__spirv_") {
         return spirv(builder, name, symbol, call);
     }

@@ -12,6 +12,7 @@ mod mangling;
 mod matrices;
 mod opencl;
 mod spirv;
+mod tiles;
 mod transfers;
 mod work_items;
 

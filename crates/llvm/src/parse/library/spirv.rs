@@ -19,6 +19,11 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Opt
                 Op::Barrier(atomics::spirv_scope(builder, waiting), atomics::spirv_fence(builder, scope, semantics));
             builder.push(op, Type::Void, &[])
         }
+        ("ControlBarrierArriveINTEL" | "ControlBarrierWaitINTEL", &[waiting, scope, semantics]) => {
+            let fence = atomics::spirv_fence(builder, scope, semantics);
+            let op = Op::half_barrier(name.contains("Arrive"), atomics::spirv_scope(builder, waiting), fence);
+            builder.push(op, Type::Void, &[])
+        }
         ("MemoryBarrier", &[scope, semantics]) => {
             builder.push(Op::Fence(atomics::spirv_fence(builder, scope, semantics)), Type::Void, &[])
         }
