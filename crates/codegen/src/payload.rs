@@ -99,7 +99,7 @@ impl Payload {
         }
         for value in function.instructions() {
             let surface = match function[value].op {
-                Op::Load(access) | Op::Store(access) => access.surface,
+                Op::Load(access) | Op::Store(access) | Op::LoadRows(access) | Op::StoreRows(access) => access.surface,
                 Op::Atomic(atomic) => {
                     // The data port has 64-bit atomics only for 64-bit addresses.
                     if let Surface::Buffer(parameter) = atomic.surface {
