@@ -8,6 +8,16 @@ use xebec_zebin::{Program, SHARED_FUNCTIONS_KERNEL, Section, Symbol};
 /// Two groups, each with a last thread that is partly empty.
 const ITEMS: u32 = 44;
 
+/// Here IGC 1.0.12504's function is wrong, so only its kernel is used, and ours gives the answer.
+const MISCOMPILED: [(&str, u32, &str); 3] = [
+    // It copies all 64 bytes of r0 to a place for 32.
+    ("pvc", 16, "queries_case"),
+    // It widens bytes in place, over those of the upper lanes.
+    ("tgl", 16, "vectors_case"),
+    // It reads the first lane's `char` from the stack for all lanes.
+    ("tgl", 8, "many_case"),
+];
+
 fn shared_section(program: &Program) -> usize {
     program.kernels.iter().position(|kernel| kernel.name == SHARED_FUNCTIONS_KERNEL).unwrap()
 }
@@ -69,8 +79,7 @@ fn call_each_other(target: &Target, widths: &[u32]) {
             [("we call IGC", splice(&ours, &theirs)), ("IGC calls us", splice(&theirs, &ours)), ("ours", ours)];
         assert_eq!(theirs.entry_points().count(), include_str!("signatures.cl").matches("\nCASE(").count());
         for kernel in theirs.entry_points().map(|kernel| &kernel.name) {
-            // There IGC's function copies all 64 bytes of r0 to a place for 32, over a value that it needs.
-            let is_miscompiled = target == &PVC && kernel == "queries_case";
+            let is_miscompiled = MISCOMPILED.contains(&(target.name, simd, kernel));
             let expected = run(if is_miscompiled { &mixtures[2].1 } else { &theirs }, kernel).unwrap();
             for (mixture, binary) in &mixtures[usize::from(is_miscompiled)..] {
                 match run(binary, kernel) {

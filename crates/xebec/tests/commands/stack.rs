@@ -117,7 +117,7 @@ fn on_tgl_a_function_writes_arguments_only_in_lanes_that_are_on() {
         around(definitions, "%f = load volatile ptr, ptr addrspace(1) @pointer\n%result = call i32 %f(i32 %id)");
     folder.succeed("build test.ll --target tgl");
     let binary = xebec_zebin::Program::read(&folder.read("test.zebin")).unwrap();
-    let code = &binary.kernel(xebec_zebin::SHARED_FUNCTIONS_KERNEL).unwrap().code;
+    let code = &binary.kernels.iter().find(|kernel| kernel.name == xebec_zebin::SHARED_FUNCTIONS_KERNEL).unwrap().code;
     let writes_arguments = |instruction: &xebec_isa::Instruction| {
         let footprint = instruction.footprint(&TGL);
         let spans = footprint.writes().iter().filter(|span| span.file == File::General);
