@@ -82,6 +82,9 @@ fn unary(op: Unary, bits: u32, x: u64) -> u64 {
         Unary::LeadingZeros => (x.leading_zeros() - (64 - bits)).into(),
         Unary::TrailingZeros => x.trailing_zeros().min(bits).into(),
         Unary::ReverseBits => x.reverse_bits() >> (64 - bits),
+        // Rounding could carry a NaN into the sign, or leave it no bit of its fraction.
+        Unary::ToBfloat if f32::from_bits(x as u32).is_nan() => x >> 16 | 0x40,
+        Unary::ToBfloat => (x + 0x7fff + (x >> 16 & 1)) >> 16,
         Unary::FNeg => x ^ sign,
         Unary::FAbs => x & !sign,
         Unary::Floor => rounded(Round::TowardNegative),

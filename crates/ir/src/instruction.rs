@@ -398,6 +398,8 @@ pub enum Unary {
     TrailingZeros,
     /// The bits in reverse order.
     ReverseBits,
+    /// On `i32` only: from a `float`'s bits to those of the nearest bfloat16, ties to even. A NaN stays one.
+    ToBfloat,
     /// Flips the sign.
     FNeg,
     /// Clears the sign.

@@ -47,7 +47,7 @@ words! {
     }
     /// After `xebec.`.
     OWN_UNARY: Unary {
-        ArithmeticFence "arithmetic_fence",
+        ArithmeticFence "arithmetic_fence", ToBfloat "to_bfloat",
         Saturate "saturate", NativeReciprocal "native_reciprocal", NativeSqrt "native_sqrt", NativeRsqrt "native_rsqrt",
         NativeExp2 "native_exp2", NativeLog2 "native_log2", NativeSin "native_sin", NativeCos "native_cos",
     }

@@ -1,4 +1,4 @@
-//! `dpas`, and the moves that pack its left factor.
+//! `dpas`, the moves that pack its left factor, and the conversion to bfloat16.
 
 use xebec_ir::{MatrixElement, MatrixProduct};
 use xebec_isa::{self as isa, Detail, Opcode, Register, Systolic, Type};
@@ -46,6 +46,16 @@ impl Emitter<'_> {
         let (function, has_calls) = (self.function, self.geometry.window.is_some());
         let answers = self.stale_factors.get_or_insert_with(|| stale_factors(function, has_calls).into_iter());
         answers.next().expect("each product is emitted once")
+    }
+
+    /// It takes one register of `float`s at a time, and its result may step by a dword (IGC `fixBFMixedMode`).
+    #[cold]
+    pub(super) fn convert_to_bfloat(&mut self, instruction: &Instruction) {
+        let &[result, x] = &instruction.operands[..] else { unreachable!("a conversion has one source") };
+        for group in self.groups(instruction.lanes, (self.geometry.target.register_bytes / 4) as u8) {
+            let conversion = isa::Instruction::mov(group.count, self.destination(result, group), self.source(x, group));
+            self.push_like(conversion, instruction, group);
+        }
     }
 
     /// Puts the words of one or two varyings side by side.

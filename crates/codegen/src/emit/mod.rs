@@ -223,6 +223,7 @@ impl Emitter<'_> {
             Op::Pack(packing) => self.pack(instruction, packing),
             Op::Shuffle => self.shuffle(instruction),
             Op::MatrixProduct(product) => self.matrix_product(instruction, product),
+            Op::ToBfloat => self.convert_to_bfloat(instruction),
             Op::PairRows => self.pair_rows(instruction),
             Op::Access(access) if access.is_wide() => self.wide_atomic(instruction, access),
             Op::Access(access) => self.access(instruction, access),

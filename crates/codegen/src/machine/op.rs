@@ -45,6 +45,8 @@ pub enum Op {
     MatrixProduct(xebec_ir::MatrixProduct),
     /// Puts the words of all lanes side by side: those of the first source, and those of the second if there is one.
     PairRows,
+    /// A `mov` from `float` to bfloat16.
+    ToBfloat,
     Access(Access),
     /// Reads an element of this type from a frame in registers or, if there is a second source, writes that there. The
     /// first is a constant offset into the work-item's variables, or else a byte of the frame: the first lane's if it is

@@ -4,6 +4,7 @@
 //! and reads *their* operands, and whatever that leaves unread is removed afterwards. So a pattern never has to tell
 //! another that it has been absorbed, and the last instruction of a tree decides how the tree is covered.
 
+mod bfloats;
 mod calls;
 mod conditions;
 mod doubles;
@@ -276,6 +277,7 @@ impl<'a> Selector<'a> {
             // A vector is put together by the store or the cast that uses it.
             ir::Op::Phi | ir::Op::Build => return,
             _ if self.target.has_float64 && self.is_on_doubles(instruction) => self.on_doubles(value),
+            ir::Op::Unary(ir::Unary::ToBfloat) => self.bfloat(operands[0]),
             ir::Op::Unary(op) if ty.is_float() => self.float_unary(op, operands[0]),
             ir::Op::Unary(op) => self.integer_unary(op, operands[0]),
             ir::Op::Binary(op) if ty.is_float() => self.float_binary(op, operands[0], operands[1]),

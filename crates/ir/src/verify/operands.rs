@@ -40,6 +40,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
     let through_pointer = |access: Access, ty: Type| access.surface == Surface::Pointer && is_access(access, &[ty]);
     match (op, types) {
         (Op::Phi, _) => result != Type::Void && all_like_result(),
+        (Op::Unary(Unary::ToBfloat), [_]) => all_like_result() && result.element() == Type::I32,
         (Op::Unary(op), [_]) => {
             all_like_result() && if is_integer_operation(op) { result.is_int() } else { result.is_float() }
         }

@@ -36,7 +36,19 @@ fn opencl_c_rounds_to_even_and_keeps_nans() {
         p[3] = intel_convert_as_bfloat16_float(intel_convert_bfloat16_as_ushort(p[3]));
         vstore3(intel_convert_as_bfloat163_float3(intel_convert_bfloat163_as_ushort3(vload3(0, p))), 0, p);
     }";
-    TARGETS.iter().for_each(|target| check(&ours(source, target, "-cl-denorms-are-zero"), floats().len() as u32 / 4));
+    TARGETS.iter().for_each(|target| check(&ours(source, target, ""), floats().len() as u32 / 4));
+}
+
+#[test]
+fn so_do_constants_and_uniforms() {
+    require!(Clang);
+    let round = |x: String| format!("intel_convert_as_bfloat16_float(intel_convert_bfloat16_as_ushort({x}))");
+    let constant = |(at, bits): (usize, &u32)| format!("p[{at}] = {};", round(format!("as_float({bits}u)")));
+    let uniforms = format!("for (int i = 0; i < {}; i++) p[i] = {};", floats().len(), round("p[i]".into()));
+    for body in [floats().iter().enumerate().map(constant).collect(), uniforms] {
+        let source = format!("kernel void k(global float *p) {{ {body} }}");
+        TARGETS.iter().for_each(|target| check(&ours(&source, target, ""), 1));
+    }
 }
 
 #[test]

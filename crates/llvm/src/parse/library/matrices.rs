@@ -1,6 +1,6 @@
 //! Matrix products and conversions of bfloat16, by their names in OpenCL C and by their operands in SPIR-V.
 
-use xebec_ir::{Binary, Builder, Cast, IntPredicate, MatrixElement, MatrixProduct, Op, Type, Value, rows_type};
+use xebec_ir::{Binary, Builder, Cast, MatrixElement, MatrixProduct, Op, Type, Unary, Value, rows_type};
 
 use super::Call;
 use crate::spelling::MATRIX_ELEMENTS;
@@ -109,19 +109,9 @@ fn product(
 /// The bits of the nearest bfloat16, ties to even. `None` unless `x` holds `float`s.
 #[cold]
 pub fn to_bfloat(builder: &mut Builder, x: Value) -> Option<Value> {
-    const QUIET: u64 = 0x40;
     let ty = Some(builder.ty(x)).filter(|ty| ty.element() == Type::F32)?;
     let bits = builder.cast(Cast::Bits, x, ty.with_element(Type::I32));
-    let high = builder.binary_constant(Binary::LShr, bits, 16);
-    let odd = builder.binary_constant(Binary::And, high, 1);
-    let below_half = builder.binary_constant(Binary::Add, bits, 0x7fff);
-    let sum = builder.add(below_half, odd);
-    let rounded = builder.binary_constant(Binary::LShr, sum, 16);
-    // Rounding could carry a NaN into the sign, or leave it no bit of its fraction.
-    let magnitude = builder.binary_constant(Binary::And, bits, 0x7fff_ffff);
-    let is_nan = builder.compare_constant(IntPredicate::Ugt, magnitude, f32::INFINITY.to_bits().into());
-    let nan = builder.binary_constant(Binary::Or, high, QUIET);
-    let result = builder.select(is_nan, nan, rounded);
+    let result = builder.unary(Unary::ToBfloat, bits);
     Some(builder.cast(Cast::Truncate, result, ty.with_element(Type::I16)))
 }
 
