@@ -64,9 +64,10 @@ fn lower_blocks(function: &mut Function) -> Result<(), Refusal> {
             let rest = &instruction.operands[instruction.ty.lanes()..];
             return Ok(Rewrite::Replace(builder.push(instruction.op, instruction.ty, &[rows, rest].concat())));
         }
-        let Some(lanes) = lanes.filter(|_| is_global_block(builder.function, &instruction)) else {
-            return expand_collective(builder, value, None);
-        };
+        if !is_global_block(builder.function, &instruction) {
+            return Ok(Rewrite::Keep);
+        }
+        let Some(lanes) = lanes else { return expand_collective(builder, value, None) };
         let ty = instruction.ty;
         match instruction.operands[..] {
             [pointer] if is_dwords(ty) => {

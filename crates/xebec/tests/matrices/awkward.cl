@@ -102,3 +102,13 @@ KERNEL(called) {
     int8 x = MAD(NARROW(IN(0)), IN(1), IN(2));
     OUT(0) = MAD(NARROW(x), step_down(in, x, n), step_down(in, IN(3), 1));
 }
+
+__attribute__((noinline)) uint2 read_apart(global uint *from) {
+    return intel_sub_group_block_read2(from);
+}
+
+// Blocks that meet no product, in a module that has some.
+KERNEL(bystander) {
+    global uint *from = (global uint *)in + get_sub_group_id() * 64, *to = (global uint *)out + get_sub_group_id() * 64;
+    intel_sub_group_block_write2(to, read_apart(from) + intel_sub_group_block_read_us((global ushort *)from));
+}
