@@ -71,15 +71,15 @@ pub fn is_native_double(function: &Function, value: Value) -> bool {
     use Binary::{FAdd, FMax, FMin, FMul, FSub};
     let Instruction { op, ty, ref operands, .. } = function[value];
     let Some(&first) = operands.first() else { return false };
-    match (op, function.ty(first).element(), ty.element()) {
-        (Op::Binary(FAdd | FSub | FMul | FMin | FMax) | Op::Fma | Op::FloatCompare(_), Type::F64, _) => true,
-        (Op::Unary(Unary::FNeg | Unary::FAbs), Type::F64, _) => true,
-        (Op::Cast(Cast::FloatExtend), Type::F32, Type::F64) => true,
-        (Op::Cast(Cast::FloatTruncate), Type::F64, Type::F32) => true,
-        (Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat), Type::I32, Type::F64) => true,
-        (Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned), Type::F64, Type::I32) => true,
-        _ => false,
-    }
+    matches!(
+        (op, function.ty(first).element(), ty.element()),
+        (Op::Binary(FAdd | FSub | FMul | FMin | FMax) | Op::Fma | Op::FloatCompare(_), Type::F64, _)
+            | (Op::Unary(Unary::FNeg | Unary::FAbs), Type::F64, _)
+            | (Op::Cast(Cast::FloatExtend), Type::F32, Type::F64)
+            | (Op::Cast(Cast::FloatTruncate), Type::F64, Type::F32)
+            | (Op::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat), Type::I32, Type::F64)
+            | (Op::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned), Type::F64, Type::I32)
+    )
 }
 
 /// Writes out the arithmetic on `double` in a function of scalars, except [the machine's own](is_native_double) if it

@@ -29,7 +29,7 @@ pub fn check_lowered(function: &Function, has_doubles: bool) -> Result<(), Refus
     for value in function.instructions() {
         let instruction = &function[value];
         let is_ordinary = has_allowed_operands(function, instruction) && is_allowed(function, instruction);
-        if !is_ordinary && !(has_doubles && is_on_doubles(function, value)) {
+        if !(is_ordinary || has_doubles && is_on_doubles(function, value)) {
             let types: Vec<Type> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
             return refuse(
                 instruction.position,
