@@ -118,7 +118,7 @@ impl Geometry {
                 }
                 Op::Image(..) => min_slots = min_slots.max(MIN_SLOTS_WITH_IMAGES),
                 Op::MatrixProduct(_) => min_slots = MIN_SLOTS_WITH_MATRICES,
-                Op::Wide(_) => min_uniforms = min_uniforms.max(WIDE_OPERANDS * (row + 1)),
+                Op::Wide(_) | Op::Join => min_uniforms = min_uniforms.max(WIDE_OPERANDS * (row + 1)),
                 Op::Tile(tile) => {
                     min_slots = MIN_SLOTS_WITH_MATRICES;
                     min_uniforms = min_uniforms.max(MIN_UNIFORM_REGISTERS + u32::from(tile.registers));

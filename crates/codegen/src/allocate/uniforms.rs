@@ -7,6 +7,7 @@
 use std::ops::RangeInclusive;
 
 use xebec_ir::{Id, Table};
+use xebec_isa::Type;
 
 use super::uniform_spills::spill_uniforms;
 use crate::machine::{Function, Instruction, Op, Shape, Step, Uniform};
@@ -118,8 +119,9 @@ fn intervals(function: &Function) -> Vec<Interval> {
                     (Interval { start, end: now, uniform, spillable }, block)
                 });
                 interval.end = interval.end.max(now);
-                // What a message sends is put together just before it.
-                interval.spillable &= is_result || !instruction.keeps_sources();
+                // What a message sends is put together just before it. The terms of an address are only added there.
+                let is_term = shape == Shape::Qwords || operand.ty == Type::Q;
+                interval.spillable &= is_result || is_term || !instruction.keeps_sources();
                 if *first_block != block || shape.is_received() {
                     let entered = open.get(open.partition_point(|around| 2 * around.start() < interval.start));
                     interval.end = entered.map_or(interval.end, |around| interval.end.max(2 * around.end() + 1));

@@ -37,7 +37,10 @@ impl Emitter<'_> {
             let address = match *address {
                 [whole] => self.register(whole, group),
                 [lanes, position, high] => self.stage_private_address([lanes, position], high, group),
-                _ => self.stage_address(address, group),
+                _ => {
+                    let area = self.take_staging_area();
+                    self.stage_address(area, address, group)
+                }
             };
             let [result, mut payload] = [instruction.results(), data]
                 .map(|operands| operands.first().map_or(Register::NULL, |&first| self.register(first, group)));
@@ -68,7 +71,7 @@ impl Emitter<'_> {
             let area = self.take_staging_area();
             let address = match address {
                 &[offset] => self.register(offset, group),
-                halves => self.interleave(area, halves, group),
+                parts => self.stage_address(area, parts, group),
             };
             let data: Vec<Register> = (1..)
                 .zip(data.chunks(2))
@@ -152,10 +155,12 @@ impl Emitter<'_> {
         self.push(isa::Instruction::mov(dwords, to.destination(Type::UD), from).no_mask());
     }
 
-    /// Interleaves the halves of each lane's address in the next staging area.
-    fn stage_address(&mut self, halves: &[Operand], group: Group) -> Register {
-        let area = self.take_staging_area();
-        self.interleave(area, halves, group)
+    /// Puts each lane's address in a staging area, from its halves or its terms.
+    fn stage_address(&mut self, area: u32, parts: &[Operand], group: Group) -> Register {
+        match *parts {
+            [offset, base] if self.has_qwords(offset) => self.add_into(area, [offset, base], group),
+            _ => self.interleave(area, parts, group),
+        }
     }
 
     /// Adds the terms of each lane's low half in the next staging area. The high halves may still be there.

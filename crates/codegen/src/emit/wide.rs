@@ -36,13 +36,30 @@ impl Emitter<'_> {
         }
     }
 
+    /// Writes a sum of 64 bits for each of a group's lanes, from this register on.
+    pub(super) fn add_into(&mut self, start: u32, terms: [Operand; 2], group: Group) -> Register {
+        let is_inside = |part: &Group| (group.first..group.first + group.count).contains(&part.first);
+        for part in self.groups_of_qwords(Lanes::Active).filter(is_inside) {
+            let byte = start * self.geometry.target.register_bytes + 8 * u32::from(part.first - group.first);
+            let [x, y] = terms.map(|term| self.wide_source(term, part));
+            let sum =
+                isa::Instruction::binary(Opcode::Add, part.count, self.register_at(byte).destination(Type::Q), x, y);
+            self.push(sum.at_lane(part.first));
+        }
+        Register::general(start as u8)
+    }
+
+    pub(super) fn has_qwords(&self, operand: Operand) -> bool {
+        operand.uniform().is_some_and(|uniform| self.function.uniforms[uniform] == Shape::Qwords)
+    }
+
     fn groups_of_qwords(&self, lanes: Lanes) -> impl Iterator<Item = Group> + use<> {
         self.groups(lanes, (2 * self.geometry.target.register_bytes / 8) as u8)
     }
 
     /// Where a group's first lane has its element, and the stride, if the operand has a qword for each lane.
     fn in_qwords(&self, operand: Operand, group: Group) -> Option<(Register, u8)> {
-        let uniform = operand.uniform().filter(|&uniform| self.function.uniforms[uniform] == Shape::Qwords)?;
+        let uniform = operand.uniform().filter(|_| self.has_qwords(operand))?;
         let byte = self.uniform_byte(uniform) + 8 * u32::from(group.first) + u32::from(operand.offset);
         Some((self.register_at(byte), 8 / operand.ty.bytes() as u8))
     }

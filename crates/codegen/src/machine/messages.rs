@@ -9,7 +9,7 @@ use super::Lanes;
 /// The memory that a message reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
-    /// Global memory, by a 64-bit address.
+    /// Global memory, by the halves of a 64-bit address, or by qwords and a scalar to add to them.
     Flat,
     /// A buffer, by its index in the binding table.
     Binding(u8),

@@ -95,7 +95,10 @@ impl Function {
     pub fn messages(&self) -> Vec<&Instruction> {
         let mut messages = Vec::new();
         let is_message = |instruction: &&Instruction| {
-            matches!(instruction.op, Op::Access(_) | Op::Image(..) | Op::Wide(_) | Op::Tile(_) | Op::MatrixProduct(_))
+            matches!(
+                instruction.op,
+                Op::Access(_) | Op::Image(..) | Op::Wide(_) | Op::Join | Op::Tile(_) | Op::MatrixProduct(_)
+            )
         };
         self.instructions().filter(is_message).for_each(|message| messages.push(message));
         messages

@@ -1,46 +1,16 @@
 //! Arithmetic on `double`, where the machine has it.
 //!
-//! A `double` lives in two dwords, like any 64-bit value, so that a lane still touches only its own. The hardware wants
-//! a qword for each lane. That form is only ever a copy, as a flag is of a truth value: it is joined from the halves
-//! when an operation reads it, and it stays at hand for a while. Each result is split at once, and where the next
-//! operation finds the copy, nothing reads those halves and their moves go.
+//! Each result is split into its halves at once, and stays at hand as [a copy](super::qwords) for the next operation.
 
 use xebec_ir::{self as ir, Binary, Cast, Unary, Value};
 use xebec_isa::{Condition, Opcode, Type};
 
 use super::Selector;
 use super::operands::integer_type;
-use crate::machine::{Lanes, Op, Operand, Shape};
+use super::qwords::Halves;
+use crate::machine::{Lanes, Op, Operand};
 
-/// How many copies stay at hand. Each takes twice the registers of a slot.
-const REMEMBERED: usize = 16;
 const SIGN: u32 = 1 << 31;
-
-/// The low dword, then the high one.
-type Halves = [Operand; 2];
-
-/// The current block's copies, the one that was used longest ago first.
-#[derive(Default)]
-pub struct Qwords(Vec<(Halves, Operand)>);
-
-impl Qwords {
-    pub fn forget(&mut self) {
-        self.0.clear();
-    }
-
-    fn remember(&mut self, halves: Halves, qwords: Operand) -> Operand {
-        if self.0.len() == REMEMBERED {
-            self.0.remove(0);
-        }
-        self.0.push((halves, qwords));
-        qwords
-    }
-
-    fn find(&mut self, halves: Halves) -> Option<Operand> {
-        let (_, qwords) = self.0.remove(self.0.iter().position(|entry| entry.0 == halves)?);
-        Some(self.remember(halves, qwords))
-    }
-}
 
 impl Selector<'_> {
     /// Whether an instruction makes a `double`, or anything but a truth value of one.
@@ -86,18 +56,11 @@ impl Selector<'_> {
 
     /// A `double` as a source.
     pub(super) fn double(&mut self, value: Value) -> Operand {
-        let halves @ [low, high] = self.halves(value);
-        if let Some(found) = self.qwords.find(halves) {
-            return found;
-        }
-        if low.uniform().is_some() && low.offset.is_multiple_of(8) && high == low.part(4, Type::UD) {
-            return low.typed(Type::DF);
-        }
-        let lanes = if halves.iter().any(|half| half.varying().is_some()) { Lanes::Active } else { Lanes::One };
-        let outer = std::mem::replace(&mut self.lanes, lanes);
-        let joined = self.compute_wide(Op::Join, Type::DF, &halves);
-        self.lanes = outer;
-        self.qwords.remember(halves, joined)
+        let halves = self.halves(value);
+        self.qwords.doubles.find(halves).unwrap_or_else(|| {
+            let joined = self.joined(halves, Type::DF);
+            self.qwords.doubles.remember(halves, joined)
+        })
     }
 
     /// Those of a `double`, or of a vector of two dwords.
@@ -110,14 +73,6 @@ impl Selector<'_> {
         }
     }
 
-    /// Adds an instruction whose result has a qword for each of the current lanes.
-    fn compute_wide(&mut self, op: Op, ty: Type, sources: &[Operand]) -> Operand {
-        let shape = if self.lanes == Lanes::Active { Shape::Qwords } else { Shape::Registers(1) };
-        let result = self.function.new_uniform(shape).typed(ty);
-        self.push(op, self.lanes, &[result], sources);
-        result
-    }
-
     /// The dword at this byte of each qword.
     fn dword_of(&mut self, qwords: Operand, byte: u8) -> Operand {
         let part = qwords.part(byte, Type::UD);
@@ -126,7 +81,7 @@ impl Selector<'_> {
 
     fn split(&mut self, qwords: Operand) -> Halves {
         let halves = [0, 4].map(|byte| self.dword_of(qwords, byte));
-        self.qwords.remember(halves, qwords);
+        self.qwords.doubles.remember(halves, qwords);
         halves
     }
 
@@ -138,7 +93,7 @@ impl Selector<'_> {
             _ => (Opcode::And, !SIGN, Operand { negate: false, absolute: true, ..source }),
         };
         let halves = [low, self.binary(opcode, Type::UD, high, Operand::immediate(mask))];
-        self.qwords.remember(halves, modified);
+        self.qwords.doubles.remember(halves, modified);
         halves
     }
 

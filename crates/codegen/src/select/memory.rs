@@ -311,6 +311,13 @@ impl Selector<'_> {
     fn varying_address(&mut self, value: Value, surface: Surface, ty: ir::Type) -> Operands {
         let mut parts: Operands = self.source[value].address().iter().map(|&part| self.plain(part)).collect();
         match surface {
+            Surface::Flat
+                if self.target.has_int64
+                    && let &[low, high] = self.source[value].address()
+                    && let Some(terms) = self.wide_address(low, high) =>
+            {
+                parts.copy_from_slice(&terms)
+            }
             // The halves are copied into the message, from wherever they are.
             Surface::Flat => {}
             Surface::Private => return self.private_address(parts[0], ty.bits() == 32),

@@ -19,10 +19,12 @@ mod memory;
 mod operands;
 mod pack;
 mod private;
+mod qwords;
 mod relay;
 mod stack;
 mod sums;
 mod tiles;
+mod wide_addresses;
 
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Cast, Id, Position, Table, Terminator, Value};
@@ -30,8 +32,8 @@ use xebec_isa::{Opcode, Target, Type};
 use xebec_opt::{Chains, KnownBits, Uniformity};
 
 use self::conditions::Flags;
-use self::doubles::Qwords;
 use self::inputs::Inputs;
+use self::qwords::Qwords;
 use crate::calls::{Linkage, Role};
 use crate::kernel::Symbol;
 use crate::machine::{Block, BlockData, Exit, Function, Instruction, Lanes, Op, Operand, Phi, Shape};
