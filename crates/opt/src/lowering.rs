@@ -12,7 +12,7 @@ use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_
 use crate::lower::calls::{callees, signatures};
 use crate::lower::frames::LocalLayout;
 use crate::lower::stack::FRAME_ALIGN;
-use crate::lower::{at_entry, has, private_constants, segments};
+use crate::lower::{at_entry, builtins, has, private_constants, segments};
 use crate::pass::{Pass, Unit};
 use crate::{LoweredFunction, LoweredIndirect, LoweredKernel, Optimizer, pipeline};
 
@@ -29,6 +29,8 @@ pub(crate) struct Shared {
     pub(crate) tags_private: bool,
     /// Whether any function has a matrix product.
     pub(crate) has_matrices: bool,
+    /// See [`builtins::flush_demands`].
+    pub(crate) flush_demands: [bool; 2],
     /// The local variables of the indirect group. They come first in each kernel that calls through a pointer.
     indirect_locals: LocalLayout,
     /// By name, the stack frames of the callees that came in lowered. Each was the unused variable that it starts with.
@@ -53,7 +55,8 @@ impl Shared {
         };
         let tags_private = module.functions.values().any(asks);
         let has_matrices = module.functions.values().any(|function| function.may_have(Contents::MATRIX));
-        Self { tags_private, has_matrices, given_frames: lowered.filter_map(frame).collect(), ..Self::default() }
+        let (flush_demands, given_frames) = (builtins::flush_demands(module), lowered.filter_map(frame).collect());
+        Self { tags_private, has_matrices, flush_demands, given_frames, ..Self::default() }
     }
 }
 

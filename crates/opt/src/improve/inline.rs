@@ -133,7 +133,12 @@ impl Inliner {
             || function.inlining == Inlining::Never
             || matches!(function.attributes.calling, Calling::Stack | Calling::Indirect);
         let limit = if counts_as_kernel { MAX_WHOLE_SIZE } else { MAX_SMALL_CALLER_SIZE };
-        self.ignores_sizes || self.expanded_size(function) <= limit
+        self.ignores_sizes || self.expanded_size(function) <= limit || !self.has_choice(function)
+    }
+
+    /// Whether a function has a call that may be inlined.
+    fn has_choice(&self, function: &Function) -> bool {
+        calls(function).any(|(_, id)| self.may_inline(id))
     }
 
     /// A function's size with all inlined that may be.
@@ -161,7 +166,7 @@ impl Inliner {
     }
 
     fn inline(&self, function: &mut Function, module: &Module) -> Result<(), Refusal> {
-        if !calls(function).any(|(_, id)| self.may_inline(id)) {
+        if !self.has_choice(function) {
             return Ok(());
         }
         let inlines_all = self.inlines_all(function);

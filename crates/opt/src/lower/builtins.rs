@@ -23,7 +23,7 @@ pub const PASS: Pass = Pass {
     summary: "Writes out the remaining builtins, divisions and conversions",
     run: |unit, optimizer| {
         let crate::Options { correctly_rounded_divide_sqrt, flush_denormals, .. } = optimizer.settings.options;
-        let denormals = denormals(&unit.function, &optimizer.module, flush_denormals);
+        let denormals = denormals(&unit.function, optimizer.shared.flush_demands, flush_denormals);
         let has_doubles = optimizer.settings.capabilities.has_doubles && unit.function.may_have(Contents::DOUBLE);
         xebec_builtins::expand_doubles(&mut unit.function, has_doubles);
         let mut expander = LateExpander::new(xebec_builtins::Options { correctly_rounded_divide_sqrt, denormals });
@@ -35,13 +35,21 @@ pub const PASS: Pass = Pass {
 };
 
 /// A kernel sets the mode, and a called function is shared by all kernels.
-fn denormals(function: &Function, module: &Module, flush_by_default: bool) -> Denormals {
-    let demand = |function: &Function| function.kernel.as_ref()?.flush_denormals;
-    if function.kernel.is_none() && module.kernels().any(|(_, kernel)| demand(kernel) == Some(!flush_by_default)) {
+fn denormals(function: &Function, flush_demands: [bool; 2], flush_by_default: bool) -> Denormals {
+    if function.kernel.is_none() && flush_demands[usize::from(!flush_by_default)] {
         Denormals::Either
     } else if demand(function).unwrap_or(flush_by_default) {
         Denormals::Flushed
     } else {
         Denormals::Kept
     }
+}
+
+fn demand(function: &Function) -> Option<bool> {
+    function.kernel.as_ref()?.flush_denormals
+}
+
+/// Whether some kernel demands that denormals be kept, and whether one demands that they be flushed.
+pub fn flush_demands(module: &Module) -> [bool; 2] {
+    [false, true].map(|flush| module.kernels().any(|(_, kernel)| demand(kernel) == Some(flush)))
 }
