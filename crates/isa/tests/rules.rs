@@ -188,6 +188,17 @@ fn float_lanes_stay_aligned() {
 }
 
 #[test]
+fn packed_words_keep_their_places_on_pvc() {
+    let pack = |to: Register, from: u8, stride| {
+        Instruction::mov(8, to.destination(UW), r(20).at(from).source(Region::strided(stride), UW))
+    };
+    let holds = |instruction: Instruction| validate(&instruction, &xebec_isa::PVC).is_ok();
+    assert_eq!([pack(r(10), 0, 2), pack(r(10).at(16), 34, 2), pack(r(10).at(32), 0, 2)].map(holds), [true; 3]);
+    assert_eq!([pack(r(10).at(16), 0, 2), pack(r(10), 0, 4), pack(Register::NULL, 0, 1)].map(holds), [false; 3]);
+    assert_eq!(validate(&pack(r(10).at(16), 0, 2), &DG2), Ok(()));
+}
+
+#[test]
 fn operations() {
     let (and, multiply) = (op(And, D), op(Mul, D).with(1, r(2).vector(UW)));
     rule("cannot be null", and, |i| i.with(1, Source::NONE));

@@ -93,6 +93,8 @@ fn compile(request: &Compile) -> Result<String, Failure> {
     }
     if device.is_sibling {
         build.program.target.product_family = 0;
+        let checked = build.program.kernels.iter().try_for_each(|kernel| device.check(&kernel.name, &kernel.code));
+        checked.map_err(|message| Failure(Status::BuildFailure, format!("{name}: {message}")))?;
     }
     let binary = build.bytes().map_err(in_file)?;
     let written = std::fs::create_dir_all(&request.folder).and_then(|()| xebec_pipeline::write_file(&output, &binary));

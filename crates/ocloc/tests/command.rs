@@ -71,6 +71,17 @@ fn flags_reach_the_binary() {
 }
 
 #[test]
+fn dg1_is_refused_an_address_of_64_bits_for_each_lane_14010595310() {
+    let large = "-options -cl-intel-greater-than-4GB-buffer-required";
+    let refused = run(OURS, &format!("-file a.b.spv -device dg1 {large}"));
+    assert!(
+        refused.files.is_empty() && refused.said.contains("kernel `saxpy`") && refused.said.contains("14010595310")
+    );
+    assert_eq!(run(OURS, &format!("-file a.b.spv -device adl-p {large}")).status, 0);
+    assert_eq!(run(OURS, "-file a.b.spv -device dg1").status, 0);
+}
+
+#[test]
 fn each_device_gets_its_file_name_and_its_families() {
     for (device, name, families) in [
         ("tgllp", "a.b_Gen12LPlp.bin", (29, 18)),

@@ -23,6 +23,8 @@ use crate::scoreboard::{Checked, Checker, Scoreboard};
 
 /// The bits of r0.5 that number the thread, where sr0 does not.
 const THREAD_NUMBER: u32 = 0x3ff;
+/// A bit of sr0.0 (IGC, `applyFusedCallWA`).
+const SECOND_EU_BIT: u32 = 7;
 /// The bits of r0.2 that name the barrier, where its message does not count threads.
 const BARRIER_NUMBER: u32 = 0x7f00_0000;
 
@@ -128,6 +130,8 @@ impl Thread {
         self.registers.bytes[STATE..].fill(0);
         let bits = lanes_of(target.thread_number_bits).enumerate();
         let state = bits.fold(low << 16, |state, (from, to)| state | (place as u32 >> from & 1) << to);
+        // Where it is no part of the thread's number, a bit still tells the second of two fused EUs from the first.
+        let state = if target.thread_number_bits == 0 { state | (index & 1) << SECOND_EU_BIT } else { state };
         for (dword, value) in [(0, state), (2, channels), (3, channels)] {
             self.registers.set_dword(STATE + 4 * dword, value);
         }

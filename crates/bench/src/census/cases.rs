@@ -1,4 +1,5 @@
 //! The execution tests' kernels, which reach what the corpus does not: doubles, calls, atomics, spills and so on.
+//! With them go those of the tests of images and `printf`, and the example of matrix products.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +8,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use xebec_isa::Target;
 
-use crate::corpus::{Corpus, Program, WITH_DOUBLE};
+use crate::corpus::{Corpus, Program, WITH_DOUBLE, passes};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../xebec/tests");
 
@@ -39,7 +40,7 @@ impl Case {
 }
 
 /// The cases for the corpus's target, in the format that `execution/prelude.h` describes.
-pub fn all(corpus: &Corpus) -> Result<Vec<Case>> {
+pub fn chosen(corpus: &Corpus, filters: &[String]) -> Result<Vec<Case>> {
     let read = |path: &Path| fs::read_to_string(path).with_context(|| format!("reading {}", path.display()));
     let (tests, target) = (Path::new(TESTS), corpus.target);
     let prelude = read(&tests.join("execution/prelude.h"))?;
@@ -48,6 +49,8 @@ pub fn all(corpus: &Corpus) -> Result<Vec<Case>> {
     for entry in fs::read_dir(tests.join("execution/cases"))? {
         paths.push(entry?.path());
     }
+    paths.extend(target.has_systolic.then(|| tests.join("../../../examples/tiled_matmul.cl")));
+    paths.retain(|path| passes(filters, &path.file_stem().unwrap_or_default().to_string_lossy()));
     paths.sort();
     let case = |path: &std::path::PathBuf| -> Result<Option<Case>> {
         let (name, text) = (path.file_stem().unwrap_or_default().display(), read(path)?);
@@ -59,7 +62,9 @@ pub fn all(corpus: &Corpus) -> Result<Vec<Case>> {
         }
         let standard = settings("standard").pop().unwrap_or("CL2.0".into());
         let double = if text.contains("cl_khr_fp64") { WITH_DOUBLE } else { "" };
-        let options = format!("-cl-std={standard} -DOCLOC {double}");
+        let lanes =
+            if text.contains("-DLANES=") { format!(" -DLANES={}", target.register_bytes / 4) } else { "".into() };
+        let options = format!("-cl-std={standard} -DOCLOC {double}{lanes}");
         let program = corpus.add(&format!("case-{name}"), &format!("{prelude}{text}"), &options)?;
         Ok(Some(Case { program, options: settings("options").concat(), refusals: settings("refused") }))
     };

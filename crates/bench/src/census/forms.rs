@@ -21,6 +21,7 @@ pub fn of(instruction: &Instruction) -> Vec<String> {
     let name = match instruction.detail {
         Detail::Math(function) => format!("{name}.{}", function.name()),
         Detail::Sync(function) => format!("{name}.{}", function.name()),
+        Detail::Systolic(shape) => format!("{name}.{}x{}", shape.depth, shape.repeat),
         Detail::Send(send) => return vec![format!("message {} ({lanes})", message(&send))],
         _ => name.to_owned(),
     };

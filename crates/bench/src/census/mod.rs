@@ -4,6 +4,7 @@
 
 mod cases;
 mod forms;
+mod messages;
 mod sources;
 
 use std::collections::{BTreeMap, HashSet};
@@ -23,16 +24,16 @@ pub struct Arguments {
     selection: Selection,
     #[command(flatten)]
     compiler: Choice,
-    /// Leave out the execution tests' kernels
-    #[arg(long)]
-    no_cases: bool,
+    /// Of the execution tests' kernels, only those with this text in their name; may be repeated
+    #[arg(long = "case", value_name = "TEXT")]
+    cases: Vec<String>,
     /// List the forms that IGC emits too
     #[arg(long)]
     all: bool,
 }
 
 /// Each form, with an instruction that has it and where that is.
-type Census = BTreeMap<String, String>;
+type Census = BTreeMap<String, (Instruction, String)>;
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     let (target, compiler) = (corpus.target, arguments.compiler.resolve(corpus.target)?);
@@ -44,7 +45,7 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     for &width in target.simd_widths {
         theirs.extend(of_igc(&probes, Variant::Simd(width.into()))?);
     }
-    let cases = if arguments.no_cases { Vec::new() } else { cases::all(corpus)? };
+    let cases = cases::chosen(corpus, &arguments.cases)?;
     let progress = Progress::new("counting", cases.len());
     let count_one = |case| count_case(case, &compiler);
     let counted = cases.par_iter().map(|case| progress.step(&case.program, || count_one(case)));
@@ -53,7 +54,8 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
     for (case, builds) in cases.iter().zip(counted) {
         for (width, census) in builds {
             // IGC is slow, so it builds only the cases that have a new form. It cannot build them all.
-            if census.keys().any(|form| !theirs.contains_key(form) && sources::of(form, target).is_none()) {
+            let is_new = |form: &String| !theirs.contains_key(form);
+            if census.iter().any(|(form, (example, _))| is_new(form) && sources::of(form, example, target).is_none()) {
                 theirs.extend(of_igc(&case.program, Variant::Simd(width.into())).unwrap_or_default());
             }
             ours.extend(census);
@@ -64,17 +66,18 @@ pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
 
 fn report(ours: &Census, theirs: &Census, target: &Target, all: bool) -> Result<()> {
     let (mut cited, mut unknown) = (0, 0);
-    for (form, example) in ours {
+    for (form, (example, program)) in ours {
         if theirs.contains_key(form) {
             if all {
                 println!("IGC      {form}");
             }
-        } else if let Some(source) = sources::of(form, target) {
+        } else if let Some(source) = sources::of(form, example, target) {
             cited += 1;
             println!("cited    {form}: {source}");
         } else {
             unknown += 1;
-            println!("UNKNOWN  {form}: {example}");
+            let text = example.text(target).to_string();
+            println!("UNKNOWN  {form}: `{}` in {program}", text.split_whitespace().collect::<Vec<_>>().join(" "));
         }
     }
     println!("Of our {} forms, IGC emits {} and {cited} have a source", ours.len(), ours.len() - cited - unknown);
@@ -110,10 +113,7 @@ fn count(binary: &xebec_zebin::Program, program: &Program, target: &Target) -> R
                 continue;
             }
             for form in forms::of(&instruction) {
-                census.entry(form).or_insert_with(|| {
-                    let text = instruction.text(target).to_string();
-                    format!("`{}` in {program}", text.split_whitespace().collect::<Vec<_>>().join(" "))
-                });
+                census.entry(form).or_insert_with(|| (instruction, program.to_string()));
             }
         }
     }

@@ -47,3 +47,19 @@ kernel void spills(global uint *data, int n) {
     for (int k = 0; k < 160; k++)
         data[get_global_id(0) + 64 * k] = values[k];
 }
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+kernel void halves(global half *data, half x, half y) {
+    size_t i = get_global_id(0);
+    data[i] = data[i] * data[i + 1];
+    data[i + 2] = x * y;
+}
+
+kernel void parts(global ulong *wide, global uint *out) {
+    size_t i = get_global_id(0);
+    ulong old = atom_xchg(wide + i, 1);
+    out[i] = old >> 32;
+    out[i + 1] = old;
+}

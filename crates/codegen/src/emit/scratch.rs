@@ -84,7 +84,12 @@ impl Emitter<'_> {
         for group in self.groups(Lanes::Active, self.geometry.lanes) {
             let (message, address) = if self.spills_by_descriptor() {
                 let (offset, bytes) = (home + 4 * u32::from(group.first), 4 * u16::from(group.count));
-                (Message::Scratch(Scratch { store, offset, bytes, dword_lanes: true }), Register::general(0))
+                let message = Message::Scratch(Scratch { store, offset, bytes, dword_lanes: store });
+                if !store {
+                    self.fill_whole(instruction, message, slot, group);
+                    continue;
+                }
+                (message, Register::general(0))
             } else {
                 let address = self.slot(self.partition.address_slot(), group);
                 let offsets = self.slot(self.partition.offsets_slot(), group).vector(Type::UD);
@@ -96,6 +101,15 @@ impl Emitter<'_> {
             let registers = transfer(access.operation, self.slot(slot, group), address);
             self.push_like(self.message(message, group.count, registers), instruction, group);
         }
+    }
+
+    /// IGC reads scratch blocks only with all of 16 lanes, and nothing says that a read heeds the mask. The slot's other
+    /// lanes may hold another value, so the block arrives in the slot for addresses, which is idle.
+    fn fill_whole(&mut self, instruction: &Instruction, message: Message, slot: u8, group: Group) {
+        let whole = self.slot(self.partition.address_slot(), group);
+        self.push(self.message(message, 16, [whole, Register::general(0), Register::NULL]).no_mask());
+        let to = self.slot(slot, group).destination(Type::UD);
+        self.push_like(isa::Instruction::mov(group.count, to, whole.vector(Type::UD)), instruction, group);
     }
 
     /// Stores or loads adjacent dwords at an offset in the frame in scratch memory.

@@ -34,6 +34,9 @@ pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) ->
         let mut last = None;
         insert_where(listing, dummy_selects()[1], |instruction| switches_float_path(instruction, &mut last));
     }
+    if target.packs_in_place {
+        spread_null_words(listing);
+    }
     let [global, local] = written;
     let needs_fence = global || local || passes_by;
     if !listing.ends_thread() {
@@ -129,6 +132,16 @@ fn switches_float_path(instruction: &Instruction, last: &mut Option<Instruction>
             let mut pairs = last.used_sources().iter().zip(instruction.used_sources());
             has_own_path(&last) != has_own_path(instruction) && pairs.any(|(x, y)| x == y && !x.is_immediate())
         })
+}
+
+/// `fixByteXBarRestriction`: the hardware holds even a null result to the rules for packed words.
+#[inline(never)]
+fn spread_null_words(listing: &mut Listing) {
+    for Line { instruction, .. } in &mut listing.lines {
+        if instruction.packs_words() && instruction.destination.operand.is_null() {
+            instruction.destination.stride = 2;
+        }
+    }
 }
 
 /// 1807084924: if the data port writes memory, whether that is local. Each kind needs a fence before the thread ends.

@@ -6,15 +6,20 @@ use xebec_isa::{Condition, Indirect, MathFunction, PVC, Region, Source, TGL, Tar
 
 use super::*;
 
-/// As [`waits`], for instructions on another target. Each `goto` goes to the end of the thread.
-fn waits_on(target: &Target, instructions: &[Instruction]) -> String {
+/// As [`listing`], on another target. Each `goto` goes to the end of the thread.
+fn listing_on(target: &Target, instructions: &[Instruction]) -> Listing {
     let mut listing = listing(instructions);
     let end = Instruction::message(Message::EndOfThread, 8, Register::NULL, r(127), Register::NULL, target);
     listing.lines[instructions.len()].instruction = end.no_mask();
     for line in listing.lines.iter_mut().filter(|line| line.instruction.opcode == Opcode::Goto) {
         [line.jip, line.uip] = [Some(Label(instructions.len() as u32)); 2];
     }
-    let code = finish(listing, target, Options::default()).unwrap();
+    listing
+}
+
+/// As [`waits`], on another target.
+fn waits_on(target: &Target, instructions: &[Instruction]) -> String {
+    let code = finish(listing_on(target, instructions), target, Options::default()).unwrap();
     let finished = decode_all(&code.bytes, target).take(code.instruction_count as usize - 1);
     let text = |each: Instruction| format!("{} {}", each.opcode.name(), each.annotation).trim().to_string();
     finished.map(|(_, each)| text(each.unwrap())).collect::<Vec<_>>().join("; ")
@@ -25,6 +30,29 @@ fn scattered(operation: Operation, surface: Surface) -> Instruction {
         Scattered { operation, surface, a64: false, data: ScatteredData::Channels(1), lanes: 8, header: false };
     let (result, data) = if operation == Operation::Load { (r(9), Register::NULL) } else { (Register::NULL, r(9)) };
     Instruction::message(Message::Scattered(access), 8, result, r(8), data, &TGL)
+}
+
+#[test]
+fn the_end_waits_and_an_instruction_follows_it_14013672992_16013338947() {
+    let code = finish(listing_on(&TGL, &[]), &TGL, Options::default()).unwrap();
+    let mut rest = decode_all(&code.bytes, &TGL).map(|(_, each)| each.unwrap()).skip_while(|each| !each.ends_thread());
+    assert_eq!(rest.next().unwrap().annotation.distance.unwrap().count, 1);
+    assert_eq!(rest.next().unwrap().opcode, Opcode::Nop);
+}
+
+#[test]
+fn read_only_r0_14017131883() {
+    let refusal = finish(listing_on(&TGL, &[add(D, 0, 1, 2)]), &TGL, Options { validate: true, ..Options::default() });
+    assert!(refusal.unwrap_err().to_string().contains("14017131883"));
+}
+
+#[test]
+fn pvc_has_the_waits_and_the_unmasked_entry_of_dg2_14015360517() {
+    let local = |operation, value| access(operation, Space::Local, Cache::Default, 1, value);
+    assert_eq!(waits_on(&PVC, &[local(Operation::Load, 2), local(Operation::Store, 3)]), "send $0; send $0");
+    let address = Instruction::mov(1, Register::ADDRESS.destination(Type::UW), Source::uw(0)).no_mask();
+    assert_eq!(waits_on(&PVC, &[add(F, 1, 2, 3), address]), "add; mov A@1");
+    assert_eq!(waits_on(&PVC, &[Instruction { no_mask: false, ..add(D, 1, 2, 3) }]), "mov; add");
 }
 
 #[test]
@@ -65,6 +93,16 @@ fn a_select_stands_between_the_float_paths() {
     let least = Instruction { opcode: Opcode::Sel, ..add(HF, 5, 3, 4) }.with_condition(Condition::Less, Flag(0));
     assert_eq!(waits_on(&PVC, &[add(HF, 2, 3, 6), least]), "add; csel; sel");
     assert_eq!(waits_on(&PVC, &[add(HF, 2, 7, 6), least]), "add; sel");
+}
+
+#[test]
+fn a_null_result_of_words_is_spread() {
+    let test = Instruction::compare(16, Condition::Equal, Flag(0), r(2).vector(Type::UW), Source::uw(0)).no_mask();
+    let stride = |target| {
+        let code = finish(listing_on(target, &[test]), target, Options::default()).unwrap();
+        xebec_isa::decode(&code.bytes, target).unwrap().destination.stride
+    };
+    assert_eq!([&TGL, &PVC].map(stride), [1, 2]);
 }
 
 #[test]

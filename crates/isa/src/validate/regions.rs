@@ -35,7 +35,40 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
     if instruction.opcode.format() == Format::Ternary && !destination.ty.is_float() {
         third_source_aligned(instruction)?;
     }
+    if target.packs_in_place && instruction.packs_words() {
+        words_in_place(instruction)?;
+    }
     if keeps_lanes_aligned(instruction) { lanes_aligned(instruction, target) } else { Ok(()) }
+}
+
+impl Instruction {
+    /// Whether it is an operation on small integers whose lanes' results are adjacent words.
+    pub fn packs_words(&self) -> bool {
+        let destination = &self.destination;
+        matches!(destination.ty, Type::W | Type::UW)
+            && destination.stride == 1
+            && self.lanes > 1
+            && matches!(self.opcode.format(), Format::Unary | Format::Binary | Format::Ternary)
+            && self.used_sources().iter().all(|source| !source.ty.is_float() && source.ty.bytes() < 8)
+    }
+}
+
+/// IGC `HWConformity::fixByteXBarRestriction`: each half of a register of packed words has its own lanes' sources.
+fn words_in_place(instruction: &Instruction) -> Result {
+    require(!instruction.destination.operand.is_null(), "a null result of words must have a stride of 2")?;
+    let Some(written) = instruction.destination.operand.register() else { return Ok(()) };
+    for source in instruction.used_sources().iter().take(2).filter(|source| source.ty.bytes() < 4) {
+        let (Some(read), Some(stride)) = (source.operand.register(), source.region.stride(instruction.lanes)) else {
+            continue;
+        };
+        let (step, word) = (u32::from(stride) * source.ty.bytes(), u32::from(written.offset) / 2);
+        let is_in_place = || word % (64 / step) == u32::from(read.offset) / step;
+        require(
+            step < 4 || u32::from(stride) <= 8 / source.ty.bytes().pow(2) && is_in_place(),
+            "a word that is packed must keep its lane's place in the register",
+        )?;
+    }
+    Ok(())
 }
 
 /// IGC `HWConformity::isGoodAlign1TernarySrc`, under `noSrc2Regioning`. For floats, `lanes_aligned` says the same.

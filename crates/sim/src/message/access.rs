@@ -163,6 +163,9 @@ impl Access {
             (8 | 16, _) if instruction.no_mask && instruction.predicate.is_none() => {
                 Arrangement::Block { bytes, unmasked: true }
             }
+            _ if !scratch.store && !instruction.no_mask => {
+                return trap(FaultKind::Unsupported, "a read of a scratch block under the mask, which it may not heed");
+            }
             (8 | 16, true) => Arrangement::MaskedBlock { bytes, lanes },
             (8 | 16, false) if instruction.no_mask => Arrangement::Block { bytes, unmasked: false },
             _ => {
