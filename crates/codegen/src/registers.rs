@@ -22,7 +22,7 @@ use xebec_opt::RegisterFile;
 use crate::calls::convention::ARGUMENTS;
 use crate::calls::{Registers, Window};
 use crate::frame::Frame;
-use crate::machine::{ImageMessage, Instruction, Lanes, Op, Shape, Slots, Space};
+use crate::machine::{ImageMessage, Instruction, Lanes, Op, Shape, Space};
 use crate::payload::Payload;
 
 /// The fewest slots with which every instruction can be assigned: four adjacent ones beside a 64-bit address.
@@ -210,7 +210,9 @@ impl Geometry {
         if self.is_split() {
             ARGUMENTS.start
         } else {
-            self.file.left(self.staging_registers + slots * self.slot_registers())
+            let left = self.file.left(self.staging_registers + slots * self.slot_registers());
+            // What is live across a call is a set of at most so many registers.
+            if self.window.is_some() { left.min(Registers::BITS) } else { left }
         }
     }
 
@@ -266,16 +268,6 @@ impl Partition {
     /// Where a subroutine's return address is.
     pub fn link_register(&self) -> u8 {
         (self.geometry.inline_register + self.uniform_shift) as u8
-    }
-
-    /// The registers of some slots, in all banks.
-    pub fn registers_of(&self, slots: Slots) -> Registers {
-        let halves = self.geometry.halves();
-        let one: Registers = (1 << (self.geometry.slot_registers() / u32::from(halves))) - 1;
-        let slots = (0..self.all_slots() as u8).filter(|slot| slots >> slot & 1 != 0);
-        slots
-            .flat_map(|slot| (0..halves).map(move |half| one << self.register(slot, half)))
-            .fold(0, |all, each| all | each)
     }
 
     /// The slot that breaks cycles of moves.

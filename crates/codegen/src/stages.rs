@@ -60,7 +60,7 @@ impl Stages<'_> {
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
         features::check(source, self.target)?;
-        let room = Room { register_count: self.target.register_count, widths: &[linkage.simd] };
+        let room = Room { register_count: linkage.register_count, widths: &[linkage.simd] };
         let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
         self.encode(source, function, &assignment, payload, Some(linkage), needs)
     }

@@ -34,7 +34,7 @@ pub struct Room<'a> {
     pub widths: &'a [u8],
 }
 
-/// The register files that a kernel without calls may get, smallest first. There is at least one.
+/// The register files that a kernel without a stack may get, smallest first. There is at least one.
 pub fn allowed_rooms(
     lowered: &LoweredKernel,
     target: &Target,

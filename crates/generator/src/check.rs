@@ -26,6 +26,8 @@ pub struct Variant {
     pub simd: u32,
     /// The size of a shrunk register file.
     pub registers: Option<u32>,
+    /// Whether it asks for 256 registers.
+    pub large_registers: bool,
     /// Whether buffers must be reached by 64-bit addresses.
     pub large_buffers: bool,
     /// What `-xebec-calls` is given.
@@ -37,7 +39,15 @@ pub struct Variant {
 impl Variant {
     /// A width, and nothing unusual.
     pub fn plain(simd: u32) -> Self {
-        Self { target: &DG2, simd, registers: None, large_buffers: false, calls: "auto", planted: None }
+        Self {
+            target: &DG2,
+            simd,
+            registers: None,
+            large_registers: false,
+            large_buffers: false,
+            calls: "auto",
+            planted: None,
+        }
     }
 
     /// Each width, and one of them again with few registers. Between them they make calls in each way.
@@ -47,7 +57,9 @@ impl Variant {
         let mut policies = ["auto", "subroutine", "stack", rng.pick(&["inline", "subroutine", "stack"])];
         rng.shuffle(&mut policies);
         let shapes = [(8, None), (16, None), (32, None), cramped];
+        let mut files = keyed(seed, "register files");
         std::array::from_fn(|index| Self {
+            large_registers: files.one_in(3),
             registers: shapes[index].1,
             calls: policies[index],
             large_buffers: rng.one_in(4),
@@ -57,12 +69,14 @@ impl Variant {
 
     /// The same for another target, at the nearest width that it has.
     pub fn on(self, target: &'static Target) -> Self {
-        Self { target, simd: self.simd.max(target.simd_widths[0].into()), ..self }
+        let large_registers = self.large_registers && target.large_register_count.is_some();
+        Self { target, large_registers, simd: self.simd.max(target.simd_widths[0].into()), ..self }
     }
 
     /// The options that `xebec build --options` takes for it.
     pub fn build_options(self, case: &Case) -> String {
         let registers = self.registers.map(|count| format!(" -xebec-registers={count}")).unwrap_or_default();
+        let file = if self.large_registers { " -cl-intel-256-GRF-per-thread" } else { "" };
         let buffers = if self.large_buffers { " -cl-intel-greater-than-4GB-buffer-required" } else { "" };
         let is_limited = self.target.has_fused_eus && case.kinds.contains(&CallKind::ThroughPointer);
         let simd = if is_limited { self.simd.min(16) } else { self.simd };
@@ -72,7 +86,7 @@ impl Variant {
         let is_unbounded = unbounded.iter().any(|kind| case.kinds.contains(kind));
         let stack = if is_unbounded { format!(" -xebec-stack-size={STACK_SIZE}") } else { String::new() };
         let (calls, own) = (self.calls, case.build_options);
-        format!("-xebec-check -xebec-simd={simd} -xebec-calls={calls}{stack}{registers}{buffers} {own}")
+        format!("-xebec-check -xebec-simd={simd} -xebec-calls={calls}{stack}{registers}{file}{buffers} {own}")
             .trim_end()
             .into()
     }

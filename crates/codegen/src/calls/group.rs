@@ -7,7 +7,7 @@ use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Refusal
 use xebec_isa::Target;
 use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
 
-use super::cache::Cache;
+use super::cache::{Cache, Mode};
 use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
 use super::link::{JUMP_BYTES, Linker};
 use super::{Extent, Linkage, Patch, Role, Routine, Start};
@@ -15,6 +15,7 @@ use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
 use crate::payload::{Payload, is_relayed, relay_bytes};
 use crate::stages::{Compiled, Stages, Times};
+use crate::width::Room;
 use crate::{Kernel, Options, RegisterMode, width};
 
 /// The bytes of stack for each work-item, where the compiler cannot tell how many are needed. IGC gives as many.
@@ -123,7 +124,7 @@ impl<'a> Compiler<'a> {
 
         let (mut variants, mut callees, mut needs) = (Vec::new(), Vec::new(), Needs::default());
         for &simd in &self.indirect_widths {
-            let routines = self.routines(&lowered.functions, simd)?;
+            let routines = self.routines(&lowered.functions, self.usual(simd))?;
             let entries = lowered.functions.iter().filter(is_entry).map(|function| function.id);
             self.indirect_depths.insert(simd, depth(&lowered.functions, &routines, entries).0);
             for function in &lowered.functions {
@@ -168,29 +169,26 @@ impl<'a> Compiler<'a> {
         kernels.iter().zip(assigned).map(complete).collect()
     }
 
-    /// Judges a compiled kernel that should have the large register file, which the calling convention does not cover.
+    /// Judges a compiled kernel that should have the large register file, which the stack's convention does not cover.
     /// It gets a warning, or a refusal if it demands what the target lacks.
     pub fn check_registers(&self, function: &ir::Function, kernel: &Kernel) -> Result<Option<String>, Refusal> {
-        let (name, count) = (&function.name, kernel.register_count);
-        let mode = self.options.register_mode(name);
-        let wants_more = mode == RegisterMode::Large || mode == RegisterMode::Automatic && kernel.spill_bytes > 0;
-        if !wants_more || !kernel.uses_stack && kernel.callees.is_empty() {
+        if !kernel.uses_stack {
             return Ok(None);
         }
-        match width::large_register_count(function, self.target) {
-            Ok(most) => {
-                Ok(Some(format!("`{name}` keeps {count} registers: {most} are not supported with calls or a stack")))
-            }
-            Err(refusal) if mode == RegisterMode::Large => Err(refusal),
-            Err(_) => Ok(None),
-        }
+        let (name, count) = (&function.name, kernel.register_count);
+        let most = match self.options.register_mode(name) {
+            RegisterMode::Large => Some(width::large_register_count(function, self.target)?),
+            RegisterMode::Automatic if kernel.spill_bytes > 0 => self.target.large_register_count,
+            _ => None,
+        };
+        Ok(most.map(|most| format!("`{name}` keeps {count} registers: {most} are not supported with a stack")))
     }
 
     fn compile_with_calls(&self, lowered: &LoweredKernel) -> Result<Kernel, Refusal> {
-        let simd = self.choose_width(lowered)?;
-        let routines = self.routines(&lowered.callees, simd)?;
+        let mode @ Mode { simd, .. } = self.choose_mode(lowered)?;
+        let routines = self.routines(&lowered.callees, mode)?;
         let mut linkage =
-            self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, simd, &routines);
+            self.linkage(&lowered.function, Role::Kernel, lowered.private_size, lowered.uses_stack, mode, &routines);
         let mut needs = routines.values().fold(Needs::of(&lowered.function, self.module), |all, each| all | each.needs);
         let (mut depth, has_no_cycle) = depth(&lowered.callees, &routines, callees(&lowered.function));
         let mut relayed = Vec::new();
@@ -250,12 +248,37 @@ impl<'a> Compiler<'a> {
         Stages { target: self.target, options: self.options, times: &self.times }
     }
 
+    fn usual(&self, simd: u8) -> Mode {
+        Mode { simd, register_count: self.target.register_count }
+    }
+
+    /// If the user leaves the register file open, it is the large one when the kernel's own code is expected to spill.
+    fn choose_mode(&self, lowered: &LoweredKernel) -> Result<Mode, Refusal> {
+        if lowered.uses_stack {
+            let widths = width::allowed_widths(lowered, self.target, self.options)?;
+            return Ok(
+                self.usual(self.choose_width(lowered, Room { register_count: self.target.register_count, widths })?)
+            );
+        }
+        let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
+        let (last, smaller) = rooms.split_last().expect("there is a register file");
+        let suffices = |room: &&Room| self.fits(&lowered.function, room.widths[0], room.register_count);
+        let room = *smaller.iter().find(suffices).unwrap_or(last);
+        Ok(Mode { simd: self.choose_width(lowered, room)?, register_count: room.register_count })
+    }
+
+    /// Whether the IR's pressure says that a function fits beside the convention's registers.
+    fn fits(&self, function: &ir::Function, simd: u8, register_count: u32) -> bool {
+        let mut file = self.options.file_of(register_count, self.target);
+        file.count = file.count.min(register_count - self.target.register_count + ARGUMENTS_WITHOUT_STACK.start);
+        xebec_opt::fits(function, self.module, &file, simd)
+    }
+
     /// The widest of one message at which no function is expected to spill and no subroutine takes arguments in
     /// memory, unless the width is set.
     ///
     /// Arguments are laid out by the width, so it is chosen before selection, from the pressure of the IR.
-    fn choose_width(&self, lowered: &LoweredKernel) -> Result<u8, Refusal> {
-        let widths = width::allowed_widths(lowered, self.target, self.options)?;
+    fn choose_width(&self, lowered: &LoweredKernel, Room { register_count, widths }: Room) -> Result<u8, Refusal> {
         let calls_by_pointer = |function| Needs::of(function, self.module).contains(Needs::POINTER_CALLS);
         let has_prototypes = self.module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
         let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
@@ -269,9 +292,6 @@ impl<'a> Compiler<'a> {
                 false => Err(Refusal::new(&lowered.function, Position::default(), reason)),
             };
         }
-        let mut file = self.options.file_of(self.target.register_count, self.target);
-        file.count = file.count.min(ARGUMENTS_WITHOUT_STACK.start);
-        let fits = |function: &ir::Function, simd: u8| xebec_opt::fits(function, self.module, &file, simd);
         let all_fit = |&simd: &u8| {
             let passes_in_registers = |callee: &LoweredFunction| match &callee.function.attributes {
                 ir::Attributes { calling: Calling::Subroutine, convention: Some(convention), .. } => {
@@ -280,10 +300,11 @@ impl<'a> Compiler<'a> {
                 _ => true,
             };
             let callee_fits = |callee: &Arc<LoweredFunction>| {
-                self.fits.get(callee, simd, || passes_in_registers(callee) && fits(&callee.function, simd))
+                let fits = || self.fits(&callee.function, simd, self.target.register_count);
+                self.fits.get(callee, self.usual(simd), || passes_in_registers(callee) && fits())
             };
             (lowered.uses_stack || Frame::suits_scratch(lowered.private_size, simd, self.target))
-                && fits(&lowered.function, simd)
+                && self.fits(&lowered.function, simd, register_count)
                 && lowered.callees.iter().all(callee_fits)
         };
         Ok(widths[1..]
@@ -296,7 +317,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The code of functions that are given after those that they call.
-    fn routines(&self, functions: &[Arc<LoweredFunction>], simd: u8) -> Result<Routines, Refusal> {
+    fn routines(&self, functions: &[Arc<LoweredFunction>], mode: Mode) -> Result<Routines, Refusal> {
         let mut routines = Routines::default();
         for lowered in functions {
             let LoweredFunction { id, ref function, private_size, uses_stack } = **lowered;
@@ -306,11 +327,11 @@ impl<'a> Compiler<'a> {
                 } else {
                     Role::StackFunction
                 };
-                let linkage = self.linkage(function, role, private_size, uses_stack, simd, &routines);
+                let linkage = self.linkage(function, role, private_size, uses_stack, mode, &routines);
                 let needs = Needs::of(function, self.module);
                 Ok(Arc::new(self.stages().compile_linked(function, Payload::default(), &linkage, needs)?.routine))
             };
-            let routine = self.routines.get(lowered, simd, compile)?;
+            let routine = self.routines.get(lowered, mode, compile)?;
             routines.insert(id, routine);
         }
         Ok(routines)
@@ -322,7 +343,7 @@ impl<'a> Compiler<'a> {
         role: Role,
         private_size: u32,
         uses_stack: bool,
-        simd: u8,
+        Mode { simd, register_count }: Mode,
         routines: &Routines,
     ) -> Linkage<'a> {
         let (mut subroutines, mut below) = (Routines::default(), Extent::NOTHING);
@@ -353,6 +374,7 @@ impl<'a> Compiler<'a> {
             module: self.module,
             role,
             simd,
+            register_count,
             uses_stack,
             checks_stack: self.options.check_stack && uses_stack,
             subroutines,

@@ -21,7 +21,7 @@ pub use self::window::Window;
 use crate::finish::Code;
 use crate::kernel::{Needs, Symbol};
 
-/// A set of general registers.
+/// A set of the registers that called functions use: all of the usual file, or the upper half of the large one.
 pub type Registers = u128;
 
 /// How a function is entered.
@@ -37,6 +37,8 @@ pub struct Linkage<'a> {
     pub module: &'a Module,
     pub role: Role,
     pub simd: u8,
+    /// The size of the thread's register file. Only a group without a stack can have the large one.
+    pub register_count: u32,
     pub uses_stack: bool,
     pub checks_stack: bool,
     /// The subroutines that it calls itself.

@@ -3,17 +3,22 @@
 //! A kernel or a stack function starts at the bottom of the file. A subroutine starts right below the subroutines that
 //! it calls, or at the top again when there is no room left. No choice here affects correctness: it only decides how
 //! much a call must save.
+//!
+//! In the large register file, the subroutines and the convention's registers move to the upper half, and the kernel
+//! has all below those.
 
 use std::ops::Range;
 
 use super::convention::{ARGUMENTS, ARGUMENTS_WITHOUT_STACK, FIRST_CALLEE_SAVED, FUSED_TARGET};
-use super::{Linkage, Role};
+use super::{Linkage, Registers, Role};
 
 /// What placing a function's registers depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {
     pub role: Role,
     pub uses_stack: bool,
+    /// The register that is number 0 in the convention.
+    pub shared_start: u32,
     calls_by_stack: bool,
     extra_registers: u32,
     header_registers: u32,
@@ -26,11 +31,14 @@ impl Window {
 
     pub fn new(linkage: &Linkage) -> Self {
         let Linkage { role, uses_stack, calls_by_stack, extra_registers, header_registers, below, .. } = *linkage;
-        Self { role, uses_stack, calls_by_stack, extra_registers, header_registers, floor: below.floor }
+        let shared_start = linkage.register_count - Registers::BITS;
+        let floor = below.floor.map(|floor| floor - shared_start);
+        Self { role, uses_stack, shared_start, calls_by_stack, extra_registers, header_registers, floor }
     }
 
     pub fn arguments(&self) -> Range<u32> {
-        if self.uses_stack { ARGUMENTS } else { ARGUMENTS_WITHOUT_STACK }
+        let Range { start, end } = if self.uses_stack { ARGUMENTS } else { ARGUMENTS_WITHOUT_STACK };
+        self.shared_start + start..self.shared_start + end
     }
 
     /// Where the headers of messages are put together, and other work that ignores the mask is done.
@@ -38,9 +46,10 @@ impl Window {
         if self.header_registers > 0 { ARGUMENTS.end + self.extra_registers } else { self.arguments().start }
     }
 
-    /// The first register that is not for values.
+    /// The first register that is not for values, counted from the lowest that the function may have.
     pub fn end(&self) -> u32 {
-        if self.uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start - self.extra_registers }
+        let below = if self.role == Role::Kernel { self.shared_start } else { 0 };
+        below + if self.uses_stack { FUSED_TARGET.into() } else { ARGUMENTS_WITHOUT_STACK.start - self.extra_registers }
     }
 
     /// With a stack, the first register after the arguments and the header.
@@ -56,7 +65,7 @@ impl Window {
         let end = self.end();
         match (self.role, self.uses_stack) {
             (Role::Subroutine, false) => {
-                let start = below(self.floor[0], end, uniforms, varyings);
+                let start = self.shared_start + below(self.floor[0], end, uniforms, varyings);
                 (start - uniforms, start)
             }
             (Role::Subroutine, true) => (

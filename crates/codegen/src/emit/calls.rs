@@ -36,7 +36,7 @@ impl Emitter<'_> {
             // The end of the function returns. This step only keeps its address alive.
             Step::Return => {}
             Step::Read(pointer) => {
-                let (to, from) = (self.destination(result(), Group::ONE), Self::pointer(pointer).scalar(Type::UD));
+                let (to, from) = (self.destination(result(), Group::ONE), self.pointer(pointer).scalar(Type::UD));
                 self.push(
                     match instruction.sources() {
                         &[offset] => {
@@ -47,7 +47,7 @@ impl Emitter<'_> {
                     .no_mask(),
                 );
             }
-            Step::Write(pointer) => self.set(Self::pointer(pointer), self.source(source(), Group::ONE)),
+            Step::Write(pointer) => self.set(self.pointer(pointer), self.source(source(), Group::ONE)),
             Step::SetStackLimit => self.set_stack_limit(self.source(source(), Group::ONE)),
             Step::CheckStack => self.check_stack(self.header_register(), 0, 0),
             Step::SetMarks(at) => {
@@ -125,12 +125,7 @@ impl Emitter<'_> {
     }
 
     fn call(&mut self, call: &Call, address: &[Operand]) {
-        let mut slots = call.live_slots | self.parked_slots;
-        if self.partition.spills {
-            slots |= 1 << self.partition.offsets_slot();
-        }
-        let saved =
-            (call.live_uniforms << self.partition.uniform_shift | self.partition.registers_of(slots)) & call.clobbers;
+        let saved = self.live_registers(call) & call.clobbers;
         self.move_live(Operation::Store, saved);
         if call.callee == Callee::Pointer {
             self.restore_block_header();
@@ -149,12 +144,29 @@ impl Emitter<'_> {
         self.private_areas = 0;
     }
 
+    /// Assignment tracks no slot beyond those of a [`Slots`](crate::machine::Slots), so those count as live.
+    fn live_registers(&self, call: &Call) -> Registers {
+        let (partition, halves) = (self.partition, self.geometry.halves());
+        let is_live = |&slot: &u8| {
+            (call.live_slots | self.parked_slots).checked_shr(slot.into()).is_none_or(|bits| bits & 1 != 0)
+                || partition.spills && slot == partition.offsets_slot()
+        };
+        let slots = (0..partition.all_slots() as u8).filter(is_live);
+        let starts = slots.flat_map(|slot| (0..halves).map(move |half| partition.register(slot, half)));
+        let size = self.geometry.slot_registers() / u32::from(halves);
+        let shift = partition.uniform_shift.checked_sub(self.shared_start());
+        let uniforms = shift.map_or(0, |shift| call.live_uniforms << shift);
+        starts.flat_map(|start| start..start + size).fold(uniforms, |all, register| all | self.set_of(register))
+    }
+
     fn move_live(&mut self, operation: Operation, mut registers: Registers) {
         let (mut offset, link) = (self.function.scratch_bytes, self.partition.link_register());
         // Every subroutine of a long chain saves its return address, so that takes no more than its two dwords.
-        if self.geometry.window.is_some_and(|window| window.role == Role::Subroutine) && registers >> link & 1 != 0 {
+        if self.geometry.window.is_some_and(|window| window.role == Role::Subroutine)
+            && registers & self.set_of(link.into()) != 0
+        {
             self.move_block(operation, Register::general(link), 2, offset);
-            (registers, offset) = (registers & !(1 << link), offset + 8);
+            (registers, offset) = (registers & !self.set_of(link.into()), offset + 8);
         }
         let alignment = if registers == 0 { 1 } else { self.geometry.target.register_bytes };
         self.move_registers(operation, registers, offset.next_multiple_of(alignment));
@@ -250,7 +262,7 @@ impl Emitter<'_> {
         while registers != 0 {
             let first = registers.trailing_zeros();
             let count = 1 << (registers >> first).trailing_ones().min(MAX_BLOCK_BYTES / bytes).ilog2();
-            self.move_block(operation, Register::general(first as u8), (count * bytes / 4) as u8, offset);
+            self.move_block(operation, self.shared_register(first as u8), (count * bytes / 4) as u8, offset);
             registers &= !(((1 << count) - 1) << first);
             offset += count * bytes;
         }

@@ -34,15 +34,33 @@ impl Emitter<'_> {
                 self.at_start(|emitter| emitter.start_kernel(linkage, payload));
             }
             Role::Subroutine => {
-                self.clobbers |= 1 << self.partition.link_register();
+                self.clobbers |= self.set_of(self.partition.link_register().into());
                 self.ret(self.partition.link_register());
             }
             Role::StackFunction => self.wrap_in_frame(linkage),
         }
     }
 
-    pub(super) fn pointer(pointer: Pointer) -> Register {
-        Register::general(DESCRIPTOR).at(4 * pointer as u8)
+    pub(super) fn pointer(&self, pointer: Pointer) -> Register {
+        self.shared_register(DESCRIPTOR).at(4 * pointer as u8)
+    }
+
+    pub(super) fn save_address(&self) -> Register {
+        self.shared_register(SAVE_ADDRESS)
+    }
+
+    /// A register by its number in the convention, or in a set of [`Registers`].
+    pub(super) fn shared_register(&self, number: u8) -> Register {
+        Register::general(self.shared_start() as u8 + number)
+    }
+
+    pub(super) fn shared_start(&self) -> u32 {
+        self.geometry.window.map_or(0, |window| window.shared_start)
+    }
+
+    /// The set of a register, which is empty if only the kernel can have it.
+    pub(super) fn set_of(&self, register: u32) -> Registers {
+        register.checked_sub(self.shared_start()).map_or(0, |number| 1 << number)
     }
 
     fn start_kernel(&mut self, linkage: &Linkage, payload: &Payload) {
@@ -55,10 +73,10 @@ impl Emitter<'_> {
             self.dispatch_spare_lanes();
         }
         if self.scratch_end > 0 {
-            self.set_scratch_address(Self::pointer(Pointer::ScratchFrame), 0);
+            self.set_scratch_address(self.pointer(Pointer::ScratchFrame), 0);
         }
         if linkage.uses_stack {
-            self.set(Self::pointer(Pointer::ScratchTop), self.top_at(self.scratch_end));
+            self.set(self.pointer(Pointer::ScratchTop), self.top_at(self.scratch_end));
             self.copy_register(Register::general(HEADER_COPY), Register::general(0).vector(Type::UD));
         }
         if linkage.checks_stack {
@@ -76,7 +94,7 @@ impl Emitter<'_> {
 
     /// The register that then holds the address of that top for our own messages, which may be `work`.
     fn address_of_top(&mut self, work: Register) -> Register {
-        let (top, unit) = (Self::pointer(Pointer::ScratchTop), scratch_top_unit(self.geometry.target));
+        let (top, unit) = (self.pointer(Pointer::ScratchTop), scratch_top_unit(self.geometry.target));
         if self.geometry.target.has_lsc {
             return top;
         }
@@ -90,7 +108,7 @@ impl Emitter<'_> {
     /// Leaves [`SAVE_ADDRESS`] as a function of IGC's needs it.
     pub(super) fn restore_block_header(&mut self) {
         if !self.geometry.target.has_lsc {
-            self.copy_register(Register::general(SAVE_ADDRESS), Register::general(0).vector(Type::UD));
+            self.copy_register(self.save_address(), Register::general(0).vector(Type::UD));
         }
     }
 
@@ -115,8 +133,8 @@ impl Emitter<'_> {
 
         let scratch_size = self.scratch_end / scratch_top_unit(self.geometry.target);
         let size = linkage.frame_end + linkage.outgoing;
-        let [top, frame, low, high] =
-            [Pointer::ScratchTop, Pointer::ScratchFrame, Pointer::TopLow, Pointer::TopHigh].map(Self::pointer);
+        let [top, frame, low, high] = [Pointer::ScratchTop, Pointer::ScratchFrame, Pointer::TopLow, Pointer::TopHigh]
+            .map(|each| self.pointer(each));
         self.at_start(|emitter| {
             // r1 is the caller's to save, and holds no argument.
             let work = Register::general(1);
@@ -125,12 +143,12 @@ impl Emitter<'_> {
                 emitter.check_stack(work, scratch_size, size);
             }
             let bottom = emitter.address_of_top(work).scalar(Type::UD);
-            emitter.set(Register::general(SAVE_ADDRESS), bottom);
+            emitter.set(emitter.save_address(), bottom);
             emitter.send_block(Operation::Store, descriptor, descriptor_dwords);
             emitter.set(frame, bottom);
             emitter.scalar(Opcode::Add, top, top.scalar(Type::UD), Source::ud(scratch_size));
             emitter.move_registers(Operation::Store, saved, start);
-            let to = Self::pointer(Pointer::FrameLow).destination(Type::UD);
+            let to = emitter.pointer(Pointer::FrameLow).destination(Type::UD);
             emitter.push(isa::Instruction::mov(2, to, low.vector(Type::UD)).no_mask());
             if size > 0 {
                 emitter.scalar(Opcode::Add, low, low.scalar(Type::UD), Source::ud(size));
@@ -161,10 +179,10 @@ impl Emitter<'_> {
 
     /// Raises an exception unless each stack has room for so much more, in the unit of its top.
     pub(super) fn check_stack(&mut self, work: Register, scratch_size: u32, size: u32) {
-        self.set_scratch_address(Register::general(SAVE_ADDRESS), LIMITS_OFFSET);
+        self.set_scratch_address(self.save_address(), LIMITS_OFFSET);
         self.send_block(Operation::Load, work, 2);
         for (limit, top, size) in [(work, Pointer::ScratchTop, scratch_size), (work.at(4), Pointer::TopLow, size)] {
-            let top = Self::pointer(top).scalar(Type::D).negated();
+            let top = self.pointer(top).scalar(Type::D).negated();
             self.push(
                 isa::Instruction::binary(Opcode::Add, 1, limit.destination(Type::D), limit.scalar(Type::D), top)
                     .no_mask(),
@@ -192,7 +210,7 @@ impl Emitter<'_> {
         let mut written = 0;
         for footprint in self.listing.lines.iter().map(|line| line.instruction.footprint(target)) {
             let spans = footprint.writes().iter().filter(|span| span.file == File::General);
-            spans.flat_map(|span| span.registers(target)).for_each(|register| written |= 1 << register);
+            spans.flat_map(|span| span.registers(target)).for_each(|register| written |= self.set_of(register));
         }
         written
     }

@@ -7,7 +7,7 @@ use xebec_isa::message::{Operation, Scratch};
 use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 
 use super::{Emitter, Group};
-use crate::calls::convention::{Pointer, SAVE_ADDRESS, SCRATCH_STATE_BYTE};
+use crate::calls::convention::{Pointer, SCRATCH_STATE_BYTE};
 use crate::machine::{Access, Instruction, Lanes, Varying};
 use crate::payload::{SCRATCH_BYTE, SCRATCH_MASK, relay_bytes};
 
@@ -18,7 +18,7 @@ impl Emitter<'_> {
     /// Scratch messages name their surface through a0, in units of 16 bytes (Mesa `brw_lower_fill_spill.cpp`).
     pub(super) fn set_up_scratch(&mut self) {
         if self.geometry.target.has_lsc {
-            self.read_scratch_bits(Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE));
+            self.read_scratch_bits(self.save_address().at(SCRATCH_STATE_BYTE));
             self.find_scratch();
         }
     }
@@ -30,7 +30,7 @@ impl Emitter<'_> {
     /// Points a0 at the scratch surface again, since a stack function need not leave it alone.
     pub(super) fn find_scratch(&mut self) {
         if self.geometry.target.has_lsc {
-            let state = Register::general(SAVE_ADDRESS).at(SCRATCH_STATE_BYTE).scalar(Type::UD);
+            let state = self.save_address().at(SCRATCH_STATE_BYTE).scalar(Type::UD);
             self.scalar(Opcode::Shr, Register::ADDRESS.at(4 * Access::SCRATCH_DESCRIPTOR), state, Source::ud(4));
         }
     }
@@ -59,7 +59,7 @@ impl Emitter<'_> {
         if !self.partition.spills || self.spills_by_descriptor() {
             return;
         }
-        let mut frame = self.geometry.window.map(|_| Self::pointer(Pointer::ScratchFrame));
+        let mut frame = self.geometry.window.map(|_| self.pointer(Pointer::ScratchFrame));
         if frame.is_none() && !self.geometry.target.has_lsc {
             let start = *frame.insert(self.take_header_register());
             self.set_scratch_address(start, 0);
@@ -114,14 +114,14 @@ impl Emitter<'_> {
 
     /// Stores or loads adjacent dwords at an offset in the frame in scratch memory.
     pub(super) fn move_block(&mut self, operation: Operation, first: Register, dwords: u8, offset: u32) {
-        let frame = Self::pointer(Pointer::ScratchFrame).scalar(Type::UD);
-        self.scalar(Opcode::Add, Register::general(SAVE_ADDRESS), frame, Source::ud(offset));
+        let frame = self.pointer(Pointer::ScratchFrame).scalar(Type::UD);
+        self.scalar(Opcode::Add, self.save_address(), frame, Source::ud(offset));
         self.send_block(operation, first, dwords);
     }
 
     /// The same at the address that is in place already.
     pub(super) fn send_block(&mut self, operation: Operation, first: Register, dwords: u8) {
-        let (address, target) = (Register::general(SAVE_ADDRESS), self.geometry.target);
+        let (address, target) = (self.save_address(), self.geometry.target);
         if !target.has_lsc && dwords > 1 {
             return self.scatter_block(operation, first, dwords, address);
         }
@@ -131,8 +131,7 @@ impl Emitter<'_> {
 
     /// The data port writes blocks only in aligned owords, so each dword takes a lane, a register at a time.
     pub(super) fn scatter_block(&mut self, operation: Operation, first: Register, dwords: u8, start: Register) {
-        let work =
-            if self.geometry.window.is_some() { Register::general(SAVE_ADDRESS) } else { self.take_header_register() };
+        let work = if self.geometry.window.is_some() { self.save_address() } else { self.take_header_register() };
         let (numbers, addresses, lanes) = (work.at(16), work.destination(Type::UD), dwords.min(8));
         let message = Access::scratch(operation, 1).message(Lanes::All, lanes, self.geometry.target);
         self.lane_numbers(numbers, 8);

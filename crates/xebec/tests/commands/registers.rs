@@ -54,7 +54,20 @@ fn a_required_work_group_fits_in_half_of_the_threads() {
 }
 
 #[test]
-fn a_kernel_with_calls_says_that_it_keeps_the_usual_file() {
+fn a_kernel_with_subroutines_can_have_the_large_file() {
+    let calling = |name, count| {
+        let call = format!("  call spir_func void @f(i32 %x{count}, ptr addrspace(1) %p)\n  call void");
+        holding(name, count, "").replacen("  call void", &call, 1)
+    };
+    let callee = "define spir_func void @f(i32 %x, ptr addrspace(1) %p) noinline {\n  store i32 %x, ptr addrspace(1) %p\n  ret void\n}\n";
+    let text = [callee, &calling("light", 80), &calling("heavy", 180)].concat();
+    assert_eq!(figures(&text, "").unwrap(), [(128, 8, false), (128, 8, true)]);
+    assert_eq!(figures(&text, "-cl-intel-enable-auto-large-GRF-mode").unwrap(), [(128, 8, false), (256, 8, false)]);
+    assert_eq!(figures(&text, "-cl-intel-256-GRF-per-thread").unwrap(), [(256, 16, false), (256, 8, false)]);
+}
+
+#[test]
+fn a_kernel_with_a_stack_says_that_it_keeps_the_usual_file() {
     let folder = Folder::new();
     folder.write(
         "calls.ll",
