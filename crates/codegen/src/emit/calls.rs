@@ -186,7 +186,7 @@ impl Emitter<'_> {
             return self.call_by_distance(address);
         }
         let descriptor = Register::general(DESCRIPTOR);
-        if !address.operand.register().is_some_and(|register| register.offset == 0) {
+        if address.operand.register().is_none_or(|register| register.offset != 0) {
             self.set(descriptor, address);
             address = descriptor.scalar(Type::D);
         }
