@@ -45,9 +45,6 @@ pub struct Target {
     pub has_bfn: bool,
     /// Whether there is a matrix engine, for `dpas`.
     pub has_systolic: bool,
-    /// Whether a thread can signal a barrier, and wait for it later. IGC's `translateVISASplitBarrierInst` has the
-    /// usual barrier's two halves for any platform, and NEO's `compiler_product_helper.cpp` offers them on all.
-    pub has_split_barriers: bool,
     /// Whether the load/store cache moves 2D blocks of a buffer (NEO `isSubgroup2DBlockIOSupported`).
     pub has_2d_blocks: bool,
     /// Whether `math` divides integers and floats, and raises to a power.
@@ -194,7 +191,6 @@ pub static DG2: Target = Target {
     has_add3: true,
     has_bfn: true,
     has_systolic: true,
-    has_split_barriers: true,
     has_2d_blocks: false,
     has_math_division: false,
     has_float_regions: false,

@@ -21,6 +21,8 @@ const COMMON: &[&str] = &[
     "__opencl_c_work_group_collective_functions",
     "cl_ext_float_atomics",
     "cl_intel_bfloat16_conversions",
+    // NEO's `compiler_product_helper.cpp` offers it on every product.
+    "cl_intel_split_work_group_barrier",
     "cl_intel_subgroups",
     "cl_intel_subgroups_char",
     "cl_intel_subgroups_long",
@@ -47,7 +49,6 @@ const OPTIONAL: &[(&str, Capability)] = &[
     ("__opencl_c_3d_image_writes", |target| target.has_sampler),
     ("__opencl_c_images", |target| target.has_sampler),
     ("__opencl_c_read_write_images", |target| target.has_sampler),
-    ("cl_intel_split_work_group_barrier", |target| target.has_split_barriers),
     ("cl_intel_subgroup_2d_block_io", |target| target.has_2d_blocks),
     ("cl_intel_subgroup_matrix_multiply_accumulate", |target| target.has_systolic),
     ("cl_khr_3d_image_writes", |target| target.has_sampler),
