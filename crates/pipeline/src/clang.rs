@@ -1,8 +1,9 @@
 //! OpenCL C to LLVM's text, by the installed clang.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use crate::{Error, Input, Options, features};
@@ -78,6 +79,23 @@ fn feature_macros(present: &[&str], options: &Options) -> String {
 
 /// Clang's warnings are added to `log`.
 pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
+    let output = invoke(input, options, &["-emit-llvm", "-S"])?;
+    log.push_str(&String::from_utf8_lossy(&output.stderr));
+    Ok(output.stdout)
+}
+
+/// The headers that the source includes, directly or not, each once and by the path under which clang found it.
+pub fn headers(input: Input, options: &Options) -> Result<Vec<PathBuf>, Error> {
+    let output = invoke(input, options, &["-E", "-H", "-w"])?;
+    let listing = String::from_utf8_lossy(&output.stderr);
+    // Each line has a dot for each level of inclusion, and then the path as in a string of C.
+    let paths = listing.lines().filter_map(|line| line.strip_prefix('.')?.trim_start_matches('.').strip_prefix(' '));
+    let paths: BTreeSet<PathBuf> = paths.map(|path| path.replace("\\\"", "\"").replace("\\\\", "\\").into()).collect();
+    Ok(paths.into_iter().collect())
+}
+
+/// Runs clang on the source as the target and the options have it, to do what `action` says.
+fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Error> {
     // The source is copied to a folder of its own, where no header can hide one that lies beside the original.
     let cannot_copy = |error| Error::input(format!("cannot write a temporary file for clang: {error}"));
     let folder = tempfile::tempdir().map_err(cannot_copy)?;
@@ -97,7 +115,8 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     arguments.extend(early.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));
     arguments.extend((!options.target.has_sampler).then(|| "-U__IMAGE_SUPPORT__".into()));
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
-    arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"].map(OsString::from));
+    arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-o", "-"].map(OsString::from));
+    arguments.extend(action.iter().map(OsString::from));
     arguments.extend(["-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing"].map(OsString::from));
     // Later releases made errors of these warnings. A source should build whichever one is installed.
     if !options.clang.iter().any(|option| option == "-Werror") {
@@ -112,12 +131,11 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
     arguments.push(copy.into());
 
     let output = run(&arguments)?;
-    let said = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::input(format!("clang cannot compile the OpenCL C:\n{}", said.trim_end())));
     }
-    log.push_str(&said);
-    Ok(output.stdout)
+    Ok(output)
 }
 
 fn run(arguments: &[OsString]) -> Result<Output, Error> {

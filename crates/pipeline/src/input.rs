@@ -1,7 +1,7 @@
 //! Tells what a file is from its contents, and reads it into the IR.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use xebec_ir::{Flags, Module, Op};
 
@@ -88,6 +88,11 @@ impl<'a> Input<'a> {
     /// What clang makes of OpenCL C: LLVM's text, which a later link takes as an input.
     pub fn compile_source(self, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
         Ok(self.llvm_text(Format::OpenClC, options, log)?.into_owned().into_bytes())
+    }
+
+    /// The other files that the program is read from. Only OpenCL C has any.
+    pub fn headers(self, options: &Options) -> Result<Vec<PathBuf>, Error> {
+        if self.format()? == Format::OpenClC { clang::headers(self, options) } else { Ok(Vec::new()) }
     }
 
     /// A fault in LLVM's text.

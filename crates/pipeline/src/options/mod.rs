@@ -20,8 +20,6 @@ const HARMLESS: &[&str] = &[
     "-cl-opt-disable",
     "-cl-strict-aliasing",
     "-cl-uniform-work-group-size",
-    "-g",
-    "-gline-tables-only",
     "-ze-opt-disable",
 ];
 
@@ -59,6 +57,8 @@ pub struct Options {
     pub optimizer: xebec_opt::Options,
     /// For the code generator. Its `check` also has the IR verified after each pass.
     pub codegen: xebec_codegen::Options,
+    /// Whether the binary gets line tables.
+    pub debug_info: bool,
     /// Whether the log gets the time of each stage and pass.
     pub time_passes: bool,
     /// The options that were not known, and are taken to tune another compiler.
@@ -75,6 +75,7 @@ impl Default for Options {
             fast_math: Flags::empty(),
             optimizer: Default::default(),
             codegen: Default::default(),
+            debug_info: false,
             time_passes: false,
             ignored: Vec::new(),
         }
@@ -158,6 +159,8 @@ impl Options {
         } else if word == "-cl-fp32-correctly-rounded-divide-sqrt" {
             self.optimizer.correctly_rounded_divide_sqrt = true;
             self.clang.push(word.into());
+        } else if matches!(word, "-g" | "-gline-tables-only") {
+            self.debug_info = true;
         } else if word == "-cl-denorms-are-zero" {
             self.set_flush_denormals(true);
         } else if word.ends_with("-greater-than-4GB-buffer-required") {
