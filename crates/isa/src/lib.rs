@@ -14,6 +14,7 @@ mod instruction;
 pub mod message;
 mod opcode;
 mod operand;
+mod products;
 mod target;
 mod text;
 mod timing;
@@ -30,6 +31,7 @@ pub use instruction::{
 pub use message::Message;
 pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
+pub use products::{PRODUCTS, Product, ip_version};
 pub use target::{DG2, PVC, TARGETS, TGL, Target, Workarounds};
 pub use text::{disassemble, disassemble_with_headings};
 pub use timing::Timing;
