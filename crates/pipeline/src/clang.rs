@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Output};
 
 use crate::{Error, Input, Options, features};
@@ -70,7 +70,8 @@ fn is_named(name: &str, options: &Options) -> bool {
 /// Lines that make the macros those of the target under any release, except where the user's options name one.
 fn feature_macros(present: &[&str], options: &Options) -> String {
     let is_ours = |name: &&&str| !is_named(name, options);
-    let absent = PRESUMED.iter().filter(|name| !present.contains(name)).filter(is_ours);
+    let known: Vec<&str> = features(options.target).chain(PRESUMED.iter().copied()).collect();
+    let absent = known.iter().filter(|name| !present.contains(name)).filter(is_ours);
     let mut lines = String::from("#if __OPENCL_C_VERSION__ >= 200\n");
     lines.extend(absent.map(|name| format!("#undef {name}\n")));
     lines.extend(present.iter().filter(is_ours).map(|name| format!("#ifndef {name}\n#define {name} 1\n#endif\n")));
@@ -80,6 +81,14 @@ fn feature_macros(present: &[&str], options: &Options) -> String {
 /// Clang's warnings are added to `log`.
 pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
     let output = invoke(input, options, &["-emit-llvm", "-S"])?;
+    log.push_str(&String::from_utf8_lossy(&output.stderr));
+    Ok(output.stdout)
+}
+
+/// The same as bitcode.
+pub fn to_bitcode(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
+    let lines = if options.debug_info { "-fdebug-compilation-dir=." } else { "-g0" };
+    let output = invoke(input, options, &["-emit-llvm", "-c", lines])?;
     log.push_str(&String::from_utf8_lossy(&output.stderr));
     Ok(output.stdout)
 }
@@ -102,11 +111,11 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     let copy = folder.path().join("input.cl");
     let name = input.path.map_or("<input>".into(), Path::to_string_lossy);
     let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
-    let present: Vec<&str> = features(options.target).collect();
+    let present: Vec<&str> = options.features();
     let start = format!("{}#line 1 \"{name}\"\n", feature_macros(&present, options));
     std::fs::write(&copy, [start.as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
 
-    let features = format!("-cl-ext=-all,+{}", present.join(",+"));
+    let features = present.iter().fold(String::from("-cl-ext=-all"), |list, name| list + ",+" + name);
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
@@ -125,17 +134,40 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     let declarations = folder.path().join("xebec_intel_subgroups.h");
     std::fs::write(&declarations, INTEL_DECLARATIONS).map_err(cannot_copy)?;
     arguments.extend(["-include".into(), declarations.into()]);
+    arguments.extend(write_headers(&folder.path().join("headers"), options)?);
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
     arguments.extend(options.clang.iter().cloned());
+    // Neither the result nor the messages should name a folder that differs with every run.
+    let prefix = format!("{}/", folder.path().display());
+    arguments.extend(["", "headers/"].map(|inner| format!("-ffile-prefix-map={prefix}{inner}=").into()));
     arguments.push(copy.into());
 
-    let output = run(&arguments)?;
+    let mut output = run(&arguments)?;
+    output.stderr = String::from_utf8_lossy(&output.stderr).replace(&format!("{prefix}headers/"), "").into_bytes();
+    if action.contains(&"-S") {
+        output.stdout = String::from_utf8_lossy(&output.stdout).replacen(&prefix, "", 2).into_bytes();
+    }
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::input(format!("clang cannot compile the OpenCL C:\n{}", said.trim_end())));
     }
     Ok(output)
+}
+
+/// Puts the headers that were given in memory into a folder, and gives the arguments that have clang search it.
+fn write_headers(folder: &Path, options: &Options) -> Result<Vec<OsString>, Error> {
+    // Of two with one name, the first counts.
+    for (name, bytes) in options.headers.iter().rev() {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(Error::input(format!("the header name `{name}` must be relative, and without `..`")));
+        }
+        let (path, text) = (folder.join(name), Input { bytes, path: None }.text());
+        let written = std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, text));
+        written.map_err(|error| Error::input(format!("cannot write the header `{name}` for clang: {error}")))?;
+    }
+    let search = ["-iquote".into(), folder.into(), "-I".into(), folder.into()];
+    Ok(if options.headers.is_empty() { Vec::new() } else { search.into() })
 }
 
 fn run(arguments: &[OsString]) -> Result<Output, Error> {

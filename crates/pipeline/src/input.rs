@@ -90,6 +90,11 @@ impl<'a> Input<'a> {
         Ok(self.llvm_text(Format::OpenClC, options, log)?.into_owned().into_bytes())
     }
 
+    /// The same as bitcode, for LLVM's translator to SPIR-V. It has source lines only if the options ask for them.
+    pub fn compile_source_to_bitcode(self, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
+        clang::to_bitcode(self, options, log)
+    }
+
     /// The other files that the program is read from. Only OpenCL C has any.
     pub fn headers(self, options: &Options) -> Result<Vec<PathBuf>, Error> {
         if self.format()? == Format::OpenClC { clang::headers(self, options) } else { Ok(Vec::new()) }
@@ -106,7 +111,7 @@ impl<'a> Input<'a> {
     }
 
     /// The contents without a byte order mark, and without the zero that ends a string of C.
-    pub(crate) fn text(self) -> &'a [u8] {
+    pub fn text(self) -> &'a [u8] {
         let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes);
         let blank = text.iter().enumerate().rev().take_while(|(_, byte)| **byte == 0 || byte.is_ascii_whitespace());
         &text[..blank.filter(|(_, byte)| **byte == 0).last().map_or(text.len(), |(index, _)| index)]

@@ -24,6 +24,8 @@ __XEBEC_BFLOAT() __XEBEC_BFLOAT(2) __XEBEC_BFLOAT(3) __XEBEC_BFLOAT(4) __XEBEC_B
 // For sub-groups of 8, and of 16.
 __XEBEC_PRODUCTS(int) __XEBEC_PRODUCTS(short)
 __XEBEC_PRODUCT(bf16_bf16_matrix_mad_k16, short, int, short)
+#ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __XEBEC_PRODUCT(f16_f16_matrix_mad_k16, short, int, half)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif

@@ -37,11 +37,16 @@
     __XEBEC_BLOCK(T, KIND, ) __XEBEC_BLOCK(T, KIND, 2) __XEBEC_BLOCK(T, KIND, 4) __XEBEC_BLOCK(T, KIND, 8)
 
 __XEBEC_SIZES(__XEBEC_SHUFFLES, int) __XEBEC_SIZES(__XEBEC_SHUFFLES, uint) __XEBEC_SIZES(__XEBEC_SHUFFLES, float)
-__XEBEC_SHUFFLES(long) __XEBEC_SHUFFLES(ulong) __XEBEC_SHUFFLES(double)
+__XEBEC_SHUFFLES(long) __XEBEC_SHUFFLES(ulong)
+#ifdef cl_khr_fp64
+__XEBEC_SHUFFLES(double)
+#endif
 __XEBEC_NARROW(char) __XEBEC_NARROW(uchar) __XEBEC_NARROW(short) __XEBEC_NARROW(ushort)
 __XEBEC_BLOCKS(uint, ) __XEBEC_BLOCKS(uint, _ui) __XEBEC_BLOCKS(ushort, _us) __XEBEC_BLOCKS(ulong, _ul)
 __XEBEC_BLOCKS(uchar, _uc) __XEBEC_BLOCK(uchar, _uc, 16)
 
+#ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __XEBEC_SHUFFLES(half)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif

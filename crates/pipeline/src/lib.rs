@@ -24,5 +24,5 @@ pub use features::features;
 pub use hosted::hosted;
 pub use input::{Format, Input, Reach, read};
 pub use link::read_linked;
-pub use options::Options;
+pub use options::{Options, split_words};
 pub use output::{PendingFile, is_same_destination, is_same_file, write_file};

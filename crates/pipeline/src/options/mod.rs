@@ -1,44 +1,20 @@
 //! The user's choices, and OpenCL's build options among them.
 
+mod intel;
 mod words;
 
 use std::ffi::OsString;
 
-use xebec_codegen::RegisterMode;
 use xebec_ir::Flags;
 use xebec_isa::{TARGETS, Target};
 use xebec_opt::CallPolicy;
 
-use crate::Error;
+pub use self::words::split as split_words;
+use crate::{Error, features};
 
-/// Options that leave the meaning alone: they tune Intel's compiler, or allow what we do not do.
-const HARMLESS: &[&str] = &[
-    "-cl-intel-has-buffer-offset-arg",
-    "-cl-intel-no-prera-scheduling",
-    "-cl-kernel-arg-info",
-    "-cl-no-subgroup-ifp",
-    "-cl-opt-disable",
-    "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
-    "-ze-opt-disable",
-];
-
-/// The starts of options that change the meaning, or the kind of output, in a way that is not supported.
-const REFUSED: &[&str] = &[
-    "-cl-ext=",
-    "-cl-fp64-gen",
-    "-cl-intel-use-bindless",
-    "-cl-replace-global-offsets-by-zero",
-    "-cl-take-global-address",
-    "-cmc",
-    "-create-library",
-    "-enable-link-options",
-    "-library-compilation",
-    "-m32",
-    "-vc-codegen",
-    "-ze-fp64-gen",
-    "-ze-take-global-address",
-];
+/// Options with one spelling that ask for what is done anyway, or allow what we do not do.
+const HARMLESS: &[&str] =
+    &["-cl-kernel-arg-info", "-cl-strict-aliasing", "-dwarf-column-info", "-force-cl-std", "-m64"];
 
 /// Everything that decides a build besides its input.
 #[derive(Clone, Debug)]
@@ -49,6 +25,10 @@ pub struct Options {
     pub spirv: xebec_spirv::Options,
     /// What clang is told, if the input is OpenCL C.
     pub clang: Vec<OsString>,
+    /// Headers that are in no folder, by the names that `#include` finds them under. They come before all others.
+    pub headers: Vec<(String, Vec<u8>)>,
+    /// What `-cl-ext=` switches on or off, in order. The name `all` stands for the target's.
+    pub extensions: Vec<(String, bool)>,
     /// Whether inputs of LLVM's text are what clang made of the user's source, so that errors should not quote them.
     pub hides_llvm_text: bool,
     /// The freedoms that every floating-point operation gets.
@@ -59,6 +39,8 @@ pub struct Options {
     pub codegen: xebec_codegen::Options,
     /// Whether the binary gets line tables.
     pub debug_info: bool,
+    /// Whether the binary must go without the program's SPIR-V.
+    pub exclude_ir: bool,
     /// Whether the log gets the time of each stage and pass.
     pub time_passes: bool,
     /// The options that were not known, and are taken to tune another compiler.
@@ -71,11 +53,14 @@ impl Default for Options {
             target: TARGETS[0],
             spirv: Default::default(),
             clang: Vec::new(),
+            headers: Vec::new(),
+            extensions: Vec::new(),
             hides_llvm_text: false,
             fast_math: Flags::empty(),
             optimizer: Default::default(),
             codegen: Default::default(),
             debug_info: false,
+            exclude_ir: false,
             time_passes: false,
             ignored: Vec::new(),
         }
@@ -104,6 +89,20 @@ impl Options {
     /// Whether a buffer may be too large for 32-bit offsets.
     pub(crate) fn has_large_buffers(&self) -> bool {
         self.optimizer.large_buffers || self.target.has_large_buffers
+    }
+
+    /// The extensions and features that OpenCL C is told of.
+    pub(crate) fn features(&self) -> Vec<&str> {
+        let mut present: Vec<&str> = features(self.target).collect();
+        for (name, is_on) in &self.extensions {
+            match (name.as_str(), is_on) {
+                ("all", true) => present.extend(features(self.target).map(|name| -> &str { name })),
+                ("all", false) => present.clear(),
+                (name, true) => present.push(name),
+                (name, false) => present.retain(|other| *other != name),
+            }
+        }
+        present
     }
 
     /// Chooses whether arithmetic on `float` takes denormals for zero.
@@ -136,11 +135,8 @@ impl Options {
             let mut argument = || words.next().ok_or_else(|| Error::options(format!("`{word}` needs an argument")));
             match word.as_str() {
                 "-D" | "-U" | "-I" => self.clang.extend([word.as_str().into(), argument()?.into()]),
-                "-igc_opts" | "-s" => drop(argument()?),
-                _ if let Some(mode) = kernel_register_mode(&word) => {
-                    self.codegen.kernel_registers.push((argument()?, mode))
-                }
-                _ if let Some(mode) = register_mode(&word) => self.codegen.registers = mode,
+                "-igc_opts" | "-Xfinalizer" | "-s" => drop(argument()?),
+                _ if self.add_intel_option(&word, &mut argument)? => {}
                 _ => self.add_build_option(&word)?,
             }
         }
@@ -156,24 +152,31 @@ impl Options {
             || matches!(word, "-w" | "-cl-single-precision-constant")
         {
             self.clang.push(word.into());
-        } else if word == "-cl-fp32-correctly-rounded-divide-sqrt" {
-            self.optimizer.correctly_rounded_divide_sqrt = true;
-            self.clang.push(word.into());
-        } else if matches!(word, "-g" | "-gline-tables-only") {
+        } else if matches!(word, "-g" | "-gline-tables-only" | "-cl-intel-debug-info") {
             self.debug_info = true;
         } else if word == "-cl-denorms-are-zero" {
             self.set_flush_denormals(true);
-        } else if word.ends_with("-greater-than-4GB-buffer-required") {
-            self.optimizer.large_buffers = true;
-        } else if word.ends_with("-use-32bit-ptr-arith") {
-            self.optimizer.small_buffers = true;
+        } else if let Some(list) = word.strip_prefix("-cl-ext=") {
+            list.split(',').filter(|each| !each.is_empty()).try_for_each(|each| self.switch_extension(each))?;
+        } else if let Some(version) = word.strip_prefix("-ocl-version=") {
+            self.clang.extend(["-U__OPENCL_VERSION__".into(), format!("-D__OPENCL_VERSION__={version}").into()]);
         } else if let Some(switch) = word.strip_prefix("-xebec-") {
             self.add_developer_switch(switch)?;
-        } else if starts(REFUSED) || !starts(&["-cl-", "-ze-", "-O", "-g"]) {
-            return Err(Error::options(format!("the build option `{word}` is not supported")));
-        } else if !HARMLESS.contains(&word) && !starts(&["-O", "-ze-opt-level"]) {
+        } else if !HARMLESS.contains(&word) && !starts(&["-O", "-ze-opt-level", "-igc_opts"]) {
+            if !starts(&["-cl-", "-ze-", "-g"]) {
+                return Err(unsupported(word));
+            }
             self.ignored.push(word.to_owned());
         }
+        Ok(())
+    }
+
+    fn switch_extension(&mut self, switch: &str) -> Result<(), Error> {
+        let name = switch.strip_prefix(['+', '-']).unwrap_or(switch);
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return Err(Error::options(format!("`{switch}` in `-cl-ext=` is not an extension's name")));
+        }
+        self.extensions.push((name.to_owned(), !switch.starts_with('-')));
         Ok(())
     }
 
@@ -201,27 +204,8 @@ impl Options {
     }
 }
 
-/// One of Intel's own options, without whichever of its prefixes it has (IGC, `IGC/Options/include/igc/Options`).
-fn intel_option(word: &str) -> Option<&str> {
-    ["-cl-intel-", "-ze-intel-", "-ze-opt-", "-cl-", "-ze-"].into_iter().find_map(|prefix| word.strip_prefix(prefix))
-}
-
-fn register_mode(word: &str) -> Option<RegisterMode> {
-    match intel_option(word)? {
-        "128-GRF-per-thread" => Some(RegisterMode::Usual),
-        "256-GRF-per-thread" | "large-register-file" => Some(RegisterMode::Large),
-        "enable-auto-large-GRF-mode" => Some(RegisterMode::Automatic),
-        _ => None,
-    }
-}
-
-/// The same for an option that is followed by a part of a kernel's name.
-fn kernel_register_mode(word: &str) -> Option<RegisterMode> {
-    match intel_option(word)? {
-        "regular-grf-kernel" => Some(RegisterMode::Usual),
-        "large-grf-kernel" => Some(RegisterMode::Large),
-        _ => None,
-    }
+fn unsupported(option: &str) -> Error {
+    Error::options(format!("the build option `{option}` is not supported"))
 }
 
 /// What an option of section 5.8.6.3 of the OpenCL specification allows.
