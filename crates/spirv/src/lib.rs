@@ -17,12 +17,14 @@ mod kernels;
 mod opcodes;
 mod program;
 mod scan;
+mod specialize;
 mod support;
 mod types;
 mod unit;
 mod words;
 
 pub use error::Error;
+pub use specialize::{Specialized, specialize};
 pub use unit::{Outlined, Unit, Words};
 pub use words::is_spirv;
 
