@@ -15,6 +15,14 @@ fn ocloc_compiles_and_validates() {
     assert!(Ocloc::validate(&binary[..binary.len() / 2]).is_err());
 }
 
+/// It is little more than a call of `libocloc.so`, which is also the name of a library of ours: see `scripts/run-built`.
+#[test]
+fn ocloc_is_intels() {
+    require!(Ocloc);
+    let help = xebec_witness::Tool::Ocloc.command().unwrap().arg("--help").output().unwrap().stdout;
+    assert!(!help.is_empty() && !String::from_utf8_lossy(&help).contains("Xebec"));
+}
+
 #[test]
 fn iga_goes_both_ways() {
     require!(Iga);

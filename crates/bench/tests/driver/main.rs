@@ -2,6 +2,7 @@
 
 mod calls;
 mod capture;
+mod fat;
 mod images;
 
 use std::ops::Range;

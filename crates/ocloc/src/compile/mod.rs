@@ -1,0 +1,190 @@
+//! `compile`: one input to a binary for one device, to a fat binary for several, or only to its IR.
+
+mod names;
+mod request;
+mod saved_options;
+mod source;
+mod specializations;
+
+use std::path::PathBuf;
+
+use xebec_isa::Product;
+use xebec_pipeline::{Build, Format, Options};
+
+use self::names::Names;
+use self::request::Ir;
+pub use self::request::Request;
+use self::source::Source;
+use crate::devices::{Device, Selection, dotted};
+use crate::status::Result;
+use crate::words::Words;
+use crate::{Output, Session, archive, elf};
+
+/// Whose extensions OpenCL C gets when `-spv_only` comes without a device.
+const DEFAULT_DEVICE: &str = "dg2";
+
+pub fn run(words: Words, session: &mut Session) -> Result<()> {
+    let mut request = Request::default();
+    request.add_flags(words)?;
+    compile(request, session).map(drop)
+}
+
+/// Gives the name of the main output.
+pub fn compile(mut request: Request, session: &mut Session) -> Result<PathBuf> {
+    saved_options::add(&mut request, session)?;
+    request.check()?;
+    let selection = select(&mut request, session)?;
+    let mut log = std::mem::take(&mut request.warnings);
+    let source = Source::read(&request, session, &mut log)?;
+    let mut job = Job { request: &request, source: &source, session, log, has_times: false };
+    let outputs = match selection.devices[0] {
+        device if request.ir_only => job.ir_alone(device),
+        _ if selection.is_fat => job.fat_binary(&selection.devices),
+        device => job.binary(device),
+    };
+    let outputs = outputs.map_err(|failure| failure.within(&request.file))?;
+    let (Job { log, has_times, .. }, main) = (job, outputs[0].0.clone());
+    session.protect(&request.file, &outputs)?;
+    session.save(&request.folder, outputs)?;
+    if !request.quiet || has_times {
+        session.complain(&log);
+    }
+    if !request.quiet {
+        session.say("Build succeeded.");
+    }
+    Ok(main)
+}
+
+fn select(request: &mut Request, session: &mut Session) -> Result<Selection> {
+    let mut selection = Selection::parse(if request.device.is_empty() { DEFAULT_DEVICE } else { &request.device })?;
+    if let Some(revision) = request.revision {
+        selection.devices =
+            selection.devices.iter().map(|device| device.in_stepping(revision)).collect::<Result<_>>()?;
+    }
+    // Even a quiet build says so, since the binary lacks something that was asked for.
+    if !selection.left_out.is_empty() && !request.ir_only {
+        let names = selection.left_out.join(", ");
+        session.complain(&format!("warning: the binary has no code for devices that are not supported: {names}\n"));
+    }
+    for &(version, _) in &request.device_options {
+        if selection.devices.iter().all(|device| device.product.ip_version != version) {
+            request.warnings += &format!("warning: -device_options names {}, but -device does not\n", dotted(version));
+        }
+    }
+    Ok(selection)
+}
+
+/// What the steps of one compilation share. Each kind of result has its main output first.
+struct Job<'a> {
+    request: &'a Request,
+    source: &'a Source<'a>,
+    session: &'a Session<'a>,
+    log: String,
+    /// Whether the log has the times of the passes, which even a quiet build prints.
+    has_times: bool,
+}
+
+impl Job<'_> {
+    #[cold]
+    fn ir_alone(&mut self, device: Device) -> Result<Vec<Output>> {
+        let options = self.options(device)?;
+        let ir = self.source.to_ir(self.request.ir, &options, &mut self.log)?;
+        Ok(vec![(Names::new(self.request, device).ir(self.request.ir), ir)])
+    }
+
+    fn binary(&mut self, device: Device) -> Result<Vec<Output>> {
+        let (request, names) = (self.request, Names::new(self.request, device));
+        let has_one_output = request.whole_name.is_some();
+        let options = self.options(device)?;
+        let (mut build, ir) = self.build(&options, !has_one_output)?;
+        let mut outputs = vec![(names.binary(), self.finish(&mut build, device)?)];
+        if has_one_output {
+            return Ok(outputs);
+        }
+        outputs.extend(ir.map(|ir| (names.ir(request.ir), ir)));
+        // ocloc counts LLVM input as the IR that it has made, and saves a copy.
+        if let Some((form, bytes)) = self.source.given_llvm().filter(|_| request.llvm_input) {
+            let copy = Some(names.ir(form)).filter(|copy| !self.session.would_replace(&request.file, copy));
+            outputs.extend(copy.map(|copy| (copy, bytes.to_vec())));
+        }
+        if request.gen_file {
+            outputs.push((names.gen_file(), outputs[0].1.clone()));
+        }
+        if request.cpp_file {
+            outputs.push(names.cpp_file(&outputs[0].1));
+        }
+        Ok(outputs)
+    }
+
+    /// Devices with the same target and options share one build. SPIR-V input is a member of its own.
+    #[cold]
+    fn fat_binary(&mut self, devices: &[Device]) -> Result<Vec<Output>> {
+        let request = self.request;
+        let mut builds: Vec<(_, Build)> = Vec::new();
+        let (mut members, mut has_ir) = (Vec::new(), self.source.format == Format::Spirv);
+        for &device in devices {
+            let key = (device.product.target.name, request.options_for(device.product));
+            let index = builds.iter().position(|(other, _)| *other == key).unwrap_or(builds.len());
+            let for_device = |failure: crate::status::Failure| failure.within(device.product.names[0].as_ref());
+            if index == builds.len() {
+                let mut options = self.options(device)?;
+                has_ir &= !options.exclude_ir;
+                options.exclude_ir |= self.source.format == Format::Spirv;
+                builds.push((key, self.build(&options, false).map_err(for_device)?.0));
+            }
+            members.push((archive::member_name(device), self.finish(&mut builds[index].1, device)?));
+        }
+        if has_ir {
+            let options = request.options_for(devices[0].product).join(" ");
+            members.push((archive::GENERIC_IR.into(), elf::generic_ir(self.source.input().bytes, &options)));
+        }
+        Ok(vec![(names::fat_binary(request), archive::write(&members)?)])
+    }
+
+    fn options(&mut self, device: Device) -> Result<Options> {
+        let (request, target) = (self.request, device.product.target);
+        let mut options = Options { target, exclude_ir: request.exclude_ir, ..Options::default() };
+        options.headers = self.session.headers();
+        let internal = request.internal_options.iter().map(String::as_str);
+        for text in request.options_for(device.product).into_iter().chain(internal) {
+            options.add_build_options(text)?;
+        }
+        self.has_times |= options.time_passes;
+        Ok(options)
+    }
+
+    /// Compiles for the options' target, and embeds the SPIR-V. With `wants_ir` it also gives the IR of OpenCL C.
+    fn build(&mut self, options: &Options, wants_ir: bool) -> Result<(Build, Option<Vec<u8>>)> {
+        let (source, form) = (self.source, self.request.ir);
+        let mut build = xebec_pipeline::build(source.input(), options)?;
+        self.log.push_str(&build.log);
+        let embeds = !options.exclude_ir && form == Ir::Spirv;
+        let ir = match source.format {
+            Format::Spirv if !options.exclude_ir => {
+                build.program.spirv = source.input().bytes.to_vec();
+                None
+            }
+            // The code does not come from this IR, so a build can do without the tools that make it.
+            Format::OpenClC if wants_ir || embeds => match source.to_ir(form, options, &mut String::new()) {
+                Ok(ir) => Some(ir),
+                Err(failure) => {
+                    self.log += &format!("warning: the program's IR is neither saved nor embedded: {}\n", failure.1);
+                    None
+                }
+            },
+            _ => None,
+        };
+        if let Some(spirv) = ir.as_ref().filter(|_| embeds) {
+            build.program.spirv.clone_from(spirv);
+        }
+        Ok((build, ir))
+    }
+
+    /// The zebin for one device of the build's target.
+    fn finish(&self, build: &mut Build, Device { product, .. }: Device) -> Result<Vec<u8>> {
+        // Early steppings of all Xe-LP chips have DG1's fault, and `-revision_id` may name one.
+        let may_be_early = self.request.revision.is_some() && product.target.name == "tgl";
+        build.adapt_to(&Product { needs_near_addresses: product.needs_near_addresses || may_be_early, ..*product })?;
+        Ok(build.bytes()?)
+    }
+}

@@ -1,0 +1,90 @@
+//! The names of `compile`'s outputs: those of ocloc 22.43, or with `-o` that of later releases.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::{Ir, Request};
+use crate::Output;
+use crate::devices::Device;
+
+pub struct Names<'a> {
+    request: &'a Request,
+    /// ocloc's name for the device's core and kind.
+    family: &'static str,
+    /// What `-options_name` adds after an extension.
+    options: String,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(request: &'a Request, device: Device) -> Self {
+        let family = match device.product.target.name {
+            _ if request.device.is_empty() => "",
+            "dg2" => "XE_HPG_COREdg2",
+            "pvc" => "XE_HPC_COREpvc",
+            "tgl" => "Gen12LPlp",
+            _ => device.product.family_name,
+        };
+        let options = request.options_in_name.then(|| request.options_for(device.product).join(" "));
+        Self { request, family, options: options.map(|text| text.replace([' ', '/'], "_")).unwrap_or_default() }
+    }
+
+    pub fn binary(&self) -> PathBuf {
+        if self.request.no_suffix { self.path(&[]) } else { self.path(&[".bin", &self.options]) }
+    }
+
+    pub fn ir(&self, form: Ir) -> PathBuf {
+        let extension = match form {
+            Ir::Spirv => ".spv",
+            Ir::LlvmText => ".ll",
+            Ir::LlvmBitcode => ".bc",
+        };
+        self.path(&[extension, &self.options])
+    }
+
+    pub fn gen_file(&self) -> PathBuf {
+        self.path(&[".gen", &self.options])
+    }
+
+    /// The binary as an array of C++, whose name comes from the input's: `my_kernels.cl` gives `MyKernelsBinary_...`.
+    #[cold]
+    pub fn cpp_file(&self, binary: &[u8]) -> Output {
+        let stem = stem(self.request);
+        let capitalized =
+            |part: &str| part.get(..1).unwrap_or_default().to_uppercase() + part.get(1..).unwrap_or_default();
+        let name: String =
+            stem.to_string_lossy().split(|it: char| !it.is_ascii_alphanumeric()).map(capitalized).collect();
+        let name = if name.starts_with(|first: char| first.is_ascii_digit()) { format!("_{name}") } else { name };
+        let word =
+            |bytes: &[u8]| format!(" {:#010x},", bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
+        let rows: String =
+            binary.chunks(32).map(|row| format!("   {}\n", String::from_iter(row.chunks(4).map(word)))).collect();
+        let (family, size) = (self.family, binary.len());
+        let text = format!(
+            "#include <cstddef>\n#include <cstdint>\n\nsize_t {name}BinarySize_{family} = {size};\n\
+             uint32_t {name}Binary_{family}[{}] = {{\n{rows}}};\n",
+            size.div_ceil(4)
+        );
+        (self.path(&[".cpp"]), text.into_bytes())
+    }
+
+    fn path(&self, endings: &[&str]) -> PathBuf {
+        let request = self.request;
+        if let Some(name) = &request.whole_name {
+            return request.folder.join(name);
+        }
+        let mut name = request.base_name.clone().unwrap_or_else(|| stem(request));
+        let suffix = if request.no_suffix { ["", ""] } else { ["_", self.family] };
+        suffix.iter().chain(endings).for_each(|part| name.push(part));
+        request.folder.join(name)
+    }
+}
+
+/// A name that is given gets no suffix and no extension.
+pub fn fat_binary(request: &Request) -> PathBuf {
+    let given = request.whole_name.clone().or(request.base_name.clone());
+    request.folder.join(given.unwrap_or_else(|| [stem(request), ".ar".into()].into_iter().collect()))
+}
+
+fn stem(request: &Request) -> OsString {
+    request.file.file_stem().unwrap_or_default().into()
+}

@@ -1,0 +1,114 @@
+//! The input of `compile`, in a form that the compiler reads, and as each kind of IR.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use xebec_pipeline::{Format, Input, Options};
+
+use super::{Ir, Request, specializations};
+use crate::status::{Failure, Result, fail, failure};
+use crate::{Session, tools};
+
+pub struct Source<'a> {
+    pub format: Format,
+    path: &'a Path,
+    bytes: Cow<'a, [u8]>,
+    /// What the file holds, if `bytes` is the text of that.
+    bitcode: Option<Cow<'a, [u8]>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn read<'files: 'a>(request: &'a Request, session: &Session<'files>, log: &mut String) -> Result<Self> {
+        let path = request.file.as_path();
+        let mut source = Self::new(request, session.read(path)?).map_err(|failure| failure.within(path))?;
+        if let Some(file) = &request.specializations {
+            source.specialize(file, session, log)?;
+        }
+        Ok(source)
+    }
+
+    fn new(request: &'a Request, mut bytes: Cow<'a, [u8]>) -> Result<Self> {
+        let path = request.file.as_path();
+        let bitcode = match tools::is_bitcode(&bytes) {
+            true if !request.spirv_input => {
+                let text = tools::bitcode_to_text(&bytes)?;
+                Some(std::mem::replace(&mut bytes, text.into()))
+            }
+            _ => None,
+        };
+        let format = match (Input { bytes: &bytes, path: Some(path) }).format() {
+            Ok(Format::Spirv) if request.spirv_input => Format::Spirv,
+            format if bytes.is_empty() && (format.is_err() || request.spirv_input) => {
+                fail!(INVALID_FILE, "the input is empty")
+            }
+            _ if request.spirv_input => fail!(INVALID_PROGRAM, "this is not SPIR-V, which -spirv_input promises"),
+            format => format?,
+        };
+        if request.llvm_input && format != Format::Llvm {
+            fail!(BUILD_FAILURE, "this is not LLVM's bitcode or text, which -llvm_input promises");
+        }
+        if let Some(inner) = (format == Format::OpenClC).then(|| raw_string(&bytes)).flatten() {
+            bytes = inner.into();
+        }
+        Ok(Self { format, path, bytes, bitcode })
+    }
+
+    /// The values go into the module itself, so that a driver which rebuilds the embedded copy has them too.
+    #[cold]
+    fn specialize(&mut self, file: &Path, session: &Session, log: &mut String) -> Result<()> {
+        let values = specializations::parse(&session.read_text(file)?).map_err(|failure| failure.within(file))?;
+        let unused = if self.format == Format::Spirv {
+            let result = xebec_spirv::specialize(&self.bytes, &values);
+            let specialized = result.map_err(|error| failure!(BUILD_FAILURE, "{error}").within(self.path))?;
+            self.bytes = specialized.bytes.into();
+            specialized.unused
+        } else {
+            values.iter().map(|&(id, _)| id).collect()
+        };
+        log.extend(
+            unused.iter().map(|id| format!("warning: the input has no specialisation constant with the id {id}\n")),
+        );
+        Ok(())
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        Input { bytes: &self.bytes, path: Some(self.path) }
+    }
+
+    /// The file's contents, if they are LLVM's IR.
+    pub fn given_llvm(&self) -> Option<(Ir, &[u8])> {
+        match &self.bitcode {
+            Some(bitcode) => Some((Ir::LlvmBitcode, bitcode)),
+            None => (self.format == Format::Llvm).then_some((Ir::LlvmText, &self.bytes)),
+        }
+    }
+
+    /// Clang's warnings are added to `log`.
+    #[cold]
+    pub fn to_ir(&self, form: Ir, options: &Options, log: &mut String) -> Result<Vec<u8>> {
+        let input = self.input();
+        let mut text = || Ok::<_, Failure>(input.compile_source(options, log)?);
+        match (self.format, form) {
+            (Format::Spirv, Ir::Spirv) | (Format::Llvm, Ir::LlvmText) => Ok(input.bytes.to_vec()),
+            (Format::Spirv, Ir::LlvmBitcode) => tools::spirv_to_bitcode(input.bytes),
+            (Format::Spirv, Ir::LlvmText) => tools::bitcode_to_text(&tools::spirv_to_bitcode(input.bytes)?),
+            (Format::Llvm, Ir::LlvmBitcode) => self.bitcode(),
+            (Format::Llvm, Ir::Spirv) => tools::bitcode_to_spirv(&self.bitcode()?),
+            (Format::OpenClC, Ir::LlvmText) => text(),
+            (Format::OpenClC, Ir::LlvmBitcode) => tools::text_to_bitcode(&text()?),
+            (Format::OpenClC, Ir::Spirv) => tools::bitcode_to_spirv(&input.compile_source_to_bitcode(options, log)?),
+            (Format::Zebin, _) => fail!(BUILD_FAILURE, "the input is a compiled binary"),
+        }
+    }
+
+    fn bitcode(&self) -> Result<Vec<u8>> {
+        self.bitcode.as_ref().map_or_else(|| tools::text_to_bitcode(self.input().text()), |given| Ok(given.to_vec()))
+    }
+}
+
+/// ocloc takes a source out of a raw string of C++, so that one file also serves a host's `#include`. It keeps its line.
+#[cold]
+fn raw_string(bytes: &[u8]) -> Option<Vec<u8>> {
+    let (before, rest) = str::from_utf8(bytes).ok()?.split_once("R\"===(")?;
+    Some(("\n".repeat(before.matches('\n').count()) + rest.split_once(")===\"")?.0).into_bytes())
+}

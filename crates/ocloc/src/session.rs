@@ -1,0 +1,155 @@
+//! Where a command's files and messages come from and go to: the disk and the terminal, or a caller's memory.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
+use std::io::{ErrorKind, Write as _};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use xebec_pipeline::{Input, PendingFile};
+
+use crate::Status;
+use crate::status::{Failure, Result, fail, failure};
+
+/// A file's name and contents, in the caller's memory.
+pub type MemoryFile<'a> = (&'a Path, &'a [u8]);
+
+/// The name and contents of a file that a command makes.
+pub type Output = (PathBuf, Vec<u8>);
+
+/// The surroundings of one command. By default it has only the disk.
+#[derive(Default)]
+pub struct Session<'a> {
+    /// These hide files of the same names on the disk.
+    sources: &'a [MemoryFile<'a>],
+    headers: &'a [MemoryFile<'a>],
+    /// What has been saved, if it is not to reach the disk.
+    kept: Option<Vec<Output>>,
+    /// Every message.
+    printed: String,
+    /// The warnings and errors among them.
+    complaints: String,
+}
+
+impl<'a> Session<'a> {
+    /// A session with files in memory.
+    pub fn new(sources: &'a [MemoryFile<'a>], headers: &'a [MemoryFile<'a>], keeps_outputs: bool) -> Self {
+        Self { sources, headers, kept: keeps_outputs.then(Vec::new), ..Self::default() }
+    }
+
+    /// The outputs that were kept, and last the messages, as a string of C in `stdout.log`.
+    pub fn into_outputs(self) -> Vec<Output> {
+        let log = ("stdout.log".into(), (self.printed + "\0").into_bytes());
+        self.kept.into_iter().flatten().chain([log]).collect()
+    }
+
+    /// Prints the messages on standard output, where ocloc's callers look for them. Warnings and errors also go to
+    /// standard error if that leads somewhere else.
+    pub fn print(self) {
+        // A closed stream does not undo the build, and there is nowhere else to say so.
+        if !self.printed.is_empty() {
+            std::io::stdout().write_all(self.printed.as_bytes()).and_then(|()| std::io::stdout().flush()).ok();
+        }
+        if !self.complaints.is_empty() && identity(std::io::stdout().as_fd()) != identity(std::io::stderr().as_fd()) {
+            std::io::stderr().write_all(self.complaints.as_bytes()).ok();
+        }
+    }
+
+    pub(crate) fn say(&mut self, line: impl Display) {
+        _ = writeln!(self.printed, "{line}");
+    }
+
+    /// Takes whole lines of warnings or errors.
+    pub(crate) fn complain(&mut self, lines: &str) {
+        self.printed.push_str(lines);
+        self.complaints.push_str(lines);
+    }
+
+    /// Reports why a command ends with this status.
+    #[cold]
+    pub fn refuse(&mut self, status: Status, reason: String) -> Status {
+        self.complain(&format!("Error: {reason}\n"));
+        status
+    }
+
+    /// Reports how a command ended.
+    pub(crate) fn conclude(&mut self, result: Result<()>) -> Status {
+        result.map_or_else(|Failure(status, reason)| self.refuse(status, reason), |()| Status::SUCCESS)
+    }
+
+    /// The headers in memory, as the compiler takes them.
+    pub(crate) fn headers(&self) -> Vec<(String, Vec<u8>)> {
+        self.headers.iter().map(|(name, bytes)| (name.to_string_lossy().into(), bytes.to_vec())).collect()
+    }
+
+    fn open(&self, path: &Path) -> std::io::Result<Cow<'a, [u8]>> {
+        match self.sources.iter().find(|(name, _)| *name == path) {
+            Some(&(_, bytes)) => Ok(bytes.into()),
+            None => std::fs::read(path).map(Into::into),
+        }
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Result<Cow<'a, [u8]>> {
+        self.open(path).map_err(|error| cannot("read", path, error))
+    }
+
+    pub(crate) fn read_if_present(&self, path: &Path) -> Result<Option<Cow<'a, [u8]>>> {
+        match self.open(path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => Ok(None),
+            result => result.map(Some).map_err(|error| cannot("read", path, error)),
+        }
+    }
+
+    pub(crate) fn read_text(&self, path: &Path) -> Result<String> {
+        text(&self.read(path)?).map_err(|failure| failure.within(path))
+    }
+
+    /// Whether saving the output would replace the input.
+    pub(crate) fn would_replace(&self, input: &Path, output: &Path) -> bool {
+        self.kept.is_none() && xebec_pipeline::is_same_file(input, output)
+    }
+
+    /// Refuses outputs that would replace the input.
+    pub(crate) fn protect(&self, input: &Path, outputs: &[Output]) -> Result<()> {
+        if outputs.iter().any(|(path, _)| self.would_replace(input, path)) {
+            fail!(INVALID_COMMAND_LINE, "{} is the input, and would be overwritten", input.display());
+        }
+        Ok(())
+    }
+
+    /// Saves all of the outputs or none. `folder` is made first, unless its name is empty.
+    pub(crate) fn save(&mut self, folder: &Path, outputs: Vec<Output>) -> Result<()> {
+        if let Some(kept) = &mut self.kept {
+            kept.extend(outputs);
+            return Ok(());
+        }
+        std::fs::create_dir_all(folder).map_err(|error| cannot("make the folder", folder, error))?;
+        let mut pending = Vec::new();
+        for (path, bytes) in &outputs {
+            pending.push((path, PendingFile::new(path, bytes).map_err(|error| cannot("write", path, error))?));
+        }
+        pending.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| cannot("write", path, error)))
+    }
+}
+
+/// A file's text, whatever editor saved it.
+pub fn text(bytes: &[u8]) -> Result<String> {
+    let text = Input { bytes, path: None }.text();
+    if text.contains(&0) {
+        fail!(INVALID_FILE, "this is not UTF-8 text: if it is UTF-16, save it as UTF-8");
+    }
+    Ok(String::from_utf8_lossy(text).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+#[cold]
+fn cannot(action: &str, path: &Path, error: std::io::Error) -> Failure {
+    failure!(INVALID_FILE, "cannot {action} {}: {error}", path.display())
+}
+
+/// Tells apart the files, pipes and terminals that streams lead to.
+#[cold]
+fn identity(stream: BorrowedFd) -> Option<(u64, u64)> {
+    let metadata = std::fs::File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
+    Some((metadata.dev(), metadata.ino()))
+}

@@ -1,0 +1,70 @@
+//! `disasm` and `asm`, with each other and with ocloc's.
+
+use xebec_witness::{Ocloc, Tool, require};
+use xebec_zebin::Program;
+
+use crate::folder::Folder;
+
+/// Has data, symbols and relocations.
+const SOURCE: &str = "
+    constant int table[2] = {11, 22};
+    constant int *constant rows[2] = {table, table + 1};
+    kernel void k(global int *p) { p[0] = *rows[p[1]] + 12345; printf(\"%d\", p[2]); }";
+
+/// A folder whose `z` is our binary of that source.
+fn with_binary() -> Folder {
+    let folder = Folder::new();
+    folder.write("data.cl", SOURCE);
+    folder.succeed("-file data.cl -device dg2 -exclude_ir -o z");
+    assert!(!folder.zebin("z").constants.relocations.is_empty());
+    folder
+}
+
+/// ocloc's table of symbols has no sizes.
+fn without_sizes(mut program: Program) -> Program {
+    program.symbols.iter_mut().for_each(|symbol| symbol.size = 0);
+    program
+}
+
+#[test]
+fn a_binary_comes_back_whole_and_an_edit_is_assembled() {
+    require!(Clang, Iga);
+    let folder = with_binary();
+    folder.succeed("disasm -file z -dump new/parts");
+    folder.succeed("asm -file back -dump new/parts");
+    assert_eq!(folder.zebin("new/parts/back"), folder.zebin("z"));
+
+    let (name, listing) = ("new/parts/.text.k.asm", folder.text("new/parts/.text.k.asm"));
+    assert!(listing.contains("12345"));
+    folder.write(name, listing.replace("12345", "12346").replace('\n', "\r\n"));
+    folder.succeed("asm -file edited -dump new/parts");
+    folder.succeed("disasm -file new/parts/edited");
+    assert_eq!(folder.text("dump/.text.k.asm"), listing.replace("12345", "12346"));
+
+    folder.write(name, "frobnicate r2");
+    folder.fail("asm -file bad -dump new/parts", -11, "iga64 failed");
+    folder.write("dump/.symtab", "Id\n0, UNDEF\n");
+    folder.fail("asm -file bad", -5151, ".symtab: line 2");
+    folder.write("dump/sections.txt", folder.text("dump/sections.txt").replace(".text.k", "../k.cl"));
+    folder.fail("asm -file bad", -5151, "`../k.cl` cannot be a file");
+}
+
+#[test]
+fn each_program_assembles_the_others_files() {
+    require!(Ocloc, Clang);
+    let theirs = Ocloc::default().compile_source(SOURCE).unwrap();
+    for binary in [with_binary().read("z"), theirs] {
+        let [ours, mut intels] = [Folder::new(), Folder::new()];
+        intels.program = Tool::Ocloc.path().unwrap();
+        for folder in [&ours, &intels] {
+            folder.write("z", &binary);
+            folder.succeed("disasm -file z -dump dump/ -skip-asm-translation");
+        }
+        assert_eq!(ours.outputs(), intels.outputs());
+        for (assembler, other) in [(&ours, &intels), (&intels, &ours)] {
+            assembler.succeed(&format!("asm -file back -dump {}/", other.path("dump").display()));
+            Ocloc::validate(&other.read("dump/back")).unwrap();
+            assert_eq!(without_sizes(other.zebin("dump/back")), without_sizes(other.zebin("z")));
+        }
+    }
+}

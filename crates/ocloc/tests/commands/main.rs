@@ -1,0 +1,7 @@
+//! `xebec-ocloc`, beside the program whose command line it takes.
+
+mod compile;
+mod dump;
+mod folder;
+mod ir;
+mod table;
