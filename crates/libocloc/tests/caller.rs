@@ -28,7 +28,12 @@ fn both_libraries_give_the_same_statuses_and_outputs() {
     require!(Ocloc, Clang, LlvmSpirv);
     let printed = drive(&ours(), "calls");
     assert!(printed.contains("status 0, `Build succeeded` in the log: 1, main.ar stdout.log"), "{printed}");
-    assert_eq!(printed, drive(Path::new("libocloc.so"), "calls"));
+    // Intel's repeats a failed command line on the caller's own output.
+    let intels = drive(Path::new("libocloc.so"), "calls");
+    assert_eq!(
+        printed,
+        String::from_iter(intels.split_inclusive('\n').filter(|line| !line.starts_with("Command was")))
+    );
 }
 
 #[test]

@@ -22,13 +22,13 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
     let text = session.read_text(&file)?;
     let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let (mut list, mut statuses) = (String::new(), Vec::new());
-    for (number, (line_number, line)) in (1..).zip(lines) {
+    for (number, line) in lines {
         if !quiet {
             session.say(format_args!("Command number {number}:"));
         }
         let result = build(&file, number, line, quiet, session);
         list += &result.as_ref().map_or("Unsuccessful build\n".into(), |output| format!("{}\n", output.display()));
-        let place = PathBuf::from(format!("{}:{line_number}", file.display()));
+        let place = PathBuf::from(format!("{}:{number}", file.display()));
         statuses.push(session.conclude(result.map(drop).map_err(|failure| failure.within(&place))));
     }
     if statuses.is_empty() {

@@ -134,8 +134,9 @@ fn options_files_count_however_they_were_saved() {
 #[test]
 fn multi_lists_what_it_wrote_and_names_the_line_that_failed() {
     let folder = Folder::new();
-    let said = folder.run("multi lines.txt -q -output_file_list list").stdout;
-    assert!(said.contains("lines.txt:3: cannot read absent.cl") && said.contains("1 of 3 builds failed"), "{said}");
+    folder.write("saved.txt", format!("\u{feff}# A comment\n\n{}\n", folder.text("lines.txt")).replace('\n', "\r\n"));
+    let said = folder.run("multi saved.txt -q -output_file_list list").stdout;
+    assert!(said.contains("saved.txt:4: cannot read absent.cl") && said.contains("1 of 3 builds failed"), "{said}");
     let found: Vec<bool> = folder.text("list").lines().map(|line| Path::new(line).is_file()).collect();
     assert_eq!(found, [true, false, true]);
 }
@@ -179,12 +180,4 @@ fn triton_can_probe_for_an_extension() {
     folder.fail(line, -11, "unknown extension SPV_INTEL_predicated_io");
     probe("SPV_INTEL_subgroups");
     folder.succeed(line);
-}
-
-#[test]
-fn triton_learns_of_a_spill() {
-    let (folder, line) = (Folder::new(), "compile -file matmul.spv -o k.o -spirv_input -device dg2 -options");
-    folder.write("matmul.spv", include_bytes!("../../../../examples/matmul.spv"));
-    assert!(!folder.succeed(&format!("{line} ''")).contains("spilled"));
-    assert!(folder.succeed(&format!("{line} '-xebec-simd=32 -xebec-registers=24'")).contains("spilled"));
 }

@@ -1,7 +1,6 @@
 //! `disasm` and `asm`, with each other and with ocloc's.
 
 use xebec_witness::{Ocloc, Tool, require};
-use xebec_zebin::Program;
 
 use crate::folder::Folder;
 
@@ -20,10 +19,17 @@ fn with_binary() -> Folder {
     folder
 }
 
-/// ocloc's table of symbols has no sizes.
-fn without_sizes(mut program: Program) -> Program {
-    program.symbols.iter_mut().for_each(|symbol| symbol.size = 0);
-    program
+/// The files of a dump, without the symbols' sizes, which ocloc loses.
+fn dump(folder: &Folder, binary: &str) -> Vec<(String, Vec<u8>)> {
+    folder.succeed(&format!("disasm -file {binary} -dump dump/ -skip-asm-translation"));
+    let contents = |name: &str| match name {
+        "dump/.symtab" => {
+            folder.text(name).lines().flat_map(|row| row.split(" size=").next().unwrap().bytes()).collect()
+        }
+        _ => folder.read(name),
+    };
+    let names = folder.outputs().into_iter().filter(|name| name.starts_with("dump/"));
+    names.map(|name| (name.clone(), contents(&name))).collect()
 }
 
 #[test]
@@ -56,15 +62,13 @@ fn each_program_assembles_the_others_files() {
     for binary in [with_binary().read("z"), theirs] {
         let [ours, mut intels] = [Folder::new(), Folder::new()];
         intels.program = Tool::Ocloc.path().unwrap();
-        for folder in [&ours, &intels] {
-            folder.write("z", &binary);
-            folder.succeed("disasm -file z -dump dump/ -skip-asm-translation");
-        }
-        assert_eq!(ours.outputs(), intels.outputs());
+        [&ours, &intels].iter().for_each(|folder| folder.write("z", &binary));
+        let original = dump(&intels, "z");
+        assert!(dump(&ours, "z") == original);
         for (assembler, other) in [(&ours, &intels), (&intels, &ours)] {
-            assembler.succeed(&format!("asm -file back -dump {}/", other.path("dump").display()));
-            Ocloc::validate(&other.read("dump/back")).unwrap();
-            assert_eq!(without_sizes(other.zebin("dump/back")), without_sizes(other.zebin("z")));
+            assembler.succeed(&format!("asm -file ../back -dump {}/", other.path("dump").display()));
+            Ocloc::validate(&other.read("back")).unwrap();
+            assert!(dump(other, "back") == original);
         }
     }
 }

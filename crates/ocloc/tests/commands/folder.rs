@@ -22,7 +22,7 @@ const INPUTS: [(&str, &[u8]); 9] = [
     ("gap.txt", b"0: 5\n2: 6\n"),
     (
         "lines.txt",
-        b"-file a.b.spv -spirv_input -device dg2\n\n-file absent.cl -device dg2\n\
+        b"-file a.b.spv -spirv_input -device dg2\n-file absent.cl -device dg2\n\
           -file a.b.spv -spirv_input -device pvc -output named -options \"-cl-mad-enable -w\"\n",
     ),
 ];

@@ -53,7 +53,7 @@ fn specialization_reaches_both_the_code_and_the_embedded_module() {
 
 #[test]
 fn opencl_c_gets_spirv_that_both_compilers_take() {
-    require!(Ocloc, Clang, LlvmSpirv, SpirvVal);
+    require!(Ocloc, Clang, LlvmSpirv);
     let folder = Folder::new();
     folder.write(
         "rich.cl",
