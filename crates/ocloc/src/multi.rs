@@ -28,8 +28,8 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
         }
         let result = build(&file, number, line, quiet, session);
         list += &result.as_ref().map_or("Unsuccessful build\n".into(), |output| format!("{}\n", output.display()));
-        let place = PathBuf::from(format!("{}:{number}", file.display()));
-        statuses.push(session.conclude(result.map(drop).map_err(|failure| failure.within(&place))));
+        let place = format!("{}:{number}", file.display());
+        statuses.push(session.conclude(result.map(drop).map_err(|failure| failure.at(place))));
     }
     if statuses.is_empty() {
         fail!(INVALID_FILE, "{} has no command lines", file.display());

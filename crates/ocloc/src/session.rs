@@ -96,7 +96,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn read_if_present(&self, path: &Path) -> Result<Option<Cow<'a, [u8]>>> {
         match self.open(path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound || !path.exists() => Ok(None),
             result => result.map(Some).map_err(|error| cannot("read", path, error)),
         }
     }

@@ -1,5 +1,6 @@
 //! How a command ends.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use xebec_pipeline::ErrorKind;
@@ -26,10 +27,14 @@ pub struct Failure(pub Status, pub String);
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
-    /// The same failure, said to be that file's.
+    /// The same failure, with a place before its message.
     #[cold]
+    pub fn at(self, place: impl Display) -> Self {
+        Self(self.0, format!("{place}: {}", self.1))
+    }
+
     pub fn within(self, file: &Path) -> Self {
-        Self(self.0, format!("{}: {}", file.display(), self.1))
+        self.at(file.display())
     }
 }
 

@@ -12,7 +12,8 @@ const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
 
 /// Those of our reader's extensions that OpenCL C can need. Every release of the translator knows them.
 const EXTENSIONS: &str = "--spirv-ext=+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,\
-    +SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,+SPV_KHR_expect_assume,+SPV_KHR_no_integer_wrap_decoration";
+    +SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,\
+    +SPV_KHR_expect_assume,+SPV_KHR_no_integer_wrap_decoration";
 
 /// Whether the bytes are LLVM's bitcode, bare or in its wrapper.
 pub fn is_bitcode(bytes: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! `compile`: one input to a binary for one device, to a fat binary for several, or only to its IR.
 
+mod cpp;
 mod names;
 mod request;
 mod saved_options;
@@ -94,10 +95,13 @@ impl Job<'_> {
 
     fn binary(&mut self, device: Device) -> Result<Vec<Output>> {
         let (request, names) = (self.request, Names::new(self.request, device));
-        let has_one_output = request.whole_name.is_some();
+        // There is no place for other files beside a device such as `/dev/stdout`.
+        let binary = names.binary();
+        let is_device = binary.parent().is_some_and(|folder| folder == "/dev" || folder == "/dev/fd");
+        let has_one_output = request.whole_name.is_some() || is_device;
         let options = self.options(device)?;
         let (mut build, ir) = self.build(&options, !has_one_output)?;
-        let mut outputs = vec![(names.binary(), self.finish(&mut build, device)?)];
+        let mut outputs = vec![(binary, self.finish(&mut build, device)?)];
         if has_one_output {
             return Ok(outputs);
         }
@@ -111,7 +115,8 @@ impl Job<'_> {
             outputs.push((names.gen_file(), outputs[0].1.clone()));
         }
         if request.cpp_file {
-            outputs.push(names.cpp_file(&outputs[0].1));
+            let text = cpp::array(&request.stem().to_string_lossy(), names.family, &outputs[0].1);
+            outputs.push((names.cpp_file(), text.into_bytes()));
         }
         Ok(outputs)
     }
@@ -125,12 +130,12 @@ impl Job<'_> {
         for &device in devices {
             let key = (device.product.target.name, request.options_for(device.product));
             let index = builds.iter().position(|(other, _)| *other == key).unwrap_or(builds.len());
-            let for_device = |failure: crate::status::Failure| failure.within(device.product.names[0].as_ref());
             if index == builds.len() {
                 let mut options = self.options(device)?;
                 has_ir &= !options.exclude_ir;
                 options.exclude_ir |= self.source.format == Format::Spirv;
-                builds.push((key, self.build(&options, false).map_err(for_device)?.0));
+                let built = self.build(&options, false).map_err(|failure| failure.at(device.product.names[0]))?;
+                builds.push((key, built.0));
             }
             members.push((archive::member_name(device), self.finish(&mut builds[index].1, device)?));
         }
@@ -155,29 +160,35 @@ impl Job<'_> {
 
     /// Compiles for the options' target, and embeds the SPIR-V. With `wants_ir` it also gives the IR of OpenCL C.
     fn build(&mut self, options: &Options, wants_ir: bool) -> Result<(Build, Option<Vec<u8>>)> {
-        let (source, form) = (self.source, self.request.ir);
-        let mut build = xebec_pipeline::build(source.input(), options)?;
-        self.log.push_str(&build.log);
-        let embeds = !options.exclude_ir && form == Ir::Spirv;
-        let ir = match source.format {
-            Format::Spirv if !options.exclude_ir => {
-                build.program.spirv = source.input().bytes.to_vec();
-                None
-            }
-            // The code does not come from this IR, so a build can do without the tools that make it.
-            Format::OpenClC if wants_ir || embeds => match source.to_ir(form, options, &mut String::new()) {
-                Ok(ir) => Some(ir),
-                Err(failure) => {
-                    self.log += &format!("warning: the program's IR is neither saved nor embedded: {}\n", failure.1);
-                    None
-                }
-            },
-            _ => None,
-        };
-        if let Some(spirv) = ir.as_ref().filter(|_| embeds) {
-            build.program.spirv.clone_from(spirv);
+        let embeds_ir = !options.exclude_ir && self.request.ir == Ir::Spirv;
+        if self.source.format == Format::OpenClC && (wants_ir || embeds_ir) {
+            return self.build_with_ir(options, embeds_ir);
         }
-        Ok((build, ir))
+        let mut build = xebec_pipeline::build(self.source.input(), options)?;
+        self.log.push_str(&build.log);
+        if self.source.format == Format::Spirv && !options.exclude_ir {
+            build.program.spirv = self.source.input().bytes.to_vec();
+        }
+        Ok((build, None))
+    }
+
+    /// The code does not come from the IR. So the two are made side by side, and the IR's tools may be missing.
+    #[cold]
+    fn build_with_ir(&mut self, options: &Options, embeds_ir: bool) -> Result<(Build, Option<Vec<u8>>)> {
+        let (source, form) = (self.source, self.request.ir);
+        let (build, ir) = std::thread::scope(|scope| {
+            let translation = scope.spawn(|| source.to_ir(form, options, &mut String::new()));
+            let build = xebec_pipeline::build(source.input(), options);
+            (build, translation.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let mut build = build?;
+        self.log.push_str(&build.log);
+        match &ir {
+            Ok(spirv) if embeds_ir => build.program.spirv.clone_from(spirv),
+            Ok(_) => {}
+            Err(failure) => self.log += &format!("warning: the IR is neither saved nor embedded: {}\n", failure.1),
+        }
+        Ok((build, ir.ok()))
     }
 
     /// The zebin for one device of the build's target.

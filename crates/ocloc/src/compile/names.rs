@@ -1,16 +1,14 @@
 //! The names of `compile`'s outputs: those of ocloc 22.43, or with `-o` that of later releases.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Ir, Request};
-use crate::Output;
 use crate::devices::Device;
 
 pub struct Names<'a> {
     request: &'a Request,
     /// ocloc's name for the device's core and kind.
-    family: &'static str,
+    pub family: &'static str,
     /// What `-options_name` adds after an extension.
     options: String,
 }
@@ -45,26 +43,8 @@ impl<'a> Names<'a> {
         self.path(&[".gen", &self.options])
     }
 
-    /// The binary as an array of C++, whose name comes from the input's: `my_kernels.cl` gives `MyKernelsBinary_...`.
-    #[cold]
-    pub fn cpp_file(&self, binary: &[u8]) -> Output {
-        let stem = stem(self.request);
-        let capitalized =
-            |part: &str| part.get(..1).unwrap_or_default().to_uppercase() + part.get(1..).unwrap_or_default();
-        let name: String =
-            stem.to_string_lossy().split(|it: char| !it.is_ascii_alphanumeric()).map(capitalized).collect();
-        let name = if name.starts_with(|first: char| first.is_ascii_digit()) { format!("_{name}") } else { name };
-        let word =
-            |bytes: &[u8]| format!(" {:#010x},", bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
-        let rows: String =
-            binary.chunks(32).map(|row| format!("   {}\n", String::from_iter(row.chunks(4).map(word)))).collect();
-        let (family, size) = (self.family, binary.len());
-        let text = format!(
-            "#include <cstddef>\n#include <cstdint>\n\nsize_t {name}BinarySize_{family} = {size};\n\
-             uint32_t {name}Binary_{family}[{}] = {{\n{rows}}};\n",
-            size.div_ceil(4)
-        );
-        (self.path(&[".cpp"]), text.into_bytes())
+    pub fn cpp_file(&self) -> PathBuf {
+        self.path(&[".cpp"])
     }
 
     fn path(&self, endings: &[&str]) -> PathBuf {
@@ -72,7 +52,7 @@ impl<'a> Names<'a> {
         if let Some(name) = &request.whole_name {
             return request.folder.join(name);
         }
-        let mut name = request.base_name.clone().unwrap_or_else(|| stem(request));
+        let mut name = request.base_name.clone().unwrap_or_else(|| request.stem());
         let suffix = if request.no_suffix { ["", ""] } else { ["_", self.family] };
         suffix.iter().chain(endings).for_each(|part| name.push(part));
         request.folder.join(name)
@@ -82,9 +62,5 @@ impl<'a> Names<'a> {
 /// A name that is given gets no suffix and no extension.
 pub fn fat_binary(request: &Request) -> PathBuf {
     let given = request.whole_name.clone().or(request.base_name.clone());
-    request.folder.join(given.unwrap_or_else(|| [stem(request), ".ar".into()].into_iter().collect()))
-}
-
-fn stem(request: &Request) -> OsString {
-    request.file.file_stem().unwrap_or_default().into()
+    request.folder.join(given.unwrap_or_else(|| [request.stem(), ".ar".into()].into_iter().collect()))
 }

@@ -127,6 +127,11 @@ impl Request {
         fail!(INVALID_COMMAND_LINE, "{problem}")
     }
 
+    /// The input's name, without its folder and its extension.
+    pub fn stem(&self) -> OsString {
+        self.file.file_stem().unwrap_or_default().into()
+    }
+
     /// The build options for a product, without the internal ones.
     pub fn options_for(&self, product: &Product) -> Vec<&str> {
         let own = self.device_options.iter().filter(|(version, _)| *version == product.ip_version);

@@ -45,7 +45,7 @@ fn files(request: &Request, zebin: &[u8]) -> Result<Vec<Output>> {
             elf::SHT_NOBITS => vec![0; header.sh_size(LE) as usize],
             _ => header.data(LE, zebin)?.to_vec(),
         };
-        if let Some(target) = target.filter(|_| name.starts_with(CODE_PREFIX)) {
+        if let Some(target) = target.filter(|target| name.starts_with(CODE_PREFIX) && decodes(&contents, target)) {
             outputs.push((request.file(&name, LISTING_EXTENSION)?, xebec_isa::disassemble(&contents, target).into()));
         }
         outputs.push((request.file(&name, "")?, contents));
@@ -53,6 +53,12 @@ fn files(request: &Request, zebin: &[u8]) -> Result<Vec<Output>> {
     }
     outputs.push((request.folder.join(SECTION_LIST), list.into_bytes()));
     Ok(outputs)
+}
+
+/// A listing that broke off early would, once edited, be assembled to a part of the code.
+fn decodes(code: &[u8], target: &Target) -> bool {
+    let fault = xebec_isa::decode_all(code, target).find(|(_, instruction)| instruction.is_err());
+    fault.is_none_or(|(offset, _)| code[offset as usize..].iter().all(|&byte| byte == 0))
 }
 
 fn symbols(sections: &Sections, zebin: &[u8]) -> Result<String> {

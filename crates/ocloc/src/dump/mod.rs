@@ -70,12 +70,9 @@ impl Request {
         if let Some(target) = self.target {
             return Ok(target);
         }
-        let notes = Program::read(zebin).map_err(|error| failure!(INVALID_FILE, "{error}"))?.target;
-        Target::of_families(notes.product_family, notes.core_family).ok_or_else(|| {
-            failure!(
-                INVALID_DEVICE,
-                "the binary's GPU is not known: name it with -device, or use -skip-asm-translation"
-            )
-        })
+        let advice = "name the GPU with -device, or use -skip-asm-translation";
+        let notes = Program::read(zebin).map_err(|error| failure!(INVALID_FILE, "{error}; {advice}"))?.target;
+        let target = Target::of_families(notes.product_family, notes.core_family);
+        target.ok_or_else(|| failure!(INVALID_DEVICE, "the binary is for no GPU that is supported; {advice}"))
     }
 }

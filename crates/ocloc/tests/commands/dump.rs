@@ -47,6 +47,11 @@ fn a_binary_comes_back_whole_and_an_edit_is_assembled() {
     folder.succeed("disasm -file new/parts/edited");
     assert_eq!(folder.text("dump/.text.k.asm"), listing.replace("12345", "12346"));
 
+    folder.write("new/parts/.text.k", [0xff; 8192]);
+    folder.succeed("asm -file junk -dump new/parts -skip-asm-translation");
+    folder.succeed("disasm -file new/parts/junk -dump junk");
+    assert!(folder.path("junk/.text.k").exists() && !folder.path("junk/.text.k.asm").exists());
+
     folder.write(name, "frobnicate r2");
     folder.fail("asm -file bad -dump new/parts", -11, "iga64 failed");
     folder.write("dump/.symtab", "Id\n0, UNDEF\n");

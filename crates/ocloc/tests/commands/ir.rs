@@ -88,6 +88,13 @@ fn without_the_translator_a_binary_goes_without_its_ir() {
 }
 
 #[test]
+fn no_ir_is_saved_beside_standard_output() {
+    require!(Clang);
+    let printed = Folder::new().succeed("-q -file k.cl -device dg2 -output /dev/fd/1 -output_no_suffix");
+    assert!(printed.starts_with("\x7fELF"));
+}
+
+#[test]
 fn cl_ext_decides_the_macros() {
     require!(Clang);
     let folder = Folder::new();
