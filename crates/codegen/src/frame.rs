@@ -21,6 +21,7 @@ const BUFFER_COST: u64 = 8;
 /// They may add one part in so many to a kernel's work.
 const TOLERANCE: u64 = 8;
 
+/// Where the private variables are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Home {
     /// Registers, with the lanes' dwords side by side.

@@ -5,6 +5,7 @@ use xebec_isa::Target;
 use xebec_isa::message::Operation;
 use xebec_opt::RegisterFile;
 
+use crate::explain::{Explanation, Spill};
 use crate::machine::{Function, Op, Space};
 use crate::payload::Payload;
 use crate::registers::Geometry;
@@ -42,6 +43,8 @@ pub struct Options {
     pub check_stack: bool,
     /// Runs kernels in the mode that flushes `float` denormals to zero, unless they demand otherwise.
     pub flush_denormals: bool,
+    /// Records [`Text::explanations`].
+    pub explain: bool,
 }
 
 impl Options {
@@ -142,10 +145,16 @@ impl Kernel {
 pub struct Text {
     /// The instructions, with their padding.
     pub bytes: Vec<u8>,
+    /// The bytes before the padding.
+    pub length: u32,
     /// Immediates that the loader fills in.
     pub relocations: Vec<Relocation>,
     /// The byte offset at which each run of one source position starts.
     pub positions: Vec<(u32, Position)>,
+    /// Each of its functions that spills.
+    pub spills: Vec<Spill>,
+    /// The byte offset of each function, and how it was compiled, if that was asked for.
+    pub explanations: Vec<(u32, Explanation)>,
 }
 
 /// A function's copy in a kernel's code.

@@ -6,6 +6,7 @@ mod allocate;
 mod calls;
 mod clean;
 mod emit;
+pub mod explain;
 mod features;
 pub mod finish;
 mod frame;

@@ -9,6 +9,7 @@ use xebec_opt::{LoweredKernel, Uniformity};
 
 use crate::allocate::{self, Assignment, UniformDemand};
 use crate::calls::{Extent, Linkage, Role, Routine, Window};
+use crate::explain::{Recorder, Spill, SpillWatch, Trial, trials};
 use crate::frame::Frame;
 use crate::kernel::Needs;
 use crate::liveness::Liveness;
@@ -35,6 +36,15 @@ pub struct Stages<'a> {
     pub times: &'a Times,
 }
 
+/// A function that has its registers.
+pub struct Assigned {
+    pub function: Function,
+    pub assignment: Assignment,
+    spill: Option<Spill>,
+    /// Present if the user wants an explanation.
+    recorder: Option<Box<Recorder>>,
+}
+
 pub struct Compiled {
     pub routine: Routine,
     pub payload: Payload,
@@ -46,9 +56,9 @@ impl Stages<'_> {
     pub fn encode_alone(
         &self,
         lowered: &LoweredKernel,
-        (payload, function, assignment): (Payload, Function, Assignment),
+        (payload, assigned): (Payload, Assigned),
     ) -> Result<Compiled, Refusal> {
-        self.encode(&lowered.function, function, &assignment, payload, None, Needs::empty())
+        self.encode(&lowered.function, assigned, payload, None, Needs::empty())
     }
 
     /// Compiles one function of a group with calls. A kernel is told what its callees need.
@@ -61,12 +71,12 @@ impl Stages<'_> {
     ) -> Result<Compiled, Refusal> {
         features::check(source, self.target)?;
         let room = Room { register_count: linkage.register_count, widths: &[linkage.simd] };
-        let (function, assignment) = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
-        self.encode(source, function, &assignment, payload, Some(linkage), needs)
+        let assigned = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
+        self.encode(source, assigned, payload, Some(linkage), needs)
     }
 
     /// The stages up to assignment, for a kernel that calls nothing and has no stack.
-    pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Function, Assignment), Refusal> {
+    pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Assigned), Refusal> {
         features::check(&lowered.function, self.target)?;
         let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
         let source = &lowered.function;
@@ -74,13 +84,13 @@ impl Stages<'_> {
         // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
         if let Some((frame, uniformity)) = Frame::in_registers(lowered, self.target) {
             let payload = payload(frame)?;
-            if let Some((function, assignment)) = self.assign(source, &uniformity, &payload, &rooms, None)? {
-                return Ok((payload, function, assignment));
+            if let Some(assigned) = self.assign(source, &uniformity, &payload, &rooms, None)? {
+                return Ok((payload, assigned));
             }
         }
         let payload = payload(Frame::in_memory(lowered, rooms[0].widths[0], self.target)?)?;
-        let (function, assignment) = self.assign_in_memory(source, &payload, &rooms, None)?;
-        Ok((payload, function, assignment))
+        let assigned = self.assign_in_memory(source, &payload, &rooms, None)?;
+        Ok((payload, assigned))
     }
 
     fn assign_in_memory(
@@ -89,7 +99,7 @@ impl Stages<'_> {
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
-    ) -> Result<(Function, Assignment), Refusal> {
+    ) -> Result<Assigned, Refusal> {
         let uniformity = self.run("uniformity", || Uniformity::of(source));
         Ok(self.assign(source, &uniformity, payload, rooms, linkage)?.expect("a frame in memory always fits"))
     }
@@ -102,7 +112,7 @@ impl Stages<'_> {
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
-    ) -> Result<Option<(Function, Assignment)>, Refusal> {
+    ) -> Result<Option<Assigned>, Refusal> {
         let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
         if source.may_have(ir::Contents::MATRIX) {
             matrices::check(source, rooms, target)?;
@@ -116,26 +126,42 @@ impl Stages<'_> {
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function, needs_guards));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
+        let mut all_trials = Vec::new();
         let chosen = self.run("width", || {
             let (demand, uniforms, messages) = (demand.peak(), UniformDemand::new(&function), function.messages());
-            Widths { function: &function, messages, payload, demand, uniforms, window, target, options }.choose(rooms)
+            let widths = Widths { function: &function, messages, payload, demand, uniforms, window, target, options };
+            if options.explain && linkage.is_none() {
+                all_trials = trials::of_kernel(source, &widths);
+            }
+            widths.choose(rooms)
         });
         let Some((geometry, uniform_registers)) = chosen else { return Ok(None) };
         features::check_payload(source, &geometry)?;
         features::check_tiles(source, &geometry)?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
+        let watch = SpillWatch::new(&function, &demand, geometry.budget(uniform_registers));
+        let mut recorder = options.explain.then(|| {
+            let trials = (Trial::measured(&geometry, uniform_registers, demand.peak()), all_trials);
+            Recorder::start(source, &mut function, (&liveness, &demand), trials, payload.frame, linkage)
+        });
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
         self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         drop(demand);
+        if let Some(recorder) = &mut recorder {
+            recorder.scheduled(&mut function, &liveness);
+        }
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        Ok(assignment.partition.leaves_frame_alone().then_some((function, assignment)))
+        let spill = watch.spill(&source.name, &function);
+        if let Some(recorder) = &mut recorder {
+            recorder.assigned(&mut function, &assignment, spill.as_ref().map_or(0, |spill| spill.bytes));
+        }
+        Ok(assignment.partition.leaves_frame_alone().then_some(Assigned { function, assignment, spill, recorder }))
     }
 
     fn encode(
         &self,
         source: &ir::Function,
-        function: Function,
-        assignment: &Assignment,
+        Assigned { function, assignment, spill, recorder }: Assigned,
         payload: Payload,
         linkage: Option<&Linkage>,
         needs: Needs,
@@ -144,11 +170,11 @@ impl Stages<'_> {
         let name = &source.name;
         let check = self.options.check || cfg!(debug_assertions);
         if check {
-            self.run("check-assignment", || allocate::check_assignment(&function, assignment))
+            self.run("check-assignment", || allocate::check_assignment(&function, &assignment))
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
         let emitted =
-            self.run("emit", || emit::emit(&function, assignment, &payload, linkage, self.options.flush_denormals));
+            self.run("emit", || emit::emit(&function, &assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;
         let own_needs = Needs::of_code(&function);
         drop(function);
@@ -158,9 +184,10 @@ impl Stages<'_> {
             wait_for_everything: self.options.plain_scoreboard,
             callees_need_fence: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),
         };
-        let code = self
+        let mut code = self
             .run("finish", || finish::finish(emitted.listing, self.target, finishing))
             .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
+        let explanation = recorder.map(|recorder| recorder.finish(&mut code));
 
         let partition = &assignment.partition;
         let mut needs = needs | own_needs;
@@ -179,6 +206,8 @@ impl Stages<'_> {
             overflow: linkage.map_or(0, |linkage| linkage.below.scratch_end),
             extent,
             needs,
+            spill,
+            explanation,
         };
         Ok(Compiled { routine, payload, geometry: partition.geometry })
     }

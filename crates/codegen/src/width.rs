@@ -56,7 +56,7 @@ pub fn large_register_count(kernel: &ir::Function, target: &Target) -> Result<u3
 }
 
 /// A subslice holds fewer threads with the large file, and a required work-group must still fit in them.
-fn large_room<'a>(kernel: &ir::Function, widths: &'a [u8], target: &Target) -> Result<Room<'a>, Refusal> {
+pub fn large_room<'a>(kernel: &ir::Function, widths: &'a [u8], target: &Target) -> Result<Room<'a>, Refusal> {
     let register_count = large_register_count(kernel, target)?;
     let threads = target.eus_per_subslice * target.threads_per_eu * target.register_count / register_count;
     let sides = kernel.kernel.as_ref().and_then(|kernel| kernel.required_group_size).unwrap_or([1; 3]);
@@ -109,7 +109,7 @@ impl Widths<'_> {
     }
 
     /// The widest of a room's widths at which nothing spills.
-    fn widest(&self, room: Room, frame: Frame, demand: u32) -> Option<(Geometry, u32)> {
+    pub fn widest(&self, room: Room, frame: Frame, demand: u32) -> Option<(Geometry, u32)> {
         // Assignment takes its fewest slots even if they are not there, which a frame beyond them cannot allow.
         let least = |geometry: &Geometry| if frame.is_in_registers() { geometry.min_slots } else { 0 };
         let fits = |geometry: &Geometry, uniforms: u32| {
@@ -125,13 +125,13 @@ impl Widths<'_> {
             .find(|(geometry, uniforms)| fits(geometry, *uniforms))
     }
 
-    fn at(&self, Room { register_count, .. }: Room, simd: u8, frame: Frame) -> Geometry {
+    pub fn at(&self, Room { register_count, .. }: Room, simd: u8, frame: Frame) -> Geometry {
         let file = self.options.file_of(register_count, self.target);
         let geometry = Geometry::new(&self.messages, self.payload, self.target, simd, file, self.window);
         Geometry { register_count, ..geometry }.beside(frame)
     }
 
-    fn measure(&self, geometry: Geometry) -> (Geometry, u32) {
+    pub fn measure(&self, geometry: Geometry) -> (Geometry, u32) {
         (geometry, self.uniforms.at(self.function, &geometry))
     }
 }

@@ -33,7 +33,7 @@ pub use opcode::{Format, MathFunction, Opcode, SyncFunction};
 pub use operand::{Bits, Destination, File, Indirect, Operand, Region, Register, Source, Type};
 pub use products::{PRODUCTS, Product, ip_version};
 pub use target::{DG2, PVC, TARGETS, TGL, Target, Workarounds};
-pub use text::{disassemble, disassemble_with_headings};
+pub use text::{disassemble, disassemble_with_headings, instruction_texts};
 pub use timing::Timing;
 pub use validate::validate;
 pub use violation::Violation;

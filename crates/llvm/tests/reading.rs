@@ -261,7 +261,8 @@ fn clang_s_text_computes_what_the_source_says() {
         let atomic = functions()
             .flat_map(|function| function.values.values())
             .find(|value| matches!(value.op, xebec_ir::Op::Atomic(_)));
-        assert_eq!(module.describe(atomic.unwrap().position).unwrap(), "kernel.cl:12:9");
+        let place = module.describe(atomic.unwrap().position).unwrap();
+        assert!(place.starts_with('/') && place.ends_with("/kernel.cl:12:9"), "{place}");
         xebec_witness::llvm::verify(&print(&module)).unwrap();
     }
 }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use xebec_ir::{Function, FunctionId, Module, Position};
+use xebec_codegen::Text;
+use xebec_codegen::explain::Explanation;
+use xebec_ir::{Function, FunctionId, Module};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
 use crate::batches::{BATCH_INSTRUCTIONS, compile_kernels};
-use crate::{Error, ErrorKind, Input, Options, binary, guard, read_linked};
+use crate::lines::{Positions, line_table};
+use crate::{Error, ErrorKind, Input, Options, binary, guard, read_linked, spills};
 
 /// A program with fewer instructions than this is compiled sooner than threads would repay their start.
 const PARALLEL_INSTRUCTIONS: usize = 2500;
@@ -24,10 +27,12 @@ pub struct Build {
     pub log: String,
     /// The passes that changed each function, by its name, if they were asked for.
     pub changes: BTreeMap<String, Vec<&'static str>>,
-    /// The source positions.
-    sources: Module,
-    /// For each kernel, where in its code each run of one position starts.
-    positions: Vec<Vec<(u32, Position)>>,
+    /// For each kernel, the offset of each function in its code and how that was compiled, if it was asked for.
+    pub explanations: Vec<Vec<(u32, Explanation)>>,
+    /// A module that holds only the source positions.
+    pub sources: Module,
+    /// Those of each kernel's code.
+    positions: Vec<Positions>,
 }
 
 impl Build {
@@ -38,7 +43,7 @@ impl Build {
 
     /// Where the instruction at a byte of a kernel's code came from, as `file:line:column`.
     pub fn source_of(&self, kernel: &str, offset: u32) -> Option<String> {
-        let runs = &self.positions[self.program.kernels.iter().position(|other| other.name == kernel)?];
+        let runs = &self.positions[self.program.kernels.iter().position(|other| other.name == kernel)?].runs;
         self.sources.describe(runs.iter().rfind(|&&(start, _)| start <= offset)?.1)
     }
 }
@@ -113,16 +118,29 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         times.extend(optimizer.times());
         times.extend(compiler.times());
         let mut program = binary::program(options.target, optimizer.module(), optimizer.segments());
-        let mut positions = Vec::new();
+        let (mut positions, mut explanations) = (Vec::new(), Vec::new());
+        // Takes what does not go into the binary.
+        let mut note = |kernel: &str, text: &mut Text, log: &mut String| {
+            positions.push(Positions { runs: std::mem::take(&mut text.positions), length: text.length });
+            if options.codegen.explain {
+                explanations.push(std::mem::take(&mut text.explanations));
+            }
+            if !text.spills.is_empty() && !options.clang.iter().any(|option| option == "-w") {
+                log.push_str(&spills::warning(kernel, &text.spills, &sources));
+            }
+        };
         for (&id, mut kernel) in kernels.iter().zip(compiled) {
-            positions.push(std::mem::take(&mut kernel.text.positions));
+            note(&optimizer.module().functions[id].name, &mut kernel.text, &mut log);
             let warning = compiler.check_registers(&optimizer.module().functions[id], &kernel).map_err(refused)?;
             log.extend(warning.map(|warning| format!("warning: {warning}\n")));
             binary::add_kernel(&mut program, optimizer.module(), id, kernel, options);
         }
         if let Some(mut indirect) = indirect {
-            positions.push(std::mem::take(&mut indirect.text.positions));
+            note(xebec_zebin::SHARED_FUNCTIONS_KERNEL, &mut indirect.text, &mut log);
             binary::add_indirect(&mut program, optimizer.module(), indirect);
+        }
+        if options.debug_info {
+            program.lines = line_table(&program, &positions, &sources);
         }
         let changes = optimizer.changes();
         for (function, passes) in &changes {
@@ -131,7 +149,7 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         if options.time_passes {
             log.push_str(&time_table(&times));
         }
-        Ok(Build { program, log, changes, sources, positions })
+        Ok(Build { program, log, changes, explanations, sources, positions })
     })
 }
 

@@ -119,6 +119,8 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     let mut arguments: Vec<OsString> = Vec::new();
     arguments.extend(["-target", "spir64", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=300"].map(OsString::from));
     arguments.extend(["-Xclang", &features, "-cl-kernel-arg-info", "-gline-tables-only"].map(OsString::from));
+    // Otherwise a file's name would lose the part that it shares with the current folder's.
+    arguments.push("-fdebug-compilation-dir=.".into());
     // Intel's compiler has sub-groups and its own extensions before OpenCL C 2.0 too. The headers must see their macros.
     let early = present.iter().filter(|name| name.starts_with("cl_intel_") || name.starts_with("cl_khr_subgroup"));
     arguments.extend(early.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));

@@ -12,10 +12,12 @@ mod features;
 mod hosted;
 mod images;
 mod input;
+mod lines;
 mod link;
 mod options;
 mod output;
 mod product;
+mod spills;
 
 pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};

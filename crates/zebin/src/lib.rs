@@ -9,6 +9,7 @@
 mod format;
 mod kernel;
 mod keywords;
+mod lines;
 mod program;
 mod read;
 mod write;
@@ -16,6 +17,7 @@ mod ze_info;
 
 pub use kernel::*;
 pub use keywords::*;
+pub use lines::{LineTable, Place, Sequence};
 pub use program::*;
 
 /// Why a binary cannot be read or written.

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use crate::Error;
 use crate::kernel::{ExecutionEnvironment, Kernel};
+use crate::{Error, LineTable};
 
 /// The pseudo-kernel whose code holds a program's shared functions. The host cannot launch it.
 pub const SHARED_FUNCTIONS_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
@@ -32,6 +32,8 @@ pub struct Program {
     pub symbols: Vec<Symbol>,
     /// `.spv`, or empty. With it, a driver for another GPU rebuilds the program with IGC instead of refusing it.
     pub spirv: Vec<u8>,
+    /// What the debug sections are written from, if it has a sequence. Only [`LineTable::read`] reads them.
+    pub lines: LineTable,
 }
 
 impl Program {

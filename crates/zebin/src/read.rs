@@ -92,7 +92,7 @@ fn read_symbols(
     symbols: &SymbolTable<Header>,
     places: &HashMap<usize, Section>,
 ) -> Result<(), Error> {
-    for (index, symbol) in symbols.enumerate() {
+    for (index, symbol) in symbols.enumerate().filter(|(_, symbol)| symbol.st_type() != elf::STT_SECTION) {
         let Some(&section) = symbols.symbol_section(LE, symbol, index)?.and_then(|index| places.get(&index.0)) else {
             continue;
         };

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::program::*;
-use crate::{Error, format, ze_info};
+use crate::{Error, LineTable, format, lines, ze_info};
 
 const HEADER_SIZE: usize = 64;
 const SYMBOL_SIZE: u64 = 24;
@@ -27,6 +27,7 @@ const SHF_ALLOC: u64 = 2;
 const SHF_EXECINSTR: u64 = 4;
 const STT_OBJECT: u8 = 1;
 const STT_FUNC: u8 = 2;
+const STT_SECTION: u8 = 3;
 const BIND_GLOBAL: u8 = 1 << 4;
 
 /// Appends little-endian fields to a `Vec<u8>`.
@@ -79,6 +80,9 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
         let header = write_relocations(&mut elf, section, &symbols)?;
         (header.link, header.info) = (symbol_table as u32, indices[&section.section] as u32);
     }
+    if !program.lines.sequences.is_empty() {
+        write_lines(&mut elf, &program.lines, symbol_table)?;
+    }
     if !program.spirv.is_empty() {
         elf.add(format::SPIRV, SHT_ZEBIN_SPIRV, &program.spirv);
     }
@@ -122,6 +126,8 @@ fn loaded_sections(program: &Program) -> Result<Vec<Loaded<'_>>, Error> {
 }
 
 /// Writes the symbol table, locals first as ELF demands, and returns each name's index.
+///
+/// With line tables, it starts with a symbol for each kernel's section, which has the same index as the section.
 fn write_symbols<'a>(
     elf: &mut Elf,
     program: &'a Program,
@@ -131,6 +137,10 @@ fn write_symbols<'a>(
     let mut table = vec![0; SYMBOL_SIZE as usize];
     let mut numbers = HashMap::new();
     let mut globals = HashSet::new();
+    let section_symbols = if program.lines.sequences.is_empty() { 0 } else { program.kernels.len() };
+    for index in 1..=section_symbols {
+        put!(table, elf.sections[index].name, STT_SECTION, 0u8, index as u16, 0u64, 0u64);
+    }
     let with_binding = |global: bool| program.symbols.iter().filter(move |symbol| symbol.global == global);
     for symbol in with_binding(false).chain(with_binding(true)) {
         let name = symbol.name.as_str();
@@ -154,7 +164,7 @@ fn write_symbols<'a>(
         });
     }
     let header = elf.add(".symtab", SHT_SYMTAB, &table);
-    (header.info, header.entry_size) = (1 + with_binding(false).count() as u32, SYMBOL_SIZE);
+    (header.info, header.entry_size) = ((1 + section_symbols + with_binding(false).count()) as u32, SYMBOL_SIZE);
     Ok(numbers)
 }
 
@@ -178,6 +188,24 @@ fn write_relocations<'e>(
     let header = elf.add(&format!("{prefix}{}", section.name), kind, &table);
     header.entry_size = entry_size;
     Ok(header)
+}
+
+#[cold]
+fn write_lines(elf: &mut Elf, lines: &LineTable, symbol_table: usize) -> Result<(), Error> {
+    for (name, section) in lines::write::sections(lines)? {
+        let index = elf.sections.len();
+        elf.add(name, SHT_PROGBITS, section.bytes.slice());
+        let mut table = Vec::new();
+        for address in &section.addresses {
+            let symbol = 1 + address.kernel as u64;
+            put!(table, address.field, symbol << 32 | RelocationKind::Address as u64, address.offset);
+        }
+        if !table.is_empty() {
+            let header = elf.add(&format!(".rela{name}"), SHT_RELA, &table);
+            (header.link, header.info, header.entry_size) = (symbol_table as u32, index as u32, 24);
+        }
+    }
+    Ok(())
 }
 
 fn notes(target: TargetNotes) -> Vec<u8> {

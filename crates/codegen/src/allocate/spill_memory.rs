@@ -47,7 +47,8 @@ pub fn place_spills(
             Some(Instruction::bare(Op::Spill { to, from: result.slot }, Lanes::Active, position))
         };
         let in_slots = data.phis.iter().filter(|phi| !phi.in_memory);
-        let mut code: Vec<Instruction> = in_slots.filter_map(|phi| store(&phi.result, data.position)).collect();
+        let start = data.instructions.first().map_or(data.position, |first| first.position);
+        let mut code: Vec<Instruction> = in_slots.filter_map(|phi| store(&phi.result, start)).collect();
         code.reserve(data.instructions.len() + data.instructions.len() / 4);
         for instruction in std::mem::take(&mut data.instructions) {
             let at = code.len();

@@ -9,7 +9,7 @@ use xebec_opt::LoweredKernel;
 use super::{Assignment, check_assignment};
 use crate::Options;
 use crate::machine::{Block, Function, Op, Shape};
-use crate::stages::Stages;
+use crate::stages::{Assigned, Stages};
 
 /// Carries `count` values around a divergent loop, in which each takes the place of its neighbour.
 fn rotating_loop(count: usize) -> LoweredKernel {
@@ -50,7 +50,7 @@ fn rotating_loop(count: usize) -> LoweredKernel {
 fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {
     let kernel = rotating_loop(count);
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
-    let (_, function, assignment) =
+    let (_, Assigned { function, assignment, .. }) =
         Stages { target: &DG2, options: &options, times: &Default::default() }.assign_alone(&kernel).unwrap();
     assert_eq!(check_assignment(&function, &assignment), Ok(()));
     (function, assignment)

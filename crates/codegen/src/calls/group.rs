@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Refusal, Type};
 use xebec_isa::Target;
-use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
+use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel, Pressure, RegisterFile};
 
 use super::cache::{Cache, Mode};
 use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
 use super::link::{JUMP_BYTES, Linker};
 use super::{Extent, Linkage, Patch, Role, Routine, Start};
+use crate::explain::trials;
 use crate::frame::Frame;
 use crate::kernel::{Callee, Indirect, Needs, Variant};
 use crate::payload::{Payload, is_relayed, relay_bytes};
@@ -21,7 +22,7 @@ use crate::{Kernel, Options, RegisterMode, width};
 /// The bytes of stack for each work-item, where the compiler cannot tell how many are needed. IGC gives as many.
 const DEFAULT_STACK_SIZE: u32 = 4096;
 /// The width of functions that are reached by their addresses, unless a kernel requires another.
-const INDIRECT_WIDTH: u8 = 16;
+pub const INDIRECT_WIDTH: u8 = 16;
 /// The widest that a group with a stack is chosen to be. Wider frames would fill scratch memory in half as many calls.
 const STACK_WIDTH: u8 = 16;
 /// The workaround for calls through a register on fused EUs needs lanes 16 and up to be unused (IGC, `SWWA.cpp`).
@@ -207,8 +208,11 @@ impl<'a> Compiler<'a> {
             payload.ask_for_printf_buffer(self.target);
         }
 
-        let Compiled { routine, payload, geometry } =
+        let Compiled { mut routine, payload, geometry } =
             self.stages().compile_linked(&lowered.function, payload, &linkage, needs)?;
+        if let Some(explanation) = &mut routine.explanation {
+            explanation.trials = trials::of_group(lowered, self.module, self.target, self.options);
+        }
         // A run need not go all the way round a cycle, nor call the largest function that has an address.
         let own = routine.extent.scratch_end;
         let own = if own == 0 { 0 } else { own + relay_bytes(self.target) };
@@ -269,9 +273,8 @@ impl<'a> Compiler<'a> {
 
     /// Whether the IR's pressure says that a function fits beside the convention's registers.
     fn fits(&self, function: &ir::Function, simd: u8, register_count: u32) -> bool {
-        let mut file = self.options.file_of(register_count, self.target);
-        file.count = file.count.min(register_count - self.target.register_count + ARGUMENTS_WITHOUT_STACK.start);
-        xebec_opt::fits(function, self.module, &file, simd)
+        let file = file_beside_calls(register_count, self.target, self.options);
+        Pressure::of(function, self.module).fits(&file, simd)
     }
 
     /// The widest of one message at which no function is expected to spill and no subroutine takes arguments in
@@ -279,10 +282,7 @@ impl<'a> Compiler<'a> {
     ///
     /// Arguments are laid out by the width, so it is chosen before selection, from the pressure of the IR.
     fn choose_width(&self, lowered: &LoweredKernel, Room { register_count, widths }: Room) -> Result<u8, Refusal> {
-        let calls_by_pointer = |function| Needs::of(function, self.module).contains(Needs::POINTER_CALLS);
-        let has_prototypes = self.module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
-        let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
-        if has_prototypes && functions.any(calls_by_pointer) {
+        if calls_by_pointer(lowered, self.module) {
             let required = lowered.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
             let simd = if required.is_some() || self.options.simd.is_some() { widths[0] } else { INDIRECT_WIDTH };
             let name = self.target.name;
@@ -293,15 +293,9 @@ impl<'a> Compiler<'a> {
             };
         }
         let all_fit = |&simd: &u8| {
-            let passes_in_registers = |callee: &LoweredFunction| match &callee.function.attributes {
-                ir::Attributes { calling: Calling::Subroutine, convention: Some(convention), .. } => {
-                    Layout::of_subroutine(convention, simd, callee.uses_stack, self.target).memory_bytes == 0
-                }
-                _ => true,
-            };
             let callee_fits = |callee: &Arc<LoweredFunction>| {
                 let fits = || self.fits(&callee.function, simd, self.target.register_count);
-                self.fits.get(callee, self.usual(simd), || passes_in_registers(callee) && fits())
+                self.fits.get(callee, self.usual(simd), || passes_in_registers(callee, simd, self.target) && fits())
             };
             (lowered.uses_stack || Frame::suits_scratch(lowered.private_size, simd, self.target))
                 && self.fits(&lowered.function, simd, register_count)
@@ -311,7 +305,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .rev()
             .copied()
-            .filter(|&simd| simd <= if lowered.uses_stack { STACK_WIDTH } else { self.target.message_lanes })
+            .filter(|&simd| simd <= widest_with_calls(lowered.uses_stack, self.target))
             .find(all_fit)
             .unwrap_or(widths[0]))
     }
@@ -414,6 +408,37 @@ impl<'a> Compiler<'a> {
             ..linkage.start
         };
         Ok(frame)
+    }
+}
+
+/// What the convention's registers leave of a file.
+pub fn file_beside_calls(register_count: u32, target: &Target, options: &Options) -> RegisterFile {
+    let file = options.file_of(register_count, target);
+    RegisterFile {
+        count: file.count.min(register_count - target.register_count + ARGUMENTS_WITHOUT_STACK.start),
+        ..file
+    }
+}
+
+/// The widest that a group with calls is chosen to be.
+pub fn widest_with_calls(uses_stack: bool, target: &Target) -> u8 {
+    if uses_stack { STACK_WIDTH } else { target.message_lanes }
+}
+
+/// Whether any function of the group does.
+pub fn calls_by_pointer(lowered: &LoweredKernel, module: &Module) -> bool {
+    let has_prototypes = module.functions.values().any(|each| each.attributes.calling == Calling::Prototype);
+    let mut functions = lowered.callees.iter().map(|callee| &callee.function).chain([&lowered.function]);
+    has_prototypes && functions.any(|function| Needs::of(function, module).contains(Needs::POINTER_CALLS))
+}
+
+/// Whether a function is no subroutine that takes arguments in memory.
+pub fn passes_in_registers(callee: &LoweredFunction, simd: u8, target: &Target) -> bool {
+    match &callee.function.attributes {
+        ir::Attributes { calling: Calling::Subroutine, convention: Some(convention), .. } => {
+            Layout::of_subroutine(convention, simd, callee.uses_stack, target).memory_bytes == 0
+        }
+        _ => true,
     }
 }
 

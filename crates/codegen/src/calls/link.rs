@@ -69,6 +69,7 @@ impl Linker {
 
     pub fn finish(mut self) -> Text {
         self.resolve();
+        self.text.length = self.end();
         self.text.bytes.resize(finish::padded(self.text.bytes.len()), 0);
         self.text
     }
@@ -76,6 +77,8 @@ impl Linker {
     fn note(&mut self, routine: &Routine, start: u32) {
         let positions = routine.code.positions.iter().map(|&(offset, position)| (start + offset, Position(position)));
         self.text.positions.extend(positions);
+        self.text.spills.extend(routine.spill.clone());
+        self.text.explanations.extend(routine.explanation.as_deref().map(|found| (start, found.clone())));
         let mut origin = 0;
         for &(offset, tag) in &routine.code.relocations {
             let offset = start + offset;

@@ -16,8 +16,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use xebec_ir::{FunctionId, Module};
 
-pub use self::group::Compiler;
+pub use self::group::{
+    Compiler, INDIRECT_WIDTH, calls_by_pointer, file_beside_calls, passes_in_registers, widest_with_calls,
+};
 pub use self::window::Window;
+use crate::explain::{Explanation, Spill};
 use crate::finish::Code;
 use crate::kernel::{Needs, Symbol};
 
@@ -27,8 +30,11 @@ pub type Registers = u128;
 /// How a function is entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// By the driver.
     Kernel,
+    /// By a call that shares its caller's frames.
     Subroutine,
+    /// By a call on the stack, or through a pointer.
     StackFunction,
 }
 
@@ -139,4 +145,6 @@ pub struct Routine {
     pub overflow: u32,
     pub extent: Extent,
     pub needs: Needs,
+    pub spill: Option<Spill>,
+    pub explanation: Option<Box<Explanation>>,
 }

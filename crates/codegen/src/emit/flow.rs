@@ -115,6 +115,7 @@ impl Emitter<'_> {
             }
             self.private_areas = 0;
             data.instructions.iter().for_each(|instruction| self.instruction(instruction));
+            self.position = data.position;
 
             let (test, targets) = match data.exit {
                 Exit::End => (None, &[][..]),

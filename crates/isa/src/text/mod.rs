@@ -6,7 +6,7 @@ mod message;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use crate::{Detail, Instruction, Message, Target, decode_all};
+use crate::{DecodeError, Detail, Instruction, Message, Target, decode_all};
 use instruction::Text;
 
 /// The byte offsets that a branch at `offset` names.
@@ -29,30 +29,38 @@ pub fn disassemble(code: &[u8], target: &Target) -> String {
 
 /// The same listing, with a line of the caller's before the instructions at some offsets.
 pub fn disassemble_with_headings(code: &[u8], target: &Target, headings: &BTreeMap<u32, String>) -> String {
-    let used = code.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let instructions = || decode_all(code, target).take_while(|&(offset, _)| (offset as usize) < used);
     let mut labels = BTreeSet::new();
-    for (offset, instruction) in instructions() {
+    for (offset, instruction) in instructions(code, target) {
         labels.extend(instruction.iter().flat_map(|instruction| branch_targets(instruction, offset)));
     }
     let mut listing = String::new();
-    for (offset, instruction) in instructions() {
+    for (offset, text) in instruction_texts(code, target) {
         if let Some(heading) = headings.get(&offset) {
             _ = writeln!(listing, "{heading}");
         }
         if labels.contains(&offset.into()) {
             _ = writeln!(listing, "L{offset}:");
         }
-        _ = match instruction {
-            Ok(instruction) => {
-                let text = Text { instruction: &instruction, offset: Some(offset), target }.to_string();
-                match instruction.as_send().and_then(|send| Message::decode(send).ok()) {
-                    Some(message) => writeln!(listing, "{text}  // {message}"),
-                    None => writeln!(listing, "{text}"),
-                }
-            }
-            Err(error) => writeln!(listing, "// At byte {offset}, {error}."),
-        };
+        _ = writeln!(listing, "{text}");
     }
     listing
+}
+
+/// The offset of each instruction, and its line of the listing. A label is `L` and an offset.
+pub fn instruction_texts(code: &[u8], target: &Target) -> impl Iterator<Item = (u32, String)> {
+    instructions(code, target).map(move |(offset, instruction)| match instruction {
+        Ok(instruction) => {
+            let text = Text { instruction: &instruction, offset: Some(offset), target };
+            match instruction.as_send().and_then(|send| Message::decode(send).ok()) {
+                Some(message) => (offset, format!("{text}  // {message}")),
+                None => (offset, text.to_string()),
+            }
+        }
+        Err(error) => (offset, format!("// At byte {offset}, {error}.")),
+    })
+}
+
+fn instructions(code: &[u8], target: &Target) -> impl Iterator<Item = (u32, Result<Instruction, DecodeError>)> {
+    let used = code.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    decode_all(code, target).take_while(move |&(offset, _)| (offset as usize) < used)
 }

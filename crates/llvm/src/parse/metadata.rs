@@ -45,6 +45,12 @@ fn field<'a>(fields: &[Cursor<'a>], name: &str) -> Option<Cursor<'a>> {
     fields.iter().find(|field| field.kind == Kind::Label && field.text == name).map(|field| field.peek())
 }
 
+/// That of a `DIFile`.
+fn path<'a>(fields: &[Cursor<'a>]) -> Cow<'a, str> {
+    let [folder, name] = ["directory", "filename"].map(|key| field(fields, key).map_or("".into(), |it| it.string()));
+    if matches!(&*folder, "" | ".") || name.starts_with('/') { name } else { format!("{folder}/{name}").into() }
+}
+
 impl<'a> Reader<'a> {
     /// Follows a reference, if this is one.
     fn node(&self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>> {
@@ -121,7 +127,7 @@ impl<'a> Reader<'a> {
             return Ok(file);
         }
         let name = match field(&self.fields(scope)?, "file").filter(|file| file.word() != "null") {
-            Some(file) => field(&self.fields(file)?, "filename").map(|name| name.string()).unwrap_or_default(),
+            Some(file) => path(&self.fields(file)?),
             None => Cow::default(),
         };
         let files = &mut self.module.files;

@@ -80,6 +80,7 @@ impl Overhead {
 /// Where a value is defined and where it is last needed.
 #[derive(Clone, Copy, Default)]
 pub struct Life {
+    /// Its definition.
     pub start: u32,
     /// Its last use, or the end of the loop around that use if it comes from outside.
     pub last: u32,
@@ -93,10 +94,13 @@ pub struct Pressure {
     pub at: Vec<Dwords>,
     /// The most of each kind.
     pub peak: Dwords,
+    /// The points of each block.
     pub points: Table<Block, Range<u32>>,
     /// The last point of each loop.
     pub loop_ends: Table<Loop, u32>,
+    /// How long each value lives.
     pub lives: Table<Value, Life>,
+    /// The block that defines each value.
     pub homes: Table<Value, Option<Block>>,
     overhead: Overhead,
 }
@@ -110,6 +114,14 @@ struct Read {
 }
 
 impl Pressure {
+    /// For a function of which nothing is known yet.
+    pub fn of(function: &Function, module: &Module) -> Self {
+        let (dominators, loops) = function.control_flow();
+        let uniformity = Uniformity::new(function, &dominators, &loops);
+        Self::new(function, &module.aggregates, &dominators, &loops, &uniformity)
+    }
+
+    /// The same from analyses that are at hand.
     pub fn new(
         function: &Function,
         aggregates: &Aggregates,
@@ -295,13 +307,6 @@ impl Sums {
             end.uniform = end.uniform.wrapping_sub(size.uniform);
         }
     }
-}
-
-/// Whether a function is expected to need no spill at a width.
-pub fn fits(function: &Function, module: &Module, file: &RegisterFile, simd: u8) -> bool {
-    let (dominators, loops) = function.control_flow();
-    let uniformity = Uniformity::new(function, &dominators, &loops);
-    Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity).fits(file, simd)
 }
 
 /// Whether one look, with no analysis of control flow, shows that a kernel fits a width.

@@ -74,7 +74,9 @@ impl RegisterFile {
 /// So many dwords of each kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dwords {
+    /// Those that every lane has its own of.
     pub varying: u32,
+    /// Those that the lanes share.
     pub uniform: u32,
 }
 

@@ -53,11 +53,13 @@ impl Folder {
         command
     }
 
-    /// Standard output of a command that must succeed and have nothing else to say.
+    /// Standard output of a command that must succeed, and warn of nothing but spills.
     #[track_caller]
     pub fn succeed(&self, line: &str) -> String {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();
-        assert!(status.success() && stderr.is_empty(), "{line}: {status}\n{}", String::from_utf8_lossy(&stderr));
+        let said = String::from_utf8_lossy(&stderr);
+        let is_of_spill = |warning: &str| warning.starts_with("warning: ") && warning.contains("` spilled ");
+        assert!(status.success() && said.lines().all(is_of_spill), "{line}: {status}\n{said}");
         String::from_utf8_lossy(&stdout).into()
     }
 
