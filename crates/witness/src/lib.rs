@@ -9,6 +9,7 @@
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+pub mod chromium;
 pub mod iga;
 pub mod llvm;
 mod ocloc;

@@ -1,4 +1,4 @@
-//! clang, the LLVM-to-SPIR-V translator, and LLVM's verifier.
+//! clang, the LLVM-to-SPIR-V translator, and LLVM's verifiers.
 //!
 //! `flags` are clang's. The language is OpenCL C 1.2 and the level `-O2` unless they say otherwise.
 
@@ -50,6 +50,11 @@ pub fn spirv_to_text(spirv: &[u8]) -> Result<String> {
 pub fn verify(text: &str) -> Result<()> {
     let arguments = ["-passes=verify", "-disable-output", "module.ll"];
     Workspace::with("module.ll", text)?.run(Tool::Opt.command()?.args(arguments)).map(drop)
+}
+
+/// What `llvm-dwarfdump` prints of a binary, given these flags. Needs [`Tool::Dwarfdump`].
+pub fn dwarfdump(binary: &[u8], flags: &[&str]) -> Result<String> {
+    Workspace::with("binary", binary)?.run(Tool::Dwarfdump.command()?.args(flags).arg("binary"))
 }
 
 /// LLVM's optimiser makes `freeze`, which release 15 of the translator refuses. A cast to the same type stands in.

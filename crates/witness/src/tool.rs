@@ -30,6 +30,10 @@ pub enum Tool {
     LlvmSpirv,
     /// LLVM's `opt`, for its verifier.
     Opt,
+    /// LLVM's reader of debug information.
+    Dwarfdump,
+    /// The browser.
+    Chromium,
     /// Lists what OpenCL platforms say of themselves.
     Clinfo,
     /// The Python that has Debian's PyOpenCL.
@@ -53,6 +57,8 @@ impl Tool {
             Tool::Clang => ("clang", "clang-15"),
             Tool::LlvmSpirv => ("llvm-spirv", "llvm-spirv-15"),
             Tool::Opt => ("opt", "llvm-15"),
+            Tool::Dwarfdump => ("llvm-dwarfdump", "llvm-15"),
+            Tool::Chromium => ("chromium", "chromium"),
             Tool::Clinfo => ("clinfo", "clinfo"),
             Tool::PyOpencl => ("pyopencl", "python3-pyopencl"),
             Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),
@@ -67,7 +73,7 @@ impl Tool {
         let found = match self {
             Tool::Pocl | Tool::Driver => Some(Path::new(ICD_FOLDER).join(name)).filter(|icd| icd.is_file()),
             Tool::Oclgrind => Some(PathBuf::from(name)).filter(|library| library.is_file()),
-            Tool::Clang | Tool::LlvmSpirv | Tool::Opt => {
+            Tool::Clang | Tool::LlvmSpirv | Tool::Opt | Tool::Dwarfdump => {
                 LLVM_SUFFIXES.iter().find_map(|suffix| search_path(&format!("{name}{suffix}")))
             }
             Tool::PyOpencl => Path::new(PYTHON_MODULES).join(name).is_dir().then(|| PYTHON.into()),

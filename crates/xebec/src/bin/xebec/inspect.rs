@@ -6,16 +6,17 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 use xebec_isa::Target;
-use xebec_zebin::{ArgumentInfo, BufferType, BufferUsage, Kernel, Program};
+use xebec_zebin::{ArgumentInfo, BufferType, BufferUsage, Kernel, LineTable, Program};
 
 use crate::files::{self, Source};
 use crate::functions::{Function, Functions};
+use crate::interleave::Interleaver;
 
 #[derive(Args)]
 pub struct Inspect {
     /// A binary from Xebec or from Intel's compiler; - is standard input
     zebin: PathBuf,
-    /// Show the instructions too
+    /// Show the instructions too, with their source lines if the binary was built with -g
     #[arg(long)]
     asm: bool,
     /// Print JSON
@@ -29,8 +30,11 @@ impl Inspect {
         let program = source.with(|input| Program::read(input.bytes))?;
         let target = source.with(|_| target_of(&program))?;
         let functions = Functions::new(&program, target);
+        let (lines, inputs) = (self.lines(&source, &program), [source.input()]);
+        let lines = Interleaver::new(&lines, &inputs);
+        let asm = |index| self.asm.then(|| listing(index, &program.kernels[index], &functions, &lines, target));
         if self.json {
-            let object = |(index, kernel)| self.object(index, kernel, &functions, target);
+            let object = |(index, kernel)| object(index, kernel, &functions, asm(index), target);
             let kernels: Vec<_> = program.kernels.iter().enumerate().map(object).collect();
             let whole = json!({
                 "target": target.name,
@@ -54,31 +58,40 @@ impl Inspect {
             for Function { name, call, symbol } in functions.of_kernel(index) {
                 text += &format!("  {:14}{} ({call}, {} bytes)\n", "function", name.escape_debug(), symbol.size);
             }
-            if self.asm {
-                text += &format!("\n{}", listing(index, kernel, &functions, target));
-            }
+            text.extend(asm(index).map(|listing| format!("\n{listing}")));
         }
         files::print(text)
     }
 
-    fn object(&self, index: usize, kernel: &Kernel, functions: &Functions, target: &Target) -> serde_json::Value {
-        let parameter = |info: &ArgumentInfo| json!({ "name": info.name, "type": info.type_and_size().0, "address_space": address_space(info) });
-        let function =
-            |each: &Function| json!({ "name": each.name, "call": each.call, "code_bytes": each.symbol.size });
-        let mut object = json!({
-            "name": kernel.name,
-            "parameters": kernel.argument_info.iter().map(parameter).collect::<Vec<_>>(),
-            "required_group_size": kernel.execution_env.required_work_group_size,
-            "functions": functions.of_kernel(index).map(function).collect::<Vec<_>>(),
-        });
-        for (name, value) in figures(kernel, target) {
-            object[name] = value.into();
-        }
-        if self.asm {
-            object["asm"] = listing(index, kernel, functions, target).into();
-        }
-        object
+    /// The instructions are still worth showing if their lines cannot be read.
+    fn lines(&self, source: &Source, program: &Program) -> LineTable {
+        let table = self.asm.then(|| source.with(|input| LineTable::read(input.bytes, program))).transpose();
+        table.inspect_err(|error| files::report(&format!("warning: {error:#}\n"))).ok().flatten().unwrap_or_default()
     }
+}
+
+fn object(
+    index: usize,
+    kernel: &Kernel,
+    functions: &Functions,
+    asm: Option<String>,
+    target: &Target,
+) -> serde_json::Value {
+    let parameter = |info: &ArgumentInfo| json!({ "name": info.name, "type": info.type_and_size().0, "address_space": address_space(info) });
+    let function = |each: &Function| json!({ "name": each.name, "call": each.call, "code_bytes": each.symbol.size });
+    let mut object = json!({
+        "name": kernel.name,
+        "parameters": kernel.argument_info.iter().map(parameter).collect::<Vec<_>>(),
+        "required_group_size": kernel.execution_env.required_work_group_size,
+        "functions": functions.of_kernel(index).map(function).collect::<Vec<_>>(),
+    });
+    for (name, value) in figures(kernel, target) {
+        object[name] = value.into();
+    }
+    if let Some(listing) = asm {
+        object["asm"] = listing.into();
+    }
+    object
 }
 
 pub fn target_of(program: &Program) -> Result<&'static Target> {
@@ -87,18 +100,20 @@ pub fn target_of(program: &Program) -> Result<&'static Target> {
         .with_context(|| format!("the GPU of product family {product} and core family {core} is not supported"))
 }
 
-/// Every kernel's instructions.
+/// Every kernel's instructions, with their source lines if the program has them.
 pub fn assembly(program: &Program, target: &Target) -> String {
-    let functions = Functions::new(program, target);
+    let (functions, lines) = (Functions::new(program, target), Interleaver::new(&program.lines, &[]));
     let section = |(index, kernel): (usize, &Kernel)| {
-        let (simd, code) = (kernel.execution_env.simd_size, listing(index, kernel, &functions, target));
+        let (simd, code) = (kernel.execution_env.simd_size, listing(index, kernel, &functions, &lines, target));
         format!("// kernel {}, SIMD{simd}\n{code}", signature(kernel).replace(['\n', '\r'], " "))
     };
     program.kernels.iter().enumerate().map(section).collect::<Vec<_>>().join("\n")
 }
 
-fn listing(index: usize, kernel: &Kernel, functions: &Functions, target: &Target) -> String {
-    xebec_isa::disassemble_with_headings(&kernel.code, target, &functions.headings(index))
+fn listing(index: usize, kernel: &Kernel, functions: &Functions, lines: &Interleaver, target: &Target) -> String {
+    let mut headings = functions.headings(index);
+    lines.add_comments(index, &mut headings);
+    xebec_isa::disassemble_with_headings(&kernel.code, target, &headings)
 }
 
 fn address_space(info: &ArgumentInfo) -> &str {

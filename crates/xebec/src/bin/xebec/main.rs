@@ -10,8 +10,11 @@ mod flags;
 mod functions;
 mod image;
 mod inspect;
+mod interleave;
 mod opt;
+mod report;
 mod run;
+mod source_files;
 
 use std::fmt;
 use std::process::ExitCode;
@@ -39,6 +42,8 @@ enum Command {
     Opt(opt::Opt),
     /// Describe the kernels of a binary
     Inspect(inspect::Inspect),
+    /// Explain each kernel's width, registers and spills on an HTML page
+    Report(report::Report),
 }
 
 /// A fault in the command line that the parser cannot see.
@@ -61,6 +66,7 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Opt(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
+        Command::Report(command) => command.execute(),
     });
     let Err(error) = result else { return ExitCode::SUCCESS };
     files::report(&format!("error: {error:#}\n"));

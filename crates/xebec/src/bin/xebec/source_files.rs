@@ -1,0 +1,45 @@
+//! Finds the source files that a program's lines refer to.
+
+use std::path::{Path, PathBuf};
+
+use xebec_pipeline::{Format, Input};
+
+/// What source positions call OpenCL C that has no path.
+const UNNAMED: &str = "<input>";
+
+pub struct SourceFile {
+    /// Where it was found.
+    pub path: PathBuf,
+    /// Without their ends.
+    pub lines: Vec<String>,
+}
+
+impl SourceFile {
+    /// The input of that name; or else the file, from the current folder or beside an input.
+    pub fn find(name: &str, inputs: &[Input]) -> Option<Self> {
+        let name = Path::new(name);
+        let is_named = |input: &&Input| {
+            input.path.unwrap_or(Path::new(UNNAMED)) == name && input.format().is_ok_and(|it| it == Format::OpenClC)
+        };
+        if let Some(input) = inputs.iter().find(is_named) {
+            return Some(Self::new(name.into(), input.bytes));
+        }
+        let folders = inputs.iter().filter_map(|input| input.path?.parent());
+        let beside = folders.flat_map(|folder| [folder.join(name), folder.join(name.file_name().unwrap_or_default())]);
+        // A device or a pipe might never end.
+        let mut files = [name.to_owned()].into_iter().chain(beside).filter(|path| path.is_file());
+        files.find_map(|path| std::fs::read(&path).ok().map(|bytes| Self::new(path, &bytes)))
+    }
+
+    /// Lines are counted as clang counts them.
+    fn new(path: PathBuf, bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        Self { path, lines: lines.map(str::to_owned).collect() }
+    }
+
+    /// From 1.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        self.lines.get((number as usize).checked_sub(1)?).map(String::as_str)
+    }
+}
