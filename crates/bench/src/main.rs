@@ -12,6 +12,7 @@ mod device;
 mod element;
 mod encodings;
 mod figures;
+mod layer;
 mod passes;
 mod piglit;
 mod platform;
@@ -38,7 +39,7 @@ struct Arguments {
     /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     corpus: Option<PathBuf>,
-    /// The GPU, for versus, encodings, census, compare, piglit, platform, workloads and accuracy: dg2 (the default), tgl or pvc
+    /// The GPU, for versus, encodings, census, compare, piglit, platform, layer, workloads and accuracy: dg2 (the default), tgl or pvc
     #[arg(long, global = true, value_name = "NAME", value_parser = target_named)]
     target: Option<&'static Target>,
     #[command(subcommand)]
@@ -65,6 +66,8 @@ enum Command {
     Piglit(piglit::Arguments),
     /// Runs Debian's OpenCL applications and piglit's test programs on our OpenCL platform.
     Platform(platform::Arguments),
+    /// Measures how long Intel's driver takes to build programs, with our layer and without.
+    Layer(layer::Arguments),
     /// Runs real work against known answers, with both compilers, and estimates its cycles.
     Workloads(workloads::Arguments),
     /// Counts how often each pass fires on the corpus, and what switching it off costs.
@@ -109,6 +112,7 @@ fn run(arguments: Arguments) -> Result<()> {
             | Command::Compare(_)
             | Command::Piglit(_)
             | Command::Platform(_)
+            | Command::Layer(_)
             | Command::Workloads(_)
             | Command::Accuracy(_)
     );
@@ -125,6 +129,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
         Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own, target),
+        Command::Layer(arguments) => layer::run(&corpus()?, arguments),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
         Command::Scale(own) => scale::run(own, arguments.corpus.as_deref()),

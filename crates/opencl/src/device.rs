@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use opencl_sys::*;
-use xebec_isa::Target;
+use xebec_isa::{Product, Target};
 use xebec_pipeline::features;
+use xebec_runtime::INTEL_VENDOR_ID;
 use xebec_sim::{Image, ImageType};
 
 use crate::boundary::Out;
@@ -22,7 +23,6 @@ const MEMORY_BYTES: u64 = 4 << 30;
 pub const LARGEST_ALLOCATION: usize = 1 << 30;
 /// The alignment of `long16`.
 pub const ALIGNMENT: usize = 128;
-const INTEL_VENDOR_ID: cl_uint = 0x8086;
 /// The minor versions of SPIR-V 1 that are read.
 const SPIRV_VERSIONS: std::ops::RangeInclusive<u32> = 0..=6;
 
@@ -71,6 +71,8 @@ fn identity(device: &Device, name: cl_device_info) -> Option<Info> {
         // Applications should take the paths that they take on the real GPU.
         CL_DEVICE_VENDOR => Info::text("Intel(R) Corporation"),
         CL_DEVICE_VENDOR_ID => Info::of(INTEL_VENDOR_ID),
+        // By this the layer and `xebec run --gpu` know the target.
+        CL_DEVICE_IP_VERSION_INTEL => Info::of(Product::named(device.target.name)?.ip_version),
         CL_DEVICE_PLATFORM => Info::object(&**PLATFORM),
         CL_DEVICE_PROFILE => Info::text("FULL_PROFILE"),
         CL_DEVICE_VERSION => platform::version_text(),

@@ -4,6 +4,7 @@ mod calls;
 mod capture;
 mod fat;
 mod images;
+mod layer;
 
 use std::ops::Range;
 

@@ -4,6 +4,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use opencl_sys::*;
+use xebec_runtime::image_type_code;
 use xebec_sim::{Image, ImageFormat, ImageType};
 
 use super::transfer::Part;
@@ -15,17 +16,6 @@ use crate::device::{Device, LARGEST_ALLOCATION};
 use crate::info::Info;
 use crate::object::Handle;
 use crate::{Result, ensure};
-
-pub fn type_code(kind: ImageType) -> cl_mem_object_type {
-    match kind {
-        ImageType::Buffer => CL_MEM_OBJECT_IMAGE1D_BUFFER,
-        ImageType::Image1d => CL_MEM_OBJECT_IMAGE1D,
-        ImageType::Image1dArray => CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        ImageType::Image2d | ImageType::Image2dDepth => CL_MEM_OBJECT_IMAGE2D,
-        ImageType::Image2dArray | ImageType::Image2dArrayDepth => CL_MEM_OBJECT_IMAGE2D_ARRAY,
-        ImageType::Image3d => CL_MEM_OBJECT_IMAGE3D,
-    }
-}
 
 fn kind_of(code: cl_mem_object_type, order: cl_channel_order) -> Option<ImageType> {
     Some(match code {
@@ -194,7 +184,7 @@ fn size_of_shape(shape: &cl_image_desc, kind: ImageType) -> Result<[u32; 3]> {
 
 /// The steps of a region's second and third dimension, from the application's row and slice pitch.
 pub(super) fn steps(kind: ImageType, [row, slice]: [usize; 2]) -> [usize; 2] {
-    match type_code(kind) {
+    match image_type_code(kind) {
         CL_MEM_OBJECT_IMAGE1D_ARRAY => [if slice == 0 { row } else { slice }, 0],
         CL_MEM_OBJECT_IMAGE2D_ARRAY | CL_MEM_OBJECT_IMAGE3D => [row, slice],
         _ => [row, 0],
@@ -203,7 +193,7 @@ pub(super) fn steps(kind: ImageType, [row, slice]: [usize; 2]) -> [usize; 2] {
 
 /// The reverse of [`steps`]. An image without slices has a slice pitch of 0.
 pub(super) fn pitches(image: &Image) -> [usize; 2] {
-    match type_code(image.kind) {
+    match image_type_code(image.kind) {
         CL_MEM_OBJECT_IMAGE1D_ARRAY => [image.pitches[0]; 2],
         CL_MEM_OBJECT_IMAGE2D_ARRAY | CL_MEM_OBJECT_IMAGE3D => image.pitches,
         _ => [image.pitches[0], 0],
@@ -213,7 +203,7 @@ pub(super) fn pitches(image: &Image) -> [usize; 2] {
 pub fn info(memory: Arc<Memory>, name: cl_image_info) -> Result<Info> {
     let image = memory.image.ok_or(CL_INVALID_MEM_OBJECT)?;
     let size = |dimension: usize| Info::of(image.size[dimension] as usize);
-    Ok(match (name, type_code(image.kind)) {
+    Ok(match (name, image_type_code(image.kind)) {
         (CL_IMAGE_FORMAT, _) => Info::of(<[cl_uint; 2]>::from(image.format.codes())),
         (CL_IMAGE_ELEMENT_SIZE, _) => Info::of(image.format.texel_bytes()),
         (CL_IMAGE_ROW_PITCH, _) => Info::of(pitches(&image)[0]),

@@ -136,7 +136,9 @@ pub fn add_destructor(memory: Arc<Memory>, destructor: Option<Notify>) -> Result
 pub fn info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Info> {
     let parent = memory.parent.as_deref();
     Ok(match name {
-        CL_MEM_TYPE => Info::of(memory.image.map_or(CL_MEM_OBJECT_BUFFER, |image| image::type_code(image.kind))),
+        CL_MEM_TYPE => {
+            Info::of(memory.image.map_or(CL_MEM_OBJECT_BUFFER, |image| xebec_runtime::image_type_code(image.kind)))
+        }
         CL_MEM_FLAGS => Info::of(memory.flags),
         CL_MEM_SIZE => Info::of(memory.buffer.size()),
         CL_MEM_HOST_PTR => Info::of(memory.host.map_or(0, Host::address)),

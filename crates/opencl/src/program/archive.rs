@@ -1,32 +1,9 @@
 //! Compiled objects and libraries, and their binary form, which `docs/opencl.md` describes.
 
-use xebec_pipeline::{Format, Input};
-
-/// The option that forbids uneven work-groups.
-pub const EVEN_GROUPS: &str = "-cl-uniform-work-group-size";
+use xebec_runtime::Unit;
 
 const MAGIC: &[u8] = b"XEBECAR";
 const VERSION: u8 = 1;
-
-/// One input of a link.
-#[derive(Clone)]
-pub struct Unit {
-    /// The options that it was compiled with, some of which matter only when code is made.
-    pub options: String,
-    /// SPIR-V or LLVM's text. On its way straight to an executable, it may still be OpenCL C.
-    pub bytes: Vec<u8>,
-}
-
-impl Unit {
-    /// OpenCL C before 2.0 implies even work-groups. What an application's SPIR-V was made from is not known.
-    pub fn needs_even_groups(&self) -> bool {
-        let mut words = self.options.split_whitespace();
-        let version = words.clone().rev().find_map(|word| word.strip_prefix("-cl-std="));
-        let is_early = version.is_none_or(|version| version.to_ascii_uppercase().starts_with("CL1"));
-        let is_spirv = matches!(Input { bytes: &self.bytes, path: None }.format(), Ok(Format::Spirv));
-        is_early && !is_spirv || words.any(|word| word == EVEN_GROUPS)
-    }
-}
 
 pub struct Archive {
     pub is_library: bool,

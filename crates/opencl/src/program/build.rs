@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 use xebec_pipeline::{Error, ErrorKind};
+use xebec_runtime::{EVEN_GROUPS, Header, Unit, as_opencl_c, failure, settings};
 
-use super::archive::{Archive, EVEN_GROUPS, Unit};
-use super::compiler::{self, Header, as_opencl_c, failure};
+use super::archive::Archive;
 use super::executable::Executable;
 use super::{Origin, Product, Program};
 use crate::boundary::{In, Notify, Outcome};
@@ -78,7 +78,7 @@ pub fn build(program: Arc<Program>, _: Vec<Arc<Device>>, options: Option<String>
             program.step(&options, notify, codes, |log| program.link(&archive.units, &options, log))
         }
         Origin::Binary(Product::Executable(given)) => program.step(&options, notify, codes, |_| {
-            compiler::settings(program.context.device.target, &options)?;
+            settings(program.context.device.target, &options)?;
             // Loaded anew, so that its variables have their initial values.
             let executable = Executable::load(&program.context, given.bytes.clone(), None).map_err(failure)?;
             Ok(Product::Executable(executable.into()))
@@ -118,7 +118,7 @@ pub fn compile(
                     unit.options = format!("{EVEN_GROUPS} {}", unit.options);
                 }
             }
-            _ => drop(compiler::settings(device.target, &options)?),
+            _ => drop(settings(device.target, &options)?),
         }
         Ok(Product::Archive(Archive { is_library: false, units: vec![unit] }.into()))
     })
@@ -144,8 +144,7 @@ pub fn link(
     let others: Vec<&str> = options.split_whitespace().filter(|word| !LIBRARY_OPTIONS.contains(word)).collect();
     let others = others.join(" ");
     ensure(is_library || !is_open, CL_INVALID_LINKER_OPTIONS)?;
-    compiler::settings(context.device.target, &others)
-        .map_err(|error| context.report(CL_INVALID_LINKER_OPTIONS, error))?;
+    settings(context.device.target, &others).map_err(|error| context.report(CL_INVALID_LINKER_OPTIONS, error))?;
 
     // The application gets the program even if the link fails, for its log.
     let program = Program::new(context, Origin::Link);

@@ -5,7 +5,6 @@ pub mod build;
 pub mod compiler;
 pub mod executable;
 mod ocloc;
-mod specialization;
 
 use std::convert::Infallible;
 use std::ffi::c_char;
@@ -13,8 +12,9 @@ use std::sync::{Arc, Mutex};
 
 use opencl_sys::*;
 use xebec_pipeline::{Format, Input};
+use xebec_runtime::EVEN_GROUPS;
 
-use self::archive::{Archive, EVEN_GROUPS};
+use self::archive::Archive;
 use self::executable::Executable;
 use crate::boundary::{Host, In, Out};
 use crate::context::Context;
@@ -151,7 +151,7 @@ pub fn from_built_ins(_: Arc<Context>, _: Vec<Arc<Device>>) -> Result<Infallible
 pub fn specialize(program: Arc<Program>, id: cl_uint, size: usize, value: Host) -> Result {
     let Origin::Il { specialized, .. } = &program.origin else { return Err(CL_INVALID_PROGRAM) };
     ensure(size <= size_of::<u64>(), CL_INVALID_VALUE)?;
-    specialization::set(&mut lock(specialized), id, &value.read(size))
+    xebec_runtime::specialize(&mut lock(specialized), id, &value.read(size))
 }
 
 pub fn info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {

@@ -1,19 +1,25 @@
 //! Building with Intel's `ocloc`.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use opencl_sys::CL_INVALID_BUILD_OPTIONS;
 use xebec_isa::Target;
 use xebec_pipeline::{Error, ErrorKind, Format, Input};
+use xebec_runtime::{Header, Unit, failure};
 
-use super::archive::Unit;
-use super::compiler::failure;
-
-/// OpenCL C to SPIR-V. `folder` holds its headers.
-pub fn compile(target: &Target, source: &Unit, folder: &Path, log: &mut String) -> Result<Vec<u8>, Error> {
-    let options = format!("-I \"{}\" {}", folder.display(), source.options);
+/// OpenCL C to SPIR-V.
+pub fn compile(target: &Target, source: &Unit, headers: &[Header], log: &mut String) -> Result<Vec<u8>, Error> {
     let work = tempfile::tempdir().map_err(failure)?;
+    let folder = work.path().join("headers");
+    // Of two with one name, the first counts.
+    for (name, text) in headers.iter().rev() {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(failure(format!("the header name `{name}` must be relative, and without `..`")));
+        }
+        save(&folder, name, text)?;
+    }
+    let options = format!("-I \"{}\" {}", folder.display(), source.options);
     let file = save(work.path(), "input.cl", &source.bytes)?;
     run(compilation(target, &file, &options, work.path()).arg("-spv_only"), log)?;
     std::fs::read(work.path().join("out.spv")).map_err(failure)
@@ -48,7 +54,8 @@ pub fn link(target: &Target, units: &[Unit], options: &str, log: &mut String) ->
 
 fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
     let path = folder.join(name);
-    std::fs::write(&path, bytes)
+    std::fs::create_dir_all(path.with_file_name(""))
+        .and_then(|()| std::fs::write(&path, bytes))
         .map_err(|error| failure(format!("cannot write a temporary file for ocloc: {error}")))?;
     Ok(path)
 }

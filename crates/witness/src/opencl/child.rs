@@ -19,6 +19,9 @@ use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use super::{Argument, Buffers, Call, Code, ImageShape, REQUEST_FILE, RESPONSE_FILE, Request, Response, Sampler};
 use crate::{Failure, Result};
 
+/// A compiler loads its libraries for its first program, which a timed build should not be charged for.
+const WARM_UP: &str = "kernel void warm_up(global float *p) { *p = sqrt(*p); }";
+
 impl From<ClError> for Failure {
     fn from(error: ClError) -> Self {
         Failure(format!("OpenCL returned {error}"))
@@ -31,19 +34,37 @@ pub fn serve() -> Result<()> {
     let devices = get_all_devices(CL_DEVICE_TYPE_ALL)?;
     let device = *devices.first().ok_or_else(|| Failure("the platform has no device".into()))?;
     let context = Context::from_device(&Device::new(device))?;
-    let (mut program, options) = match &code {
-        Code::Source { text, options } => (Program::create_from_source(&context, text)?, options.as_str()),
-        // SAFETY: the device is the context's own.
-        Code::Binary(binary) => (unsafe { Program::create_from_binary(&context, &[device], &[binary])? }, ""),
+    let response = match call {
+        Some(call) => {
+            let (program, log) = build(&context, &code)?;
+            let (buffers, time) = run(&context, &program, call, matches!(code, Code::Binary(_)))?;
+            // To answer this query PoCL would compile every kernel of the program.
+            let binary = if matches!(code, Code::Binary(_)) { program.get_binaries()?.concat() } else { Vec::new() };
+            Response { buffers, time, binary, log }
+        }
+        None => {
+            build(&context, &Code::Source { text: WARM_UP.into(), options: String::new() })?;
+            let start = Instant::now();
+            let (program, log) = build(&context, &code)?;
+            Response { time: start.elapsed(), buffers: Vec::new(), binary: program.get_binaries()?.concat(), log }
+        }
     };
-    let built = program.build(&[device], options);
-    let log = program.get_build_log(device)?;
-    built.map_err(|error| Failure(format!("the build failed with {error}:\n{log}")))?;
+    Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&response)?)?)
+}
 
-    let (buffers, time) = run(&context, &program, call, matches!(code, Code::Binary(_)))?;
-    // To answer this query PoCL would compile every kernel of the program.
-    let binary = if matches!(code, Code::Binary(_)) { program.get_binaries()?.concat() } else { Vec::new() };
-    Ok(std::fs::write(RESPONSE_FILE, serde_json::to_vec(&Response { buffers, time, binary, log })?)?)
+/// The program, and its build log.
+fn build(context: &Context, code: &Code) -> Result<(Program, String)> {
+    let devices = context.devices();
+    let (mut program, options) = match code {
+        Code::Source { text, options } => (Program::create_from_source(context, text)?, options.as_str()),
+        Code::Il(module) => (Program::create_from_il(context, module)?, ""),
+        // SAFETY: the device is the context's own.
+        Code::Binary(binary) => (unsafe { Program::create_from_binary(context, devices, &[binary])? }, ""),
+    };
+    let built = program.build(devices, options);
+    let log = program.get_build_log(devices[0])?;
+    built.map_err(|error| Failure(format!("the build failed with {error}:\n{log}")))?;
+    Ok((program, log))
 }
 
 fn run(context: &Context, program: &Program, mut call: Call, is_captured: bool) -> Result<(Buffers, Duration)> {

@@ -5,7 +5,8 @@
 
 mod child;
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -25,9 +26,15 @@ const TIME_LIMIT: &str = "300s";
 /// GPU or connect to a server, so this one is not a parameter.
 const CAPTURE_SETTINGS: [(&str, &str); 2] = [("NEOReadDebugKeys", "1"), ("SetCommandStreamReceiver", "1")];
 
-/// For each of our targets, the product that the driver poses as, and its slices, subslices and EUs.
-const PRODUCTS: [(&str, &str, &str); 3] =
-    [("dg2", "acm-g10", "8x4x16"), ("tgl", "tgllp", "1x6x16"), ("pvc", "pvc", "8x8x8")];
+/// For each name, the product that the driver poses as, its slices, subslices and EUs, and its PCI id. We have
+/// no code for the last, Skylake.
+const PRODUCTS: [(&str, &str, &str, &str); 5] = [
+    ("dg2", "acm-g10", "8x4x16", "56a0"),
+    ("tgl", "tgllp", "1x6x16", "9a49"),
+    ("pvc", "pvc", "8x8x8", "0bd5"),
+    ("adl-s", "adls", "1x2x16", "4680"),
+    ("skl", "skl", "1x3x8", "1912"),
+];
 
 /// One run of a kernel, with all the memory that it is given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,22 +133,33 @@ pub struct Capture {
     pub file: Vec<u8>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Code {
-    Source { text: String, options: String },
+/// What a program is made from.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Code {
+    /// OpenCL C.
+    Source {
+        /// The source.
+        text: String,
+        /// Its build options.
+        options: String,
+    },
+    /// SPIR-V.
+    Il(Vec<u8>),
+    /// A zebin.
     Binary(Vec<u8>),
 }
 
 #[derive(Serialize, Deserialize)]
 struct Request {
     code: Code,
-    call: Call,
+    /// Without one, the build is timed.
+    call: Option<Call>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Response {
     buffers: Buffers,
-    /// From the kernel's enqueueing to its end.
+    /// From the kernel's enqueueing to its end, or the build's if there is no call.
     time: Duration,
     binary: Vec<u8>,
     log: String,
@@ -165,45 +183,74 @@ impl Host {
     /// Builds OpenCL C with PoCL and makes the call on the CPU.
     pub fn run_on_pocl(&self, source: &str, options: &str, call: &Call) -> Result<Buffers> {
         let code = Code::Source { text: source.into(), options: options.into() };
-        let (response, _) = ask(self.child(Tool::Pocl)?.env("POCL_CACHE_DIR", self.cache.path()), code, call)?;
+        let (response, _) = ask(self.child(Tool::Pocl)?.env("POCL_CACHE_DIR", self.cache.path()), code, Some(call))?;
         Ok(response.buffers)
     }
 
     /// Builds OpenCL C with Oclgrind and makes the call there. Also gives how long the kernel ran.
     pub fn run_on_oclgrind(&self, source: &str, call: &Call) -> Result<(Buffers, Duration)> {
         let code = Code::Source { text: source.into(), options: String::new() };
-        let (response, _) = ask(&mut self.child(Tool::Oclgrind)?, code, call)?;
+        let (response, _) = ask(&mut self.child(Tool::Oclgrind)?, code, Some(call))?;
         Ok((response.buffers, response.time))
     }
 
     /// Has Intel's driver load a binary for the named target and enqueue the call into a capture file.
     pub fn capture(&self, target: &str, zebin: &[u8], call: &Call) -> Result<Capture> {
-        let known = PRODUCTS.iter().find(|product| product.0 == target);
-        let &(_, product, size) = known.ok_or_else(|| Failure(format!("the driver cannot pose as `{target}`")))?;
-        let pose = [("ProductFamilyOverride", product), ("HardwareInfoOverride", size)];
         let (Response { binary, log, .. }, workspace) =
-            ask(self.child(Tool::Driver)?.envs(CAPTURE_SETTINGS).envs(pose), Code::Binary(zebin.into()), call)?;
-        for entry in std::fs::read_dir(workspace.0.path())? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "aub") {
-                return Ok(Capture { binary, log, file: std::fs::read(path)? });
-            }
-        }
-        Err(Failure("the driver wrote no capture file".into()))
+            ask(posing_driver(target, &self.program)?.arg(&self.argument), Code::Binary(zebin.into()), Some(call))?;
+        Ok(Capture { binary, log, file: capture_file(workspace.0.path())? })
+    }
+
+    /// Has Intel's driver make and build a program for the named target, perhaps under a layer. Gives the binary, and the
+    /// time that it took in a process that has built another program before.
+    pub fn time_build(&self, target: &str, layer: Option<&Path>, code: Code) -> Result<(Vec<u8>, Duration)> {
+        let mut child = posing_driver(target, &self.program)?;
+        child.arg(&self.argument).envs(layer.map(|layer| ("OPENCL_LAYERS", layer)));
+        ask(&mut child, code, None).map(|(response, _)| (response.binary, response.time))
     }
 
     fn child(&self, platform: Tool) -> Result<Command> {
-        let mut command = Command::new("timeout");
-        command.args(["--verbose", "--signal=KILL", TIME_LIMIT]).arg(&self.program).arg(&self.argument);
-        // The platforms take settings from the environment, and none of the user's may reach them.
-        let kept = ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.env_clear().envs(kept).env("OCL_ICD_VENDORS", platform.path()?);
+        let mut command = client(&platform.path()?, &self.program);
+        command.arg(&self.argument);
         Ok(command)
     }
 }
 
-fn ask(child: &mut Command, code: Code, call: &Call) -> Result<(Response, Workspace)> {
-    let workspace = Workspace::with(REQUEST_FILE, serde_json::to_vec(&Request { code, call: call.clone() })?)?;
+/// A program with a time limit that sees one platform, named by its `.icd` file or its library. For Intel's driver, use
+/// [`posing_driver`].
+pub fn client(platform: &Path, program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["--verbose", "--signal=KILL", TIME_LIMIT]).arg(program);
+    // The platforms take settings from the environment, and none of the user's may reach them.
+    let kept = ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(kept).env("OCL_ICD_VENDORS", platform);
+    command
+}
+
+/// A [`client`] of Intel's driver, which poses as the named target and writes a capture file in the current folder.
+pub fn posing_driver(target: &str, program: impl AsRef<OsStr>) -> Result<Command> {
+    let known = PRODUCTS.iter().find(|product| product.0 == target);
+    let &(_, product, size, id) = known.ok_or_else(|| Failure(format!("the driver cannot pose as `{target}`")))?;
+    let mut command = client(&Tool::Driver.path()?, program);
+    let pose = [("ProductFamilyOverride", product), ("HardwareInfoOverride", size), ("ForceDeviceId", id)];
+    // Later drivers would keep binaries from one run to the next.
+    command.envs(CAPTURE_SETTINGS).envs(pose).env("NEO_CACHE_PERSISTENT", "0");
+    Ok(command)
+}
+
+/// The capture (AUB) file that the driver has left in a folder.
+pub fn capture_file(folder: &Path) -> Result<Vec<u8>> {
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "aub") {
+            return Ok(std::fs::read(path)?);
+        }
+    }
+    Err(Failure("the driver wrote no capture file".into()))
+}
+
+fn ask(child: &mut Command, code: Code, call: Option<&Call>) -> Result<(Response, Workspace)> {
+    let workspace = Workspace::with(REQUEST_FILE, serde_json::to_vec(&Request { code, call: call.cloned() })?)?;
     workspace.run(child)?;
     Ok((serde_json::from_slice(&workspace.read(RESPONSE_FILE)?)?, workspace))
 }

@@ -1,18 +1,18 @@
 //! Sets a specialisation constant by rewriting its default in the module, so that it goes with the module through
 //! either compiler, a link, or a saved object.
 
-use opencl_sys::{CL_INVALID_SPEC_ID, CL_INVALID_VALUE};
+use opencl_sys::{CL_INVALID_SPEC_ID, CL_INVALID_VALUE, cl_int};
 use spirv::{Decoration, MAGIC_NUMBER, Op};
-
-use crate::{Result, ensure};
 
 const HEADER_WORDS: usize = 5;
 
-pub fn set(module: &mut Vec<u8>, id: u32, value: &[u8]) -> Result {
+/// Fails with the codes of `clSetProgramSpecializationConstant`, and then changes nothing.
+pub fn specialize(module: &mut Vec<u8>, id: u32, value: &[u8]) -> Result<(), cl_int> {
+    let ensure = |condition: bool, code: cl_int| if condition { Ok(()) } else { Err(code) };
     let decode = if module.starts_with(&MAGIC_NUMBER.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
     let mut words: Vec<u32> = module.as_chunks().0.iter().copied().map(decode).collect();
     let mut bits = [0; 8];
-    bits[..value.len()].copy_from_slice(value);
+    bits.get_mut(..value.len()).ok_or(CL_INVALID_VALUE)?.copy_from_slice(value);
     let bits = u64::from_le_bytes(bits);
 
     // Decorations precede types, and types the constants (section 2.4 of the SPIR-V specification).
