@@ -2,13 +2,17 @@
 //! that Intel's OpenCL and Level Zero drivers load.
 //!
 //! ```
-//! let spirv = std::fs::read("../../examples/saxpy.spv")?;
+//! # std::env::set_current_dir("../../examples")?;
+//! let spirv = std::fs::read("saxpy.spv")?;
 //! let mut options = xebec::Options::default();
 //! options.build_options = "-cl-fast-relaxed-math".into();
 //! let output = xebec::compile(&spirv, &options)?;
 //! assert!(output.binary.starts_with(b"\x7fELF"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`link`] does the same for a program in several parts. `examples/compile.rs` is a whole program. What this crate
+//! offers keeps working in every later release; the other crates of the workspace are internal.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -38,6 +38,8 @@ const ALL: [Element; 11] = [
 ];
 
 impl Element {
+    pub const BYTE: Element = ALL[1];
+
     pub fn named(name: &str) -> Result<Self, String> {
         let unknown = || format!("`{name}` is not one of the types {}", ALL.map(|element| element.name).join(", "));
         ALL.into_iter().find(|element| element.name == name).ok_or_else(unknown)
@@ -86,8 +88,17 @@ impl Element {
         Ok(bits.ok_or_else(refuse)?.to_le_bytes()[..self.size].to_vec())
     }
 
+    /// The number in these bytes. Only an integer of 64 bits may be rounded.
+    pub fn value(self, bytes: &[u8]) -> f64 {
+        match self.kind {
+            Kind::Signed => evaluate::sign_extend(self.bits(), little_endian(bytes)) as f64,
+            Kind::Unsigned => little_endian(bytes) as f64,
+            Kind::Float => evaluate::to_f64(self.bits(), little_endian(bytes)),
+        }
+    }
+
     pub fn show(self, bytes: &[u8]) -> String {
-        let bits = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
+        let bits = little_endian(bytes);
         match self.kind {
             Kind::Signed => evaluate::sign_extend(self.bits(), bits).to_string(),
             Kind::Unsigned => bits.to_string(),
@@ -95,4 +106,8 @@ impl Element {
             Kind::Float => format!("{:?}", evaluate::to_f64(self.bits(), bits) as f32),
         }
     }
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))
 }

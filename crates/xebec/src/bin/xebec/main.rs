@@ -8,12 +8,14 @@ mod element;
 mod files;
 mod flags;
 mod functions;
+mod gpu;
 mod image;
 mod inspect;
 mod interleave;
 mod opt;
 mod report;
 mod run;
+mod shell;
 mod source_files;
 
 use std::fmt;
@@ -36,7 +38,7 @@ struct CommandLine {
 enum Command {
     /// Compile a program to a binary that Intel's driver loads
     Build(build::Build),
-    /// Run a kernel on the simulator
+    /// Run a kernel on the simulator, or on a real GPU
     Run(run::Run),
     /// Run passes or analyses, and print LLVM text
     Opt(opt::Opt),
@@ -44,6 +46,10 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Explain each kernel's width, registers and spills on an HTML page
     Report(report::Report),
+    /// Print a script that completes these commands in a shell
+    Completions(shell::Completions),
+    /// Write the manual pages
+    Manual(shell::Manual),
 }
 
 /// A fault in the command line that the parser cannot see.
@@ -67,6 +73,8 @@ fn main() -> ExitCode {
         Command::Opt(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Report(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+        Command::Manual(command) => command.execute(),
     });
     let Err(error) = result else { return ExitCode::SUCCESS };
     files::report(&format!("error: {error:#}\n"));

@@ -14,6 +14,7 @@ use crate::element::Element;
 use crate::files::{self, Source};
 use crate::flags::{DEVELOPERS, Flags};
 use crate::functions::Functions;
+use crate::gpu::{Check, Gpu};
 use crate::{Usage, check_passes, image, inspect};
 
 #[derive(Args)]
@@ -43,6 +44,15 @@ pub struct Run {
     /// Stop a work-group after this many instructions [default: 2^30]
     #[arg(long, value_name = "N")]
     step_limit: Option<u64>,
+    /// Run on a real Intel GPU, through its OpenCL driver. The target is then that GPU's
+    #[arg(long, conflicts_with = "stats")]
+    gpu: bool,
+    /// With --gpu: run on the simulator too, and fail if the results differ
+    #[arg(long, requires = "gpu")]
+    check: bool,
+    /// With --gpu: the OpenCL device, counted from 0 over all platforms [default: the first supported GPU]
+    #[arg(long, value_name = "N", requires = "gpu")]
+    device: Option<usize>,
     /// First interpret the kernel after every pass, and name the passes that change its result
     #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
     check_passes: bool,
@@ -51,28 +61,36 @@ pub struct Run {
 }
 
 /// A buffer or an image that the kernel is given.
-struct Array {
-    index: usize,
-    layout: Layout,
-    buffer: Buffer,
+pub struct Array {
+    /// The parameter's.
+    pub index: usize,
+    pub layout: Layout,
+    pub buffer: Buffer,
     /// What it held before, unless that was zeros.
     initial: Option<Vec<u8>>,
 }
 
 impl Run {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(mut self) -> Result<()> {
         self.check_command_line()?;
+        let gpu = self.gpu.then(|| Gpu::choose(self.device, self.flags.target.as_deref())).transpose()?;
+        if let Some(Gpu { name, product, .. }) = &gpu {
+            files::report(&format!("Running on {name} ({}).\n", product.names[0]));
+            self.flags.target = Some(product.target.name.into());
+        }
         let options = self.flags.options()?;
         let source = Source::read(&self.input)?;
         let (given, mut build) = (source.with(|input| input.format())? == Format::Zebin, None);
-        let binary = if given {
-            source.with(|input| xebec_zebin::Program::read(input.bytes))?
+        let bytes = if given {
+            source.input().bytes.to_vec()
         } else {
             let build = build.insert(source.with(|input| xebec_pipeline::build(input, &options))?);
             files::report(&build.log);
-            // Through its bytes, so that what runs is what `xebec build` writes.
-            xebec_zebin::Program::read(&build.bytes()?)?
+            gpu.iter().try_for_each(|gpu| build.adapt_to(gpu.product))?;
+            build.bytes()?
         };
+        // Through its bytes, so that what runs is what `xebec build` writes.
+        let binary = source.with(|_| xebec_zebin::Program::read(&bytes))?;
         let kernel = source.with(|_| self.find_kernel(&binary))?;
 
         let mut memory = Memory::new();
@@ -93,19 +111,22 @@ impl Run {
             let dispatch = program.dispatch(&launch)?;
             source.with(|input| check_passes::check(input, &options, &launch, &dispatch, &memory))?;
         }
-        let outcome = program.run(&memory, &launch).map_err(|fault| {
+        let explain = |fault: Fault| {
             // The fault matters more than an output that nobody reads.
             files::print(&fault.printed).ok();
             self.explain(&fault, &binary, build.as_ref())
-        })?;
-
-        files::print(&outcome.printed)?;
-        if self.saves.is_empty() {
-            let changes = preview(kernel, &arrays, &memory);
-            let is_silent = changes.is_empty() && outcome.printed.is_empty();
-            files::print(if is_silent { "The kernel changed no buffer.\n" } else { &changes })?;
+        };
+        if let Some(gpu) = gpu {
+            // This checks the arguments, and chooses the work-group for both.
+            let local_size = program.dispatch(&launch).map_err(explain)?.local_size;
+            let check = self.check.then(|| Check::start(&program, &launch, &memory, &arrays));
+            let check = check.transpose().map_err(explain)?;
+            gpu.run(&bytes, &launch, local_size, &memory)?;
+            self.deliver(kernel, &arrays, &memory, &[])?;
+            return check.map_or(Ok(()), |check| files::print(check.finish(kernel, &arrays)?));
         }
-        self.save(&arrays, &memory)?;
+        let outcome = program.run(&memory, &launch).map_err(explain)?;
+        self.deliver(kernel, &arrays, &memory, &outcome.printed)?;
         match &outcome.estimate {
             Some(cycles) => files::print(statistics(kernel, outcome.statistics) + &estimate(cycles)),
             None => Ok(()),
@@ -173,6 +194,17 @@ impl Run {
         anyhow!(text)
     }
 
+    /// Shows or saves the results.
+    fn deliver(&self, kernel: &Kernel, arrays: &[Array], memory: &Memory, printed: &[u8]) -> Result<()> {
+        files::print(printed)?;
+        if self.saves.is_empty() {
+            let changes = preview(kernel, arrays, memory);
+            let is_silent = changes.is_empty() && printed.is_empty();
+            files::print(if is_silent { "The kernel changed no buffer.\n" } else { &changes })?;
+        }
+        self.save(arrays, memory)
+    }
+
     /// No file is replaced until all have been written beside their places.
     fn save(&self, arrays: &[Array], memory: &Memory) -> Result<()> {
         let mut contents = Vec::new();
@@ -194,7 +226,7 @@ fn parameter(kernel: &Kernel, index: usize) -> Option<&ArgumentInfo> {
     kernel.argument_info.iter().find(|info| info.index as usize == index)
 }
 
-fn describe(kernel: &Kernel, index: usize) -> String {
+pub fn describe(kernel: &Kernel, index: usize) -> String {
     let declared = parameter(kernel, index).map(|info| format!(" ({})", inspect::declaration(info)));
     format!("argument {index}{}", declared.unwrap_or_default())
 }
