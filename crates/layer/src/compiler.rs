@@ -44,7 +44,7 @@ pub fn compile(
     let mut settings = refuse_unknown(settings(device.product.target, options)?)?;
     let bytes = match code {
         Code::Source(source) => {
-            settings.extensions.splice(..0, device.extensions());
+            device.set_language(&mut settings);
             guard(|| xebec_runtime::compile(&as_opencl_c(source), headers, settings, log))?
         }
         Code::Il(bytes) if matches!(Input { bytes, path: None }.format(), Ok(Format::Spirv)) => bytes.clone(),

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use opencl_sys::{CL_DEVICE_EXTENSIONS, CL_DEVICE_OPENCL_C_FEATURES, cl_name_version, cl_version};
 use xebec_isa::Product;
-use xebec_pipeline::{Error, features};
+use xebec_pipeline::{Error, Options, features};
 use xebec_runtime::{failure, identify, text};
 
 use crate::boundary::{Handle, driver};
@@ -38,10 +38,17 @@ impl Device {
         Ok(Device { product, names: text(&extensions).split_whitespace().map(String::from).chain(features).collect() })
     }
 
-    /// What to switch off and on, as `-cl-ext=` would. That goes beyond macros: without `cl_khr_fp64`, 0.5 is a float.
-    pub fn extensions(&self) -> impl Iterator<Item = (String, bool)> {
+    /// Puts the device's language before what the application's own options say.
+    pub fn set_language(&self, settings: &mut Options) {
         // Clang's own extensions are in no device's list.
         let clangs = features(self.product.target).filter(|name| name.starts_with("__cl_clang")).map(String::from);
-        [("all".into(), false)].into_iter().chain(self.names.iter().cloned().chain(clangs).map(|name| (name, true)))
+        let present = self.names.iter().cloned().chain(clangs).map(|name| (name, true));
+        // An extension is more than its macro: without `cl_khr_fp64`, 0.5 is a float.
+        settings.extensions.splice(..0, [("all".into(), false)].into_iter().chain(present));
+        // Intel's compiler defines these in every version of OpenCL C, and clang only some of them.
+        let always = self.names.iter().filter(|&name| name.starts_with("cl_") || name == "__opencl_c_images");
+        let fast = ["FP_FAST_FMAF"].into_iter().chain(self.product.target.has_float64.then_some("FP_FAST_FMA"));
+        let always = always.map(String::as_str).chain(fast);
+        settings.clang.splice(..0, always.map(|name| format!("-D{name}").into()));
     }
 }

@@ -11,6 +11,7 @@
 mod boundary;
 mod compiler;
 mod device;
+mod metadata;
 mod notice;
 mod options_section;
 mod registry;

@@ -1,7 +1,7 @@
 //! Records build options in a zebin.
 //!
-//! Intel's driver ignores the options with which a binary is built, and takes them from the binary. They tell it whether
-//! work-groups may be uneven (`Program::createProgramFromBinary` and `updateNonUniformFlag` in NEO).
+//! Intel's driver ignores the options with which a binary is built, and takes them from the binary. They tell it
+//! whether work-groups may be uneven (`Program::createProgramFromBinary` and `updateNonUniformFlag` in NEO).
 
 const NAME: &[u8] = b".misc.buildOptions\0";
 const SHT_ZEBIN_MISC: usize = 0xff00_0014;

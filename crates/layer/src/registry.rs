@@ -1,4 +1,4 @@
-//! The programs that the application has made from source or IL or by linking, and their kernels.
+//! The programs that the application has made from source, IL or a zebin or by linking, and their kernels.
 //!
 //! A record goes just before the driver may free its object, so a handle that is used again never finds an old one.
 //! The driver is not called under the lock, because it may call the application, and that the layer.
@@ -11,9 +11,10 @@ use xebec_pipeline::Error;
 use crate::boundary::Handle;
 use crate::boundary::driver::Reference;
 use crate::compiler::{Code, Object};
+use crate::metadata::Metadata;
 
 pub struct Program {
-    /// `None` for the product of a link.
+    /// `None` for a binary, and for the product of a link.
     pub code: Option<Code>,
     pub state: State,
     /// The application's references, and one for each kernel.
@@ -32,6 +33,8 @@ pub enum State {
     /// The driver has its object or library, and this is ours, or why there is none.
     Object(Arc<Result<Object, Error>>),
     Built(Arc<Built>),
+    /// The application has made it from a zebin.
+    Loaded(Arc<Metadata>),
 }
 
 /// An executable of ours.
@@ -40,6 +43,7 @@ pub struct Built {
     pub twin: Option<Reference>,
     pub options: String,
     pub log: String,
+    pub metadata: Metadata,
 }
 
 struct Kernel {
@@ -81,6 +85,14 @@ impl State {
     pub fn twin(&self) -> Option<Handle> {
         let State::Built(built) = self else { return None };
         built.twin.as_ref().map(Reference::handle)
+    }
+
+    pub fn metadata(&self) -> Option<&Metadata> {
+        match self {
+            State::Built(built) => Some(&built.metadata),
+            State::Loaded(metadata) => Some(metadata),
+            State::Driver | State::Building | State::Object(_) => None,
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::boundary::Handle;
 use crate::boundary::driver::{self, Reference};
 use crate::compiler::{self, Code, Object};
 use crate::device::Device;
+use crate::metadata::Metadata;
 use crate::notice;
 use crate::registry::{self, Built, State};
 
@@ -73,17 +74,17 @@ impl Job {
     }
 }
 
-/// Links the object, and has the driver load the binary.
+/// Links the object, and has the driver load the binary. Warnings are added to `log`.
 fn load(
     context: Handle,
     devices: &[Handle],
     object: &Object,
     options: &str,
     log: &mut String,
-) -> Result<Reference, Error> {
+) -> Result<(Reference, Metadata), Error> {
     let binary = compiler::link(object, options, log)?;
-    driver::load(context, devices, &binary)
-        .map_err(|code| failure(format!("the driver rejects our binary with the error {code}")))
+    let rejected = |code| failure(format!("the driver rejects our binary with the error {code}"));
+    Ok((driver::load(context, devices, &binary).map_err(rejected)?, Metadata::new(binary)))
 }
 
 /// `clBuildProgram`.
@@ -93,20 +94,21 @@ pub fn build(program: Handle, request: Request) -> Outcome {
         Ok(job) => job,
         Err(outcome) => return outcome,
     };
-    let twin = job.compile(&request.options, &[], &mut log).and_then(|object| {
+    let loaded = job.compile(&request.options, &[], &mut log).and_then(|object| {
         let context = driver::program_handles(program, CL_PROGRAM_CONTEXT).pop().unwrap_or_default();
         load(context, &job.devices, &object, "", &mut log).inspect(|_| notice::built(object.device.product, start))
     });
-    let (state, outcome) = match twin.inspect_err(notice::fell_back) {
-        Ok(twin) => (State::Built(Built { twin: Some(twin), options: request.options, log }.into()), Outcome::Done),
-        Err(_) => (State::Driver, Outcome::Forward),
+    let Ok((twin, metadata)) = loaded.inspect_err(notice::fell_back) else {
+        registry::set_state(program, State::Driver);
+        return Outcome::Forward;
     };
-    registry::set_state(program, state);
-    outcome
+    let built = Built { twin: Some(twin), options: request.options, log, metadata };
+    registry::set_state(program, State::Built(built.into()));
+    Outcome::Done
 }
 
-/// `clCompileProgram`. The driver is to do it too, since it is not yet known who will link. `headers` are programs, with the
-/// names that include them.
+/// `clCompileProgram`. The driver is to do it too, since it is not yet known who will link. `headers` are programs,
+/// with the names that include them.
 pub fn compile(program: Handle, request: Request, headers: Vec<(String, Handle)>) -> Outcome {
     let job = match Job::start(program, &request) {
         Ok(job) => job,
@@ -151,14 +153,14 @@ pub fn link(context: Handle, request: &Request, inputs: &[Handle]) -> Option<Han
         return None;
     }
     let (start, mut log) = (Instant::now(), String::new());
-    let program = gather(inputs).and_then(|object| {
+    let loaded = gather(inputs).and_then(|object| {
         // Our objects are for all of a context's devices, so any input knows them.
         let all = driver::program_handles(inputs[0], CL_PROGRAM_DEVICES);
         let program = load(context, request.devices.as_ref().unwrap_or(&all), &object, &request.options, &mut log);
         program.inspect(|_| notice::built(object.device.product, start))
     });
-    let program = program.inspect_err(notice::fell_back).ok()?.hand_over();
-    let built = Built { twin: None, options: request.options.clone(), log };
+    let (program, metadata) = loaded.inspect_err(notice::fell_back).ok()?;
+    let (program, built) = (program.hand_over(), Built { twin: None, options: request.options.clone(), log, metadata });
     registry::add_program(program, None, State::Built(built.into()));
     Some(program)
 }

@@ -4,10 +4,12 @@
 
 mod codes;
 mod identify;
+mod kernel;
 mod specialization;
 mod unit;
 
 pub use codes::{addressing_code, filter_code, image_type_code};
 pub use identify::{INTEL_VENDOR_ID, identify, text};
+pub use kernel::{argument_info, attributes};
 pub use specialization::specialize;
 pub use unit::{EVEN_GROUPS, Header, Unit, as_opencl_c, compile, failure, link, link_settings, settings};

@@ -1,4 +1,4 @@
-//! The entries that build, compile and link. Each is done, and its callback called, when it returns, as in Intel's driver.
+//! The entries that build, compile and link. Each is done, and its callback called, when it returns.
 //!
 //! SAFETY, for every block: the application's promise to the function of OpenCL that the entry serves.
 

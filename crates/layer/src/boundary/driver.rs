@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
 
-use opencl_sys::{CL_SUCCESS, cl_device_info, cl_int, cl_platform_info, cl_program_info, cl_uint};
+use opencl_sys::{CL_SUCCESS, cl_device_info, cl_int, cl_kernel_info, cl_platform_info, cl_program_info, cl_uint};
 
 use super::Handle;
 
@@ -26,6 +26,11 @@ pub fn platform_info(platform: Handle, name: cl_platform_info) -> Option<Vec<u8>
 pub fn device_info(device: Handle, name: cl_device_info) -> Option<Vec<u8>> {
     // SAFETY: likewise.
     query(|room, place, size| unsafe { below!(clGetDeviceInfo(device.pointer(), name, room, place, size)) })
+}
+
+pub fn kernel_info(kernel: Handle, name: cl_kernel_info) -> Option<Vec<u8>> {
+    // SAFETY: likewise.
+    query(|room, place, size| unsafe { below!(clGetKernelInfo(kernel.pointer(), name, room, place, size)) })
 }
 
 /// The answer to a query for handles, or none.

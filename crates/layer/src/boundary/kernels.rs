@@ -1,13 +1,15 @@
-//! The entries that make kernels and count their references. Arguments and launches need nothing of the layer.
+//! The entries that make kernels, count their references and ask about them. Launches need nothing of the layer.
 //!
 //! SAFETY, for every block: the application's promise to the function of OpenCL that the entry serves.
 
 use std::ffi::{c_char, c_void};
 
 use opencl_sys::*;
+use xebec_runtime::{attributes, text};
+use xebec_zebin::Kernel;
 
-use super::Handle;
-use super::arguments::{list, write};
+use super::arguments::{answer, list, write};
+use super::{Handle, driver};
 use crate::registry;
 
 pub unsafe extern "C" fn create(program: cl_program, name: *const c_char, code: *mut cl_int) -> cl_kernel {
@@ -55,6 +57,12 @@ pub unsafe extern "C" fn release(kernel: cl_kernel) -> cl_int {
     unsafe { below!(clReleaseKernel(kernel)) }
 }
 
+/// Asks the kernel's binary, if that is ours.
+fn ask_binary<T>(kernel: Handle, ask: impl FnOnce(&Kernel) -> T) -> Option<T> {
+    let state = registry::state(registry::program_of(kernel)?);
+    state.metadata()?.kernel(&text(&driver::kernel_info(kernel, CL_KERNEL_FUNCTION_NAME)?)).map(ask)
+}
+
 pub unsafe extern "C" fn info(
     kernel: cl_kernel,
     name: cl_kernel_info,
@@ -62,11 +70,31 @@ pub unsafe extern "C" fn info(
     place: *mut c_void,
     size: *mut usize,
 ) -> cl_int {
-    let code = unsafe { below!(clGetKernelInfo(kernel, name, room, place, size)) };
-    if (name, code) == (CL_KERNEL_PROGRAM, CL_SUCCESS)
-        && let Some(program) = registry::program_of(Handle::of(kernel))
-    {
-        unsafe { write(place.cast(), program) };
+    let ours = match name {
+        CL_KERNEL_PROGRAM => registry::program_of(Handle::of(kernel)).map(|program| program.0.to_ne_bytes().into()),
+        // For a zebin the driver would put spaces in them.
+        CL_KERNEL_ATTRIBUTES => {
+            ask_binary(Handle::of(kernel), |kernel| (attributes(&kernel.user_attributes) + "\0").into_bytes())
+        }
+        _ => None,
+    };
+    match ours {
+        Some(bytes) => unsafe { answer(&bytes, room, place, size) },
+        None => unsafe { below!(clGetKernelInfo(kernel, name, room, place, size)) },
     }
-    code
+}
+
+pub unsafe extern "C" fn argument_info(
+    kernel: cl_kernel,
+    index: cl_uint,
+    name: cl_kernel_arg_info,
+    room: usize,
+    place: *mut c_void,
+    size: *mut usize,
+) -> cl_int {
+    match ask_binary(Handle::of(kernel), |kernel| xebec_runtime::argument_info(kernel, index, name)) {
+        Some(Ok(bytes)) => unsafe { answer(&bytes, room, place, size) },
+        Some(Err(code)) => code,
+        None => unsafe { below!(clGetKernelArgInfo(kernel, index, name, room, place, size)) },
+    }
 }

@@ -56,6 +56,7 @@ fn table(below: &cl_icd_dispatch) -> cl_icd_dispatch {
     cl_icd_dispatch {
         clCreateProgramWithSource: Some(programs::from_source),
         clCreateProgramWithIL: Some(programs::from_il),
+        clCreateProgramWithBinary: Some(programs::from_binary),
         clSetProgramSpecializationConstant: Some(programs::specialize),
         clRetainProgram: Some(programs::retain),
         clReleaseProgram: Some(programs::release),
@@ -70,6 +71,7 @@ fn table(below: &cl_icd_dispatch) -> cl_icd_dispatch {
         clRetainKernel: Some(kernels::retain),
         clReleaseKernel: Some(kernels::release),
         clGetKernelInfo: Some(kernels::info),
+        clGetKernelArgInfo: Some(kernels::argument_info),
         clGetExtensionFunctionAddressForPlatform: Some(extensions::address),
         ..*below
     }

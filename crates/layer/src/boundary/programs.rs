@@ -11,6 +11,7 @@ use opencl_sys::*;
 use super::Handle;
 use super::arguments::{answer, list};
 use crate::compiler::Code;
+use crate::metadata::Metadata;
 use crate::registry::{self, State};
 
 pub unsafe extern "C" fn from_source(
@@ -43,6 +44,26 @@ pub unsafe extern "C" fn from_il(
     if !program.is_null() {
         let module = unsafe { list(start.cast(), length) }.to_vec();
         registry::add_program(Handle::of(program), Some(Code::Il(module)), State::Driver);
+    }
+    program
+}
+
+pub unsafe extern "C" fn from_binary(
+    context: cl_context,
+    count: cl_uint,
+    devices: *const cl_device_id,
+    lengths: *const usize,
+    binaries: *mut *const u8,
+    statuses: *mut cl_int,
+    code: *mut cl_int,
+) -> cl_program {
+    let program =
+        unsafe { below!(clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, code)) };
+    if !program.is_null()
+        && let ([first, ..], [length, ..]) = unsafe { (list(binaries, count as usize), list(lengths, count as usize)) }
+        && let Some(metadata) = Metadata::of_given(unsafe { list(*first, *length) })
+    {
+        registry::add_program(Handle::of(program), None, State::Loaded(metadata.into()));
     }
     program
 }

@@ -18,21 +18,9 @@ pub fn info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
         CL_KERNEL_REFERENCE_COUNT => Info::references(&*kernel),
         CL_KERNEL_CONTEXT => Info::object(&*kernel.program.context),
         CL_KERNEL_PROGRAM => Info::object(&*kernel.program),
-        CL_KERNEL_ATTRIBUTES => Info::text(attributes(&kernel.metadata().user_attributes)),
+        CL_KERNEL_ATTRIBUTES => Info::text(xebec_runtime::attributes(&kernel.metadata().user_attributes)),
         _ => return Err(CL_INVALID_VALUE),
     })
-}
-
-fn attributes(given: &xebec_zebin::UserAttributes) -> String {
-    let sizes = |[x, y, z]: [u32; 3]| format!("{x},{y},{z}");
-    let all = [
-        ("reqd_work_group_size", given.reqd_work_group_size.map(sizes)),
-        ("work_group_size_hint", given.work_group_size_hint.map(sizes)),
-        ("intel_reqd_sub_group_size", given.intel_reqd_sub_group_size.map(|size| size.to_string())),
-        ("intel_reqd_workgroup_walk_order", given.intel_reqd_workgroup_walk_order.map(sizes)),
-        ("vec_type_hint", given.vec_type_hint.clone()),
-    ];
-    all.into_iter().filter_map(|(name, value)| Some(format!("{name}({})", value?))).collect::<Vec<_>>().join(" ")
 }
 
 pub fn work_group_info(kernel: Arc<Kernel>, _: Option<Arc<Device>>, name: cl_kernel_work_group_info) -> Result<Info> {
@@ -114,34 +102,5 @@ pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_in
     let metadata = kernel.metadata();
     ensure((index as usize) < metadata.parameter_count(), CL_INVALID_ARG_INDEX)?;
     ensure(kernel.attachment.tells_parameters, CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
-    let info =
-        metadata.argument_info.iter().find(|info| info.index == index).ok_or(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
-    Ok(match name {
-        CL_KERNEL_ARG_NAME => Info::text(&info.name),
-        CL_KERNEL_ARG_TYPE_NAME => Info::text(info.type_and_size().0),
-        CL_KERNEL_ARG_ADDRESS_QUALIFIER => Info::of(match info.address_qualifier.as_str() {
-            "__global" => CL_KERNEL_ARG_ADDRESS_GLOBAL,
-            "__constant" => CL_KERNEL_ARG_ADDRESS_CONSTANT,
-            "__local" => CL_KERNEL_ARG_ADDRESS_LOCAL,
-            _ => CL_KERNEL_ARG_ADDRESS_PRIVATE,
-        }),
-        CL_KERNEL_ARG_ACCESS_QUALIFIER => Info::of(match info.access_qualifier.as_str() {
-            "__read_only" => CL_KERNEL_ARG_ACCESS_READ_ONLY,
-            "__write_only" => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
-            "__read_write" => CL_KERNEL_ARG_ACCESS_READ_WRITE,
-            _ => CL_KERNEL_ARG_ACCESS_NONE,
-        }),
-        CL_KERNEL_ARG_TYPE_QUALIFIER => {
-            let bit = |word| match word {
-                "const" => CL_KERNEL_ARG_TYPE_CONST,
-                "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
-                "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
-                _ => CL_KERNEL_ARG_TYPE_NONE,
-            };
-            Info::of(cl_bitfield::from(
-                info.type_qualifiers.split_whitespace().map(bit).fold(0u32, |all, bit| all | bit),
-            ))
-        }
-        _ => return Err(CL_INVALID_VALUE),
-    })
+    xebec_runtime::argument_info(metadata, index, name).map(|bytes| Info::list(&bytes))
 }

@@ -201,8 +201,8 @@ impl Host {
         Ok(Capture { binary, log, file: capture_file(workspace.0.path())? })
     }
 
-    /// Has Intel's driver make and build a program for the named target, perhaps under a layer. Gives the binary, and the
-    /// time that it took in a process that has built another program before.
+    /// Has Intel's driver make and build a program for the named target, perhaps under a layer. Gives the binary, and
+    /// the time that it took in a process that has built another program before.
     pub fn time_build(&self, target: &str, layer: Option<&Path>, code: Code) -> Result<(Vec<u8>, Duration)> {
         let mut child = posing_driver(target, &self.program)?;
         child.arg(&self.argument).envs(layer.map(|layer| ("OPENCL_LAYERS", layer)));

@@ -4,8 +4,9 @@ Most of it calls the loader directly, to see the raw handles and error codes.
 """
 
 import ctypes as c
-import os
+import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROGRAM_REFERENCES, PROGRAM_CONTEXT, PROGRAM_DEVICES, PROGRAM_SOURCE = 0x1160, 0x1161, 0x1163, 0x1164
@@ -20,6 +21,14 @@ TWO_KERNELS = """
     kernel __attribute__((reqd_work_group_size(8, 2, 1)))
     void first(global const float4 *restrict in, local int *shared, uint unused, read_only image2d_t image) {}
     kernel void NAME(global int *p) { p[get_global_id(0)] = 1; }"""
+REFUSED = """
+    kernel void k(global int *p) {
+    #if CASE == 1
+        __asm__ volatile("fence_sw");
+    #elif CASE == 2
+        *p = missing;
+    #endif
+    }"""
 
 library = c.CDLL("libOpenCL.so.1")
 Handle, Size, Notify = c.c_void_p, c.c_size_t, c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)
@@ -83,7 +92,8 @@ class Session:
         return make("CreateProgramWithBinary", self.context, 1, c.byref(self.device), c.byref(size), place, None)
 
     def link(self, options, *inputs, notify=None):
-        return make("LinkProgram", self.context, 0, None, options.encode(), len(inputs), array(Handle, *inputs), notify, None)
+        inputs = array(Handle, *inputs)
+        return make("LinkProgram", self.context, 0, None, options.encode(), len(inputs), inputs, notify, None)
 
     def objects(self, options=""):
         """A kernel that stores 107, and a library that it needs."""
@@ -100,7 +110,8 @@ class Session:
 
     def launch(self, program, name=b"k", items=1, group=1):
         """The error code, and the buffer."""
-        kernel, buffer = make("CreateKernel", program, name), make("CreateBuffer", self.context, c.c_uint64(1), Size(256), None)
+        kernel = make("CreateKernel", program, name)
+        buffer = make("CreateBuffer", self.context, c.c_uint64(1), Size(256), None)
         assert call("SetKernelArg", kernel, 0, Size(8), c.byref(buffer)) == 0
         sizes = array(Size, items), array(Size, group)
         code = call("EnqueueNDRangeKernel", self.queue, kernel, 1, None, *sizes, 0, None, None)
@@ -110,7 +121,8 @@ class Session:
 
     def result(self, program):
         (code, buffer), value = self.launch(program), c.c_int()
-        assert code == call("EnqueueReadBuffer", self.queue, buffer, 1, Size(0), Size(4), c.byref(value), 0, None, None) == 0
+        read = call("EnqueueReadBuffer", self.queue, buffer, 1, Size(0), Size(4), c.byref(value), 0, None, None)
+        assert code == read == 0
         return value.value
 
     def show(self, label, program):
@@ -165,9 +177,11 @@ def interface():
 
     print("built", build(program, "-DNAME=second -cl-kernel-arg-info", notify, Handle(5)))
     print("log", ask("ProgramBuild", program, device, BUILD_LOG), ask("Context", session.context, CONTEXT_REFERENCES))
-    print("data alone", build(program, data=Handle(5)), "no list", call("BuildProgram", program, 1, None, None, None, None))
+    print("data alone", build(program, data=Handle(5)))
+    print("no list", call("BuildProgram", program, 1, None, None, None, None))
     print("no device", call("BuildProgram", program, 1, c.byref(session.context), None, None, None))
-    print("no device", ask("ProgramBuild", program, session.context, BUILD_LOG), make("CreateKernel", program, b"third"))
+    print("no device", ask("ProgramBuild", program, session.context, BUILD_LOG))
+    print("no such kernel", make("CreateKernel", program, b"third"))
     print("no room", call("GetProgramBuildInfo", program, device, BUILD_OPTIONS, Size(2), c.byref(Size()), None))
     print("uneven", session.launch(program, b"second", 10, 4)[0], session.launch(program, b"second", 12, 4)[0])
 
@@ -197,20 +211,23 @@ def interface():
     session.show("rebuilt", program)
     copy = session.reloaded(program)
     print("reloaded", build(copy), ask("Program", copy, KERNEL_NAMES), session.launch(copy, b"third", 10, 4)[0])
+    print([ask("KernelArg", make("CreateKernel", copy, b"first"), 0, name) for name in ARGUMENT_QUERIES])
     call("ReleaseProgram", program)
 
     library.clGetExtensionFunctionAddressForPlatform.restype = Handle
     address = call("GetExtensionFunctionAddressForPlatform", session.platform, b"clCreateProgramWithILKHR")
     for program in session.constants(), session.constants(c.CFUNCTYPE(Handle, Handle, Handle, Size, Handle)(address)):
-        print("constants", [specialize(program, *each) for each in [(1, c.c_int(4)), (1, c.c_char(4)), (9, c.c_int(4))]])
+        for number, value in (1, c.c_int(4)), (1, c.c_char(4)), (9, c.c_int(4)):
+            print("constant", specialize(program, number, value))
         print("from IL", build(program))
         session.show("from IL", program)
 
     seen = []
+    note = Notify(lambda handle, _: seen.append(handle))
     for options in "", "-cl-std=CL3.0":
         user, helpers = session.objects(options)
         session.show("object", user)
-        program = session.link("-cl-fast-relaxed-math", user, helpers, notify=Notify(lambda handle, _: seen.append(handle)))
+        program = session.link("-cl-fast-relaxed-math", user, helpers, notify=note)
         assert seen.pop() == program.value and not seen
         session.show("linked", program)
         print("uneven", session.launch(program, b"k", 10, 4)[0])
@@ -222,12 +239,10 @@ def interface():
 def macros():
     """Each macro that is defined makes a kernel, and so does a `double`."""
     session = Session()
-    names = """cl_khr_fp64 cl_khr_fp16 cl_khr_subgroups cl_khr_3d_image_writes cl_khr_depth_images cl_khr_mipmap_image
-        cl_khr_subgroup_ballot cl_khr_int64_base_atomics cl_ext_float_atomics cl_intel_subgroups cl_intel_media_block_io
-        cl_intel_required_subgroup_size cl_intel_subgroup_2d_block_io cl_intel_subgroup_matrix_multiply_accumulate
-        __opencl_c_fp64 __opencl_c_images __opencl_c_pipes __opencl_c_subgroups __opencl_c_generic_address_space
-        __opencl_c_ext_fp32_global_atomic_add __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __FAST_RELAXED_MATH__""".split()
-    names += os.environ.get("MORE", "").split()
+    others = """cl_khr_fp64 cl_khr_subgroups cl_intel_subgroup_2d_block_io cl_intel_bfloat16_conversions __opencl_c_fp64
+        __opencl_c_images __opencl_c_pipes __opencl_c_subgroups __opencl_c_generic_address_space FP_FAST_FMAF
+        FP_FAST_FMA __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __FAST_RELAXED_MATH__"""
+    names = sorted({*text(ask("Device", session.device, EXTENSIONS)).split(), *others.split()})
     source = "".join(f"#ifdef {name}\nkernel void has_{name}() {{}}\n#endif\n" for name in names)
     source += "kernel __attribute__((reqd_work_group_size(sizeof 0.5, __OPENCL_VERSION__, 1))) void k() {}"
     for options in "", "-cl-std=CL3.0":
@@ -238,16 +253,28 @@ def macros():
 
 def refusals():
     session = Session()
-    assembly = 'kernel void k(global int *p) { __asm__ volatile("fence_sw"); *p = 1; }'
-    program = session.source(f"#if CASE == 1\n{assembly}\n#elif CASE == 2\n{ONE_KERNEL} int f() {{ return missing; }}\n#else\n{ONE_KERNEL}\n#endif")
+    program = session.source(REFUSED)
     # Each build replaces the one before it, whoever made that.
     for options in "", "-DCASE=1", "-cl-no-such-option", "", "-DCASE=2", "":
         notify = Notify(lambda *_: session.show("in the callback", program))
         code = build(program, options, notify)
-        print(options, code and (code, ask("ProgramBuild", program, session.device, BUILD_LOG)))
+        # The driver names a source by the number of its own builds so far.
+        log = re.sub(r"(?m)^\d+:", "", text(ask("ProgramBuild", program, session.device, BUILD_LOG)))
+        print(options, code, code and log)
     program = session.source(ONE_KERNEL)
     compile_alone(program)
     session.show("linked", session.link("", session.reloaded(program)))
+
+
+def two_devices():
+    session, devices = Session(), array(Handle, None, None)
+    assert call("GetDeviceIDs", session.platform, c.c_uint64(0xFFFFFFFF), 2, devices, None) == 0 and all(devices)
+    session.context = make("CreateContext", None, 2, devices, None, None)
+    program = session.source(ONE_KERNEL)
+    for count in 2, 1:
+        print(call("BuildProgram", program, count, devices, None, None, None))
+        print([ask("ProgramBuild", program, Handle(device), BUILD_STATUS) for device in devices])
+        print([size > 0 for size in (Size * 2).from_buffer_copy(ask("Program", program, BINARY_SIZES))])
 
 
 def results():
@@ -257,6 +284,9 @@ def results():
         assert all(specialize(program, *each) == 0 for each in constants) and build(program) == 0
         print(session.result(program))
     print(session.result(session.link("", *session.objects())))
+    with ThreadPoolExecutor(4) as threads:
+        store = lambda number: session.result(session.built(ONE_KERNEL.replace("1", str(number))))
+        print(*threads.map(store, range(4)))
 
 
 globals()[sys.argv[1]]()

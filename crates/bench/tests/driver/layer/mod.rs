@@ -1,4 +1,4 @@
-//! Unmodified applications under `libxebec_layer.so`: on Intel's driver, on PoCL, and on our platform, where kernels run.
+//! Applications under `libxebec_layer.so`: on Intel's driver, on PoCL, and on our platform, where kernels run.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
@@ -105,7 +105,7 @@ fn handles_counts_callbacks_and_queries_are_as_without_the_layer() {
 #[test]
 fn a_source_sees_the_devices_macros() {
     require!(Driver, PyOpencl, Clang, SpirvAs);
-    for product in ["dg2", "pvc"] {
+    for product in ["dg2", "tgl"] {
         assert_eq!(sees_no_difference(|| driver(product), "macros", "verbose").counts(), [2, 0]);
     }
 }
@@ -138,8 +138,19 @@ fn so_are_other_devices_and_a_binary_that_it_rejects() {
 }
 
 #[test]
-fn constants_and_links_give_the_right_results() {
+fn a_build_for_one_of_two_devices_leaves_the_other_its_executable() {
+    require!(Driver, PyOpencl, Clang, SpirvAs);
+    let two_devices = || {
+        let mut command = driver("tgl");
+        command.env("CreateMultipleRootDevices", "2");
+        command
+    };
+    assert_eq!(sees_no_difference(two_devices, "two_devices", "verbose").counts(), [1, 1]);
+}
+
+#[test]
+fn constants_links_and_threads_give_the_right_results() {
     require!(PyOpencl, Clang, SpirvAs);
     let run = Run::new(client(&library("opencl"), python()), "results", Some("verbose"));
-    assert_eq!((run.printed.as_str(), run.counts()), ("1\n42\n7\n107\n", [4, 0]), "{}", run.said);
+    assert_eq!((run.printed.as_str(), run.counts()), ("1\n42\n7\n107\n0 1 2 3\n", [8, 0]), "{}", run.said);
 }
