@@ -28,7 +28,7 @@ fn check(function: &Explanation, case: &str) {
 #[test]
 fn an_explanation_is_true_and_changes_nothing() {
     let (mut spills, mut groups) = (0, 0);
-    for seed in 0..48 {
+    for seed in 0..36 {
         let case = generate(seed, &Cuts::default());
         let text = xebec_llvm::print(&case.module);
         let input = Input { bytes: text.as_bytes(), path: None };

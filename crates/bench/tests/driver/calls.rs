@@ -116,7 +116,7 @@ fn the_driver_links_a_function_that_takes_its_own_address() {
 #[test]
 fn the_driver_takes_a_binary_with_line_tables() {
     require!(Driver, Clang);
-    let binary = ours(SOURCE.as_bytes(), &DG2, 16, "-g -DAGAIN=place -xebec-stack-size=16");
+    let binary = ours(SOURCE.as_bytes(), &DG2, 16, "-g -cl-std=CL2.0 -DAGAIN=place -xebec-stack-size=16");
     assert!(binary.windows(16).any(|name| name == b".rela.debug_line"));
     check_binary(&DG2, &binary, &SHAPES[..1]);
 }

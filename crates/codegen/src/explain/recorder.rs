@@ -95,6 +95,11 @@ impl Recorder {
         }
     }
 
+    /// What a serial number stands for, until the function has been [assigned](Self::assigned).
+    pub fn real_position(&self, serial: Position) -> Position {
+        self.points[index_of(serial)].run.position
+    }
+
     /// Numbers the operations again, to tell the spill code from the operations that it serves.
     #[cold]
     pub fn assigned(&mut self, function: &mut Function, assignment: &Assignment, spill_bytes: u32) {

@@ -2,8 +2,8 @@
 
 use xebec_ir::Position;
 
-use super::Spill;
 use super::peak::Place;
+use super::{Recorder, Spill};
 use crate::liveness::Demand;
 use crate::machine::{Function, Instruction, Op, Space};
 
@@ -24,13 +24,14 @@ impl SpillWatch {
     }
 
     /// What the function has spilled since.
-    pub fn spill(self, name: &str, function: &Function) -> Option<Spill> {
+    pub fn spill(self, name: &str, function: &Function, recorder: Option<&Recorder>) -> Option<Spill> {
         let bytes = Some(function.scratch_bytes - self.scratch_bytes).filter(|&bytes| bytes > 0)?;
         let reaches_scratch = |instruction: &&Instruction| match instruction.op {
             Op::Access(access) => access.space == Space::Scratch,
             op => matches!(op, Op::Spill { .. }),
         };
-        let first = || Some(function.instructions().find(reaches_scratch)?.position);
+        let real = |position| recorder.map_or(position, |recorder| recorder.real_position(position));
+        let first = || Some(real(function.instructions().find(reaches_scratch)?.position));
         let position = self.crowded.or_else(first).unwrap_or_default();
         Some(Spill { function: name.into(), bytes, position, demand: self.demand, budget: self.budget })
     }

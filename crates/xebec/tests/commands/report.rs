@@ -129,6 +129,33 @@ fn a_spill_is_traced_to_its_values() {
 }
 
 #[test]
+fn other_costs_are_named() {
+    require!(Clang, Chromium);
+    let folder = Folder::new();
+    let source = "
+        __attribute__((reqd_work_group_size(32, 1, 1))) kernel void tiled(global uint *p) {
+            local uint tile[8192];
+            tile[p[0]] = p[1];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            p[get_global_id(0)] = tile[get_local_id(0)];
+        }
+        kernel void counted(global uint *p, int n) {
+            uint bins[200] = {0};
+            for (int i = get_global_id(0); i < n; i++) bins[p[i] % 200]++;
+            p[get_global_id(0)] = bins[n];
+        }
+        kernel void precise(global double *p) { p[get_global_id(0)] = exp(p[get_global_id(0)]); }\n";
+    let required = crowded("__attribute__((intel_reqd_sub_group_size(32))) kernel void wide", 40);
+    folder.write("k.cl", source.to_owned() + &required);
+    let seen = browse(&folder, "k.cl", "return all('nav a').map(item => (item.click(), findings()));");
+    assert_has(&seen[0]["Local memory"], "at most 4 work-groups: 4 of its 128 threads");
+    assert_has(&seen[1]["Private memory"], "800 bytes");
+    assert_has(&seen[2]["double"], "dg2 has no arithmetic for it");
+    assert_has(&seen[3]["SIMD32"], "intel_reqd_sub_group_size");
+    assert!(seen[3].to_string().contains("At SIMD16, "), "{}", seen[3]);
+}
+
+#[test]
 fn names_and_source_stay_text() {
     require!(Chromium);
     let folder = Folder::new();

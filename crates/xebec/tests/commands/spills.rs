@@ -69,3 +69,13 @@ fn saving_registers_for_a_call_is_no_spill() {
     folder.write("k.cl", source);
     assert_eq!(warnings(&folder, "build k.cl"), [""; 0]);
 }
+
+#[test]
+fn spilled_uniforms_are_named_alike_by_a_build_and_a_report() {
+    require!(Clang);
+    let folder = Folder::new();
+    folder.write("k.cl", crowded("kernel void shared", 200).replace("get_global_id(0)", "1"));
+    let said = warnings(&folder, "build k.cl --registers 32");
+    assert!(said[0].starts_with("warning: k.cl:") && said[0].contains("uniform values do not fit"), "{said:?}");
+    assert_eq!(warnings(&folder, "report k.cl --registers 32"), said);
+}

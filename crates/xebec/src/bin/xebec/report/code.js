@@ -26,15 +26,17 @@ class CodeView {
         /** @type {Map<string, Tally>} */
         this.tallies = new Map(code.lines.map(([line, tally]) => [String(line), tally]));
         this.rowAt = new Map(code.rows.map((row, index) => [row[OFFSET], index]));
-        const labels = code.rows.flatMap(row => page.texts[row[TEXT]].match(/\bL\d+\b/g) ?? []);
-        this.labels = new Set(labels);
+        this.labels = new Set(code.rows.flatMap(row => page.texts[row[TEXT]].match(/\bL\d+\b/g) ?? []));
         this.source = new LongList(index => this.sourceRow(index));
         this.assembly = new LongList(index => this.assemblyRow(index));
         this.assembly.setCount(code.rows.length);
 
         const files = [...new Set(code.lines.map(([line]) => line[0]))];
-        const option = file =>
-            having(element("option", page.files[file].path ?? page.files[file].name), { value: file });
+        const option = file => {
+            const path = page.files[file].path ?? page.files[file].name;
+            // The end of a long path tells most.
+            return having(element("option", path.replace(/^(.*)\/(.+)$/, "$2 in $1/")), { value: file });
+        };
         this.files = having(element("select", ...files.map(option)), { ariaLabel: "Source file" });
         this.files.onchange = () => this.pickLine(code.lines.find(([line]) => line[0] === Number(this.files.value))[0]);
         this.missing = element("span.missing");
@@ -86,7 +88,7 @@ class CodeView {
         this.assembly.reveal(this.row);
         [this.source, this.assembly].forEach(list => list.draw());
         const count = this.tallies.get(String(this.line))?.instructions ?? 0;
-        const instructions = `${localised(count)} instruction${count === 1 ? "" : "s"}`;
+        const instructions = some(count, "instruction");
         this.status.textContent = this.line ? `${instructions} from ${lineName(this.line)}` : "";
         this.steps.hidden = count < 2;
         this.onPick(this.row);

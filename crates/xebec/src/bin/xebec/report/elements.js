@@ -40,6 +40,11 @@ function localised(child) {
     return typeof child === "number" ? child.toLocaleString("en") : child;
 }
 
+/** @type {(count: number, thing: string) => string} */
+function some(count, thing) {
+    return `${localised(count)} ${thing}${count === 1 ? "" : "s"}`;
+}
+
 /** @type {(made: HTMLElement, properties: object) => HTMLElement} */
 const having = Object.assign;
 

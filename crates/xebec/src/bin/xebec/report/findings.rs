@@ -126,24 +126,22 @@ impl Subject<'_> {
             return Finding::new(Level::Plain, "No spills", "Every value stays in registers.".into());
         };
         let FunctionView { name, simd, demand, budget, peak, .. } = worst;
-        let place = if self.functions.len() > 1 { format!(" in `{name}`") } else { String::new() };
-        let mut text = match demand > budget {
-            true => format!("{demand} values are live at once{place}, and {budget} fit at SIMD{simd}."),
-            false => format!("The values that all lanes share do not fit{place}."),
-        };
-        let (stores, loads) = (some(self.count(&[Work::Spill]), "store"), some(self.count(&[Work::Fill]), "load"));
-        text += &format!(" That takes {stores} and {loads}{}.", self.in_loops(&[Work::Spill, Work::Fill]));
-        text.extend(self.own.filter(|_| demand > budget).into_iter().flat_map(widths::remedies));
         let title = format!("Spills {} bytes", worst.spill_bytes);
-        let place = Link { label: "The peak is at".into(), function: index, row: Some(peak.row), line: peak.line };
-        let largest = peak.groups.first().filter(|group| demand > budget && group.count > 1 && group.made.is_some());
-        let source = largest.map(|group| Link {
-            label: format!("{} of its values are made at", group.count),
-            function: index,
-            row: None,
-            line: group.made,
+        let place = if self.functions.len() > 1 { format!(" in `{name}`") } else { String::new() };
+        let (stores, loads) = (some(self.count(&[Work::Spill]), "store"), some(self.count(&[Work::Fill]), "load"));
+        let cost = format!("That takes {stores} and {loads}{}.", self.in_loops(&[Work::Spill, Work::Fill]));
+        if demand <= budget {
+            let text = format!("The values that all lanes share do not fit{place}. {cost}");
+            return Finding::new(Level::Bad, title, text).with(self.link_to(&[Work::Spill, Work::Fill]));
+        }
+        let mut text = format!("{demand} values are live at once{place}, and {budget} fit at SIMD{simd}. {cost}");
+        text.extend(self.own.into_iter().flat_map(|own| widths::remedies(own, *demand, index > 0)));
+        let at_peak = Link { label: "The peak is at".into(), function: index, row: Some(peak.row), line: peak.line };
+        let largest = peak.groups.first().filter(|group| group.count > 1 && group.made.is_some()).map(|group| {
+            let label = format!("{} of its values are made at", group.count);
+            Link { label, function: index, row: None, line: group.made }
         });
-        Finding::new(Level::Bad, title, text).with(Some(place)).with(source)
+        Finding::new(Level::Bad, title, text).with(Some(at_peak)).with(largest)
     }
 
     fn width(&self) -> Option<Finding> {
@@ -161,26 +159,20 @@ impl Subject<'_> {
     }
 
     fn private_variables(&self) -> Option<Finding> {
-        let (home, bytes) = self.own?.frame;
-        let text = match home {
-            _ if bytes == 0 => return None,
-            Home::Registers | Home::SharedRegisters => {
-                let text =
-                    format!("{bytes} bytes of private variables are indexed in registers, which values then lack.");
-                return Some(Finding::new(Level::Plain, "Private array", text));
-            }
-            _ if self.kernel.execution_env.has_stack_calls => {
-                format!("Each work-item has a stack of {bytes} bytes in global memory, for its private variables.")
-            }
-            Home::Scratch | Home::UnbrokenBuffer | Home::Buffer => {
-                let accesses = match self.count(&[Work::Private]) {
-                    0 => String::new(),
-                    count => format!(" They take {}{}.", some(count, "message"), self.in_loops(&[Work::Private])),
-                };
-                let cause = "An array stays there if it is indexed by a variable, or passed to a call.";
-                format!("{bytes} bytes of each work-item's variables are in memory.{accesses} {cause}")
-            }
-        };
+        let (home, bytes) = Some(self.own?.frame).filter(|frame| frame.1 > 0)?;
+        if self.kernel.execution_env.has_stack_calls {
+            let text = format!("Each work-item has {bytes} bytes in global memory for its private variables.");
+            return Some(Finding::new(Level::Plain, "Stack", text));
+        }
+        if matches!(home, Home::Registers | Home::SharedRegisters) {
+            let text = format!("{bytes} bytes of private variables are in registers, so fewer values fit.");
+            return Some(Finding::new(Level::Plain, "Private array", text));
+        }
+        let mut text = format!("{bytes} bytes of each work-item's variables are in memory.");
+        text += " An array goes there if it is indexed by a variable, or passed to a call.";
+        if let count @ 1.. = self.count(&[Work::Private]) {
+            text += &format!(" That takes {}{}.", some(count, "message"), self.in_loops(&[Work::Private]));
+        }
         Some(Finding::new(Level::Costly, "Private memory", text).with(self.link_to(&[Work::Private])))
     }
 

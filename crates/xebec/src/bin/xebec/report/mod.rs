@@ -58,7 +58,7 @@ impl Report {
         if self.inputs.iter().filter(|&input| input == STANDARD_STREAM).count() > 1 {
             bail!(Usage("standard input can be read only once".into()));
         }
-        let names: Vec<_> = self.inputs.iter().map(|input| input.to_string_lossy()).collect();
+        let names: Vec<_> = self.inputs.iter().filter_map(|input| Some(input.file_name()?.to_string_lossy())).collect();
         let sources = self.inputs.iter().map(|input| Source::read(input)).collect::<Result<Vec<_>>>()?;
         let page = match &sources[..] {
             [source] => source.with(|input| Page::new(names.join(", "), &[input], &options))?,

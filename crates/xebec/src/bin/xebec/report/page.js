@@ -126,13 +126,7 @@ function peakValues({ peak, demand, spill_bytes }) {
         );
     const columns = ["#Values", ...(spill_bytes > 0 ? ["#Spilled"] : []), "Kind", "Made at", "", "Read next at"];
     const place = link(peak.line ? lineName(peak.line) : "the peak", () => goTo(peak.row, null));
-    const note = element(
-        "span",
-        demand,
-        ` value${demand === 1 ? "" : "s"} at `,
-        place,
-        "; a value is a dword in every lane",
-    );
+    const note = element("span", some(demand, "value"), " at ", place, "; a value is a dword in every lane");
     return section("peak", "Live at the peak", note, table(columns, peak.groups.slice(0, MAX_TABLE_ROWS).map(row)));
 }
 
@@ -141,7 +135,7 @@ function tallyCells({ instructions, accesses, spills }) {
     return [countCell(instructions), countCell(accesses), countCell(spills, "spills")];
 }
 
-const TALLY_COLUMNS = ["#Instructions", "#Memory", "#Spills, fills"];
+const TALLY_COLUMNS = ["#Instructions", "#Memory", "#Spill code"];
 
 /** @type {(code: Code) => Child} */
 function loops(code) {
@@ -157,7 +151,7 @@ function loops(code) {
             ...tallyCells(tally),
             element("td", diverges ? "apart" : "together"),
         );
-    const columns = ["Loop", "", ...TALLY_COLUMNS, "Lanes leave"];
+    const columns = ["Loop", "", ...TALLY_COLUMNS, "Lanes exit"];
     return (
         code.loops.length > 0 &&
         section("loops", "Loops", "those left after unrolling", table(columns, code.loops.map(row)))
@@ -262,7 +256,7 @@ function listKernels() {
     filter.oninput = () =>
         items.forEach(item => (item.hidden = !item.textContent.toLowerCase().includes(filter.value.toLowerCase())));
     const spilling = page.kernels.filter(spillBytes).length;
-    const count = `${items.length} kernel${items.length === 1 ? "" : "s"}${spilling > 0 ? `, ${spilling} with spills` : ""}`;
+    const count = some(items.length, "kernel") + (spilling > 0 ? `, ${spilling} with spills` : "");
     const list = element("div.kernels");
     items.forEach(item => list.append(item));
     const heading = element(

@@ -52,14 +52,14 @@ fn clause(obstacle: Obstacle) -> &'static str {
         Obstacle::LargeGroup => "the work-group would not fit in a subslice",
         Obstacle::PrivateVariables => "the private variables are too large",
         Obstacle::Parameters => "the parameters take too many registers",
-        Obstacle::Calls => "a kernel with calls gets it only on request",
+        Obstacle::Calls => "a kernel with calls or a stack gets it only on request",
         Obstacle::Arguments => "a call would pass arguments in memory",
         Obstacle::PointerCalls => "a call through a pointer sets the width",
         Obstacle::Stack => "a kernel with a stack cannot have it",
     }
 }
 
-fn fits(trial: &&Trial) -> bool {
+fn fits(trial: &Trial) -> bool {
     trial.demand <= trial.budget
 }
 
@@ -81,7 +81,7 @@ pub fn width_reason(kernel: &Explanation) -> String {
         Some(&Trial { simd: wider, obstacle: Some(obstacle), .. }) => {
             format!("SIMD{wider} is ruled out: {}.", clause(obstacle))
         }
-        Some(_) if demand > budget && !in_file().any(|trial| trial.obstacle.is_none() && fits(&trial)) => {
+        Some(_) if demand > budget && !in_file().any(|trial| trial.obstacle.is_none() && fits(trial)) => {
             "No width is free of spills, and the narrowest has the fewest.".into()
         }
         Some(Trial { simd: wider, demand, budget, basis: Basis::Estimate(function), .. }) => {
@@ -110,18 +110,20 @@ pub fn file_reason(kernel: &Explanation, target: &Target) -> String {
     format!("{cause}. An EU then holds {threads} threads in place of {usual}, so it hides less latency.")
 }
 
-/// A sentence for each choice that the user can make, and with which nothing is expected to spill.
-pub fn remedies(kernel: &Explanation) -> impl Iterator<Item = String> {
-    let chosen = &kernel.chosen;
-    let mut fitting = kernel.trials.iter().rev().filter(fits);
-    let is_set = |trial: &&Trial| matches!(trial.obstacle, Some(Obstacle::RequiredWidth | Obstacle::RequestedWidth));
-    let narrower = fitting.clone().filter(is_set).find(|trial| trial.register_count == chosen.register_count);
-    let is_larger = |trial: &&Trial| trial.register_count > chosen.register_count;
-    let larger = fitting.find(|trial| is_larger(trial) && trial.obstacle == Some(Obstacle::RequestedFile));
+/// A sentence for each choice that the user can make, and with which so many values are expected to fit. A callee gains
+/// no room in the large file.
+pub fn remedies(kernel: &Explanation, demand: u32, is_callee: bool) -> impl Iterator<Item = String> {
+    let Trial { register_count: count, simd: width, .. } = kernel.chosen;
+    let fitting = || kernel.trials.iter().rev().filter(move |trial| fits(trial) && demand <= trial.budget);
+    let narrower = fitting().find(|trial| {
+        let is_possible = matches!(trial.obstacle, None | Some(Obstacle::RequiredWidth | Obstacle::RequestedWidth));
+        is_possible && trial.register_count == count && trial.simd < width
+    });
+    let larger = fitting().find(|trial| {
+        matches!(trial.obstacle, None | Some(Obstacle::RequestedFile)) && trial.register_count > count && !is_callee
+    });
     let narrower = narrower.map(|Trial { simd, budget, .. }| format!(" At SIMD{simd}, {budget} would fit."));
-    // An estimate that saw no spill coming says nothing of the larger file.
-    let was_foreseen = kernel.trials.iter().any(|trial| !fits(&trial) && trial.simd == chosen.simd);
-    let larger = larger.filter(|_| was_foreseen).map(|Trial { register_count, simd, budget, .. }| {
+    let larger = larger.map(|Trial { register_count, simd, budget, .. }| {
         format!(" With `-cl-intel-{register_count}-GRF-per-thread`, {budget} would fit at SIMD{simd}.")
     });
     narrower.into_iter().chain(larger)
