@@ -34,6 +34,12 @@ pub enum Tool {
     Dwarfdump,
     /// The browser.
     Chromium,
+    /// Writes the files for Make or Ninja.
+    Cmake,
+    /// GNU Make.
+    Make,
+    /// The build system.
+    Ninja,
     /// Lists what OpenCL platforms say of themselves.
     Clinfo,
     /// The Python that has Debian's PyOpenCL.
@@ -59,6 +65,9 @@ impl Tool {
             Tool::Opt => ("opt", "llvm-15"),
             Tool::Dwarfdump => ("llvm-dwarfdump", "llvm-15"),
             Tool::Chromium => ("chromium", "chromium"),
+            Tool::Cmake => ("cmake", "cmake"),
+            Tool::Make => ("make", "make"),
+            Tool::Ninja => ("ninja", "ninja-build"),
             Tool::Clinfo => ("clinfo", "clinfo"),
             Tool::PyOpencl => ("pyopencl", "python3-pyopencl"),
             Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),

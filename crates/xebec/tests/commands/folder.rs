@@ -15,10 +15,15 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for entry in fs::read_dir(examples()).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
-        }
+        folder.copy_files(&examples(), "");
         folder
+    }
+
+    pub fn copy_files(&self, from: &Path, to: &str) {
+        fs::create_dir_all(self.path(to)).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+            fs::copy(entry.path(), self.path(to).join(entry.file_name())).unwrap();
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod blocks_and_hints;
 mod build;
+mod build_systems;
 mod calls;
 mod denormals;
 mod doubles;

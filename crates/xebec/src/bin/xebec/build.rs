@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use xebec_pipeline::{Input, Options};
+use xebec_pipeline::{Input, Options, PendingFile, is_same_destination};
 
 use crate::files::{self, STANDARD_STREAM, Source};
 use crate::flags::Flags;
-use crate::{Usage, inspect, opt};
+use crate::{Usage, dependencies, inspect, opt};
 
 #[derive(Args)]
 pub struct Build {
@@ -22,6 +22,9 @@ pub struct Build {
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "zebin")]
     emit: Emit,
+    /// Also write the files that the output depends on, as a rule for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -41,6 +44,7 @@ impl Build {
         let options = self.flags.options()?;
         let output = self.output_path(&self.inputs[0])?;
         self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
+        self.check_depfile(&output)?;
         if self.inputs.iter().filter(|&input| input == STANDARD_STREAM).count() > 1 {
             bail!(Usage("standard input can be read only once".into()));
         }
@@ -52,7 +56,39 @@ impl Build {
         if output == Path::new(STANDARD_STREAM) {
             return files::print(contents);
         }
-        xebec_pipeline::write_file(&output, &contents).with_context(|| format!("cannot write {}", output.display()))
+        let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+        let binary = PendingFile::new(&output, &contents).with_context(|| cannot_write(&output))?;
+        // The rules go first: after an interrupt, an old output is built again, but old rules could hide a new header.
+        if let Some(depfile) = &self.depfile {
+            let rules = Self::rules(&sources, &options, &output, depfile)?;
+            xebec_pipeline::write_file(depfile, rules.as_bytes()).with_context(|| cannot_write(depfile))?;
+        }
+        binary.commit().with_context(|| cannot_write(&output))
+    }
+
+    fn check_depfile(&self, output: &Path) -> Result<()> {
+        let Some(depfile) = &self.depfile else { return Ok(()) };
+        if output == Path::new(STANDARD_STREAM) || depfile == Path::new(STANDARD_STREAM) {
+            bail!(Usage("with --depfile, both it and -o must name files".into()));
+        }
+        if is_same_destination(output, depfile) {
+            bail!(Usage(format!("{} cannot be both the output and its dependency file", output.display())));
+        }
+        self.inputs.iter().try_for_each(|input| files::protect_input(input, depfile))
+    }
+
+    fn rules(sources: &[Source], options: &Options, output: &Path, depfile: &Path) -> Result<String> {
+        let mut headers = Vec::new();
+        for source in sources {
+            headers.extend(source.with(|input| input.headers(options))?);
+        }
+        headers.sort();
+        headers.dedup();
+        for header in &headers {
+            [output, depfile].into_iter().try_for_each(|written| files::protect_input(header, written))?;
+        }
+        let inputs: Vec<&Path> = sources.iter().filter_map(|source| source.input().path).collect();
+        dependencies::rules(output, &inputs, &headers)
     }
 
     fn output_path(&self, input: &Path) -> Result<PathBuf> {

@@ -36,6 +36,9 @@ pub struct Flags {
     /// Look in this folder for OpenCL C's headers
     #[arg(short = 'I', value_name = "DIR")]
     includes: Vec<PathBuf>,
+    /// Write line tables into the binary
+    #[arg(short = 'g')]
+    debug_info: bool,
     /// OpenCL build options, such as "-cl-std=CL3.0 -cl-fast-relaxed-math"
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     options: Vec<String>,
@@ -62,7 +65,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options { time_passes: self.time_passes, ..Options::default() };
+        let mut options = Options { debug_info: self.debug_info, time_passes: self.time_passes, ..Options::default() };
         self.target.as_deref().map_or(Ok(()), |name| options.set_target(name))?;
         self.simd.map_or(Ok(()), |width| options.set_simd(width))?;
         self.calls.as_deref().map_or(Ok(()), |word| options.set_calls(word))?;

@@ -4,6 +4,7 @@ mod argument;
 mod array;
 mod build;
 mod check_passes;
+mod dependencies;
 mod element;
 mod files;
 mod flags;
