@@ -115,6 +115,7 @@ impl Kernel {
         scratch_bytes: u32,
         needs: Needs,
     ) -> Self {
+        let id_rows = if payload.local_id_axes > 0 && !payload.computes_local_ids { 3 } else { 0 };
         Self {
             text,
             second_entry,
@@ -124,7 +125,7 @@ impl Kernel {
             simd: geometry.simd,
             register_count: geometry.register_count,
             inline_bytes: payload.inline_size,
-            local_id_bytes: 3 * payload.local_id_axes.min(1) * geometry.id_registers * geometry.target.register_bytes,
+            local_id_bytes: id_rows * geometry.id_registers * geometry.target.register_bytes,
             payload: payload.slots,
             bindings: payload.bindings,
             samplers: payload.samplers,

@@ -34,6 +34,8 @@ pub const RELAY_BYTES: u32 = 512;
 
 /// The driver rounds the cross-thread payload up to this, whatever the size of a register.
 const SIZE_ALIGNMENT: u32 = 32;
+/// The size of every register to `ocloc validate`, which is told of no device.
+const NARROW_REGISTER_BYTES: u32 = 32;
 
 /// The bits of r0.0 that are the payload's offset.
 pub const PAYLOAD_OFFSET_MASK: u32 = !0x3f;
@@ -54,6 +56,8 @@ pub struct Payload {
     pub inline_size: u32,
     /// How many axes of local ids the code needs, counted from X.
     pub local_id_axes: u32,
+    /// Whether the prologue computes them, so that the driver gives none.
+    pub computes_local_ids: bool,
     /// Where the memory of local pointer parameters starts. The driver counts their offsets from zero and leaves it to
     /// the code to skip the kernel's own variables (NEO, `Kernel::setArgLocal`).
     pub local_start: u32,
@@ -168,6 +172,7 @@ impl Payload {
             read_size,
             inline_size: size.min(target.inline_data_bytes),
             local_id_axes,
+            computes_local_ids: false,
             local_start,
             frame,
             relayed,
@@ -178,7 +183,25 @@ impl Payload {
 
     /// Gives the `printf` buffer a slot, even if only stack functions print. Without one the driver makes no buffer.
     pub fn ask_for_printf_buffer(&mut self, target: &Target) {
-        let contents = Contents::Query(Query::PrintfBufferLow);
+        self.append(Contents::Query(Query::PrintfBufferLow), target);
+    }
+
+    /// Does without the driver's local ids where their rows are padded beyond 32 bytes, which is SIMD16 on Xe-HPC.
+    ///
+    /// `ocloc validate` takes every register to have 32 bytes, and so rejects such rows. IGC avoids that width unless
+    /// the kernel requires it, and a binary of ours should pass wherever IGC's does. Stack functions read the driver's
+    /// table of ids, with which the kernel must agree.
+    pub fn choose_local_ids(&mut self, function: &Function, simd: u8, target: &Target) {
+        let is_free = || function.kernel.as_ref().is_some_and(|kernel| kernel.required_sub_group_size.is_none());
+        let is_padded = target.register_bytes > NARROW_REGISTER_BYTES.max(2 * u32::from(simd));
+        if is_padded && self.local_id_axes > 0 && !self.follows_implicit_arguments && is_free() {
+            self.computes_local_ids = true;
+            self.append(Contents::Query(Query::LocalSize(Axis::X)), target);
+        }
+    }
+
+    /// Adds a slot of two dwords, unless it is there.
+    fn append(&mut self, contents: Contents, target: &Target) {
         if self.slots.iter().all(|slot| slot.contents != contents) {
             self.slots.push(Slot { contents, offset: self.size, size: 8 });
             self.size += SIZE_ALIGNMENT;
@@ -228,6 +251,11 @@ fn want_answer(wanted: &mut Vec<(Slot, bool)>, query: Query, target: &Target) ->
         Query::SubGroupId if !target.has_thread_index => {
             want(wanted, Contents::Query(Query::LocalSize(Axis::X)), 8);
             3
+        }
+        // The prologue may come to need Y's too, and a slot cannot grow.
+        Query::LocalSize(Axis::X) if target.register_bytes > NARROW_REGISTER_BYTES => {
+            want(wanted, Contents::Query(query), 8);
+            0
         }
         _ => {
             place_of_query(query).inspect(|&(contents, offset)| want(wanted, contents, offset + 4));

@@ -136,7 +136,7 @@ impl Stages<'_> {
         source: &ir::Function,
         function: Function,
         assignment: &Assignment,
-        payload: Payload,
+        mut payload: Payload,
         linkage: Option<&Linkage>,
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
@@ -147,6 +147,7 @@ impl Stages<'_> {
             self.run("check-assignment", || allocate::check_assignment(&function, assignment))
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
+        payload.choose_local_ids(source, assignment.partition.geometry.simd, self.target);
         let emitted =
             self.run("emit", || emit::emit(&function, assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;

@@ -18,8 +18,9 @@ pub const BATCH_INSTRUCTIONS: usize = 2000;
 const PARTS_FOR_THREADS: usize = 24;
 
 /// Neighbours in the program's order.
-#[derive(Default)]
 struct Batch {
+    /// The place of the first.
+    start: usize,
     kernels: Vec<Function>,
     instructions: usize,
 }
@@ -29,9 +30,9 @@ fn batches(kernels: Vec<Function>, optimizer: &Optimizer, most: usize, uses_thre
     let total = sizes.iter().copied().fold(0, usize::saturating_add);
     let limit = if uses_threads { most.min(total / PARTS_FOR_THREADS) } else { most };
     let mut batches: Vec<Batch> = Vec::new();
-    for (kernel, size) in kernels.into_iter().zip(sizes) {
+    for (start, (kernel, size)) in kernels.into_iter().zip(sizes).enumerate() {
         let has_room = |last: &mut Batch| last.instructions.saturating_add(size) <= limit && limit > 0;
-        let mut batch = batches.pop_if(has_room).unwrap_or_default();
+        let mut batch = batches.pop_if(has_room).unwrap_or(Batch { start, kernels: Vec::new(), instructions: 0 });
         batch.kernels.push(kernel);
         batch.instructions += size;
         batches.push(batch);
@@ -39,20 +40,21 @@ fn batches(kernels: Vec<Function>, optimizer: &Optimizer, most: usize, uses_thre
     batches
 }
 
-/// The code of each kernel, in order, or the refusal of the first that has one.
+/// The code of each kernel, in order, or what `refused` makes of the place and the refusal of the first that has one.
 pub fn compile_kernels(
     kernels: Vec<Function>,
     optimizer: &Optimizer,
     compiler: &Compiler,
     batch_instructions: usize,
     uses_threads: bool,
-    refused: impl Fn(Refusal) -> Error + Sync,
+    refused: impl Fn(usize, Refusal) -> Error + Sync,
 ) -> Result<Vec<Kernel>, Error> {
     let compile = |batch: Batch| -> Result<Vec<Kernel>, Error> {
         let lowered = optimizer.lower_together(batch.kernels);
         let sound: Vec<_> = lowered.iter().map_while(|lowered| lowered.as_ref().ok()).collect();
         let later = lowered.get(sound.len()).and_then(|next| next.as_ref().err()).cloned().map(Err);
-        compiler.compile_together(&sound).into_iter().chain(later).collect::<Result<_, _>>().map_err(&refused)
+        let results = compiler.compile_together(&sound).into_iter().chain(later).zip(batch.start..);
+        results.map(|(result, place)| result.map_err(|refusal| refused(place, refusal))).collect()
     };
     let batches = batches(kernels, optimizer, batch_instructions, uses_threads);
     let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use xebec_ir::{Function, FunctionId, Module, Position};
+use xebec_ir::{Function, FunctionId, Module, Position, Refusal};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
 use crate::batches::{BATCH_INSTRUCTIONS, compile_kernels};
@@ -108,7 +108,9 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
         let is_large = size >= PARALLEL_INSTRUCTIONS;
-        let compiled = compile_kernels(bodies, &optimizer, &compiler, batch_instructions, is_large, refused)?;
+        let in_kernel =
+            |place: usize, refusal| refused(called_by(&optimizer.module().functions[kernels[place]], refusal));
+        let compiled = compile_kernels(bodies, &optimizer, &compiler, batch_instructions, is_large, in_kernel)?;
 
         times.extend(optimizer.times());
         times.extend(compiler.times());
@@ -133,6 +135,15 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         }
         Ok(Build { program, log, changes, sources, positions })
     })
+}
+
+/// Adds the kernel's name to a refusal of one of its callees.
+#[cold]
+fn called_by(kernel: &Function, mut refusal: Refusal) -> Refusal {
+    if refusal.function != kernel.name {
+        refusal.reason += &format!(" (reached from kernel `{}`)", kernel.name);
+    }
+    refusal
 }
 
 /// Each stage once, in the order of its first run, with its time over all kernels and threads.

@@ -3,16 +3,14 @@
 
 #define __XEBEC_TOGETHER void __attribute__((overloadable, convergent))
 
-#ifdef cl_intel_split_work_group_barrier
 __XEBEC_TOGETHER intel_work_group_barrier_arrive(cl_mem_fence_flags);
 __XEBEC_TOGETHER intel_work_group_barrier_wait(cl_mem_fence_flags);
 #if __OPENCL_C_VERSION__ >= 200
 __XEBEC_TOGETHER intel_work_group_barrier_arrive(cl_mem_fence_flags, memory_scope);
 __XEBEC_TOGETHER intel_work_group_barrier_wait(cl_mem_fence_flags, memory_scope);
 #endif
-#endif
 
-#ifdef cl_intel_subgroup_2d_block_io
+// They are declared for every target, so that one without them can say so.
 #define __XEBEC_MOVE(KIND, ROWS, COLUMNS, T) \
     __XEBEC_TOGETHER intel_sub_group_2d_block_##KIND##_##ROWS##r##COLUMNS##c(__global void *, int, int, int, int2, __private T *);
 #define __XEBEC_FETCH(KIND, ROWS, COLUMNS, T) \
@@ -38,4 +36,3 @@ __XEBEC_FEW_ROWS(__XEBEC_MOVE, write_8b, 16x1, uchar)
 __XEBEC_FEW_ROWS(__XEBEC_MOVE, write_8b, 32x1, ushort)
 __XEBEC_FEW_ROWS(__XEBEC_MOVE, write_16b, 16x1, ushort)
 __XEBEC_FEW_ROWS(__XEBEC_MOVE, write_32b, 16x1, uint)
-#endif

@@ -27,3 +27,16 @@ __XEBEC_PRODUCT(bf16_bf16_matrix_mad_k16, short, int, short)
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __XEBEC_PRODUCT(f16_f16_matrix_mad_k16, short, int, half)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
+
+// The products of cl_intel_subgroup_split_matrix_multiply_accumulate and of tf32 are declared only to be refused.
+#define __XEBEC_ABSENT(NAME, A, B, C, WHY) C __attribute__((overloadable, unavailable(WHY))) intel_sub_group_##NAME(A, B, C);
+#define __XEBEC_HALF_ROWS(NAME, A, B, C, WHY)                                             \
+    __XEBEC_ABSENT(NAME, A, B##8, C##2, WHY) __XEBEC_ABSENT(NAME, A##2, B##8, C##4, WHY) \
+    __XEBEC_ABSENT(NAME, A##4, B##8, C##8, WHY)
+#define __XEBEC_SPLIT(TYPES, K, A, B, C) \
+    __XEBEC_HALF_ROWS(TYPES##_split_matrix_mad_k##K, A, B, C, "split matrix products are not supported")
+__XEBEC_SPLIT(i8_i8, 32, int, int, int) __XEBEC_SPLIT(i8_u8, 32, int, uint, int)
+__XEBEC_SPLIT(u8_i8, 32, uint, int, int) __XEBEC_SPLIT(u8_u8, 32, uint, uint, int)
+__XEBEC_SPLIT(f16_f16, 16, int, int, float) __XEBEC_SPLIT(bf16_bf16, 16, int, int, float)
+__XEBEC_ABSENT(tf32_tf32_matrix_mad_k8, float, float8, float, "products of tf32 are not supported")
+__XEBEC_HALF_ROWS(tf32_tf32_matrix_mad_k8, float, float, float, "products of tf32 are not supported")

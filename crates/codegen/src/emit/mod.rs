@@ -5,6 +5,7 @@ mod flow;
 mod frames;
 mod image_blocks;
 mod images;
+mod local_ids;
 mod matrices;
 mod messages;
 mod pack;

@@ -11,7 +11,7 @@ use xebec_isa::{self as isa, Message, Opcode, Register, Source, Type};
 use super::Emitter;
 use crate::calls::Patch;
 use crate::machine::{Access, Lanes, Space};
-use crate::payload::{PAYLOAD_OFFSET_MASK, Payload, THREAD_INDEX_BYTE, block_reads};
+use crate::payload::{PAYLOAD_OFFSET_MASK, Payload};
 
 /// The bits of cr0.0 that keep half, single and double denormals.
 const KEEP_DENORMALS: u16 = 0x4c0;
@@ -22,7 +22,9 @@ const BLOCK_ADDRESS_BYTE: u8 = 8;
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self, payload: &Payload) {
         let (function, has_calls) = (self.function, self.geometry.window.is_some());
-        if payload.local_id_axes > 0 && self.geometry.target.loads_own_payload {
+        if payload.computes_local_ids {
+            self.compute_local_ids(payload);
+        } else if payload.local_id_axes > 0 && self.geometry.target.loads_own_payload {
             self.load_local_ids(payload);
             self.listing.second_entry = Some(self.label_here());
         }
@@ -53,31 +55,6 @@ impl Emitter<'_> {
             self.push_patched(skip, Patch::PAYLOAD_OFFSET);
         }
         address
-    }
-
-    fn load_local_ids(&mut self, payload: &Payload) {
-        let axis_bytes = self.geometry.id_registers * self.geometry.target.register_bytes;
-        let address = self.start_payload_header();
-        // r2 is free until the ids arrive. The driver always lays out three axes.
-        let (index, offset) = (Register::general(0).at(THREAD_INDEX_BYTE), Register::general(2));
-        // IGA's tables of types have no product of a byte and a word.
-        self.set(offset, index.scalar(Type::UB));
-        self.scalar(Opcode::Mul, offset, offset.scalar(Type::UW), Source::uw(3 * axis_bytes as u16));
-        let (sum, before) = (address.destination(Type::UD), Source::uw((payload.size - payload.inline_size) as u16));
-        let (start, offset) = (address.scalar(Type::UD), offset.scalar(Type::UD));
-        self.push(isa::Instruction::ternary(Opcode::Add3, 1, sum, start, offset, before).no_mask());
-        if payload.inline_size > 0 {
-            self.copy_register(
-                Register::general(self.geometry.inline_register as u8),
-                Register::general(1).vector(Type::UD),
-            );
-        }
-        self.payload_header = Some(0);
-        for (offset, bytes) in block_reads(payload.local_id_axes * axis_bytes) {
-            self.load_payload(self.register_at(self.geometry.target.register_bytes + offset), offset, bytes);
-        }
-        // The second entry comes with no header.
-        self.payload_header = None;
     }
 
     pub(super) fn load_payload(&mut self, result: Register, offset: u32, bytes: u32) {

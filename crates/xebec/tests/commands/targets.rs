@@ -1,6 +1,6 @@
 //! What differs between the targets for a user.
 
-use xebec_witness::Tool;
+use xebec_witness::{Tool, require};
 
 use crate::folder::Folder;
 
@@ -48,4 +48,53 @@ fn a_payload_that_arrives_in_registers_must_leave_room() {
     );
     folder.succeed("build k.ll --target tgl --verify");
     folder.fail("build k.ll --target tgl --simd 32", 1, "which tgl passes in registers; at SIMD32 it has room for");
+}
+
+#[test]
+fn what_opencl_c_asks_in_vain_is_refused_with_its_kernel() {
+    require!(Clang);
+    let folder = Folder::new();
+    let refuse = |target: &str, body: &str, words: &str| {
+        let callee = format!("__attribute__((noinline)) void f(global int8 *p, global float8 *q) {{ {body}; }}");
+        let kernels = "kernel void first() {} kernel void second(global int8 *p, global float8 *q) { f(p, q); }";
+        folder.write("k.cl", callee + kernels);
+        folder.fail(&format!("build k.cl --target {target}"), 1, words);
+    };
+    let tile = "uint a[8]; intel_sub_group_2d_block_read_32b_8r16x1c(p, 128, 40, 128, (int2)0, a); p->x = a[0]";
+    refuse("dg2", tile, "`f`: dg2 has no 2D block accesses; pvc does (reached from kernel `second`)");
+    refuse(
+        "tgl",
+        "*p = intel_sub_group_i8_i8_matrix_mad_k32(*p, *p, *p)",
+        "dg2 and pvc do (reached from kernel `second`)",
+    );
+    refuse("dg2", "*p = intel_sub_group_i8_i8_split_matrix_mad_k32(p->lo, *p, *p)", "split matrix products are not");
+    refuse("pvc", "*q = intel_sub_group_tf32_tf32_matrix_mad_k8(q->lo, *q, *q)", "products of tf32 are not");
+}
+
+#[test]
+fn simd16_on_pvc_has_the_right_local_ids_and_suits_intels_decoder() {
+    require!(Clang, Ocloc);
+    let folder = Folder::new();
+    let source = "kernel void all(global uint *out) {
+            uint x = get_local_id(0), y = get_local_id(1), z = get_local_id(2);
+            out[get_sub_group_id() * 16 + get_sub_group_local_id()] = x | y << 10 | z << 20;
+        }
+        kernel void first(global uint *out) {
+            out[get_sub_group_id() * 16 + get_sub_group_local_id()] = get_local_id(0) + get_local_size(0);
+        }";
+    folder.write("k.cl", source);
+    folder.succeed("build k.cl --target pvc --simd 16 --verify -o k.bin");
+    xebec_witness::Ocloc::validate(&folder.read("k.bin")).unwrap();
+    for [x, y, z] in [[1024, 1, 1], [1, 1, 1023], [3, 341, 1], [7, 5, 29], [41, 3, 8], [1, 1, 1]] {
+        let run = |kernel: &str| {
+            let (size, count) = (format!("{x},{y},{z}"), x * y * z);
+            folder.succeed(&format!(
+                "run k.bin --kernel {kernel} --global {size} --local {size} --arg zeros:u32:{count} --save 0=out.npy"
+            ));
+            folder.read_array::<u32>("out.npy").1
+        };
+        let all: Vec<u32> = (0..x * y * z).map(|at| (at % x) | (at / x % y) << 10 | (at / x / y) << 20).collect();
+        assert_eq!(run("all"), all);
+        assert_eq!(run("first"), all.iter().map(|ids| ids % 1024 + x).collect::<Vec<_>>());
+    }
 }
