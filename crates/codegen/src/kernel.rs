@@ -47,7 +47,9 @@ pub struct Options {
 impl Options {
     /// The registers and widths that these choices leave, for the optimiser and the back end alike.
     pub fn register_file(&self, target: &Target) -> RegisterFile {
-        let is_large = self.registers == RegisterMode::Large;
+        // The optimiser plans all kernels for one file, which must then be the smallest that any gets.
+        let mut modes = self.kernel_registers.iter().map(|named| named.1).chain([self.registers]);
+        let is_large = modes.all(|mode| mode == RegisterMode::Large);
         self.file_of(if is_large { target.max_register_count() } else { target.register_count }, target)
     }
 
@@ -242,6 +244,7 @@ impl Needs {
                 Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
                 Op::Barrier { .. } => needs |= Self::BARRIER,
                 Op::MatrixProduct(_) => needs |= Self::MATRIX_ENGINE,
+                Op::Tile(tile) if tile.store => needs |= Self::FLAT_WRITES,
                 Op::Access(access) if access.operation != Operation::Load => {
                     let is_global = matches!(access.space, Space::Flat | Space::Binding(_));
                     if is_global && access.operation != Operation::Store {

@@ -23,7 +23,7 @@ mod steps;
 
 pub use analysis::frequency::work_per_private_access;
 pub use analysis::known_bits::{KnownBits, known_bits};
-pub use analysis::pressure::fits;
+pub use analysis::pressure::{expected_registers, fits};
 pub use analysis::register_file::RegisterFile;
 pub use analysis::remat_chains::Chains;
 pub use analysis::uniformity::Uniformity;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
+use xebec_ir::{Calling, Function, FunctionId, Module, Refusal, Type};
 
+use crate::analysis::calls::{CallGraph, reached};
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
 use crate::lower::{collectives, segments};
@@ -66,6 +67,17 @@ impl Optimizer {
     /// The module, for its kernels and source positions.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// The kernels that may reach a call through a pointer. None may have been [taken](Self::take).
+    pub fn pointer_callers(&self) -> Vec<FunctionId> {
+        let functions = self.module.functions.iter();
+        let mut prototypes = functions.filter(|(_, each)| each.attributes.calling == Calling::Prototype).peekable();
+        if prototypes.peek().is_none() {
+            return Vec::new();
+        }
+        let reaches = reached(&CallGraph::new(&self.module).callers(), prototypes.map(|(id, _)| id));
+        self.module.kernels().map(|(id, _)| id).filter(|&id| reaches[id]).collect()
     }
 
     /// The program-scope data.

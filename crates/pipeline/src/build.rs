@@ -102,9 +102,11 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         let sources = module.positions_only();
         let refused = |refusal| Error::refused(&refusal, &sources);
         let mut optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
+        let pointer_callers = optimizer.pointer_callers();
         let bodies: Vec<Function> = kernels.iter().map(|&id| optimizer.take(id)).collect();
 
-        let mut compiler = xebec_codegen::Compiler::new(optimizer.module(), options.target, &options.codegen);
+        let mut compiler =
+            xebec_codegen::Compiler::new(optimizer.module(), &pointer_callers, options.target, &options.codegen);
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
         let is_large = size >= PARALLEL_INSTRUCTIONS;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Query, Refusal, Type};
 use xebec_isa::Target;
-use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel};
+use xebec_opt::{LoweredFunction, LoweredIndirect, LoweredKernel, RegisterFile, expected_registers};
 
 use super::cache::{Cache, Mode};
 use super::convention::{ARGUMENTS_WITHOUT_STACK, Layout, STACK_ALIGNMENT};
@@ -69,13 +69,21 @@ impl Depth {
 }
 
 impl<'a> Compiler<'a> {
-    /// A compiler for the kernels of the optimiser's module.
-    pub fn new(module: &'a Module, target: &'static Target, options: &'a Options) -> Self {
+    /// A compiler for the kernels of the optimiser's module. Its `pointer_callers` decide the indirect group's widths,
+    /// or all kernels if there is none.
+    pub fn new(
+        module: &'a Module,
+        pointer_callers: &[FunctionId],
+        target: &'static Target,
+        options: &'a Options,
+    ) -> Self {
         let usual = options.simd.unwrap_or(INDIRECT_WIDTH);
         let width = |(_, kernel): (_, &ir::Function)| {
             kernel.kernel.as_ref()?.required_sub_group_size.map_or(Some(usual), |size| u8::try_from(size).ok())
         };
-        let mut widths: Vec<u8> = module.kernels().filter_map(width).collect();
+        let counts =
+            |(id, _): &(FunctionId, _)| pointer_callers.is_empty() || pointer_callers.binary_search(id).is_ok();
+        let mut widths: Vec<u8> = module.kernels().filter(counts).filter_map(width).collect();
         widths.retain(|simd| target.simd_widths.contains(simd) && can_call_indirectly(*simd, target));
         widths.sort_unstable_by_key(|&simd| (simd != usual, simd));
         widths.dedup();
@@ -252,7 +260,8 @@ impl<'a> Compiler<'a> {
         Mode { simd, register_count: self.target.register_count }
     }
 
-    /// If the user leaves the register file open, it is the large one when the kernel's own code is expected to spill.
+    /// If the user leaves the register file open, it is the large one when the kernel is not expected to fit beside its
+    /// largest callee. It then keeps the narrowest width, since a wider one would spend the room on lanes.
     fn choose_mode(&self, lowered: &LoweredKernel) -> Result<Mode, Refusal> {
         if lowered.uses_stack {
             let widths = width::allowed_widths(lowered, self.target, self.options)?;
@@ -261,17 +270,30 @@ impl<'a> Compiler<'a> {
             );
         }
         let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
-        let (last, smaller) = rooms.split_last().expect("there is a register file");
-        let suffices = |room: &&Room| self.fits(&lowered.function, room.widths[0], room.register_count);
-        let room = *smaller.iter().find(suffices).unwrap_or(last);
+        let room = match rooms[..] {
+            [usual, large] if !self.fits_beside_callees(lowered, usual) => Room { widths: &large.widths[..1], ..large },
+            _ => rooms[0],
+        };
         Ok(Mode { simd: self.choose_width(lowered, room)?, register_count: room.register_count })
+    }
+
+    fn fits_beside_callees(&self, lowered: &LoweredKernel, room: Room) -> bool {
+        let (mut file, simd) = (self.file_beside_convention(room.register_count), room.widths[0]);
+        let taken = |callee: &Arc<LoweredFunction>| expected_registers(&callee.function, self.module, &file, simd);
+        let most = lowered.callees.iter().map(taken).max().unwrap_or(0);
+        file.count = u64::from(file.count).saturating_sub(most) as u32;
+        xebec_opt::fits(&lowered.function, self.module, &file, simd)
     }
 
     /// Whether the IR's pressure says that a function fits beside the convention's registers.
     fn fits(&self, function: &ir::Function, simd: u8, register_count: u32) -> bool {
-        let mut file = self.options.file_of(register_count, self.target);
-        file.count = file.count.min(register_count - self.target.register_count + ARGUMENTS_WITHOUT_STACK.start);
-        xebec_opt::fits(function, self.module, &file, simd)
+        xebec_opt::fits(function, self.module, &self.file_beside_convention(register_count), simd)
+    }
+
+    fn file_beside_convention(&self, register_count: u32) -> RegisterFile {
+        let file = self.options.file_of(register_count, self.target);
+        let count = file.count.min(register_count - self.target.register_count + ARGUMENTS_WITHOUT_STACK.start);
+        RegisterFile { count, ..file }
     }
 
     /// The widest of one message at which no function is expected to spill and no subroutine takes arguments in

@@ -299,9 +299,18 @@ impl Sums {
 
 /// Whether a function is expected to need no spill at a width.
 pub fn fits(function: &Function, module: &Module, file: &RegisterFile, simd: u8) -> bool {
+    measure(function, module).fits(file, simd)
+}
+
+/// The registers that a function's values are expected to take at a width.
+pub fn expected_registers(function: &Function, module: &Module, file: &RegisterFile, simd: u8) -> u64 {
+    measure(function, module).peak.registers(file, simd)
+}
+
+fn measure(function: &Function, module: &Module) -> Pressure {
     let (dominators, loops) = function.control_flow();
     let uniformity = Uniformity::new(function, &dominators, &loops);
-    Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity).fits(file, simd)
+    Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity)
 }
 
 /// Whether one look, with no analysis of control flow, shows that a kernel fits a width.

@@ -67,6 +67,18 @@ fn a_kernel_with_subroutines_can_have_the_large_file() {
 }
 
 #[test]
+fn the_automatic_mode_counts_what_a_callee_takes() {
+    let load = |n| format!("  %x{n} = load volatile i32, ptr addrspace(1) %at\n");
+    let store = |n| format!("  store volatile i32 %x{n}, ptr addrspace(1) %at\n");
+    let body: String = (0..60).map(load).chain((0..60).map(store)).collect();
+    let callee = format!("define spir_func void @f(ptr addrspace(1) %at) noinline {{\n{body}  ret void\n}}\n");
+    let call = "  %at = getelementptr i32, ptr addrspace(1) %p, i32 %x80\n  call spir_func void @f(ptr addrspace(1) %at)\n  call void";
+    let text = callee + &holding("k", 80, "").replacen("  call void", call, 1);
+    assert_eq!(figures(&text, "").unwrap(), [(128, 8, true)]);
+    assert_eq!(figures(&text, "-cl-intel-enable-auto-large-GRF-mode").unwrap(), [(256, 8, false)]);
+}
+
+#[test]
 fn a_kernel_with_a_stack_says_that_it_keeps_the_usual_file() {
     let folder = Folder::new();
     folder.write(

@@ -98,3 +98,32 @@ fn simd16_on_pvc_has_the_right_local_ids_and_suits_intels_decoder() {
         assert_eq!(run("first"), all.iter().map(|ids| ids % 1024 + x).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_kernel_that_calls_through_no_pointer_has_no_say_in_their_width() {
+    require!(Clang);
+    let folder = Folder::new();
+    let source = "#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+        int8 square(int8 a) { return intel_sub_group_i8_i8_matrix_mad_k32(a, a, a); }
+        int8 next(int8 a) { return a + 1; }
+        __attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int8 *p, int n) { *p = (n ? square : next)(*p); }
+        kernel void other(global int *p) { *p = 1; }";
+    folder.write("k.cl", source);
+    folder.succeed("build k.cl --verify");
+}
+
+#[test]
+fn the_driver_is_told_that_a_2d_block_is_written() {
+    require!(Clang);
+    let folder = Folder::new();
+    let kernel = |name: &str, action: &str| {
+        format!(
+            "__attribute__((intel_reqd_sub_group_size(16))) kernel void {name}(global uint *p, local uint *out) {{
+                uint a = 1; intel_sub_group_2d_block_{action}_32b_1r16x1c(p, 64, 4, 64, (int2)0, &a); *out = a; }}"
+        )
+    };
+    folder.write("k.cl", kernel("reads", "read") + &kernel("writes", "write"));
+    folder.succeed("build k.cl --target pvc");
+    let kernels = xebec_zebin::Program::read(&folder.read("k.zebin")).unwrap().kernels;
+    assert_eq!([0, 1].map(|index| kernels[index].execution_env.has_no_stateless_write), [true, false]);
+}
