@@ -10,7 +10,8 @@ const LSC_ACCESS: &str =
     "Mesa's `lower_lsc_memory_logical_send`; IGC's `LSC_UNTYPED.md` for the widths, vectors and cache policies";
 const LSC_ATOMIC: &str =
     "Mesa's `lower_lsc_memory_logical_send`; IGC's `LSC_UNTYPED.md` for the operations, with a result or none";
-const BLOCK_2D: &str = "IGC's `LSC_UNTYPED.md`: `lsc_load_block2d`, transposed or packed, and `lsc_store_block2d`";
+const BLOCK_2D: &str =
+    "IGC's `LSC_UNTYPED.md` for the shapes; its `__builtin_IB_subgroup_block_read_flat_*` give 16 lanes";
 const DATA_PORT: &str = "Mesa's `lower_hdc_memory_logical_send` and `brw_dp_*_desc`: up to 8 lanes, or 16";
 const A64_ATOMIC: &str = "Mesa's `brw_dp_a64_untyped_atomic_desc`; IGC's `SVM_ATOMIC.md`: up to 8 lanes";
 const SAMPLER: &str =
@@ -21,7 +22,7 @@ const EVICTION: &str = "Mesa's `brw_from_nir.cpp` evicts for a device's fence; I
 pub fn source(message: Message, lanes: u8, target: &Target) -> Option<&'static str> {
     match message {
         Message::Lsc(access) if target.has_lsc && lanes <= target.message_lanes => of_cache(access, lanes),
-        Message::Block2d(_) if target.has_2d_blocks && lanes == 1 => Some(BLOCK_2D),
+        Message::Block2d(_) if target.has_2d_blocks && lanes == 16 => Some(BLOCK_2D),
         Message::Scratch(Scratch { store: false, dword_lanes: false, .. }) if !target.has_lsc && lanes == 16 => {
             Some("IGC's `expandFillNonStackcall`: 16 lanes, whatever the size")
         }
