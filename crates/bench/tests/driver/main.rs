@@ -240,7 +240,17 @@ fn it_loads_ours_on_xe_lp() {
 #[test]
 fn it_loads_ours_on_xe_hpc() {
     require!(Ocloc, Driver);
-    check_ours(&PVC);
+    let spirv = |source: &str| Ocloc::default().source_to_spirv(source).unwrap();
+    let free = spirv(SOURCE);
+    let required = spirv(&SOURCE.replace("kernel void", "__attribute__((intel_reqd_sub_group_size(16))) kernel void"));
+    check_compiler(&PVC, &[16, 32], |simd| ours(if simd == 16 { &required } else { &free }, &PVC, simd, ""));
+
+    // At that width a kernel computes its own local ids, unless it requires the width.
+    let (host, binary) =
+        (Host::new(env!("CARGO_BIN_EXE_xebec-bench"), "opencl-host").unwrap(), ours(&free, &PVC, 16, ""));
+    for (kernel, group) in [("everything", &[3, 5, 6][..]), ("only_x", &[20]), ("only_y", &[8, 4])] {
+        assert_eq!(check(&host, &binary, &call(kernel, group)).0, None);
+    }
 }
 
 #[test]
