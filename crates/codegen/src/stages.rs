@@ -162,7 +162,7 @@ impl Stages<'_> {
         &self,
         source: &ir::Function,
         Assigned { function, assignment, spill, recorder }: Assigned,
-        payload: Payload,
+        mut payload: Payload,
         linkage: Option<&Linkage>,
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
@@ -173,6 +173,7 @@ impl Stages<'_> {
             self.run("check-assignment", || allocate::check_assignment(&function, &assignment))
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
+        payload.choose_local_ids(source, assignment.partition.geometry.simd, self.target);
         let emitted =
             self.run("emit", || emit::emit(&function, &assignment, &payload, linkage, self.options.flush_denormals));
         self.check_scratch(source, emitted.scratch_end)?;

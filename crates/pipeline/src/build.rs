@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use xebec_codegen::Text;
 use xebec_codegen::explain::Explanation;
-use xebec_ir::{Function, FunctionId, Module};
+use xebec_ir::{Function, FunctionId, Module, Refusal};
 use xebec_opt::{Capabilities, Optimizer, Settings};
 
 use crate::batches::{BATCH_INSTRUCTIONS, compile_kernels};
@@ -107,13 +107,17 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         let sources = module.positions_only();
         let refused = |refusal| Error::refused(&refusal, &sources);
         let mut optimizer = Optimizer::new(module, optimizer_settings(options)).map_err(refused)?;
+        let pointer_callers = optimizer.pointer_callers();
         let bodies: Vec<Function> = kernels.iter().map(|&id| optimizer.take(id)).collect();
 
-        let mut compiler = xebec_codegen::Compiler::new(optimizer.module(), options.target, &options.codegen);
+        let mut compiler =
+            xebec_codegen::Compiler::new(optimizer.module(), &pointer_callers, options.target, &options.codegen);
         let indirect = optimizer.lower_indirect().and_then(|lowered| compiler.compile_indirect(&lowered));
         let indirect = indirect.map_err(refused)?;
         let is_large = size >= PARALLEL_INSTRUCTIONS;
-        let compiled = compile_kernels(bodies, &optimizer, &compiler, batch_instructions, is_large, refused)?;
+        let in_kernel =
+            |place: usize, refusal| refused(called_by(&optimizer.module().functions[kernels[place]], refusal));
+        let compiled = compile_kernels(bodies, &optimizer, &compiler, batch_instructions, is_large, in_kernel)?;
 
         times.extend(optimizer.times());
         times.extend(compiler.times());
@@ -151,6 +155,15 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         }
         Ok(Build { program, log, changes, explanations, sources, positions })
     })
+}
+
+/// Adds the kernel's name to a refusal of one of its callees.
+#[cold]
+fn called_by(kernel: &Function, mut refusal: Refusal) -> Refusal {
+    if refusal.function != kernel.name {
+        refusal.reason += &format!(" (reached from kernel `{}`)", kernel.name);
+    }
+    refusal
 }
 
 /// Each stage once, in the order of its first run, with its time over all kernels and threads.

@@ -70,13 +70,21 @@ impl Depth {
 }
 
 impl<'a> Compiler<'a> {
-    /// A compiler for the kernels of the optimiser's module.
-    pub fn new(module: &'a Module, target: &'static Target, options: &'a Options) -> Self {
+    /// A compiler for the kernels of the optimiser's module. Its `pointer_callers` decide the indirect group's widths,
+    /// or all kernels if there is none.
+    pub fn new(
+        module: &'a Module,
+        pointer_callers: &[FunctionId],
+        target: &'static Target,
+        options: &'a Options,
+    ) -> Self {
         let usual = options.simd.unwrap_or(INDIRECT_WIDTH);
         let width = |(_, kernel): (_, &ir::Function)| {
             kernel.kernel.as_ref()?.required_sub_group_size.map_or(Some(usual), |size| u8::try_from(size).ok())
         };
-        let mut widths: Vec<u8> = module.kernels().filter_map(width).collect();
+        let counts =
+            |(id, _): &(FunctionId, _)| pointer_callers.is_empty() || pointer_callers.binary_search(id).is_ok();
+        let mut widths: Vec<u8> = module.kernels().filter(counts).filter_map(width).collect();
         widths.retain(|simd| target.simd_widths.contains(simd) && can_call_indirectly(*simd, target));
         widths.sort_unstable_by_key(|&simd| (simd != usual, simd));
         widths.dedup();
@@ -256,7 +264,8 @@ impl<'a> Compiler<'a> {
         Mode { simd, register_count: self.target.register_count }
     }
 
-    /// If the user leaves the register file open, it is the large one when the kernel's own code is expected to spill.
+    /// If the user leaves the register file open, it is the large one when the kernel is not expected to fit beside its
+    /// largest callee. It then keeps the narrowest width, since a wider one would spend the room on lanes.
     fn choose_mode(&self, lowered: &LoweredKernel) -> Result<Mode, Refusal> {
         if lowered.uses_stack {
             let widths = width::allowed_widths(lowered, self.target, self.options)?;
@@ -265,10 +274,18 @@ impl<'a> Compiler<'a> {
             );
         }
         let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
-        let (last, smaller) = rooms.split_last().expect("there is a register file");
-        let suffices = |room: &&Room| self.fits(&lowered.function, room.widths[0], room.register_count);
-        let room = *smaller.iter().find(suffices).unwrap_or(last);
+        let room = match rooms[..] {
+            [usual, large] if !self.fits_beside_callees(lowered, usual.widths[0]) => {
+                Room { widths: &large.widths[..1], ..large }
+            }
+            _ => rooms[0],
+        };
         Ok(Mode { simd: self.choose_width(lowered, room)?, register_count: room.register_count })
+    }
+
+    fn fits_beside_callees(&self, lowered: &LoweredKernel, simd: u8) -> bool {
+        let file = file_beside_callees(lowered, self.module, simd, self.target, self.options);
+        Pressure::of(&lowered.function, self.module).fits(&file, simd)
     }
 
     /// Whether the IR's pressure says that a function fits beside the convention's registers.
@@ -418,6 +435,20 @@ pub fn file_beside_calls(register_count: u32, target: &Target, options: &Options
         count: file.count.min(register_count - target.register_count + ARGUMENTS_WITHOUT_STACK.start),
         ..file
     }
+}
+
+/// What the usual file leaves to a kernel if no call is to save a register.
+pub fn file_beside_callees(
+    lowered: &LoweredKernel,
+    module: &Module,
+    simd: u8,
+    target: &Target,
+    options: &Options,
+) -> RegisterFile {
+    let file = file_beside_calls(target.register_count, target, options);
+    let taken = |callee: &Arc<LoweredFunction>| Pressure::of(&callee.function, module).peak.registers(&file, simd);
+    let most = lowered.callees.iter().map(taken).max().unwrap_or(0);
+    RegisterFile { count: u64::from(file.count).saturating_sub(most) as u32, ..file }
 }
 
 /// The widest that a group with calls is chosen to be.

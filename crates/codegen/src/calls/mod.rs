@@ -17,7 +17,8 @@ use rustc_hash::FxHashMap;
 use xebec_ir::{FunctionId, Module};
 
 pub use self::group::{
-    Compiler, INDIRECT_WIDTH, calls_by_pointer, file_beside_calls, passes_in_registers, widest_with_calls,
+    Compiler, INDIRECT_WIDTH, calls_by_pointer, file_beside_callees, file_beside_calls, passes_in_registers,
+    widest_with_calls,
 };
 pub use self::window::Window;
 use crate::explain::{Explanation, Spill};

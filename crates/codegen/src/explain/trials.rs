@@ -5,7 +5,9 @@ use xebec_isa::Target;
 use xebec_opt::LoweredKernel;
 
 use super::{Basis, Obstacle, Trial};
-use crate::calls::{INDIRECT_WIDTH, calls_by_pointer, file_beside_calls, passes_in_registers, widest_with_calls};
+use crate::calls::{
+    INDIRECT_WIDTH, calls_by_pointer, file_beside_callees, file_beside_calls, passes_in_registers, widest_with_calls,
+};
 use crate::frame::Frame;
 use crate::registers::Geometry;
 use crate::width::{self, Room, Widths};
@@ -52,12 +54,18 @@ pub fn of_group(lowered: &LoweredKernel, module: &Module, target: &Target, optio
         let allowed = |&simd: &u8| matches!(obstacle(simd), None | Some(Obstacle::RequestedFile));
         target.simd_widths.iter().copied().find(allowed)
     };
+    let is_open = options.register_mode(&kernel.name) == RegisterMode::Automatic && !uses_stack;
     let trial = |(register_count, simd): (u32, u8)| {
+        let is_large = register_count > target.register_count;
+        let decides_file = is_open && !is_large && Some(simd) == narrowest(register_count);
         let figures = pressures.iter().map(|(function, pressure)| {
-            // Only the kernel gains room in the large file.
-            let count = if function.kernel.is_some() { register_count } else { target.register_count };
-            let budget = pressure.budget(&file_beside_calls(count, target, options), simd);
-            (function, pressure.peak.varying.max(1), budget)
+            let file = match function.kernel {
+                Some(_) if decides_file => file_beside_callees(lowered, module, simd, target, options),
+                // Only the kernel gains room in the large file.
+                Some(_) => file_beside_calls(register_count, target, options),
+                None => file_beside_calls(target.register_count, target, options),
+            };
+            (function, pressure.peak.varying.max(1), pressure.budget(&file, simd))
         });
         let (tightest, demand, budget) = figures
             .min_by_key(|&(_, demand, budget)| i64::from(budget) - i64::from(demand))
@@ -67,14 +75,14 @@ pub fn of_group(lowered: &LoweredKernel, module: &Module, target: &Target, optio
         } else if is_set || Some(simd) == narrowest(register_count) {
             // It is taken if no other will do.
             None
-        } else if simd > widest_with_calls(*uses_stack, target) {
+        } else if simd > widest_with_calls(*uses_stack, target) || is_open && is_large {
             Some(Obstacle::Calls)
         } else if !uses_stack && !Frame::suits_scratch(lowered.private_size, simd, target) {
             Some(Obstacle::PrivateVariables)
         } else {
             callees.iter().any(|callee| !passes_in_registers(callee, simd, target)).then_some(Obstacle::Arguments)
         };
-        let obstacle = match (*uses_stack, register_count > target.register_count) {
+        let obstacle = match (*uses_stack, is_large) {
             (true, true) => Some(Obstacle::Stack),
             (true, false) => width_obstacle(kernel, simd, target, options).filter(|_| is_set || !has_pointers).or(own),
             (false, _) => obstacle(kernel, register_count, simd, own, target, options),

@@ -187,3 +187,11 @@ fn damaged_line_tables_cost_only_the_lines() {
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("goto"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("line tables cannot be read"));
 }
+
+#[test]
+fn a_fault_in_a_binary_names_its_line() {
+    require!(Clang);
+    let folder = Folder::new();
+    folder.succeed("build collatz.cl --options=-g");
+    folder.fail("run collatz.zebin --kernel collatz --global 8 --arg zeros:u32:7", 1, "from collatz.cl:7:");
+}

@@ -114,7 +114,7 @@ impl Run {
         let explain = |fault: Fault| {
             // The fault matters more than an output that nobody reads.
             files::print(&fault.printed).ok();
-            self.explain(&fault, &binary, build.as_ref())
+            self.explain(&fault, &binary, &bytes, build.as_ref())
         };
         if let Some(gpu) = gpu {
             // This checks the arguments, and chooses the work-group for both.
@@ -171,20 +171,31 @@ impl Run {
     }
 
     /// Adds the function and the source line to a fault.
-    fn explain(&self, fault: &Fault, binary: &xebec_zebin::Program, build: Option<&Build>) -> anyhow::Error {
+    fn explain(
+        &self,
+        fault: &Fault,
+        binary: &xebec_zebin::Program,
+        file: &[u8],
+        build: Option<&Build>,
+    ) -> anyhow::Error {
         let mut text = fault.to_string();
         if let Some(site) = &fault.site {
             let (section, offset) = match site.offset.checked_sub(xebec_sim::SHARED_CODE) {
                 Some(offset) => (xebec_zebin::SHARED_FUNCTIONS_KERNEL, offset),
                 None => (self.kernel.as_str(), site.offset),
             };
+            let index = binary.kernels.iter().position(|kernel| kernel.name == section);
             if let Ok(target) = inspect::target_of(binary)
-                && let Some(index) = binary.kernels.iter().position(|kernel| kernel.name == section)
+                && let Some(index) = index
                 && let Some(function) = Functions::new(binary, target).at(index, offset)
             {
                 text += &format!("\n  in function `{}`", function.name.escape_debug());
             }
-            if let Some(place) = build.and_then(|build| build.source_of(section, offset)) {
+            let recorded = || {
+                let lines = xebec_zebin::LineTable::read(file, binary).ok()?;
+                Some(lines.describe(lines.at(index?, offset)?).to_string())
+            };
+            if let Some(place) = build.map_or_else(recorded, |build| build.source_of(section, offset)) {
                 text += &format!("\n  from {place}");
             }
         }
