@@ -87,7 +87,7 @@ pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<
 
 /// The same as bitcode.
 pub fn to_bitcode(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
-    let lines = if options.debug_info { "-fdebug-compilation-dir=." } else { "-g0" };
+    let lines = if options.debug_info { "-gline-tables-only" } else { "-g0" };
     let output = invoke(input, options, &["-emit-llvm", "-c", lines])?;
     log.push_str(&String::from_utf8_lossy(&output.stderr));
     Ok(output.stdout)

@@ -181,3 +181,11 @@ fn triton_can_probe_for_an_extension() {
     probe("SPV_INTEL_subgroups");
     folder.succeed(line);
 }
+
+#[test]
+fn triton_learns_of_a_spill() {
+    let (folder, line) = (Folder::new(), "compile -file matmul.spv -o k.o -spirv_input -device dg2 -options");
+    folder.write("matmul.spv", include_bytes!("../../../../examples/matmul.spv"));
+    assert!(!folder.succeed(&format!("{line} ''")).contains("spilled"));
+    assert!(folder.succeed(&format!("{line} '-xebec-simd=32 -xebec-registers=24'")).contains("spilled"));
+}
