@@ -377,6 +377,26 @@ mod tests {
     }
 
     #[test]
+    fn an_uninitialised_element_of_an_array_is_left_out_too() {
+        require!(Ocloc);
+        let source = "
+            kernel void k(global int2 *out, global const int *in) {
+                int some[4];
+            #if CHANGE >= 1
+                some[3] = 5;
+            #endif
+                some[in[0] & 1] = 7;
+            #if CHANGE == 2
+                some[in[0] & 1] = 8;
+            #endif
+                *out = (int2)(some[in[0] & 1], some[3]);
+            }";
+        let [filled, wrong] = ["CHANGE=1", "CHANGE=2"].map(|change| verdict_with_opinions(source, change));
+        assert!(!matches!(filled, Verdict::Fails(_)), "{filled:?}");
+        assert!(!matches!(wrong, Verdict::Agrees(_)), "{wrong:?}");
+    }
+
+    #[test]
     fn cancellation_excuses_rounding_and_nothing_more() {
         require!(Ocloc);
         let source = "

@@ -1,7 +1,7 @@
 //! Gives a SPIR-V module's undefined values a definite one, to show which results depend on them.
 //!
 //! The front end has turned most variables into values, so one that is read before it is written is an `OpUndef`. Those
-//! that stay in memory hold the simulator's junk.
+//! that stay in memory get an initialiser, since IGC may lay one over values that are the same in every run.
 
 use std::collections::HashMap;
 
@@ -12,8 +12,10 @@ use crate::element::{word_bytes, words};
 const HEADER_WORDS: usize = 5;
 /// Where the header has the first id that is not used.
 const BOUND: usize = 3;
+/// A longer array is left to the simulator's junk.
+const MAX_ELEMENTS: u32 = 1024;
 
-/// The module with `fill` as each undefined 32-bit number, alone or in a vector, and null as any other undefined value.
+/// The module with `fill` as each undefined 32-bit number, alone or in a vector or an array, and null as any other undefined value.
 ///
 /// `module` is valid and little-endian.
 pub fn fill_undefined(module: &[u8], fill: u32) -> Vec<u8> {
@@ -22,29 +24,56 @@ pub fn fill_undefined(module: &[u8], fill: u32) -> Vec<u8> {
     let (mut filled, mut functions) = (header.to_vec(), Vec::new());
     // The instruction that makes each type's fill, and its operands after the type and the id.
     let mut recipes: HashMap<u32, (Op, Vec<u32>)> = HashMap::new();
-    let mut scalars = HashMap::new();
+    // The constant that holds each type's fill, also under the types that point to it; and the small numbers.
+    let (mut constants, mut numbers) = (HashMap::new(), HashMap::new());
     while let Some(&first) = rest.first() {
         let instruction;
         (instruction, rest) = rest.split_at((first >> 16).max(1) as usize);
-        match (Op::from_u32(first & 0xffff), &instruction[1..]) {
+        let repeated = |element, count: u32| {
+            recipes.contains_key(element).then(|| (Op::ConstantComposite, vec![constants[element]; count as usize]))
+        };
+        let recipe = match (Op::from_u32(first & 0xffff), &instruction[1..]) {
             (Some(Op::Undef), &[ty, id]) => {
                 let (op, operands) = recipes.get(&ty).cloned().unwrap_or((Op::ConstantNull, Vec::new()));
                 push(&mut filled, op, &[&[ty, id], &operands[..]].concat());
+                continue;
             }
-            (op, _) if op == Some(Op::Function) || !functions.is_empty() => functions.extend(instruction),
-            (Some(Op::TypeInt | Op::TypeFloat), &[ty, 32, ..]) => {
-                let id = filled[BOUND];
-                filled[BOUND] += 1;
+            // It would make the variable undefined again.
+            (Some(Op::LifetimeStart | Op::LifetimeStop), _) => continue,
+            (Some(Op::Variable), &[ty, id, class])
+                if !functions.is_empty()
+                    && let Some(&initial) = constants.get(&ty) =>
+            {
+                push(&mut functions, Op::Variable, &[ty, id, class, initial]);
+                continue;
+            }
+            (op, _) if op == Some(Op::Function) || !functions.is_empty() => {
+                functions.extend(instruction);
+                continue;
+            }
+            (Some(Op::TypeInt | Op::TypeFloat), &[_, 32, ..]) => Some((Op::Constant, vec![fill])),
+            (Some(Op::TypeVector), [_, element, lanes]) => repeated(element, *lanes),
+            (Some(Op::TypeArray), [_, element, length]) => {
+                numbers.get(length).and_then(|&count| repeated(element, count))
+            }
+            (Some(Op::Constant), &[_, id, number @ ..=MAX_ELEMENTS] | &[_, id, number @ ..=MAX_ELEMENTS, 0]) => {
+                numbers.insert(id, number);
+                None
+            }
+            (Some(Op::TypePointer), &[ty, _, pointee]) if recipes.contains_key(&pointee) => {
+                constants.insert(ty, constants[&pointee]);
                 filled.extend(instruction);
-                push(&mut filled, Op::Constant, &[ty, id, fill]);
-                recipes.insert(ty, (Op::Constant, vec![fill]));
-                scalars.insert(ty, id);
+                continue;
             }
-            (Some(Op::TypeVector), &[ty, element, lanes]) if let Some(&scalar) = scalars.get(&element) => {
-                filled.extend(instruction);
-                recipes.insert(ty, (Op::ConstantComposite, vec![scalar; lanes as usize]));
-            }
-            _ => filled.extend(instruction),
+            _ => None,
+        };
+        filled.extend(instruction);
+        if let Some((op, operands)) = recipe {
+            let (ty, id) = (instruction[1], filled[BOUND]);
+            filled[BOUND] += 1;
+            push(&mut filled, op, &[&[ty, id], &operands[..]].concat());
+            constants.insert(ty, id);
+            recipes.insert(ty, (op, operands));
         }
     }
     word_bytes(filled.into_iter().chain(functions))
