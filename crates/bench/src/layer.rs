@@ -91,7 +91,7 @@ fn report(tables: &[(&str, Vec<Measurement>)], programs: usize) {
         let left: Vec<String> =
             table.iter().filter(|row| !row.is_ours).map(|row| format!(" {}", row.program)).collect();
         let refused = programs - table.len();
-        println!("\nFrom {form}, the driver alone refuses {refused}, which are not counted.");
-        println!("The layer leaves {} to the driver, which are.{}", left.len(), left.concat());
+        println!("\nFrom {form}, the driver refuses {refused} programs even without the layer. They are left out.");
+        println!("The layer leaves {} to the driver. They count with the time of both.{}", left.len(), left.concat());
     }
 }

@@ -70,6 +70,10 @@ class Session:
         self.context = make("CreateContext", None, 1, c.byref(self.device), None, None)
         self.queue = make("CreateCommandQueue", self.context, self.device, c.c_uint64(0))
 
+    def extension(self, name, *signature):
+        library.clGetExtensionFunctionAddressForPlatform.restype = Handle
+        return c.CFUNCTYPE(*signature)(call("GetExtensionFunctionAddressForPlatform", self.platform, name))
+
     def source(self, source):
         """In two pieces: one with a length and no end, and one the other way round."""
         pieces, lengths = array(c.c_char_p, source[:9].encode() + b"junk", source[9:].encode()), array(Size, 9, 0)
@@ -214,9 +218,8 @@ def interface():
     print([ask("KernelArg", make("CreateKernel", copy, b"first"), 0, name) for name in ARGUMENT_QUERIES])
     call("ReleaseProgram", program)
 
-    library.clGetExtensionFunctionAddressForPlatform.restype = Handle
-    address = call("GetExtensionFunctionAddressForPlatform", session.platform, b"clCreateProgramWithILKHR")
-    for program in session.constants(), session.constants(c.CFUNCTYPE(Handle, Handle, Handle, Size, Handle)(address)):
+    extension = session.extension(b"clCreateProgramWithILKHR", Handle, Handle, Handle, Size, Handle)
+    for program in session.constants(), session.constants(extension):
         for number, value in (1, c.c_int(4)), (1, c.c_char(4)), (9, c.c_int(4)):
             print("constant", specialize(program, number, value))
         print("from IL", build(program))
@@ -264,6 +267,15 @@ def refusals():
     program = session.source(ONE_KERNEL)
     compile_alone(program)
     session.show("linked", session.link("", session.reloaded(program)))
+
+
+def function_pointer():
+    session, address = Session(), c.c_uint64()
+    program = session.built("""#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+        int f(int x) { return x + 1; }
+        kernel void k(global long *p) { *p = (long)f; }""")
+    find = session.extension(b"clGetDeviceFunctionPointerINTEL", c.c_int, Handle, Handle, c.c_char_p, Handle)
+    print(*[find(session.device, program, name, c.byref(address)) for name in (b"f", b"g")], address.value > 0)
 
 
 def two_devices():

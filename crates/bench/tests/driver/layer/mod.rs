@@ -138,6 +138,13 @@ fn so_are_other_devices_and_a_binary_that_it_rejects() {
 }
 
 #[test]
+fn intels_extension_finds_a_function_of_ours() {
+    require!(Driver, PyOpencl, Clang, SpirvAs);
+    let run = Run::new(driver("dg2"), "function_pointer", Some("verbose"));
+    assert_eq!((run.printed.as_str(), run.counts()), ("0 -50 True\n", [1, 0]), "{}", run.said);
+}
+
+#[test]
 fn a_build_for_one_of_two_devices_leaves_the_other_its_executable() {
     require!(Driver, PyOpencl, Clang, SpirvAs);
     let two_devices = || {
