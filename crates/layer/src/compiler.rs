@@ -4,7 +4,6 @@ use xebec_pipeline::{Error, Format, Input, Options, guard, hosted};
 use xebec_runtime::{EVEN_GROUPS, Header, Unit, as_opencl_c, failure, link_settings, settings};
 
 use crate::device::Device;
-use crate::options_section;
 
 /// What the application made a program from.
 #[derive(Clone)]
@@ -60,12 +59,11 @@ pub fn link(Object { device, units }: &Object, options: &str, log: &mut String) 
         let mut build =
             xebec_runtime::link(units, &refuse_unknown(link_settings(device.product.target, units, options)?)?)?;
         build.adapt_to(device.product)?;
-        let mut binary = build.bytes()?;
-        if units.iter().all(|unit| driver_allows_uneven_groups(&unit.options)) {
-            options_section::append(&mut binary, "-cl-std=CL3.0");
-        }
+        // The driver would go by the first unit's version alone.
+        let may_be_uneven = units.iter().all(|unit| driver_allows_uneven_groups(&unit.options));
+        build.program.build_options = if may_be_uneven { "-cl-std=CL3.0" } else { "" }.into();
         log.push_str(&build.log);
-        Ok(binary)
+        build.bytes()
     };
     guard(|| hosted(work))
 }

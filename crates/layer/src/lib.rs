@@ -13,6 +13,5 @@ mod compiler;
 mod device;
 mod metadata;
 mod notice;
-mod options_section;
 mod registry;
 mod steps;

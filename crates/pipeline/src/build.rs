@@ -122,6 +122,7 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
         times.extend(optimizer.times());
         times.extend(compiler.times());
         let mut program = binary::program(options.target, optimizer.module(), optimizer.segments());
+        program.build_options = options.recorded.join(" ");
         let (mut positions, mut explanations) = (Vec::new(), Vec::new());
         // Takes what does not go into the binary.
         let mut note = |kernel: &str, text: &mut Text, log: &mut String| {

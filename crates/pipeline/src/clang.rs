@@ -136,7 +136,11 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     let declarations = folder.path().join("xebec_intel_subgroups.h");
     std::fs::write(&declarations, INTEL_DECLARATIONS).map_err(cannot_copy)?;
     arguments.extend(["-include".into(), declarations.into()]);
-    arguments.extend(write_headers(&folder.path().join("headers"), options)?);
+    if !options.headers.is_empty() {
+        let place = folder.path().join("headers");
+        write_headers(&place, &options.headers)?;
+        arguments.extend(["-iquote".into(), place.clone().into(), "-I".into(), place.into()]);
+    }
     let beside = input.path.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     arguments.extend(["-iquote".into(), beside.unwrap_or(Path::new(".")).into()]);
     arguments.extend(options.clang.iter().cloned());
@@ -157,19 +161,18 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     Ok(output)
 }
 
-/// Puts the headers that were given in memory into a folder, and gives the arguments that have clang search it.
-fn write_headers(folder: &Path, options: &Options) -> Result<Vec<OsString>, Error> {
+/// Puts the headers that were given in memory into a folder, for a compiler to find.
+pub fn write_headers(folder: &Path, headers: &[(String, Vec<u8>)]) -> Result<(), Error> {
     // Of two with one name, the first counts.
-    for (name, bytes) in options.headers.iter().rev() {
+    for (name, bytes) in headers.iter().rev() {
         if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(Error::input(format!("the header name `{name}` must be relative, and without `..`")));
         }
         let (path, text) = (folder.join(name), Input { bytes, path: None }.text());
         let written = std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, text));
-        written.map_err(|error| Error::input(format!("cannot write the header `{name}` for clang: {error}")))?;
+        written.map_err(|error| Error::input(format!("cannot write a copy of the header `{name}`: {error}")))?;
     }
-    let search = ["-iquote".into(), folder.into(), "-I".into(), folder.into()];
-    Ok(if options.headers.is_empty() { Vec::new() } else { search.into() })
+    Ok(())
 }
 
 fn run(arguments: &[OsString]) -> Result<Output, Error> {

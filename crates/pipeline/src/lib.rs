@@ -21,6 +21,7 @@ mod spills;
 
 pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};
+pub use clang::write_headers;
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use features::features;
 pub use hosted::hosted;

@@ -7,6 +7,7 @@ pub const STRINGS: &str = ".data.const.string";
 pub const ZE_INFO: &str = ".ze_info";
 pub const NOTES: &str = ".note.intelgt.compat";
 pub const SPIRV: &str = ".spv";
+pub const BUILD_OPTIONS: &str = ".misc.buildOptions";
 
 pub const NOTE_OWNER: &[u8] = b"IntelGT";
 pub const NOTE_PRODUCT_FAMILY: u32 = 1;

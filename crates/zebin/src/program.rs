@@ -32,6 +32,9 @@ pub struct Program {
     pub symbols: Vec<Symbol>,
     /// `.spv`, or empty. With it, a driver for another GPU rebuilds the program with IGC instead of refusing it.
     pub spirv: Vec<u8>,
+    /// `.misc.buildOptions`, or empty. The driver takes these in place of the application's: they tell it whether
+    /// work-groups may be uneven (NEO, `updateNonUniformFlag`), and how to rebuild the SPIR-V.
+    pub build_options: String,
     /// What the debug sections are written from, if it has a sequence. Only [`LineTable::read`] reads them.
     pub lines: LineTable,
 }

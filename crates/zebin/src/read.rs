@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, SectionHeader64};
-use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
+use object::read::elf::{FileHeader, NoteIterator, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 
 use crate::program::*;
 use crate::{Error, format, ze_info};
@@ -29,6 +29,9 @@ pub fn read(file: &[u8]) -> Result<Program, Error> {
     }
     if let Some((_, spirv)) = find(format::SPIRV) {
         program.spirv = spirv.data(LE, file)?.to_vec();
+    }
+    if let Some((_, options)) = find(format::BUILD_OPTIONS) {
+        program.build_options = String::from_utf8_lossy(options.data(LE, file)?).into_owned();
     }
 
     let mut places = HashMap::new();
@@ -72,7 +75,8 @@ fn contents(program: &mut Program, section: Section) -> (&mut Vec<u8>, &mut Vec<
 
 fn read_notes(section: &SectionHeader64<LE>, file: &[u8]) -> Result<TargetNotes, Error> {
     let mut target = TargetNotes::default();
-    let Some(mut notes) = section.notes(LE, file)? else { return Ok(target) };
+    // The driver steps by four bytes. `ocloc asm` gives the section an alignment of eight all the same.
+    let mut notes = NoteIterator::<Header>::new(LE, 4, section.data(LE, file)?)?;
     while let Some(note) = notes.next()? {
         let (format::NOTE_OWNER, Ok(value)) = (note.name(), note.desc().try_into()) else { continue };
         let value = u32::from_le_bytes(value);

@@ -22,6 +22,7 @@ const SHT_NOTE: u32 = 7;
 const SHT_REL: u32 = 9;
 const SHT_ZEBIN_SPIRV: u32 = 0xff00_0009;
 const SHT_ZEBIN_ZEINFO: u32 = 0xff00_0011;
+const SHT_ZEBIN_MISC: u32 = 0xff00_0014;
 const SHF_WRITE: u64 = 1;
 const SHF_ALLOC: u64 = 2;
 const SHF_EXECINSTR: u64 = 4;
@@ -85,6 +86,9 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     }
     if !program.spirv.is_empty() {
         elf.add(format::SPIRV, SHT_ZEBIN_SPIRV, &program.spirv);
+    }
+    if !program.build_options.is_empty() {
+        elf.add(format::BUILD_OPTIONS, SHT_ZEBIN_MISC, program.build_options.as_bytes());
     }
     elf.add(format::ZE_INFO, SHT_ZEBIN_ZEINFO, metadata.as_bytes());
     elf.add(format::NOTES, SHT_NOTE, &notes(program.target));

@@ -57,14 +57,13 @@ impl<'a> Source<'a> {
     #[cold]
     fn specialize(&mut self, file: &Path, session: &Session, log: &mut String) -> Result<()> {
         let values = specializations::parse(&session.read_text(file)?).map_err(|failure| failure.within(file))?;
-        let unused = if self.format == Format::Spirv {
+        let mut unused: Vec<u32> = values.iter().map(|&(id, _)| id).collect();
+        if self.format == Format::Spirv {
             let result = xebec_spirv::specialize(&self.bytes, &values);
             let specialized = result.map_err(|error| failure!(BUILD_FAILURE, "{error}").within(self.path))?;
             self.bytes = specialized.bytes.into();
-            specialized.unused
-        } else {
-            values.iter().map(|&(id, _)| id).collect()
-        };
+            unused.retain(|id| !specialized.sizes.contains_key(id));
+        }
         log.extend(
             unused.iter().map(|id| format!("warning: the input has no specialisation constant with the id {id}\n")),
         );

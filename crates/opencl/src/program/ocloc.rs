@@ -1,6 +1,6 @@
 //! Building with Intel's `ocloc`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use opencl_sys::CL_INVALID_BUILD_OPTIONS;
@@ -12,13 +12,7 @@ use xebec_runtime::{Header, Unit, failure};
 pub fn compile(target: &Target, source: &Unit, headers: &[Header], log: &mut String) -> Result<Vec<u8>, Error> {
     let work = tempfile::tempdir().map_err(failure)?;
     let folder = work.path().join("headers");
-    // Of two with one name, the first counts.
-    for (name, text) in headers.iter().rev() {
-        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Err(failure(format!("the header name `{name}` must be relative, and without `..`")));
-        }
-        save(&folder, name, text)?;
-    }
+    xebec_pipeline::write_headers(&folder, headers)?;
     let options = format!("-I \"{}\" {}", folder.display(), source.options);
     let file = save(work.path(), "input.cl", &source.bytes)?;
     run(compilation(target, &file, &options, work.path()).arg("-spv_only"), log)?;
@@ -54,8 +48,7 @@ pub fn link(target: &Target, units: &[Unit], options: &str, log: &mut String) ->
 
 fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
     let path = folder.join(name);
-    std::fs::create_dir_all(path.with_file_name(""))
-        .and_then(|()| std::fs::write(&path, bytes))
+    std::fs::write(&path, bytes)
         .map_err(|error| failure(format!("cannot write a temporary file for ocloc: {error}")))?;
     Ok(path)
 }

@@ -43,6 +43,8 @@ pub struct Options {
     pub exclude_ir: bool,
     /// Whether the log gets the time of each stage and pass.
     pub time_passes: bool,
+    /// The `-cl-` and `-ze-` options with their values, for the binary to record. They have no paths.
+    pub recorded: Vec<String>,
     /// The options that were not known, and are taken to tune another compiler.
     pub ignored: Vec<String>,
 }
@@ -62,6 +64,7 @@ impl Default for Options {
             debug_info: false,
             exclude_ir: false,
             time_passes: false,
+            recorded: Vec::new(),
             ignored: Vec::new(),
         }
     }
@@ -129,15 +132,19 @@ impl Options {
     /// Applies OpenCL build options, which may be quoted.
     #[inline(never)]
     pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
-        let words = words::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
-        let mut words = words.into_iter();
+        let all = words::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
+        let mut words = all.iter().cloned();
         while let Some(word) = words.next() {
+            let start = all.len() - words.len() - 1;
             let mut argument = || words.next().ok_or_else(|| Error::options(format!("`{word}` needs an argument")));
             match word.as_str() {
                 "-D" | "-U" | "-I" => self.clang.extend([word.as_str().into(), argument()?.into()]),
                 "-igc_opts" | "-Xfinalizer" | "-s" => drop(argument()?),
                 _ if self.add_intel_option(&word, &mut argument)? => {}
                 _ => self.add_build_option(&word)?,
+            }
+            if word.starts_with("-cl-") || word.starts_with("-ze-") {
+                self.recorded.extend_from_slice(&all[start..all.len() - words.len()]);
             }
         }
         Ok(())

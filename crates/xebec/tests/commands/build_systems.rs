@@ -109,3 +109,12 @@ fn the_bytes_do_not_depend_on_the_folder() {
         assert!(build("one", flags, "1") == build("another/deeper one", flags, "3"), "{flags}");
     }
 }
+
+#[test]
+fn a_binary_records_the_options_that_the_driver_reads_and_no_path() {
+    let folder = Folder::new();
+    let options = "-I /somewhere -cl-std=CL2.0 -DA=1 -ze-opt-large-grf-kernel saxpy -w -cl-uniform-work-group-size";
+    said(folder.command("build saxpy.spv --options").arg(options));
+    let recorded = xebec_zebin::Program::read(&folder.read("saxpy.zebin")).unwrap().build_options;
+    assert_eq!(recorded, "-cl-std=CL2.0 -ze-opt-large-grf-kernel saxpy -cl-uniform-work-group-size");
+}
