@@ -47,8 +47,6 @@ impl Device {
         settings.extensions.splice(..0, [("all".into(), false)].into_iter().chain(present));
         // Intel's compiler defines these in every version of OpenCL C, and clang only some of them.
         let always = self.names.iter().filter(|&name| name.starts_with("cl_") || name == "__opencl_c_images");
-        let fast = ["FP_FAST_FMAF"].into_iter().chain(self.product.target.has_float64.then_some("FP_FAST_FMA"));
-        let always = always.map(String::as_str).chain(fast);
         settings.clang.splice(..0, always.map(|name| format!("-D{name}").into()));
     }
 }

@@ -33,7 +33,6 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
         link(&files, inputs)?
     };
     let outputs = vec![(output, linked)];
-    files.iter().try_for_each(|file| session.protect(file, &outputs))?;
     session.save(Path::new(""), outputs)?;
     session.say("Linking succeeded.");
     Ok(())

@@ -35,7 +35,6 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
         fail!(INVALID_FILE, "{} has no command lines", file.display());
     }
     let outputs = Vec::from_iter(list_file.map(|list_file| (list_file, list.into_bytes())));
-    session.protect(&file, &outputs)?;
     session.save(Path::new(""), outputs)?;
     // As in ocloc, the status has the bits of every line's.
     let status = Status(statuses.iter().fold(0, |all, status| all | status.0));

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use xebec_isa::PRODUCTS;
-use xebec_pipeline::features;
+use xebec_isa::{PRODUCTS, Target};
+use xebec_pipeline::{DOUBLE_FEATURES, features};
 
 use crate::devices::{FAMILIES, Meaning, RELEASES, REVISION_MASK, Selection, dotted, lacking, products_in};
 use crate::status::{Failure, Result, fail};
@@ -42,7 +42,7 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
         fail!(INVALID_COMMAND_LINE, "`query` needs a query: --help lists them");
     }
     let devices = Selection::parse(&device)?.devices;
-    let is_common = |name: &&str| devices.iter().all(|device| features(device.product.target).any(|own| own == *name));
+    let is_common = |name: &&str| devices.iter().all(|device| has_feature(device.product.target, name));
     let common = |start| features(devices[0].product.target).filter(is_common).filter(move |it| it.starts_with(start));
     let mut outputs: Vec<Output> = Vec::new();
     for query in queries {
@@ -64,6 +64,11 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
         outputs.push((query.into(), saved));
     }
     session.save(Path::new(""), outputs)
+}
+
+/// Callers may hand SPIR-V to the driver, which has no `double` where we compute it in software.
+fn has_feature(target: &Target, name: &str) -> bool {
+    features(target).any(|own| own == name) && (target.has_float64 || !DOUBLE_FEATURES.contains(&name))
 }
 
 /// What is printed, and what is saved.

@@ -1,16 +1,20 @@
 //! Where a command's files and messages come from and go to: the disk and the terminal, or a caller's memory.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{Display, Write as _};
 use std::io::{ErrorKind, Write as _};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use xebec_pipeline::{Input, PendingFile};
 
 use crate::Status;
 use crate::status::{Failure, Result, fail, failure};
+
+const STANDARD_OUTPUT: [&str; 3] = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 /// A file's name and contents, in the caller's memory.
 pub type MemoryFile<'a> = (&'a Path, &'a [u8]);
@@ -26,6 +30,10 @@ pub struct Session<'a> {
     headers: &'a [MemoryFile<'a>],
     /// What has been saved, if it is not to reach the disk.
     kept: Option<Vec<Output>>,
+    /// The files that have been read from the disk, which no output may replace.
+    inputs: Mutex<Vec<PathBuf>>,
+    /// Whether an output has gone to standard output, which then has no room for messages.
+    has_printed_output: bool,
     /// Every message.
     printed: String,
     /// The warnings and errors among them.
@@ -48,10 +56,11 @@ impl<'a> Session<'a> {
     /// standard error if that leads somewhere else.
     pub fn print(self) {
         // A closed stream does not undo the build, and there is nowhere else to say so.
-        if !self.printed.is_empty() {
+        if !self.printed.is_empty() && !self.has_printed_output {
             std::io::stdout().write_all(self.printed.as_bytes()).and_then(|()| std::io::stdout().flush()).ok();
         }
-        if !self.complaints.is_empty() && identity(std::io::stdout().as_fd()) != identity(std::io::stderr().as_fd()) {
+        let is_apart = || identity(std::io::stdout().as_fd()) != identity(std::io::stderr().as_fd());
+        if !self.complaints.is_empty() && (self.has_printed_output || is_apart()) {
             std::io::stderr().write_all(self.complaints.as_bytes()).ok();
         }
     }
@@ -84,10 +93,12 @@ impl<'a> Session<'a> {
     }
 
     fn open(&self, path: &Path) -> std::io::Result<Cow<'a, [u8]>> {
-        match self.sources.iter().find(|(name, _)| *name == path) {
-            Some(&(_, bytes)) => Ok(bytes.into()),
-            None => std::fs::read(path).map(Into::into),
+        if let Some(&(_, bytes)) = self.sources.iter().find(|(name, _)| *name == path) {
+            return Ok(bytes.into());
         }
+        let bytes = std::fs::read(path)?;
+        self.inputs.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        Ok(bytes.into())
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Cow<'a, [u8]>> {
@@ -110,12 +121,20 @@ impl<'a> Session<'a> {
         self.kept.is_none() && xebec_pipeline::is_same_file(input, output)
     }
 
-    /// Refuses outputs that would replace the input.
-    pub(crate) fn protect(&self, input: &Path, outputs: &[Output]) -> Result<()> {
-        if outputs.iter().any(|(path, _)| self.would_replace(input, path)) {
-            fail!(INVALID_COMMAND_LINE, "{} is the input, and would be overwritten", input.display());
+    /// Refuses outputs that would replace a file that has been read.
+    fn protect_inputs(&mut self, outputs: &[Output]) -> Result<()> {
+        let existing: HashSet<PathBuf> = outputs
+            .iter()
+            .filter(|output| output.0.is_file())
+            .filter_map(|output| output.0.canonicalize().ok())
+            .collect();
+        let inputs = self.inputs.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let is_output =
+            |input: &&PathBuf| !existing.is_empty() && input.canonicalize().is_ok_and(|it| existing.contains(&it));
+        match inputs.iter().find(is_output) {
+            Some(input) => fail!(INVALID_COMMAND_LINE, "{} is an input, and would be overwritten", input.display()),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Saves all of the outputs or none. `folder` is made first, unless its name is empty.
@@ -124,9 +143,11 @@ impl<'a> Session<'a> {
             kept.extend(outputs);
             return Ok(());
         }
+        self.protect_inputs(&outputs)?;
         std::fs::create_dir_all(folder).map_err(|error| cannot("make the folder", folder, error))?;
         let mut pending = Vec::new();
         for (path, bytes) in &outputs {
+            self.has_printed_output |= STANDARD_OUTPUT.iter().any(|name| path == Path::new(name));
             pending.push((path, PendingFile::new(path, bytes).map_err(|error| cannot("write", path, error))?));
         }
         pending.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| cannot("write", path, error)))

@@ -28,7 +28,7 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
     let file = file.ok_or_else(|| Failure(NO_FILE, "the binary is missing: name it with -file".into()))?;
     let program = Program::read(&session.read(&file).map_err(no_file)?).map_err(|error| {
         let status = match error {
-            Error::NotZebin => NOT_A_ZEBIN,
+            Error::NotZebin | Error::Archive => NOT_A_ZEBIN,
             Error::Metadata(_) => UNHANDLED_BINARY,
             _ => INVALID_BINARY,
         };

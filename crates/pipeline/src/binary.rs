@@ -194,6 +194,8 @@ pub fn add_kernel(
         grf_count: compiled.register_count,
         barrier_count: compiled.needs.contains(Needs::BARRIER).into(),
         slm_size: compiled.local_bytes,
+        // A stack's size says nothing of the pressure on registers.
+        spill_size: if compiled.uses_stack { 0 } else { compiled.spill_bytes },
         inline_data_payload_size: compiled.inline_bytes,
         offset_to_skip_per_thread_data_load: compiled.second_entry.unwrap_or(0),
         required_sub_group_size: attributes.required_sub_group_size.unwrap_or(0),

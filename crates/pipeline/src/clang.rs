@@ -124,6 +124,8 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     // Intel's compiler has sub-groups and its own extensions before OpenCL C 2.0 too. The headers must see their macros.
     let early = present.iter().filter(|name| name.starts_with("cl_intel_") || name.starts_with("cl_khr_subgroup"));
     arguments.extend(early.filter(|name| !is_named(name, options)).map(|name| format!("-D{name}").into()));
+    arguments.push("-DFP_FAST_FMAF".into());
+    arguments.extend(options.target.has_float64.then(|| "-DFP_FAST_FMA".into()));
     arguments.extend((!options.target.has_sampler).then(|| "-U__IMAGE_SUPPORT__".into()));
     // At -O0 clang would forbid inlining. Its own passes are switched off instead.
     arguments.extend(["-O2", "-Xclang", "-disable-llvm-passes", "-o", "-"].map(OsString::from));

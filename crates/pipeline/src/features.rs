@@ -42,6 +42,9 @@ const COMMON: &[&str] = &[
     "cl_khr_subgroups",
 ];
 
+/// Those of them that stand for `double`.
+pub const DOUBLE_FEATURES: [&str; 2] = ["cl_khr_fp64", "__opencl_c_fp64"];
+
 type Capability = fn(&Target) -> bool;
 
 /// Those that need something of the hardware.

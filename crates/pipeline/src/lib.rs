@@ -23,7 +23,7 @@ pub use binary::function_name;
 pub use build::{Build, build, build_linked, optimizer_settings};
 pub use clang::write_headers;
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
-pub use features::features;
+pub use features::{DOUBLE_FEATURES, features};
 pub use hosted::hosted;
 pub use input::{Format, Input, Reach, read};
 pub use link::read_linked;

@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// Names for what the process already has open. It may be a regular file that a shell is appending to.
 const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
@@ -16,7 +16,8 @@ const MAX_LINKS: usize = 40;
 pub struct PendingFile<'a>(Pending<'a>);
 
 enum Pending<'a> {
-    Beside(NamedTempFile, PathBuf),
+    /// It is closed, since there may be more outputs than a process can have open.
+    Beside(TempPath, PathBuf),
     /// A device or a pipe, which cannot be replaced.
     Stream(fs::File, &'a [u8]),
 }
@@ -42,13 +43,13 @@ impl<'a> PendingFile<'a> {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file_mut().write_all(contents)?;
-        Ok(Self(Pending::Beside(file, place)))
+        Ok(Self(Pending::Beside(file.into_temp_path(), place)))
     }
 
     /// Puts the contents in their place.
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
-            Pending::Beside(file, place) => file.persist(place).map(drop).map_err(|failure| failure.error),
+            Pending::Beside(file, place) => file.persist(place).map_err(|failure| failure.error),
             Pending::Stream(mut stream, contents) => stream.write_all(contents),
         }
     }

@@ -82,6 +82,8 @@ pub struct ExecutionEnvironment {
     pub barrier_count: u32,
     /// Bytes of shared local memory, not counting local pointer parameters.
     pub slm_size: u32,
+    /// Bytes of a thread's spills, for tools such as Triton. At our version of the metadata no driver uses it.
+    pub spill_size: u32,
     /// Leading bytes of the cross-thread payload that arrive in a register.
     pub inline_data_payload_size: u32,
     /// The second entry point, used when the hardware makes the local ids.

@@ -26,6 +26,9 @@ pub enum Error {
     /// The bytes are some other kind of file.
     #[error("not a zebin: expected a 64-bit ELF file with a .ze_info section (ocloc needs `--format zebin`)")]
     NotZebin,
+    /// The bytes are an `ar` archive.
+    #[error("not a zebin but a fat binary: take one out with `ar x`")]
+    Archive,
     /// The file is cut short or contradicts itself.
     #[error("damaged zebin: {0}")]
     Damaged(String),

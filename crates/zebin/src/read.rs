@@ -13,7 +13,7 @@ type Header = FileHeader64<LE>;
 
 pub fn read(file: &[u8]) -> Result<Program, Error> {
     if !file.starts_with(&elf::ELFMAG) {
-        return Err(Error::NotZebin);
+        return Err(if file.starts_with(b"!<arch>\n") { Error::Archive } else { Error::NotZebin });
     }
     let sections = Header::parse(file)?.sections(LE, file)?;
     let mut by_name = HashMap::new();

@@ -126,7 +126,7 @@ fn print_kernel(out: &mut Printer, kernel: &Kernel) -> Result<(), Error> {
 fn print_environment(out: &mut Printer, environment: &ExecutionEnvironment) -> Result<(), Error> {
     out.map("execution_env", |out| {
         fields!(out.field, environment: simd_size, grf_count);
-        fields!(out.unless_default, environment: barrier_count, slm_size, inline_data_payload_size);
+        fields!(out.unless_default, environment: barrier_count, slm_size, spill_size, inline_data_payload_size);
         fields!(out.unless_default, environment: offset_to_skip_per_thread_data_load, required_sub_group_size);
         fields!(out.optional, environment: required_work_group_size, work_group_walk_order_dimensions);
         fields!(out.unless_default, environment: disable_mid_thread_preemption, has_4gb_buffers, has_dpas);

@@ -1,7 +1,7 @@
 //! Gives a SPIR-V module's undefined values a definite one, to show which results depend on them.
 //!
 //! The front end has turned most variables into values, so one that is read before it is written is an `OpUndef`. Those
-//! that stay in memory get an initialiser, since IGC may lay one over values that are the same in every run.
+//! that stay in memory are filled too, since IGC may lay one over values that are the same in every run.
 
 use std::collections::HashMap;
 
@@ -26,6 +26,8 @@ pub fn fill_undefined(module: &[u8], fill: u32) -> Vec<u8> {
     let mut recipes: HashMap<u32, (Op, Vec<u32>)> = HashMap::new();
     // The constant that holds each type's fill, also under the types that point to it; and the small numbers.
     let (mut constants, mut numbers) = (HashMap::new(), HashMap::new());
+    // They follow a function's variables. IGC passes over an initialiser there.
+    let mut stores = Vec::new();
     while let Some(&first) = rest.first() {
         let instruction;
         (instruction, rest) = rest.split_at((first >> 16).max(1) as usize);
@@ -40,14 +42,13 @@ pub fn fill_undefined(module: &[u8], fill: u32) -> Vec<u8> {
             }
             // It would make the variable undefined again.
             (Some(Op::LifetimeStart | Op::LifetimeStop), _) => continue,
-            (Some(Op::Variable), &[ty, id, class])
-                if !functions.is_empty()
-                    && let Some(&initial) = constants.get(&ty) =>
-            {
-                push(&mut functions, Op::Variable, &[ty, id, class, initial]);
+            (Some(Op::Variable), &[ty, id, _]) if !functions.is_empty() => {
+                functions.extend(instruction);
+                constants.get(&ty).inspect(|&&initial| push(&mut stores, Op::Store, &[id, initial]));
                 continue;
             }
             (op, _) if op == Some(Op::Function) || !functions.is_empty() => {
+                functions.append(&mut stores);
                 functions.extend(instruction);
                 continue;
             }

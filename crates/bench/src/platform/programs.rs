@@ -60,6 +60,9 @@ impl Test {
         if let Some((_, reason)) = SKIPS.iter().find(|(words, _)| source.contains(words) && ends_in(&first, "skip")) {
             return Ok(Verdict::Excused(reason));
         }
+        if !platform.target.has_sampler && ends_in(&first, "skip") && first.text.contains("need image support") {
+            return Ok(Verdict::Excused("it needs images, and the GPU has none"));
+        }
         if let Some((_, reason)) = OVERRUNS.iter().find(|(end, _)| self.name.ends_with(end)) {
             ensure!(ends_in(&first, "fail") && first.text.contains("out of bounds"), "its overrun is not stopped");
             passes_silently(&test(Some(LONGEST_OVERRUN))?)?;

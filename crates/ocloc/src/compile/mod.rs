@@ -9,8 +9,8 @@ mod specializations;
 
 use std::path::PathBuf;
 
-use xebec_isa::Product;
-use xebec_pipeline::{Build, Format, Options};
+use xebec_isa::{Product, Target};
+use xebec_pipeline::{Build, DOUBLE_FEATURES, Format, Options};
 
 use self::names::Names;
 use self::request::Ir;
@@ -37,15 +37,17 @@ pub fn compile(mut request: Request, session: &mut Session) -> Result<PathBuf> {
     let selection = select(&mut request, session)?;
     let mut log = std::mem::take(&mut request.warnings);
     let source = Source::read(&request, session, &mut log)?;
-    let mut job = Job { request: &request, source: &source, session, log, has_times: false };
-    let outputs = match selection.devices[0] {
-        device if request.ir_only => job.ir_alone(device),
-        _ if selection.is_fat => job.fat_binary(&selection.devices),
-        device => job.binary(device),
-    };
+    let mut job = Job { request: &request, source: &source, session, log, has_times: false, offers_double: false };
+    let (logged, mut outputs) = (job.log.len(), job.outputs(&selection));
+    // A source that can do without `double` must agree with its host, which the driver tells that there is none.
+    let emulates = |device: &Device| !device.product.target.has_float64;
+    if outputs.is_err() && source.format == Format::OpenClC && selection.devices.iter().any(emulates) {
+        job.log.truncate(logged);
+        job.offers_double = true;
+        outputs = job.outputs(&selection);
+    }
     let outputs = outputs.map_err(|failure| failure.within(&request.file))?;
     let (Job { log, has_times, .. }, main) = (job, outputs[0].0.clone());
-    session.protect(&request.file, &outputs)?;
     session.save(&request.folder, outputs)?;
     if !request.quiet || has_times {
         session.complain(&log);
@@ -83,9 +85,19 @@ struct Job<'a> {
     log: String,
     /// Whether the log has the times of the passes, which even a quiet build prints.
     has_times: bool,
+    /// Whether OpenCL C is told of `double` even where that is computed in software.
+    offers_double: bool,
 }
 
 impl Job<'_> {
+    fn outputs(&mut self, selection: &Selection) -> Result<Vec<Output>> {
+        match selection.devices[0] {
+            device if self.request.ir_only => self.ir_alone(device),
+            _ if selection.is_fat => self.fat_binary(&selection.devices),
+            device => self.binary(device),
+        }
+    }
+
     #[cold]
     fn ir_alone(&mut self, device: Device) -> Result<Vec<Output>> {
         let options = self.options(device)?;
@@ -150,9 +162,18 @@ impl Job<'_> {
         let (request, target) = (self.request, device.product.target);
         let mut options = Options { target, exclude_ir: request.exclude_ir, ..Options::default() };
         options.headers = self.session.headers();
+        if self.source.format == Format::OpenClC && !target.has_float64 && !self.offers_double {
+            options.extensions.extend(DOUBLE_FEATURES.map(|name| (name.into(), false)));
+        }
         let internal = request.internal_options.iter().map(String::as_str);
         for text in request.options_for(device.product).into_iter().chain(internal) {
             options.add_build_options(text)?;
+        }
+        if options.drop_absent_register_file() {
+            let Target { name, register_count, .. } = target;
+            self.log += &format!(
+                "warning: {name} has no large register file, so its kernels have {register_count} registers\n"
+            );
         }
         self.has_times |= options.time_passes;
         Ok(options)

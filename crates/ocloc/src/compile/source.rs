@@ -108,6 +108,9 @@ impl<'a> Source<'a> {
 /// ocloc takes a source out of a raw string of C++, so that one file also serves a host's `#include`. It keeps its line.
 #[cold]
 fn raw_string(bytes: &[u8]) -> Option<Vec<u8>> {
-    let (before, rest) = str::from_utf8(bytes).ok()?.split_once("R\"===(")?;
-    Some(("\n".repeat(before.matches('\n').count()) + rest.split_once(")===\"")?.0).into_bytes())
+    const OPENING: &[u8] = b"R\"===(";
+    let find = |text: &[u8], mark: &[u8]| text.windows(mark.len()).position(|window| window == mark);
+    let (before, rest) = bytes.split_at(find(bytes, OPENING)? + OPENING.len());
+    let line_ends = before.iter().filter(|&&byte| byte == b'\n');
+    Some(line_ends.chain(&rest[..find(rest, b")===\"")?]).copied().collect())
 }

@@ -35,7 +35,6 @@ pub fn assemble(words: Words, session: &mut Session) -> Result<()> {
         sections.iter_mut().try_for_each(|section| section.assemble(target))?;
     }
     let outputs = vec![(request.folder.join(&request.binary), write(&sections, true)?)];
-    sections.iter().try_for_each(|section| session.protect(&section.file, &outputs))?;
     session.save(Path::new(""), outputs)
 }
 

@@ -25,7 +25,6 @@ pub fn disassemble(words: Words, session: &mut Session) -> Result<()> {
     let request = Request::parse(words)?;
     let zebin = session.read(&request.binary)?.into_owned();
     let outputs = files(&request, &zebin).map_err(|failure| failure.within(&request.binary))?;
-    session.protect(&request.binary, &outputs)?;
     session.save(&request.folder, outputs)
 }
 

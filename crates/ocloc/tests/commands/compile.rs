@@ -189,3 +189,64 @@ fn triton_learns_of_a_spill() {
     assert!(!folder.succeed(&format!("{line} ''")).contains("spilled"));
     assert!(folder.succeed(&format!("{line} '-xebec-simd=32 -xebec-registers=24'")).contains("spilled"));
 }
+
+#[test]
+fn a_source_gets_double_in_software_only_if_it_needs_it_or_asks() {
+    require!(Clang);
+    let folder = Folder::new();
+    folder.write("either.cl", "#ifdef cl_khr_fp64\nkernel void wide() {}\n#else\nkernel void narrow() {}\n#endif\n");
+    folder.write("needs.cl", "kernel void needs(global double *p) { *p *= 3; }");
+    for (flags, kernel) in [
+        ("either.cl -device dg2", "narrow"),
+        ("either.cl -device tgllp -options -cl-fp64-gen-emu", "wide"),
+        ("either.cl -device pvc", "wide"),
+        ("needs.cl -device dg2", "needs"),
+    ] {
+        folder.succeed(&format!("-q -exclude_ir -o k.bin -file {flags}"));
+        assert_eq!(folder.zebin("k.bin").kernels[0].name, kernel, "{flags}");
+    }
+    let has_double = |device| folder.succeed(&format!("query CL_DEVICE_EXTENSIONS -device {device}")).contains("fp64");
+    assert_eq!(["dg2", "pvc"].map(has_double), [false, true]);
+}
+
+#[test]
+fn xe_lp_keeps_its_register_file_with_a_warning() {
+    let folder = Folder::new();
+    let said = folder.succeed("-file a.b.spv -device tgllp -o k.bin -options '-ze-opt-large-grf-kernel saxpy'");
+    assert!(said.contains("tgl has no large register file"), "{said}");
+    assert_eq!(folder.zebin("k.bin").kernels[0].execution_env.grf_count, 128);
+}
+
+#[test]
+fn the_metadata_says_how_much_is_spilled() {
+    let folder = Folder::new();
+    folder.write("m.spv", include_bytes!("../../../../examples/matmul.spv"));
+    for (options, spills) in [("-w", false), ("-xebec-registers=1", true)] {
+        let said = folder.succeed(&format!("-file m.spv -device dg2 -o k.bin -options {options}"));
+        let size = folder.zebin("k.bin").kernels[0].execution_env.spill_size;
+        assert_eq!((size > 0, said.contains(&format!("spilled {size} bytes"))), (spills, spills), "{said}");
+    }
+}
+
+#[test]
+fn no_file_that_was_read_is_overwritten() {
+    let folder = Folder::new();
+    folder.write("a.b_options.txt", "-w");
+    folder.write("one.txt", "-file collatz.spv -device dg2 -out_dir dump");
+    for (line, file) in [
+        ("-file a.b.spv -device dg2 -spec_const values.txt -o", "values.txt"),
+        ("-file a.b.spv -device dg2 -o", "a.b_options.txt"),
+        ("multi one.txt -output_file_list", "collatz.spv"),
+    ] {
+        let (before, outcome) = (folder.read(file), folder.run(&format!("{line} {file}")));
+        assert!(outcome.status == Some(226) && outcome.stdout.contains("would be overwritten"), "{outcome:?}");
+        assert!(folder.read(file) == before, "{line}");
+    }
+}
+
+#[test]
+fn a_binary_on_standard_output_is_alone_there() {
+    let outcome = Folder::new().run("-file a.b.spv -device dg2 -o /dev/stdout -options -cl-unheard-of");
+    assert!(outcome.stdout.starts_with("\x7fELF") && !outcome.stdout.contains("warning"));
+    assert!(outcome.stderr.contains("warning: the build option `-cl-unheard-of`"), "{}", outcome.stderr);
+}

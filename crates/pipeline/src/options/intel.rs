@@ -6,7 +6,7 @@
 use xebec_codegen::RegisterMode;
 
 use super::{Options, unsupported};
-use crate::Error;
+use crate::{DOUBLE_FEATURES, Error};
 
 /// Each option may be spelt with any of these.
 const PREFIXES: [&str; 6] = ["-cl-intel-", "-ze-intel-", "-ze-opt-", "-cl-", "-ze-", "-"];
@@ -46,7 +46,6 @@ const ACCEPTED: &[&str] = &[
     "allow-zebin",
     "enable-zebin",
     "fp64-gen-conv-emu",
-    "fp64-gen-emu",
     "poison-unsupported-fp64-kernels",
 ];
 
@@ -111,6 +110,7 @@ impl Options {
                 }
                 "greater-than-4GB-buffer-required" => self.optimizer.large_buffers = true,
                 "use-32bit-ptr-arith" => self.optimizer.small_buffers = true,
+                "fp64-gen-emu" => self.extensions.extend(DOUBLE_FEATURES.map(|name| (name.into(), true))),
                 "exclude-ir-from-zebin" => self.exclude_ir = true,
                 "fp32-correctly-rounded-divide-sqrt" => {
                     self.optimizer.correctly_rounded_divide_sqrt = true;
@@ -128,6 +128,16 @@ impl Options {
             };
         }
         Ok(false)
+    }
+
+    /// Takes back each request for the large register file if the target has none, as IGC does. Says whether there was one.
+    pub fn drop_absent_register_file(&mut self) -> bool {
+        if self.target.large_register_count.is_some() {
+            return false;
+        }
+        let modes =
+            self.codegen.kernel_registers.iter_mut().map(|named| &mut named.1).chain([&mut self.codegen.registers]);
+        modes.fold(false, |found, mode| (std::mem::replace(mode, RegisterMode::Usual) == RegisterMode::Large) | found)
     }
 }
 
@@ -159,7 +169,7 @@ mod tests {
         let mut options = Options::default();
         options.add_build_options(text).map_err(|error| error.message)?;
         assert!(options.ignored.is_empty(), "{text}");
-        Ok(options)
+        Ok(Options { recorded: Vec::new(), ..options })
     }
 
     #[test]

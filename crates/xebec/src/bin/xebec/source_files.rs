@@ -15,7 +15,8 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    /// The input of that name; or else the file, from the current folder or beside an input.
+    /// The input of that name; or else the file. A relative name leads from the current folder for clang, and in other
+    /// inputs more likely from their own.
     pub fn find(name: &str, inputs: &[Input]) -> Option<Self> {
         let name = Path::new(name);
         let is_named = |input: &&Input| {
@@ -24,10 +25,14 @@ impl SourceFile {
         if let Some(input) = inputs.iter().find(is_named) {
             return Some(Self::new(name.into(), input.bytes));
         }
-        let folders = inputs.iter().filter_map(|input| input.path?.parent());
-        let beside = folders.flat_map(|folder| [folder.join(name), folder.join(name.file_name().unwrap_or_default())]);
+        let folders = || inputs.iter().filter_map(|input| input.path?.parent());
+        let is_compiled_here = inputs.iter().any(|input| input.format().is_ok_and(|it| it == Format::OpenClC));
+        let places =
+            is_compiled_here.then(|| name.to_owned()).into_iter().chain(folders().map(|folder| folder.join(name)));
+        let places =
+            places.chain([name.to_owned()]).chain(folders().map(|it| it.join(name.file_name().unwrap_or_default())));
         // A device or a pipe might never end.
-        let mut files = [name.to_owned()].into_iter().chain(beside).filter(|path| path.is_file());
+        let mut files = places.filter(|path| path.is_file());
         files.find_map(|path| std::fs::read(&path).ok().map(|bytes| Self::new(path, &bytes)))
     }
 
