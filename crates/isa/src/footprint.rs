@@ -287,7 +287,8 @@ impl Instruction {
             // Rows share a register there, and all eight count (IGC `hasDPASSrc2ReadSuppressionDepIssue`).
             (Detail::Systolic(Systolic { depth, .. }), 2) if target.register_bytes > 4 * u32::from(*depth) => {
                 let first = source.operand.register().map_or(0, |register| register.number.into());
-                target.registers_for(8 * 4 * u32::from(*depth)).min(target.max_register_count() - first) as u8
+                target.registers_for(8 * 4 * u32::from(*depth)).min(target.max_register_count().saturating_sub(first))
+                    as u8
             }
             (Detail::Systolic(Systolic { repeat, .. }), _) => *repeat,
             (Detail::Branch(_), _) => {

@@ -219,10 +219,13 @@ fn xe_lp_keeps_its_register_file_with_a_warning() {
 
 #[test]
 fn the_metadata_says_how_much_is_spilled() {
+    require!(Clang);
     let folder = Folder::new();
-    folder.write("m.spv", include_bytes!("../../../../examples/matmul.spv"));
-    for (options, spills) in [("-w", false), ("-xebec-registers=1", true)] {
-        let said = folder.succeed(&format!("-file m.spv -device dg2 -o k.bin -options {options}"));
+    let source = "kernel void k(global volatile float16 *p) {
+        p += get_global_id(0); float16 a = p[0], b = p[1], c = p[2]; p[0] = c; p[1] = a; p[2] = b; }";
+    folder.write("m.cl", source);
+    for (options, spills) in [("-xebec-simd=8", false), ("-xebec-simd=32", true)] {
+        let said = folder.succeed(&format!("-file m.cl -device dg2 -exclude_ir -o k.bin -options {options}"));
         let size = folder.zebin("k.bin").kernels[0].execution_env.spill_size;
         assert_eq!((size > 0, said.contains(&format!("spilled {size} bytes"))), (spills, spills), "{said}");
     }

@@ -56,7 +56,7 @@ fn each_written_memory_needs_its_fence_before_the_end_1807084924() {
     let mut complaint = |parts: &[&str]| {
         let listing = format!(
             "(W) mov (8|M0) r127.0<1>:ud r0.0<8;8,1>:ud
-             (W) mov (8|M0) r22.0<1>:ud 0:ud
+             (W) mov (16|M0) r22.0<1>:ud 0:ud
              {}
              (W) send.ts (8|M0) null r127 null 0x0 0x02000010 {{EOT,@1}}",
             parts.join("\n")
@@ -67,7 +67,7 @@ fn each_written_memory_needs_its_fence_before_the_end_1807084924() {
         device.run(&launch.with_local_size(&[8])).err().map(|fault| fault.detail).unwrap_or_default()
     };
     let [global, local] =
-        ["00", "FE"].map(|index| format!("send.dc1 (8|M0) null r22 r22 0x40 0x02026E{index} {{@1,$0}}"));
+        ["00", "FE"].map(|index| format!("send.dc1 (8|M0) null r22 r23 0x40 0x02026E{index} {{@1,$0}}"));
     let [global_fence, local_fence] =
         ["00", "FE"].map(|index| format!("(W) send.dc0 (8|M0) r30 r0 null 0x0 0x0219E0{index} {{$1}}"));
     let wait = "(W) mov (8|M0) null<1>:ud r30.0<8;8,1>:ud {$1.dst}";

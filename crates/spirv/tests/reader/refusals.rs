@@ -91,7 +91,7 @@ fn unsupported_modules() {
         ("OpCapability Kernel", "OpCapability !99999\nOpExtension \"SPV_XYZ_new\"", "unknown extension SPV_XYZ_new"),
         ("OpCapability Kernel", "OpCapability !99999", "capability number 99999"),
         ("OpCapability Kernel", "OpExtension \"SPV_XYZ_new\"", "unknown extension SPV_XYZ_new"),
-        ("OpCapability Kernel", "OpExtension \"SPV_INTEL_split_barrier\"", "unknown extension SPV_INTEL_split_barrier"),
+        ("OpCapability Kernel", "OpExtension \"SPV_INTEL_joint_matrix\"", "unknown extension SPV_INTEL_joint_matrix"),
         ("OpEntryPoint Kernel", "OpEntryPoint GLCompute", "Vulkan"),
         (
             "%k \"k\"",
