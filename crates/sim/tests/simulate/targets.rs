@@ -69,7 +69,7 @@ fn each_written_memory_needs_its_fence_before_the_end_1807084924() {
     let [global, local] =
         ["00", "FE"].map(|index| format!("send.dc1 (8|M0) null r22 r23 0x40 0x02026E{index} {{@1,$0}}"));
     let [global_fence, local_fence] =
-        ["00", "FE"].map(|index| format!("(W) send.dc0 (8|M0) r30 r0 null 0x0 0x0219E0{index} {{$1}}"));
+        ["00", "FE"].map(|index| format!("(W) send.dc0 (8|M0) r30 r0 null 0x0 0x0219E0{index} {{@1,$1}}"));
     let wait = "(W) mov (8|M0) null<1>:ud r30.0<8;8,1>:ud {$1.dst}";
     assert_eq!(complaint(&[&global, &local, &global_fence, wait, &local_fence, wait]), "");
     assert!(complaint(&[&global, &local, &global_fence, wait]).contains("writes to local memory"));
