@@ -1,6 +1,6 @@
 //! The forms that IGC was not seen to emit, each with what shows that the hardware has it.
 
-use xebec_isa::{Instruction, Message, Target};
+use xebec_isa::{Instruction, Message, Opcode, Target};
 
 type Names = &'static [&'static str];
 
@@ -42,14 +42,24 @@ pub fn of(form: &str, example: &Instruction, target: &Target) -> Option<&'static
         }),
         _ => None,
     };
-    typed.or_else(|| of_single(form, target))
+    typed.or_else(|| of_single(form, example, target))
 }
 
-fn of_single(form: &str, target: &Target) -> Option<&'static str> {
+fn of_single(form: &str, example: &Instruction, target: &Target) -> Option<&'static str> {
     Some(match form {
         "control nop (1)" => "IGC's `SWWA.cpp`, for workaround 16013338947",
         "types csel w w w w" | "types csel f f f f" | "width csel w (4)" | "width csel f (4)" => DUMMY,
         "width rol d (1)" | "width and w (8)" | "width shl w (8)" => "IGC's `{ROL,AND,SHL}.md`: any execution size",
+        "types dpas.8x1 d d b b"
+        | "types dpas.8x1 f f bf bf"
+        | "width dpas.8x1 d (8)"
+        | "width dpas.8x1 f (8)"
+        | "region d from 3: source0 d null<1>"
+        | "region f from 3: source0 f null<1>"
+            if example.opcode == Opcode::Dpas =>
+        {
+            "IGC's `DPAS.md`: any count of rows, and a null first source for zero"
+        }
         "control calla (16)" | "control calla (32)" if target.has_register_calls => "IGC's `supportCallaRegSrc`",
         "region d from 1: source0 b r<4>" | "region d from 2: source0 b r<0>" | "region d from 2: source0 b r<4>" => {
             "IGC's `fixByteXBarRestriction`, which confines bytes only where the result is narrower than a dword"
