@@ -3,8 +3,8 @@
 //! Cargo can only ask that of a whole workspace, which would cost it its shared libraries. So the linker is given
 //! scripts under the names of the libraries that Rust asks for, and each script names the static one.
 //!
-//! One more script puts all code and constants in whole huge pages, starting with the code that most builds run, so
-//! that the system maps fewer pages. A name in `common-functions.txt` that is out of date matches nothing.
+//! One more script puts the code that most builds run side by side with the constants, so that the system maps fewer
+//! pages. A name in `common-functions.txt` that is out of date matches nothing.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,6 +21,10 @@ const LIBRARIES: [(&str, &str); 7] = [
 
 /// Lets Linux map the code with a few entries: see `common_code.rs`.
 const HUGE_PAGE_ALIGNMENT: &str = "-Wl,-z,max-page-size=0x200000,-z,separate-code";
+
+/// The C library's routines for newer processors, the constants, the rest of the compiler, and then all else.
+const AFTER_COMMON: &str = "*(.iplt) *libc.a:*-evex*.o(.text*) *libc.a:*-avx512*.o(.text*) *(.rodata .rodata.*) \
+    *(.text.*xebec_opt*) *(.text.*xebec_codegen*) *(.text.*xebec_spirv*) *(.text .text.*)";
 
 /// Some distributions keep it in a package of its own. The command is then linked as usual.
 fn has_static_c_library() -> bool {
@@ -42,8 +46,7 @@ fn main() -> std::io::Result<()> {
         std::fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
     }
     let (order, common) = (folder.join("order.ld"), include_str!("common-functions.txt"));
-    let rest = "*(.iplt) *(.rodata .rodata.*) *(.text .text.*) . = ALIGN(0x200000);";
-    let section = format!(".text.all : {{\nXEBEC_COMMON_CODE = .;\n{common}{rest} XEBEC_CODE_END = .; }}");
+    let section = format!(".text.all : {{\nXEBEC_COMMON_CODE = .;\n{common}{AFTER_COMMON} XEBEC_CODE_END = .; }}");
     std::fs::write(&order, format!("SECTIONS {{ {section} }} INSERT AFTER .fini;\n"))?;
     println!("cargo::rustc-cfg=has_common_code");
     let (search, script) = (format!("-L{}", folder.display()), format!("-T{}", order.display()));
