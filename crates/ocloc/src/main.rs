@@ -19,10 +19,12 @@ extern "C" fn main() -> c_int {
     // SAFETY: no handler is installed. A closed pipe is then an error, as in any Rust program.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     #[cfg(has_common_code)]
-    common_code::gather();
+    common_code::gather_first();
     xebec_pipeline::shorten_panic_reports();
     let mut session = Session::default();
     let status = xebec_ocloc::run(std::env::args_os().skip(1).collect(), &mut session);
     session.print();
+    #[cfg(has_common_code)]
+    common_code::gather_second();
     status.0
 }
