@@ -45,14 +45,8 @@ impl Build {
         let output = self.output_path(&self.inputs[0])?;
         self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
         self.check_depfile(&output)?;
-        if self.inputs.iter().filter(|&input| input == STANDARD_STREAM).count() > 1 {
-            bail!(Usage("standard input can be read only once".into()));
-        }
-        let sources = self.inputs.iter().map(|input| Source::read(input)).collect::<Result<Vec<_>>>()?;
-        let contents = match &sources[..] {
-            [source] => source.with(|input| self.compile(&[input], &options))?,
-            _ => self.compile(&sources.iter().map(Source::input).collect::<Vec<_>>(), &options)?,
-        };
+        let sources = Source::read_all(&self.inputs)?;
+        let contents = files::with_all(&sources, |inputs| self.compile(inputs, &options))?;
         if output == Path::new(STANDARD_STREAM) {
             return files::print(contents);
         }

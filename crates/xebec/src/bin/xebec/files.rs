@@ -28,6 +28,14 @@ impl Source {
         Ok(Self { path: path.to_owned(), bytes })
     }
 
+    /// Reads the parts of one program.
+    pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        if paths.iter().filter(|&path| path == STANDARD_STREAM).count() > 1 {
+            bail!(Usage("standard input can be read only once".into()));
+        }
+        paths.iter().map(|path| Self::read(path)).collect()
+    }
+
     pub fn input(&self) -> Input<'_> {
         Input { bytes: &self.bytes, path: (self.path != Path::new(STANDARD_STREAM)).then_some(&self.path) }
     }
@@ -35,6 +43,14 @@ impl Source {
     /// Does something with the contents, and names the file in any error.
     pub fn with<T, E: Into<anyhow::Error>>(&self, work: impl FnOnce(Input) -> Result<T, E>) -> Result<T> {
         work(self.input()).map_err(|error| error.into().context(self.path.display().to_string()))
+    }
+}
+
+/// Does something with the parts of a program. Only a link's errors name their files by themselves.
+pub fn with_all<T>(sources: &[Source], work: impl FnOnce(&[Input]) -> Result<T>) -> Result<T> {
+    match sources {
+        [source] => source.with(|input| work(&[input])),
+        _ => work(&sources.iter().map(Source::input).collect::<Vec<_>>()),
     }
 }
 

@@ -11,14 +11,13 @@ mod widths;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 use xebec_pipeline::{Input, Options};
 
 use self::kernel::KernelView;
 use self::tables::{FileView, Tables};
-use crate::Usage;
 use crate::files::{self, STANDARD_STREAM, Source};
 use crate::flags::Flags;
 
@@ -55,15 +54,9 @@ impl Report {
             first => Path::new(first.file_name().unwrap_or_default()).with_extension("html"),
         });
         self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
-        if self.inputs.iter().filter(|&input| input == STANDARD_STREAM).count() > 1 {
-            bail!(Usage("standard input can be read only once".into()));
-        }
         let names: Vec<_> = self.inputs.iter().filter_map(|input| Some(input.file_name()?.to_string_lossy())).collect();
-        let sources = self.inputs.iter().map(|input| Source::read(input)).collect::<Result<Vec<_>>>()?;
-        let page = match &sources[..] {
-            [source] => source.with(|input| Page::new(names.join(", "), &[input], &options))?,
-            _ => Page::new(names.join(", "), &sources.iter().map(Source::input).collect::<Vec<_>>(), &options)?,
-        };
+        let sources = Source::read_all(&self.inputs)?;
+        let page = files::with_all(&sources, |inputs| Page::new(names.join(", "), inputs, &options))?;
         if output == Path::new(STANDARD_STREAM) {
             return files::print(page.html()?);
         }
