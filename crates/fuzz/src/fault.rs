@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::panic::{self, PanicHookInfo};
+use std::panic::{self, PanicHookInfo, UnwindSafe};
 use std::sync::Once;
 
 use crate::{Outcome, Target};
@@ -26,22 +26,27 @@ thread_local! {
 impl Target {
     /// Runs an input.
     pub fn check(&self, input: &[u8]) -> Result<Outcome, Fault> {
-        static HOOK: Once = Once::new();
-        HOOK.call_once(|| {
-            let usual = panic::take_hook();
-            panic::set_hook(Box::new(move |panic| {
-                PANICS.with_borrow_mut(|panics| match panics {
-                    Some(panics) => panics.push(Fault::new(panic)),
-                    None => usual(panic),
-                });
-            }));
-        });
-        PANICS.set(Some(Vec::new()));
-        let outcome = panic::catch_unwind(|| (self.run)(input));
-        match PANICS.take().into_iter().flatten().next() {
-            Some(fault) => Err(fault),
-            None => outcome.map_err(|_| Fault { place: "another thread".into(), message: "it panicked".into() }),
-        }
+        catch(|| (self.run)(input))
+    }
+}
+
+/// Does some work, and gives its first panic without reporting it.
+pub fn catch<T>(work: impl FnOnce() -> T + UnwindSafe) -> Result<T, Fault> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            PANICS.with_borrow_mut(|panics| match panics {
+                Some(panics) => panics.push(Fault::new(panic)),
+                None => usual(panic),
+            });
+        }));
+    });
+    PANICS.set(Some(Vec::new()));
+    let outcome = panic::catch_unwind(work);
+    match PANICS.take().into_iter().flatten().next() {
+        Some(fault) => Err(fault),
+        None => outcome.map_err(|_| Fault { place: "another thread".into(), message: "it panicked".into() }),
     }
 }
 

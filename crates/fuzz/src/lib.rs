@@ -48,3 +48,13 @@ pub enum Seeds {
     /// All, for the fuzzer.
     All,
 }
+
+impl Seeds {
+    /// Of a long list, one in so many is taken.
+    const fn step(self) -> usize {
+        match self {
+            Self::Few => 12,
+            Self::All => 1,
+        }
+    }
+}

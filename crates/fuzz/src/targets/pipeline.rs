@@ -1,29 +1,65 @@
-//! What the targets of both readers share: the pipeline behind them.
+//! What the targets of both readers share: the pipeline behind them, and small programs in OpenCL C.
 
 use xebec_isa::TARGETS;
-use xebec_pipeline::{ErrorKind, Input, Options, build};
+use xebec_pipeline::{ErrorKind, Format, Input, Options, build_linked};
+use xebec_witness::llvm;
 
-/// Builds a program with every check on. Each part of `choice` sets an option, and 0 gives the defaults.
-pub fn compile(bytes: &[u8], mut choice: u32) {
+use crate::{Outcome, Seeds, repository};
+
+/// What an input may be linked with. One of the seeds imports from it, and defines `back`.
+const LIBRARY: &str = "@counter = addrspace(1) global i32 5
+declare i32 @back(i32)
+define i32 @helper(i32 %x) {
+  %y = call i32 @back(i32 %x)
+  ret i32 %y
+}";
+
+/// Each of these is given to one build in four.
+const RARE_OPTIONS: [&str; 5] = [
+    " -g",
+    " -cl-fast-relaxed-math",
+    " -cl-denorms-are-zero",
+    " -cl-intel-greater-than-4GB-buffer-required",
+    " -xebec-registers=40",
+];
+
+/// Builds a program with every check on. The digits of `choice` set the options, and 0 gives the defaults.
+pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
+    let input = Input { bytes, path: None };
+    // That would try clang, which is not ours.
+    if matches!(input.format(), Ok(Format::OpenClC)) {
+        return Outcome::Refused;
+    }
     let mut choose = |count: usize| {
         let chosen = choice as usize % count;
         choice /= count as u32;
         chosen
     };
-    let target = TARGETS[choose(TARGETS.len())];
+    let mut options = Options { target: TARGETS[choose(TARGETS.len())], ..Options::default() };
     let mut words = String::from("-xebec-check");
-    if let Some(width) = target.simd_widths.get(choose(4).wrapping_sub(1)) {
+    if let Some(width) = options.target.simd_widths.get(choose(4).wrapping_sub(1)) {
         words += &format!(" -xebec-simd={width}");
     }
     words += ["", " -xebec-calls=inline", " -xebec-calls=subroutine", " -xebec-calls=stack"][choose(4)];
-    for option in
-        [" -g", " -cl-fast-relaxed-math", " -cl-intel-greater-than-4GB-buffer-required", " -xebec-registers=40"]
-    {
-        words += ["", "", "", option][choose(4)];
-    }
-    let mut options = Options { target, ..Options::default() };
+    words.extend(RARE_OPTIONS.into_iter().filter(|_| choose(4) == 3));
     options.add_build_options(&words).expect("the options are valid");
-    if let Err(error) = build(Input { bytes, path: None }, &options).and_then(|build| build.bytes()) {
-        assert!(error.kind != ErrorKind::Internal, "{error}\n(for {} with {words})", target.name);
-    }
+    options.codegen.explain = choose(8) == 7;
+    let inputs = [input, Input { bytes: LIBRARY.as_bytes(), path: None }];
+    let inputs = &inputs[..if choose(8) == 7 { 2 } else { 1 }];
+    let Err(error) = build_linked(inputs, &options).and_then(|build| build.bytes()) else { return Outcome::Accepted };
+    // The optimiser reports what its own checks find as refusals.
+    let is_ours = ["internal error: ", "a fault in the compiler"].iter().any(|words| error.message.contains(words));
+    assert!(error.kind != ErrorKind::Internal && !is_ours, "{error}\n(for {} with {words})", options.target.name);
+    Outcome::Refused
+}
+
+/// The programs of `seeds/programs.cl`, as LLVM's text. A few are not optimised, and have source lines.
+pub fn programs(seeds: Seeds) -> Vec<String> {
+    let headers = String::from_utf8(repository::files("crates/pipeline/src", "h").concat()).expect("they are UTF-8");
+    let compile = |(index, line): (usize, &str)| {
+        let level: &[&str] = if index % 16 == 8 { &["-O0", "-gline-tables-only"] } else { &["-O1"] };
+        let source = format!("{headers}\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{line}");
+        llvm::source_to_text(&source, &[&["-cl-std=CL2.0", "-w"], level].concat()).expect("the program is valid")
+    };
+    include_str!("../../seeds/programs.cl").lines().skip(1).enumerate().step_by(seeds.step()).map(compile).collect()
 }

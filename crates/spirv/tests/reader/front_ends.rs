@@ -5,7 +5,7 @@ use xebec_witness::{Ocloc, llvm, require};
 
 use crate::assembly::{read, run};
 
-pub const SOURCE: &str = "
+const SOURCE: &str = "
 typedef struct { char tag; long wide; } record;
 constant int table[4] = {2, 3, 5, 7};
 constant int *constant rest = table + 1;
@@ -25,7 +25,7 @@ kernel void second(global float4 *restrict values, record settings, local long16
 }
 ";
 
-pub fn modules() -> Vec<Vec<u8>> {
+fn modules() -> Vec<Vec<u8>> {
     let flags: [&[&str]; 3] = [&["-O0", "--spirv-max-version=1.0"], &["-O2"], &["-O1", "-g"]];
     let translate = |flags: &[&str]| llvm::source_to_spirv(SOURCE, &[&["-cl-std=CL2.0"], flags].concat()).unwrap();
     let mut modules = Vec::from(flags.map(translate));

@@ -5,5 +5,4 @@ mod calls;
 mod extensions;
 mod front_ends;
 mod meaning;
-mod mutations;
 mod refusals;
