@@ -92,8 +92,17 @@ impl Compiler {
 
     /// The same from its OpenCL C, with its application's options before any of the user's.
     pub fn build_source(&self, program: &Program) -> Result<Vec<u8>> {
-        let compiler = self.with_options(&program.options);
-        Compiler::run(|folder| compiler.command_line_for(&program.source, self.target.ocloc_name, folder))
+        self.with_options(&program.options).build_file(&program.source)
+    }
+
+    /// The same from a file of any kind that the compiler recognises by itself.
+    pub fn build_file(&self, file: &Path) -> Result<Vec<u8>> {
+        Compiler::run(|folder| self.command_line_for(file, self.target.ocloc_name, folder))
+    }
+
+    /// The same compiler, for another GPU.
+    pub fn for_target(self, target: &'static Target) -> Compiler {
+        Compiler { target, ..self }
     }
 
     /// The same compiler, with these build options before any of the user's.

@@ -8,6 +8,7 @@ mod compare;
 mod compiler;
 mod container;
 mod corpus;
+mod csmith;
 mod device;
 mod element;
 mod encodings;
@@ -39,7 +40,7 @@ struct Arguments {
     /// The corpus's folder [default: $XEBEC_CORPUS, or xebec/corpus in your cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     corpus: Option<PathBuf>,
-    /// The GPU, for versus, encodings, census, compare, piglit, platform, layer, workloads and accuracy: dg2 (the default), tgl or pvc
+    /// The GPU, for versus, encodings, census, compare, piglit, platform, layer, workloads, accuracy and csmith: dg2 (the default), tgl or pvc
     #[arg(long, global = true, value_name = "NAME", value_parser = target_named)]
     target: Option<&'static Target>,
     #[command(subcommand)]
@@ -64,6 +65,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Runs piglit's programs against the results that they state.
     Piglit(piglit::Arguments),
+    /// Runs csmith's random programs as kernels, and compares each lane with the host.
+    Csmith(csmith::Arguments),
     /// Runs Debian's OpenCL applications and piglit's test programs on our OpenCL platform.
     Platform(platform::Arguments),
     /// Measures how long Intel's driver takes to build programs, with our layer and without.
@@ -111,6 +114,7 @@ fn run(arguments: Arguments) -> Result<()> {
             | Command::Census(_)
             | Command::Compare(_)
             | Command::Piglit(_)
+            | Command::Csmith(_)
             | Command::Platform(_)
             | Command::Layer(_)
             | Command::Workloads(_)
@@ -128,6 +132,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Census(arguments) => census::run(&corpus()?, arguments),
         Command::Compare(arguments) => compare::run(&corpus()?, arguments),
         Command::Piglit(arguments) => piglit::run(&corpus()?, arguments),
+        Command::Csmith(own) => csmith::run(own, arguments.target),
         Command::Platform(own) => platform::run(arguments.corpus.as_deref(), own, target),
         Command::Layer(arguments) => layer::run(&corpus()?, arguments),
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),

@@ -50,6 +50,12 @@ pub enum Tool {
     Driver,
     /// A simulator of OpenCL that interprets LLVM's IR.
     Oclgrind,
+    /// Writes random C programs.
+    Csmith,
+    /// The header with the arithmetic that those programs call.
+    CsmithArithmetic,
+    /// The host's C compiler.
+    Gcc,
 }
 
 impl Tool {
@@ -73,15 +79,18 @@ impl Tool {
             Tool::Pocl => ("pocl.icd", "pocl-opencl-icd"),
             Tool::Driver => ("intel.icd", "intel-opencl-icd"),
             Tool::Oclgrind => ("/usr/lib/oclgrind/liboclgrind-rt-icd.so", "oclgrind"),
+            Tool::Csmith => ("csmith", "csmith"),
+            Tool::CsmithArithmetic => ("/usr/include/csmith/safe_math.h", "libcsmith-dev"),
+            Tool::Gcc => ("gcc", "gcc"),
         }
     }
 
-    /// The program or, for an OpenCL platform, its `.icd` file or its library.
+    /// The program or the header or, for an OpenCL platform, its `.icd` file or its library.
     pub fn path(self) -> Result<PathBuf> {
         let (name, package) = self.name_and_package();
         let found = match self {
             Tool::Pocl | Tool::Driver => Some(Path::new(ICD_FOLDER).join(name)).filter(|icd| icd.is_file()),
-            Tool::Oclgrind => Some(PathBuf::from(name)).filter(|library| library.is_file()),
+            Tool::Oclgrind | Tool::CsmithArithmetic => Some(PathBuf::from(name)).filter(|file| file.is_file()),
             Tool::Clang | Tool::LlvmSpirv | Tool::Opt | Tool::Dwarfdump => {
                 LLVM_SUFFIXES.iter().find_map(|suffix| search_path(&format!("{name}{suffix}")))
             }
