@@ -3,23 +3,17 @@
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::remembered_flow::RememberedFlow;
 use crate::unplaced::Unplaced;
 use crate::{
-    AddressSpace, Attributes, Contents, FunctionId, GlobalId, Handle, Instruction, Op, Position, Table, Type, Values,
-    define_id,
+    AddressSpace, Attributes, Block, BlockData, Contents, FunctionId, GlobalId, Inlining, Instruction, Kernel, Op,
+    Parameter, Table, Type, Values, define_id,
 };
 
 define_id! {
     /// An instruction of a [`Function`], and its result.
     pub struct Value;
-}
-
-define_id! {
-    /// A basic block of a [`Function`].
-    pub struct Block;
 }
 
 /// A new table of values has room for so many times its contents, since lowering adds about as much again.
@@ -52,109 +46,6 @@ pub struct Function {
     pub(crate) flow: RememberedFlow,
 }
 
-/// One of a function's parameters.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    /// Its type.
-    pub ty: Type,
-    /// Its name in the source; may be empty.
-    pub name: String,
-    /// A kernel parameter's OpenCL C type, such as `float4*`; may be empty.
-    pub type_name: String,
-    /// Those of that type, such as `const volatile`, for the host to ask about. They promise nothing.
-    pub type_qualifiers: String,
-    /// Present if this is a private pointer to the callee's own copy of a struct.
-    pub by_value: Option<ByValue>,
-    /// Present if this is a kernel's image or sampler.
-    pub handle: Option<Handle>,
-    /// `sret`: this points to where the function leaves its result, which is of this type.
-    pub returned: Option<Type>,
-    /// This pointer is never null.
-    pub non_null: bool,
-    /// `restrict`: what is reached through this pointer is reached through no other.
-    pub no_alias: bool,
-    /// Nothing is written through this pointer.
-    pub read_only: bool,
-    /// This pointer is a multiple of so many bytes; 1 if nothing is known.
-    pub align: u32,
-}
-
-impl Parameter {
-    /// An unnamed parameter with no attributes.
-    pub fn new(ty: Type) -> Self {
-        let (name, type_name, type_qualifiers) = Default::default();
-        Self {
-            ty,
-            name,
-            type_name,
-            type_qualifiers,
-            by_value: None,
-            handle: None,
-            returned: None,
-            non_null: false,
-            no_alias: false,
-            read_only: false,
-            align: 1,
-        }
-    }
-}
-
-/// The bytes that a `byval` parameter points to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ByValue {
-    /// In bytes.
-    pub size: u32,
-    /// In bytes.
-    pub align: u32,
-    /// Their type, if it is known. The stack-call convention passes a small struct by its members.
-    pub ty: Option<Type>,
-}
-
-/// A kernel's attributes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Kernel {
-    /// `reqd_work_group_size`.
-    pub required_group_size: Option<[u32; 3]>,
-    /// `work_group_size_hint`.
-    pub group_size_hint: Option<[u32; 3]>,
-    /// `intel_reqd_sub_group_size`.
-    pub required_sub_group_size: Option<u32>,
-    /// `vec_type_hint`, such as `uint4`.
-    pub vector_hint: Option<String>,
-    /// Whether it and all that it calls take `float` denormals for zero. Without a demand, the build's options decide.
-    pub flush_denormals: Option<bool>,
-    /// Bytes of local memory in which lowering has placed variables.
-    pub local_size: u32,
-    /// Bytes of private memory in which lowering has placed variables.
-    pub private_size: u32,
-}
-
-/// A function's inlining attribute.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Inlining {
-    /// None.
-    #[default]
-    Unspecified,
-    /// `alwaysinline`.
-    Always,
-    /// `noinline`.
-    Never,
-}
-
-/// What the source asks of the unroller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Unrolling {
-    /// Nothing.
-    #[default]
-    Unspecified,
-    /// `#pragma unroll`.
-    Full,
-    /// `#pragma unroll N`.
-    Times(u32),
-    /// `#pragma nounroll`.
-    Never,
-}
-
 /// Names from the source text, kept for printing only.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
@@ -162,103 +53,6 @@ pub struct Names {
     pub values: FxHashMap<Value, String>,
     /// Those of blocks.
     pub blocks: FxHashMap<Block, String>,
-}
-
-/// A basic block.
-#[derive(Clone, Debug, Default)]
-pub struct BlockData {
-    /// Phis, then the rest, in order.
-    pub instructions: Vec<Value>,
-    /// Where it goes next. Change it with [`Function::set_terminator`], which keeps predecessors and phis in step.
-    pub terminator: Terminator,
-    /// The terminator's source position.
-    pub position: Position,
-    /// Each block that can go here, once, in the order of the phis' operands.
-    pub predecessors: SmallVec<[Block; 4]>,
-    /// For a loop's header, the hint for that loop.
-    pub unrolling: Unrolling,
-}
-
-/// How a block ends.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Terminator {
-    /// No execution gets here.
-    #[default]
-    Unreachable,
-    /// Leaves the function.
-    Return(Option<Value>),
-    /// Goes to one block.
-    Jump(Block),
-    /// Goes to one of two.
-    Branch {
-        /// An `i1`.
-        condition: Value,
-        /// The target if it is set.
-        if_true: Block,
-        /// The target otherwise.
-        if_false: Block,
-    },
-    /// Goes to one of many.
-    Switch {
-        /// An integer.
-        value: Value,
-        /// The target if no case matches.
-        default: Block,
-        /// Distinct values, zero-extended, with their targets.
-        cases: Vec<(u64, Block)>,
-    },
-}
-
-impl Terminator {
-    /// The value that it reads.
-    pub fn operand(&self) -> Option<Value> {
-        match *self {
-            Self::Return(value) => value,
-            Self::Branch { condition: value, .. } | Self::Switch { value, .. } => Some(value),
-            Self::Unreachable | Self::Jump(_) => None,
-        }
-    }
-
-    /// The value that it reads, for changing.
-    pub fn operand_mut(&mut self) -> Option<&mut Value> {
-        match self {
-            Self::Return(value) => value.as_mut(),
-            Self::Branch { condition: value, .. } | Self::Switch { value, .. } => Some(value),
-            Self::Unreachable | Self::Jump(_) => None,
-        }
-    }
-
-    /// Each block that it can go to, once.
-    #[inline]
-    pub fn successors(&self) -> SmallVec<[Block; 4]> {
-        match *self {
-            Self::Unreachable | Self::Return(_) => SmallVec::new(),
-            Self::Jump(target) => SmallVec::from_buf_and_len([target; 4], 1),
-            Self::Branch { if_true, if_false, .. } => SmallVec::from_buf_and_len(
-                [if_true, if_false, if_false, if_false],
-                1 + usize::from(if_true != if_false),
-            ),
-            Self::Switch { default, ref cases, .. } => {
-                let mut targets: SmallVec<[Block; 4]> = cases.iter().map(|case| case.1).chain([default]).collect();
-                targets.sort_unstable();
-                targets.dedup();
-                targets
-            }
-        }
-    }
-
-    /// Replaces each target with what `map` gives for it.
-    pub fn map_targets(&mut self, mut map: impl FnMut(Block) -> Block) {
-        match self {
-            Self::Unreachable | Self::Return(_) => {}
-            Self::Jump(target) => *target = map(*target),
-            Self::Branch { if_true, if_false, .. } => (*if_true, *if_false) = (map(*if_true), map(*if_false)),
-            Self::Switch { default, cases, .. } => {
-                *default = map(*default);
-                cases.iter_mut().for_each(|case| case.1 = map(case.1));
-            }
-        }
-    }
 }
 
 impl Function {
@@ -396,66 +190,6 @@ impl Function {
             operands.copied().chain(self.blocks[block].terminator.operand()).for_each(|operand| counts[operand] += 1);
         }
         counts
-    }
-
-    /// Makes the instruction `old` stand for `new`. Call [`resolve_aliases`](Self::resolve_aliases) before the pass
-    /// ends.
-    pub fn replace(&mut self, old: Value, new: Value) {
-        debug_assert!(self[old].op.is_placed() && self.resolve(new) != old);
-        self.values.set_op(old, Op::Alias(new));
-        self.values.operands_mut(old).clear();
-    }
-
-    /// The value that `value` stands for.
-    #[inline]
-    pub fn resolve(&self, mut value: Value) -> Value {
-        while let Op::Alias(target) = self.values[value].op {
-            value = target;
-        }
-        value
-    }
-
-    /// Like [`resolve`](Self::resolve), and shortens the chain for the next caller.
-    #[inline]
-    fn resolve_and_shorten(&mut self, mut value: Value) -> Value {
-        let end = self.resolve(value);
-        while let Op::Alias(target) = self.values[value].op {
-            self.values.set_op(value, Op::Alias(end));
-            value = target;
-        }
-        end
-    }
-
-    /// Makes one instruction's operands refer past aliases.
-    #[inline]
-    pub fn resolve_operands(&mut self, value: Value) {
-        if self.values[value].operands.iter().any(|&operand| matches!(self.values[operand].op, Op::Alias(_))) {
-            self.resolve_each_operand(value);
-        }
-    }
-
-    fn resolve_each_operand(&mut self, value: Value) {
-        for index in 0..self.values[value].operands.len() {
-            let operand = self.values[value].operands[index];
-            self.values.operands_mut(value)[index] = self.resolve_and_shorten(operand);
-        }
-    }
-
-    /// Removes replaced instructions from their blocks, and makes every operand refer past them.
-    pub fn resolve_aliases(&mut self) {
-        for index in 0..self.layout.len() {
-            let block = self.layout[index];
-            let mut instructions = std::mem::take(&mut self.blocks[block].instructions);
-            instructions.retain(|&value| {
-                self.resolve_operands(value);
-                !matches!(self[value].op, Op::Alias(_))
-            });
-            self.blocks[block].instructions = instructions;
-            let resolved = self.blocks[block].terminator.operand().map(|operand| self.resolve_and_shorten(operand));
-            if let (Some(operand), Some(resolved)) = (self.blocks[block].terminator.operand_mut(), resolved) {
-                *operand = resolved;
-            }
-        }
     }
 
     /// Drops garbage values and blocks, and numbers the rest in layout order. All earlier ids become invalid.

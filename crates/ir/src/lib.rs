@@ -6,10 +6,14 @@
 //!
 //! This crate knows no file format and no GPU. It is internal to Xebec: its interface may change in any release.
 
+mod aliases;
+mod arithmetic;
+mod block;
 mod builder;
 mod builtin;
 mod calling;
 mod collective;
+mod declaration;
 mod dominators;
 mod edges;
 pub mod evaluate;
@@ -23,7 +27,9 @@ mod loops;
 mod matrix;
 mod memory;
 mod module;
+mod op;
 mod prototypes;
+mod query;
 mod remembered_flow;
 mod tile;
 mod types;
@@ -31,26 +37,29 @@ mod unplaced;
 mod values;
 mod verify;
 
+pub use arithmetic::{Binary, Cast, FloatPredicate, IntPredicate, Unary};
+pub use block::{Block, BlockData, Terminator, Unrolling};
 pub use builder::{Builder, Rewrite};
 pub use builtin::{Builtin, Conversion, Rounding};
 pub use calling::{Attributes, Calling, Convention, Linkage};
 pub use collective::{Collective, Scan, Team};
+pub use declaration::{ByValue, Inlining, Kernel, Parameter};
 pub use dominators::Dominators;
-pub use function::{
-    Block, BlockData, ByValue, Function, Inlining, Kernel, Names, Parameter, Terminator, Unrolling, Value,
-};
+pub use function::{Function, Names, Value};
 pub use id::{Id, Table};
 pub use image::{
     Addressing, Handle, ImageAccess, ImageBlock, ImageOp, ImageShape, PixelOp, Property, Sampler, SamplerState,
 };
-pub use instruction::{
-    Axis, Binary, Cast, Flags, FloatPredicate, Instruction, IntPredicate, Op, Operands, Query, Segment, Unary,
-};
+pub use instruction::{Flags, Instruction, Operands};
 pub use loops::{Loop, LoopData, Loops};
 pub use matrix::{MatrixElement, MatrixProduct, rows_type};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
-pub use module::{FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation};
+pub use module::{
+    FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation, Segment,
+};
+pub use op::Op;
 pub use prototypes::Prototypes;
+pub use query::{Axis, Query};
 pub use tile::{Tile, TileAction, UnsupportedTile};
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
 pub use values::{Contents, Values};

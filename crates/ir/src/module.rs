@@ -134,3 +134,29 @@ impl Refusal {
         Self { reason: reason.into(), function: function.name.clone(), position }
     }
 }
+
+/// A block of program-scope variables that is loaded as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    /// Those that are never written.
+    Constant,
+    /// The others.
+    Global,
+    /// A copy of the constants, and a zero byte, that stays on the host for `printf`. Code only passes its address on.
+    Strings,
+}
+
+impl Segment {
+    /// The variable that holds the segment's contents in a module that is already lowered.
+    pub const fn variable_name(self) -> &'static str {
+        match self {
+            Self::Constant | Self::Strings => "xebec.segment.constant",
+            Self::Global => "xebec.segment.global",
+        }
+    }
+
+    /// Whether this is a [`variable_name`](Self::variable_name).
+    pub fn is_variable_name(name: &str) -> bool {
+        [Self::Constant, Self::Global].iter().any(|segment| segment.variable_name() == name)
+    }
+}

@@ -65,7 +65,7 @@ impl Tile {
     /// its pitch, each less one; the first column; and the first row.
     pub const PLACE_OPERANDS: usize = 7;
     /// The most bytes that it has once lowered, if it is not only fetched.
-    pub const MAX_LOWERED_BYTES: u32 = 512;
+    const MAX_LOWERED_BYTES: u32 = 512;
     const MAX_ROW_BYTES: u64 = 64;
 
     /// From the bytes of an element, the width, the height and the count.

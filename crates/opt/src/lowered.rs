@@ -1,63 +1,8 @@
-//! What the optimiser is told, and what it hands to the code generator.
+//! What the optimiser hands to the code generator.
 
 use std::sync::Arc;
 
 use xebec_ir::{Function, FunctionId, FunctionPointer, Segment};
-
-use crate::PassSet;
-
-/// What the target can do and hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Capabilities {
-    /// Bytes of local memory in a work-group.
-    pub local_memory: u32,
-    /// How many kernel parameters can be images, or be reached as [`Surface::Buffer`](xebec_ir::Surface::Buffer).
-    pub buffer_surfaces: u32,
-    /// Whether a call through a register needs the workaround for fused EUs, so that cloning is always better.
-    pub fused_calls: bool,
-    /// Whether the machine adds, multiplies, compares and converts `double`s.
-    pub has_doubles: bool,
-    /// Whether an atomic operation can add `float`s in global memory.
-    pub adds_floats_atomically: bool,
-}
-
-/// The user's choices.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Buffers may be 4 GB or larger, so offsets into them need 64 bits.
-    pub large_buffers: bool,
-    /// Buffers are under 2 GB, so a signed 32-bit offset reaches all of one. `large_buffers` overrides it.
-    pub small_buffers: bool,
-    /// `-cl-fp32-correctly-rounded-divide-sqrt`.
-    pub correctly_rounded_divide_sqrt: bool,
-    /// `-cl-denorms-are-zero`: the code will run in the mode that flushes `float` denormals.
-    pub flush_denormals: bool,
-    /// Which calls stay, and how they are made.
-    pub calls: CallPolicy,
-    /// The passes that are switched off.
-    pub skipped: PassSet,
-    /// Whether to record [`Optimizer::changes`](crate::Optimizer::changes).
-    pub list_changes: bool,
-    /// Runs as the last step of the named pass. Tests plant faults with it.
-    pub appended: Option<AppendedStep>,
-}
-
-/// What becomes of calls. Recursion and calls through pointers always use the stack.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CallPolicy {
-    /// As the attributes and the sizes say.
-    #[default]
-    Automatic,
-    /// Every call is inlined, `noinline` or not.
-    Inline,
-    /// Every call is to a subroutine, unless its callee is `alwaysinline` or asks for the stack.
-    Subroutine,
-    /// Every call uses the stack, unless its callee is `alwaysinline`.
-    Stack,
-}
-
-/// A pass's name, and what is done to each function after it.
-pub type AppendedStep = (&'static str, fn(&mut Function));
 
 /// A kernel in the part of the IR that the code generator accepts.
 ///
@@ -75,7 +20,7 @@ pub type AppendedStep = (&'static str, fn(&mut Function));
 /// integers. Conversions between integers and floats are between `i32` and `float`, or from `i8` or `i16` to `float`.
 /// The `Native` operations and the roundings are on `float`.
 ///
-/// **`double`**, where the target [has it](Capabilities::has_doubles), is only in the operations that
+/// **`double`**, where the target [has it](crate::Capabilities::has_doubles), is only in the operations that
 /// [`is_native_double`](xebec_builtins::is_native_double) names. Their operands are constants, or are cast from a vector of
 /// two like a store's; their results are only cast to a vector of two that is used like a load's.
 ///

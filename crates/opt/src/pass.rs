@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use xebec_ir::{Function, Module, Position, Query, Refusal};
 
-use crate::changes::fingerprint;
+use crate::analysis::fingerprint::fingerprint;
 use crate::lower::frames::LocalLayout;
 use crate::{Optimizer, Settings, pipeline};
 

@@ -11,7 +11,7 @@ use crate::expr::{Expr, Operand, two_to};
 
 /// Two to the power `x * (high + low)`, where `low` is under a fiftieth of `high`. If `x` may be infinite, the two must
 /// have one sign.
-pub fn exp2_of_product<'a>(x: Expr<'a>, high: impl Operand<'a>, low: impl Operand<'a>) -> Expr<'a> {
+fn exp2_of_product<'a>(x: Expr<'a>, high: impl Operand<'a>, low: impl Operand<'a>) -> Expr<'a> {
     exp2_around(x.fma(high, ROUNDER + 127.0), |whole| x.fma(low, x.fma(high, -whole)))
 }
 

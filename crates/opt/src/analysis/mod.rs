@@ -6,6 +6,7 @@ pub(crate) mod constants;
 pub(crate) mod cost;
 pub(crate) mod counters;
 pub(crate) mod edge_indices;
+pub(crate) mod fingerprint;
 pub(crate) mod frequency;
 pub(crate) mod invariance;
 pub(crate) mod known_bits;
@@ -18,7 +19,7 @@ pub(crate) mod progression;
 mod reconvergence;
 pub(crate) mod register_file;
 pub(crate) mod remat_chains;
+pub(crate) mod symbolic;
 pub(crate) mod uniformity;
 
 pub use known_bits::{KnownBits, known_bits};
-pub(crate) mod symbolic;

@@ -73,7 +73,7 @@ impl Uniformity {
     }
 
     /// Whether lanes can go different ways at the end of the block.
-    pub fn is_divergent_branch(&self, block: Block) -> bool {
+    fn is_divergent_branch(&self, block: Block) -> bool {
         self.divergent_branches[block]
     }
 

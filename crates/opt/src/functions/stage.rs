@@ -8,7 +8,7 @@ use super::groups::Groups;
 use super::liveness::{Goal, Liveness, drop_dead_bodies, is_entered_by_name, refuse_undefined, remove_dead_functions};
 use super::{by_value, cloning, conventions, double_routines, entries, non_null, prune, sharing};
 use crate::analysis::calls::{CallGraph, calls, reached};
-use crate::changes::fingerprint;
+use crate::analysis::fingerprint::fingerprint;
 use crate::improve::inline::{self, Inliner};
 use crate::pass::Pass;
 use crate::{Optimizer, Settings, pipeline};

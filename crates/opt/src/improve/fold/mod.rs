@@ -14,17 +14,17 @@ mod compare;
 mod divide;
 mod float;
 mod memory;
+mod patterns;
+mod results;
 mod scopes;
 mod select;
+mod sharing;
 mod vector;
 
-use std::hash::{Hash, Hasher};
-use std::mem::discriminant;
-
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use xebec_ir::{
-    Binary, Block, Cast, Flags, Function, Instruction, IntPredicate, Module, Op, Operands, Position, Query, Table,
-    Terminator, Type, Value, evaluate,
+    Block, Cast, Flags, Function, Instruction, Module, Op, Operands, Position, Query, Table, Terminator, Type, Value,
+    evaluate,
 };
 
 use crate::analysis::alias::Spaces;
@@ -177,11 +177,6 @@ impl<'a> Folder<'a> {
         self.bits(condition).map(|bits| bits != 0).or_else(|| [true, false].into_iter().find(holds))
     }
 
-    /// The `x` of `x ^ -1`.
-    pub fn as_not(&self, value: Value) -> Option<Value> {
-        self.with_constant(value, Binary::Xor).filter(|&(_, bits)| bits == self.ty(value).mask()).map(|(x, _)| x)
-    }
-
     /// Whether an operation on these gives a constant, or may be taken to.
     fn is_foldable(&self, operands: &[Value]) -> bool {
         operands.iter().all(|&operand| self.bits(operand).is_some())
@@ -190,43 +185,6 @@ impl<'a> Folder<'a> {
 
     fn is_available(&self, value: Value) -> bool {
         self.block_of(value).is_none_or(|block| self.scopes.is_open(block))
-    }
-
-    fn share_or_append(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags, known: KnownBits) -> Value {
-        let is_equal = |other: &Instruction| {
-            discriminant(&other.op) == discriminant(&op)
-                && other.operands.iter().eq(operands)
-                && (other.op, other.ty) == (op, ty)
-        };
-        let slot = operands.iter().max().and_then(|&newest| {
-            let users = self.facts.get(newest).map_or([None; 2], |facts| facts.users);
-            let index = users.iter().position(|user| user.is_none_or(|user| is_equal(&self.function[user])))?;
-            Some((newest, index, users[index]))
-        });
-        let hash = || {
-            let mut hasher = FxHasher::default();
-            (op, ty).hash(&mut hasher);
-            operands.iter().for_each(|operand| operand.hash(&mut hasher));
-            hasher.finish()
-        };
-        let earlier = match slot {
-            Some((_, _, user)) => user,
-            None => self.numbers.get(&hash()).copied().filter(|&other| is_equal(&self.function[other])),
-        };
-        let is_in_reach = |&earlier: &Value| match op {
-            Op::Phi => self.block_of(earlier) == Some(self.block),
-            _ => self.is_available(earlier),
-        };
-        if let Some(earlier) = earlier.filter(is_in_reach) {
-            *self.function.values.flags_mut(earlier) &= flags;
-            return earlier;
-        }
-        let value = self.append(op, ty, operands, flags, known);
-        match slot {
-            Some((newest, index, _)) => self.facts[newest].users[index] = Some(value),
-            None => _ = self.numbers.insert(hash(), value),
-        }
-        value
     }
 
     fn simplify(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Option<Value> {
@@ -285,100 +243,5 @@ impl<'a> Folder<'a> {
             (Op::Cast(cast), &[x]) => self.simplify_cast(cast, ty, x),
             _ => None,
         }
-    }
-
-    /// The order of a commutative operation's operands: the older first, and a constant last.
-    fn comes_second(&self, x: Value, y: Value) -> bool {
-        let rank = |value| (self.bits(value).is_some(), self.block_of(value).is_some(), value);
-        rank(x) > rank(y)
-    }
-
-    fn ty(&self, value: Value) -> Type {
-        self.function.ty(value)
-    }
-
-    fn bits(&self, value: Value) -> Option<u64> {
-        self.function.constant_bits(value)
-    }
-
-    fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.function.constant(ty, bits)
-    }
-
-    fn as_binary(&self, value: Value, op: Binary) -> Option<(Value, Value)> {
-        let instruction = &self.function[value];
-        matches!(instruction.op, Op::Binary(found) if found == op)
-            .then(|| (instruction.operands[0], instruction.operands[1]))
-    }
-
-    fn with_constant(&self, value: Value, op: Binary) -> Option<(Value, u64)> {
-        let (x, y) = self.as_binary(value, op)?;
-        Some((x, self.bits(y)?))
-    }
-
-    /// The operand and amount of a shift by less than the width.
-    fn as_shift(&self, value: Value, op: Binary) -> Option<(Value, u64)> {
-        self.with_constant(value, op).filter(|&(_, amount)| amount < self.ty(value).bits().into())
-    }
-
-    fn as_cast(&self, value: Value, cast: Cast) -> Option<Value> {
-        let instruction = &self.function[value];
-        matches!(instruction.op, Op::Cast(found) if found == cast).then(|| instruction.operands[0])
-    }
-
-    /// The condition and the two constants of a select between constants, or of an extended `i1`.
-    fn as_choice(&self, value: Value) -> Option<(Value, u64, u64)> {
-        let Instruction { op, ty, operands, .. } = &self.function[value];
-        match op {
-            Op::Select => Some((operands[0], self.bits(operands[1])?, self.bits(operands[2])?)),
-            Op::Cast(Cast::ZeroExtend) if self.ty(operands[0]) == Type::BOOL => Some((operands[0], 1, 0)),
-            Op::Cast(Cast::SignExtend) if self.ty(operands[0]) == Type::BOOL => Some((operands[0], ty.mask(), 0)),
-            _ => None,
-        }
-    }
-
-    fn binary(&mut self, op: Binary, x: Value, y: Value) -> Value {
-        self.emit(Op::Binary(op), self.ty(x), &[x, y], Flags::empty())
-    }
-
-    fn binary_constant(&mut self, op: Binary, x: Value, bits: u64) -> Value {
-        let y = self.constant(self.ty(x), bits);
-        self.binary(op, x, y)
-    }
-
-    fn not(&mut self, x: Value) -> Value {
-        self.binary_constant(Binary::Xor, x, u64::MAX)
-    }
-
-    fn negate(&mut self, x: Value) -> Value {
-        let zero = self.constant(self.ty(x), 0);
-        self.binary(Binary::Sub, zero, x)
-    }
-
-    fn compare(&mut self, predicate: IntPredicate, x: Value, y: Value) -> Value {
-        self.emit(Op::IntCompare(predicate), Type::BOOL, &[x, y], Flags::empty())
-    }
-
-    fn compare_constant(&mut self, predicate: IntPredicate, x: Value, bits: u64) -> Value {
-        let y = self.constant(self.ty(x), bits);
-        self.compare(predicate, x, y)
-    }
-
-    fn select(&mut self, condition: Value, x: Value, y: Value) -> Value {
-        self.emit(Op::Select, self.ty(x), &[condition, x, y], Flags::empty())
-    }
-
-    fn choose(&mut self, ty: Type, condition: Value, if_true: u64, if_false: u64) -> Value {
-        let (x, y) = (self.constant(ty, if_true), self.constant(ty, if_false));
-        self.select(condition, x, y)
-    }
-
-    fn cast(&mut self, cast: Cast, x: Value, ty: Type) -> Value {
-        if self.ty(x) == ty { x } else { self.emit(Op::Cast(cast), ty, &[x], Flags::empty()) }
-    }
-
-    /// Truncates, or extends with `extension`.
-    fn resize(&mut self, extension: Cast, x: Value, ty: Type) -> Value {
-        self.cast(if ty.bits() < self.ty(x).bits() { Cast::Truncate } else { extension }, x, ty)
     }
 }

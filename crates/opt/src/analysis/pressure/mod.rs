@@ -5,7 +5,10 @@
 //! that this stretch enters. Every life is a few ranges of *points*, which are summed as differences, so no set of
 //! live values is ever built.
 
-use std::fmt::Write;
+mod bound;
+mod print;
+mod sums;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -13,12 +16,12 @@ use xebec_ir::{
     Aggregates, Block, Cast, Dominators, Function, Loop, Loops, Module, Op, Query, Surface, Table, Type, Value,
 };
 
-use super::labels::{block_label, instruction_label};
+pub use self::bound::surely_fits;
+pub use self::print::PRINTER;
+use self::sums::Sums;
 use super::nests::last_in_loops;
 use super::register_file::{Dwords, RegisterFile};
-use super::uniformity::{Uniformity, names_the_lane};
-use crate::Settings;
-use crate::pass::Printer;
+use super::uniformity::Uniformity;
 
 /// How many blocks all walks together may visit, for each point. Later varyings are measured as uniforms are.
 const MAX_STEPS_PER_POINT: usize = 64;
@@ -277,110 +280,4 @@ impl Pressure {
     pub fn fits(&self, file: &RegisterFile, simd: u8) -> bool {
         self.peak.varying.max(1) <= self.budget(file, simd)
     }
-}
-
-/// How much more is live at each point than at the one before, modulo 2³².
-struct Sums {
-    changes: Vec<Dwords>,
-}
-
-impl Sums {
-    fn new(points: u32) -> Self {
-        Self { changes: vec![Dwords::default(); points as usize + 1] }
-    }
-
-    fn totals(&self) -> impl Iterator<Item = Dwords> {
-        self.changes[..self.changes.len() - 1].iter().scan(Dwords::default(), |live, change| {
-            live.varying = live.varying.wrapping_add(change.varying);
-            live.uniform = live.uniform.wrapping_add(change.uniform);
-            Some(*live)
-        })
-    }
-
-    fn add(&mut self, points: Range<u32>, size: Dwords) {
-        if !points.is_empty() {
-            let start = &mut self.changes[points.start as usize];
-            start.varying = start.varying.wrapping_add(size.varying);
-            start.uniform = start.uniform.wrapping_add(size.uniform);
-            let end = &mut self.changes[points.end as usize];
-            end.varying = end.varying.wrapping_sub(size.varying);
-            end.uniform = end.uniform.wrapping_sub(size.uniform);
-        }
-    }
-}
-
-/// Whether one look, with no analysis of control flow, shows that a kernel fits a width.
-///
-/// It takes a value that leaves its block as live everywhere, and as varying unless only the thread's inputs go into it.
-pub fn surely_fits(function: &Function, aggregates: &Aggregates, file: &RegisterFile, simd: u8) -> bool {
-    #[derive(Clone, Copy, Default)]
-    struct Seen {
-        start: u32,
-        /// `u32::MAX` once it has left its block.
-        end: u32,
-        size: Dwords,
-    }
-    let mut seen = Table::filled(function.values.len(), Seen::default());
-    let (mut overhead, mut point) = (Overhead::default(), 0);
-    for &block in &function.layout {
-        let first = point + 1;
-        for &value in &function[block].instructions {
-            let instruction = &function[value];
-            point += 1;
-            overhead.note(instruction.op);
-            let mut varies = !instruction.op.is_pure() || names_the_lane(function, instruction);
-            for &operand in &instruction.operands {
-                let operand_seen = &mut seen[operand];
-                let is_near = operand_seen.start >= first && !instruction.op.is_phi();
-                operand_seen.end = operand_seen.end.max(if is_near { point + 1 } else { u32::MAX });
-                varies = varies || operand_seen.size.uniform == 0 && function[operand].op.is_placed();
-            }
-            let count = dwords(instruction.ty, aggregates);
-            let varying = if varies { count } else { 0 };
-            let size = Dwords { varying, uniform: count - varying };
-            seen[value] = Seen { start: point, end: seen[value].end.max(point + 1), size };
-        }
-        if let Some(operand) = function[block].terminator.operand() {
-            seen[operand].end = seen[operand].end.max(if seen[operand].start >= first { point + 1 } else { u32::MAX });
-        }
-    }
-    let mut sums = Sums::new(point + 1);
-    for &Seen { start, end, size } in seen.values().filter(|seen| seen.start > 0) {
-        sums.add(if end == u32::MAX { 0..point + 1 } else { start..end }, size);
-    }
-    let peak = sums.totals().fold(Dwords::default(), Dwords::most);
-    function.kernel.is_some() && peak.varying.max(1) <= overhead.budget(file, simd, peak.uniform)
-}
-
-pub(crate) const PRINTER: Printer = Printer {
-    name: "pressure",
-    summary: "The live bytes and registers at each instruction, at the SIMD width that fits",
-    print,
-};
-
-fn print(function: &Function, module: &Module, settings: &Settings) -> String {
-    let (dominators, loops) = function.control_flow();
-    let uniformity = Uniformity::new(function, &dominators, &loops);
-    let pressure = Pressure::new(function, &module.aggregates, &dominators, &loops, &uniformity);
-    let file = &settings.registers;
-    let widths = match file.widths_for(function) {
-        Ok(widths) => widths,
-        Err(required) => return format!("the target has no SIMD width of {required}\n"),
-    };
-    let simd = widths.iter().copied().rfind(|&simd| pressure.fits(file, simd)).unwrap_or(widths[0]);
-    let figures = |live: Dwords| {
-        let (bytes, registers) = (live.bytes(simd), live.registers(file, simd));
-        format!("{bytes} bytes, {registers} registers ({} varying, {} uniform)", live.varying, live.uniform)
-    };
-    let budget = pressure.budget(file, simd);
-    let mut text = format!("SIMD{simd}: peak {}; room for {budget} varying\n", figures(pressure.peak));
-    for &block in function.layout.iter().filter(|&&block| dominators.is_reachable(block)) {
-        writeln!(text, "{}:", block_label(function, block)).expect("a string takes any text");
-        let instructions = function[block].instructions.iter().enumerate();
-        let labels = instructions.map(|(place, &value)| instruction_label(function, value, place));
-        for (label, point) in labels.chain(["end".into()]).zip(pressure.points[block].clone()) {
-            writeln!(text, "  {label}: {}", figures(pressure.at[point as usize])).expect("a string takes any text");
-        }
-    }
-    text
 }

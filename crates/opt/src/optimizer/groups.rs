@@ -1,4 +1,4 @@
-//! Takes a group to the code generator's subset: a kernel and what it calls, or the functions that have addresses.
+//! Settles the memory of a group, which is a kernel or the functions that have addresses, and lowers what it calls.
 //!
 //! A callee's code depends on its group in two ways only: whether there is a stack, and where the local variables lie
 //! that it reaches. It is lowered once for each such *variant*, by the first thread that asks.
@@ -11,10 +11,9 @@ use xebec_ir::{AddressSpace, Calling, Contents, Function, FunctionId, GlobalId, 
 use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_calling};
 use crate::lower::calls::{callees, signatures};
 use crate::lower::frames::LocalLayout;
-use crate::lower::stack::FRAME_ALIGN;
-use crate::lower::{at_entry, builtins, has, private_constants, segments};
+use crate::lower::{builtins, has, private_constants, segments};
 use crate::pass::{Pass, Unit};
-use crate::{LoweredFunction, LoweredIndirect, LoweredKernel, Optimizer, pipeline};
+use crate::{LoweredFunction, LoweredIndirect, Optimizer, pipeline};
 
 /// With more bytes of variables than this along a path of calls, a group keeps them on the stack.
 const MAX_STATIC_FRAMES: u64 = 4096;
@@ -60,7 +59,8 @@ impl Shared {
     }
 }
 
-fn has_frame(function: &Function) -> bool {
+/// Whether a function that is lowered already has variables on the stack.
+pub(crate) fn has_frame(function: &Function) -> bool {
     has(function, Contents::STACK, |instruction| matches!(instruction.op, Op::StackFrame { .. }))
 }
 
@@ -97,78 +97,7 @@ impl Group {
     }
 }
 
-/// A kernel between two passes.
-struct Underway {
-    unit: Unit,
-    group: Group,
-}
-
-impl Underway {
-    fn new(kernel: Function) -> Self {
-        Self { unit: Unit::new(kernel), group: Group::default() }
-    }
-
-    fn run(&mut self, pass: &Pass, optimizer: &Optimizer) -> Result<(), Refusal> {
-        if needs_group(pass) {
-            self.group = optimizer.form_group(&mut self.unit)?;
-        }
-        optimizer.run([pass], &mut self.unit)
-    }
-
-    fn finish(mut self) -> LoweredKernel {
-        self.unit.finish();
-        let callees = self.group.reached(callees(&self.unit.function));
-        let Unit { function, local_size, private_size, uses_stack, .. } = self.unit;
-        LoweredKernel { function, local_size, private_size, uses_stack, callees }
-    }
-}
-
 impl Optimizer {
-    /// Optimises and lowers one of the module's kernels, and what it calls.
-    pub fn lower(&self, kernel: FunctionId) -> Result<LoweredKernel, Refusal> {
-        self.lower_watched(kernel, |_, _| ())
-    }
-
-    /// The same, showing `watch` the kernel after each pass, with the pass's name.
-    pub fn lower_watched(
-        &self,
-        kernel: FunctionId,
-        mut watch: impl FnMut(&'static str, &Function),
-    ) -> Result<LoweredKernel, Refusal> {
-        let mut kernel = Underway::new(self.module.functions[kernel].clone());
-        for pass in pipeline::KERNEL.iter().copied().flatten() {
-            kernel.run(pass, self)?;
-            watch(pass.name, &kernel.unit.function);
-        }
-        Ok(kernel.finish())
-    }
-
-    /// Takes a kernel out of the module and leaves its declaration, so that it can be lowered without a copy.
-    pub fn take(&mut self, kernel: FunctionId) -> Function {
-        let declaration = self.module.functions[kernel].declaration();
-        std::mem::replace(&mut self.module.functions[kernel], declaration)
-    }
-
-    /// About how many instructions a kernel will have, once it has inlined what it may.
-    pub fn expanded_size(&self, kernel: &Function) -> usize {
-        self.inliner.expanded_size(kernel)
-    }
-
-    /// Like [`lower`](Self::lower), for kernels that were taken. Each pass runs on all of them before the next starts.
-    pub fn lower_together(&self, kernels: Vec<Function>) -> Vec<Result<LoweredKernel, Refusal>> {
-        let mut all: Vec<_> = kernels.into_iter().map(|kernel| Ok(Underway::new(kernel))).collect();
-        for pass in pipeline::KERNEL.iter().copied().flatten() {
-            for entry in &mut all {
-                if let Ok(kernel) = entry
-                    && let Err(refusal) = kernel.run(pass, self)
-                {
-                    *entry = Err(refusal);
-                }
-            }
-        }
-        all.into_iter().map(|kernel| kernel.map(Underway::finish)).collect()
-    }
-
     /// Optimises and lowers the functions that are reached by their addresses.
     pub fn lower_indirect(&self) -> Result<LoweredIndirect, Refusal> {
         let roots = || with_calling(&self.module, Calling::Indirect);
@@ -267,20 +196,6 @@ impl Optimizer {
         let calls = callees(&function).filter(|&callee| seen.insert(callee)).collect();
         Ok(Variant { lowered: Arc::new(LoweredFunction { id, function, private_size, uses_stack }), calls })
     }
-
-    /// Lowers every group, and puts the results in the module. A callee's further variants become functions of their own.
-    pub(crate) fn lower_in_place(&mut self) -> Result<(), Refusal> {
-        let kernels = self.module.kernels().map(|(id, _)| Ok((id, self.lower(id)?)));
-        let kernels = kernels.collect::<Result<Vec<_>, Refusal>>()?;
-        let indirect = self.lower_indirect()?;
-        let mut homes = Homes::default();
-        homes.store(&mut self.module, &indirect.functions);
-        for (id, kernel) in &kernels {
-            let renamed = homes.store(&mut self.module, &kernel.callees);
-            self.module.functions[*id] = redirected(&kernel.function, &renamed);
-        }
-        Ok(())
-    }
 }
 
 /// Whether a kernel's group is formed just before this pass, by when no more calls are inlined.
@@ -295,52 +210,4 @@ fn locals_of(summaries: &Summaries, functions: impl Iterator<Item = FunctionId>)
     locals.sort_unstable();
     locals.dedup();
     locals
-}
-
-/// Which function of the module holds each variant.
-#[derive(Default)]
-struct Homes {
-    of_variants: FxHashMap<*const LoweredFunction, FunctionId>,
-    /// How many variants each function has so far.
-    counts: FxHashMap<FunctionId, u32>,
-}
-
-impl Homes {
-    /// Gives the home of each of a group's functions.
-    fn store(&mut self, module: &mut Module, group: &[Arc<LoweredFunction>]) -> FxHashMap<FunctionId, FunctionId> {
-        let (mut renamed, mut new) = (FxHashMap::default(), Vec::new());
-        for variant in group {
-            let home = self.of_variants.entry(Arc::as_ptr(variant)).or_insert_with(|| {
-                let number = *self.counts.entry(variant.id).and_modify(|count| *count += 1).or_default();
-                new.push((variant, number));
-                if number == 0 { variant.id } else { module.functions.push(variant.function.declaration()) }
-            });
-            renamed.insert(variant.id, *home);
-        }
-        for (variant, number) in new {
-            let mut function = redirected(&variant.function, &renamed);
-            if has_frame(&function) {
-                let frame = Op::Alloca { size: variant.private_size, align: FRAME_ALIGN };
-                at_entry(&mut function, |builder| builder.push(frame, Type::pointer(AddressSpace::Private), &[]));
-            }
-            if number > 0 {
-                function.name += &format!(".variant{number}");
-                if function.attributes.calling == Calling::Indirect {
-                    function.attributes.calling = Calling::Stack;
-                }
-            }
-            module.functions[renamed[&variant.id]] = function;
-        }
-        renamed
-    }
-}
-
-fn redirected(function: &Function, renamed: &FxHashMap<FunctionId, FunctionId>) -> Function {
-    let mut function = function.clone();
-    for instruction in function.values.values_mut() {
-        if let Op::Call(callee) = &mut instruction.op {
-            *callee = renamed.get(callee).copied().unwrap_or(*callee);
-        }
-    }
-    function
 }

@@ -1,46 +1,21 @@
 //! The two stages: once for the module, then once for each kernel.
 
+pub(crate) mod groups;
+mod kernels;
+
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use xebec_ir::{Calling, Function, FunctionId, Module, Refusal, Type};
 
+use self::groups::Shared;
 use crate::analysis::calls::{CallGraph, reached};
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
 use crate::lower::{collectives, segments};
-use crate::lowering::Shared;
 use crate::pass::{Pass, Unit};
-use crate::{Capabilities, Options, RegisterFile, Segments};
-
-/// All that the optimiser is told besides the program.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// The target's.
-    pub capabilities: Capabilities,
-    /// The target's, as far as the user lets them be used.
-    pub registers: RegisterFile,
-    /// The user's.
-    pub options: Options,
-    /// Whether to verify the IR after each pass. Debug builds always do.
-    pub verify: bool,
-    /// Whether to measure [`Optimizer::times`].
-    pub time: bool,
-}
-
-impl Settings {
-    /// No options, checks or timing.
-    pub fn new(capabilities: Capabilities) -> Self {
-        Self {
-            capabilities,
-            registers: RegisterFile::default(),
-            options: Options::default(),
-            verify: false,
-            time: false,
-        }
-    }
-}
+use crate::{Segments, Settings};
 
 /// A module whose kernels are ready to be lowered, in any order or at once.
 #[derive(Debug)]
@@ -90,7 +65,7 @@ impl Optimizer {
         self.times.lock().expect("no thread panics while it records a time").clone()
     }
 
-    /// The passes that have changed each function so far, by its name, if [`Options::list_changes`] is set.
+    /// The passes that have changed each function so far, by its name, if [`list_changes`](crate::Options::list_changes) is set.
     pub fn changes(&self) -> BTreeMap<String, Vec<&'static str>> {
         self.changes.lock().expect("no thread panics while it records a change").clone()
     }
