@@ -1,76 +1,11 @@
-//! What the code generator is told, and what it gives back.
+//! What the code generator gives back.
 
-use xebec_ir::{self as ir, Calling, FunctionId, Module, Position, Property, Query, Sampler, Segment};
-use xebec_isa::Target;
-use xebec_isa::message::Operation;
-use xebec_opt::RegisterFile;
+use xebec_ir::{FunctionId, Position, Property, Query, Sampler, Segment};
 
+use crate::Needs;
 use crate::explain::{Explanation, Spill};
-use crate::machine::{Function, Op, Space};
 use crate::payload::Payload;
 use crate::registers::Geometry;
-
-/// A choice of register file. The large one halves the threads that an EU holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RegisterMode {
-    /// The target's usual registers.
-    #[default]
-    Usual,
-    /// The large file.
-    Large,
-    /// The large file if the usual one would spill at every width.
-    Automatic,
-}
-
-/// The user's choices.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Which register file a kernel gets.
-    pub registers: RegisterMode,
-    /// The same for each kernel that has one of these in its name. The last that matches counts.
-    pub kernel_registers: Vec<(String, RegisterMode)>,
-    /// The SIMD width, for kernels that do not require one. By default it is the widest that does not spill.
-    pub simd: Option<u8>,
-    /// Uses only this many registers, or the few that any instruction needs, so that tests can force spills.
-    pub register_limit: Option<u32>,
-    /// Checks the register assignment and validates every instruction. Debug builds always do.
-    pub check: bool,
-    /// Waits for everything after every instruction, to tell whether the scoreboard pass is at fault.
-    pub plain_scoreboard: bool,
-    /// Bytes of stack for each work-item, where the compiler cannot tell how many are needed.
-    pub stack_size: Option<u32>,
-    /// Makes each stack function check that its frame fits.
-    pub check_stack: bool,
-    /// Runs kernels in the mode that flushes `float` denormals to zero, unless they demand otherwise.
-    pub flush_denormals: bool,
-    /// Records [`Text::explanations`].
-    pub explain: bool,
-}
-
-impl Options {
-    /// The registers and widths that these choices leave, for the optimiser and the back end alike.
-    pub fn register_file(&self, target: &Target) -> RegisterFile {
-        // The optimiser plans all kernels for one file, which must then be the smallest that any gets.
-        let mut modes = self.kernel_registers.iter().map(|named| named.1).chain([self.registers]);
-        let is_large = modes.all(|mode| mode == RegisterMode::Large);
-        self.file_of(if is_large { target.max_register_count() } else { target.register_count }, target)
-    }
-
-    /// The choice of register file for the kernel with this name.
-    pub fn register_mode(&self, kernel: &str) -> RegisterMode {
-        self.kernel_registers.iter().rfind(|(part, _)| kernel.contains(part)).map_or(self.registers, |named| named.1)
-    }
-
-    /// What may be used of a thread's `count` registers.
-    pub(crate) fn file_of(&self, count: u32, target: &Target) -> RegisterFile {
-        RegisterFile {
-            count: self.register_limit.unwrap_or(u32::MAX).min(count),
-            register_bytes: target.register_bytes,
-            widths: target.simd_widths,
-            simd: self.simd,
-        }
-    }
-}
 
 /// A kernel's machine code, and what the driver must know to dispatch it.
 #[derive(Clone, Debug)]
@@ -199,75 +134,6 @@ pub struct Variant {
     pub offset: u32,
     /// In bytes.
     pub size: u32,
-}
-
-bitflags::bitflags! {
-    /// What a function does that its kernel must provide for.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Needs: u16 {
-        /// It uses the work-group's barrier.
-        const BARRIER = 1 << 0;
-        /// It has atomics on global memory.
-        const GLOBAL_ATOMICS = 1 << 1;
-        /// It writes global memory other than through the binding table.
-        const FLAT_WRITES = 1 << 2;
-        /// It has writes that must be fenced before the thread ends.
-        const FENCE_BEFORE_END = 1 << 3;
-        /// It calls through a pointer.
-        const POINTER_CALLS = 1 << 4;
-        /// It allocates on the stack as it runs.
-        const ALLOCATES = 1 << 5;
-        /// It reads the driver's record for stack functions.
-        const IMPLICIT_ARGUMENTS = 1 << 6;
-        /// It finds the `printf` buffer in that record.
-        const PRINTF_BUFFER = 1 << 7;
-        /// It fences accesses to images.
-        const IMAGE_FENCE = 1 << 8;
-        /// It uses the matrix engine.
-        const MATRIX_ENGINE = 1 << 9;
-    }
-}
-
-impl Needs {
-    /// Those that show in the IR.
-    pub(crate) fn of(function: &ir::Function, module: &Module) -> Self {
-        let need = |value: ir::Value| match function[value].op {
-            ir::Op::Call(id) if module.functions[id].attributes.calling == Calling::Prototype => Self::POINTER_CALLS,
-            ir::Op::Allocate { .. } => Self::ALLOCATES,
-            ir::Op::Query(Query::PrintfBufferLow) if function.kernel.is_none() => {
-                Self::IMPLICIT_ARGUMENTS | Self::PRINTF_BUFFER
-            }
-            ir::Op::Query(query) if function.kernel.is_none() && !crate::payload::is_in_header(query) => {
-                Self::IMPLICIT_ARGUMENTS
-            }
-            _ => Self::empty(),
-        };
-        function.instructions().map(need).collect()
-    }
-
-    /// Those that show in the selected code.
-    pub(crate) fn of_code(function: &Function) -> Self {
-        let mut needs = Self::empty();
-        for instruction in function.instructions() {
-            match instruction.op {
-                Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
-                Op::Barrier { .. } => needs |= Self::BARRIER,
-                Op::MatrixProduct(_) => needs |= Self::MATRIX_ENGINE,
-                Op::Tile(tile) if tile.store => needs |= Self::FLAT_WRITES,
-                Op::Access(access) if access.operation != Operation::Load => {
-                    let is_global = matches!(access.space, Space::Flat | Space::Binding(_));
-                    if is_global && access.operation != Operation::Store {
-                        needs |= Self::GLOBAL_ATOMICS;
-                    }
-                    if matches!(access.space, Space::Flat | Space::Private) {
-                        needs |= Self::FLAT_WRITES;
-                    }
-                }
-                _ => {}
-            }
-        }
-        needs
-    }
 }
 
 /// A part of the cross-thread payload.

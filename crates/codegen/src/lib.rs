@@ -15,6 +15,8 @@ mod kernel;
 mod liveness;
 mod machine;
 mod matrices;
+mod needs;
+mod options;
 mod payload;
 mod registers;
 mod schedule;
@@ -25,7 +27,7 @@ mod uniform_phis;
 mod width;
 
 pub use calls::Compiler;
-pub use kernel::{
-    Callee, Contents, Indirect, Kernel, Needs, Options, RegisterMode, Relocation, Slot, Symbol, Text, Variant,
-};
+pub use kernel::{Callee, Contents, Indirect, Kernel, Relocation, Slot, Symbol, Text, Variant};
+pub use needs::Needs;
+pub use options::{Options, RegisterMode};
 pub use payload::local_alignment;

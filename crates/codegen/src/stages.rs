@@ -11,14 +11,13 @@ use crate::allocate::{self, Assignment, UniformDemand};
 use crate::calls::{Extent, Linkage, Role, Routine, Window};
 use crate::explain::{Recorder, Spill, SpillWatch, Trial, trials};
 use crate::frame::Frame;
-use crate::kernel::Needs;
 use crate::liveness::Liveness;
 use crate::machine::Function;
 use crate::payload::Payload;
 use crate::registers::Geometry;
 use crate::schedule::{self, Budget};
 use crate::width::{Room, Widths};
-use crate::{Options, clean, emit, features, finish, guards, matrices, select, uniform_phis, width};
+use crate::{Needs, Options, clean, emit, features, finish, guards, matrices, select, uniform_phis, width};
 
 /// How long each run of each stage took.
 #[derive(Default)]

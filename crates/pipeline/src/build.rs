@@ -130,7 +130,7 @@ fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usi
             if options.codegen.explain {
                 explanations.push(std::mem::take(&mut text.explanations));
             }
-            if !text.spills.is_empty() && !options.clang.iter().any(|option| option == "-w") {
+            if !text.spills.is_empty() && !options.hides_warnings {
                 log.push_str(&spills::warning(kernel, &text.spills, &sources));
             }
         };

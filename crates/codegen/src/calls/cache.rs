@@ -5,12 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 use xebec_opt::LoweredFunction;
 
-/// What all functions of a group are compiled for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Mode {
-    pub simd: u8,
-    pub register_count: u32,
-}
+use super::mode::Mode;
 
 /// The function is kept so that its address stays its own.
 type Entry<T> = Arc<(Arc<LoweredFunction>, OnceLock<T>)>;

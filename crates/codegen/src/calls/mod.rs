@@ -7,23 +7,29 @@
 
 mod cache;
 pub mod convention;
+mod depth;
 mod group;
+mod indirect;
 mod link;
+mod linkage;
+mod mode;
 mod window;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, Module};
+use xebec_ir::{self as ir, FunctionId};
 
-pub use self::group::{
-    Compiler, INDIRECT_WIDTH, calls_by_pointer, file_beside_callees, file_beside_calls, passes_in_registers,
-    widest_with_calls,
+pub use self::group::Compiler;
+pub use self::indirect::INDIRECT_WIDTH;
+pub use self::linkage::{Linkage, Start};
+pub use self::mode::{
+    calls_by_pointer, file_beside_callees, file_beside_calls, passes_in_registers, widest_with_calls,
 };
 pub use self::window::Window;
 use crate::explain::{Explanation, Spill};
 use crate::finish::Code;
-use crate::kernel::{Needs, Symbol};
+use crate::{Needs, Symbol};
 
 /// A set of the registers that called functions use: all of the usual file, or the upper half of the large one.
 pub type Registers = u128;
@@ -37,48 +43,6 @@ pub enum Role {
     Subroutine,
     /// By a call on the stack, or through a pointer.
     StackFunction,
-}
-
-/// What a function of a group with calls is compiled against.
-pub struct Linkage<'a> {
-    pub module: &'a Module,
-    pub role: Role,
-    pub simd: u8,
-    /// The size of the thread's register file. Only a group without a stack can have the large one.
-    pub register_count: u32,
-    pub uses_stack: bool,
-    pub checks_stack: bool,
-    /// The subroutines that it calls itself.
-    pub subroutines: FxHashMap<FunctionId, Arc<Routine>>,
-    /// What those take. The function's own parts of the frames lie above.
-    pub below: Extent,
-    /// The end of the thread's variables on the stack, with this function's.
-    pub frame_end: u32,
-    /// The most bytes of arguments that it, or a subroutine of it, passes on the stack.
-    pub outgoing: u32,
-    /// Bytes of each work-item's variables on the stack.
-    pub private_size: u32,
-    /// The registers for arguments, beyond the usual ones, that its own signature or a callee's takes.
-    pub extra_registers: u32,
-    /// The registers that it has for headers, apart from the arguments. If none, it uses the first for arguments.
-    pub header_registers: u32,
-    /// Whether it, or a subroutine of it, makes a stack call.
-    pub calls_by_stack: bool,
-    /// What a call through a pointer adds to the address, to reach the variant for this width.
-    pub variant_offset: u32,
-    /// For a kernel.
-    pub start: Start,
-}
-
-/// What a kernel sets up for its callees.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Start {
-    /// The bytes of scratch memory that stack functions get, beyond the kernel's own frame.
-    pub scratch_stack: u32,
-    /// The size of the thread's stack for variables.
-    pub stack: u32,
-    /// Whether anything in the group calls through a pointer.
-    pub calls_by_pointer: bool,
 }
 
 /// What a subroutine takes of the frames and registers that it shares, together with the subroutines below it.
@@ -148,4 +112,11 @@ pub struct Routine {
     pub needs: Needs,
     pub spill: Option<Spill>,
     pub explanation: Option<Box<Explanation>>,
+}
+
+type Routines = FxHashMap<FunctionId, Arc<Routine>>;
+
+/// The functions and prototypes that a function calls, as often as it does.
+fn callees(function: &ir::Function) -> impl Iterator<Item = FunctionId> {
+    function.instructions().filter_map(|value| if let ir::Op::Call(id) = function[value].op { Some(id) } else { None })
 }

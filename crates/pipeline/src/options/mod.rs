@@ -31,6 +31,8 @@ pub struct Options {
     pub extensions: Vec<(String, bool)>,
     /// Whether inputs of LLVM's text are what clang made of the user's source, so that errors should not quote them.
     pub hides_llvm_text: bool,
+    /// Whether `-w` has switched off the warnings about the program.
+    pub hides_warnings: bool,
     /// The freedoms that every floating-point operation gets.
     pub fast_math: Flags,
     /// For the optimiser.
@@ -58,6 +60,7 @@ impl Default for Options {
             headers: Vec::new(),
             extensions: Vec::new(),
             hides_llvm_text: false,
+            hides_warnings: false,
             fast_math: Flags::empty(),
             optimizer: Default::default(),
             codegen: Default::default(),
@@ -158,6 +161,7 @@ impl Options {
         } else if starts(&["-D", "-U", "-I", "-W", "-cl-std="])
             || matches!(word, "-w" | "-cl-single-precision-constant")
         {
+            self.hides_warnings |= word == "-w";
             self.clang.push(word.into());
         } else if matches!(word, "-g" | "-gline-tables-only" | "-cl-intel-debug-info") {
             self.debug_info = true;
