@@ -3,6 +3,7 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod calling;
+pub mod common;
 mod float;
 mod intrinsic;
 mod loop_hints;
@@ -10,5 +11,5 @@ mod parse;
 mod print;
 mod spelling;
 
-pub use parse::{Error, Outlined, Unit, define_builtin, from_bfloat, matrix_product, parse, parse_kernels, to_bfloat};
+pub use parse::{Error, Outlined, Unit, define_builtin, parse, parse_kernels};
 pub use print::{print, print_function};

@@ -35,6 +35,7 @@ fn mistakes_in_a_body_are_named_on_their_line() {
         ("%x = alloca i8, float 1.0", "the count of an `alloca` must be an integer"),
         ("%x = atomicrmw nand ptr null, i32 1 monotonic", "`atomicrmw nand` is not supported"),
         ("call void asm \"nop\", \"\"()", "inline assembly is not supported"),
+        ("%x = getelementptr {[2 x <8 x i1>], i8}, ptr null, i32 %i", "a vector of integers of an unusual width"),
         ("call void @llvm.trap()", "the intrinsic `llvm.trap` is not supported"),
         ("%x = call i32 @xebec.local_id.x.later()", "the intrinsic `xebec.local_id.x.later` is not supported"),
         ("%x = load <2 x i32>, ptr @__spirv_BuiltInWorkgroupId", "this use of `__spirv_BuiltInWorkgroupId` is not"),
@@ -58,6 +59,10 @@ fn mistakes_outside_bodies_are_named() {
         ("@a = global i8 0\n@a = global i8 1", "`a` is defined twice"),
         ("@a = constant [1 x i8] c\"x", "a string that never ends"),
         ("@a = addrspace(3) global i8 1", "a local variable cannot have an initial value"),
+        (
+            "@llvm.global_ctors = appending global [1 x {i32, ptr}] [{i32, ptr} {i32 1, ptr @f}] define void @f() { ret void }",
+            "a global constructor that is not a kernel is not supported",
+        ),
         ("%t = type { %t }\n@a = global %t undef", "the type `%t` contains itself"),
         ("@a = global [9999999999 x [9999999999 x i8]] undef", "does not fit in 64 bits"),
         (

@@ -425,3 +425,24 @@ fn a_build_reads_the_functions_that_have_symbols() {
     let found: Vec<_> = module.functions.values().map(|each| (each.name.as_str(), each.attributes.calling)).collect();
     assert_eq!(found, [("wanted", xebec_ir::Calling::Indirect), ("forced", xebec_ir::Calling::Stack)]);
 }
+
+#[test]
+fn a_frozen_value_is_made_from_nothing_undefined() {
+    let body = "%part = insertelement <2 x i32> poison, i32 7, i32 0
+        br label %next
+        next:
+        %any = phi i32 [undef, %0]
+        %most = insertelement <2 x i32> %part, i32 %any, i32 0
+        %result = freeze <2 x i32> %most";
+    assert_eq!(evaluate(body, "<2 x i32>"), [0; 4]);
+}
+
+#[test]
+fn a_spirv_fence_without_an_order_still_orders_accesses() {
+    let text = "declare void @_Z21__spirv_MemoryBarrierii(i32, i32)
+        define void @f() {
+          call void @_Z21__spirv_MemoryBarrierii(i32 1, i32 512)
+          ret void
+        }";
+    assert_eq!(instructions(text)[0], "call void @xebec.fence.device.acq_rel.global()");
+}

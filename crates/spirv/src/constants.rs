@@ -5,6 +5,7 @@ use std::rc::Rc;
 use spirv::Op as Spirv;
 use xebec_ir::{Aggregates, Binary, Cast, Handle, Op, SamplerState, Type, Unary, evaluate};
 
+use crate::decorations::Decorations;
 use crate::error::{Result, bail, ensure, problem};
 use crate::opcodes;
 use crate::scan::{Declarations, Entity};
@@ -200,6 +201,11 @@ impl<'a> Declarations<'a> {
                 self::Constant::composite(ty, members, aggregates)?
             }
             SpecConstantOp => {
+                let Decorations { saturated, rounding, .. } = self.decorations(id);
+                ensure!(
+                    !saturated && rounding.is_none(),
+                    "saturation and rounding modes are not supported in a constant"
+                );
                 let ([opcode], operands) = leading(operands)?;
                 let op = Spirv::from_u32(opcode).ok_or_else(|| problem!("the opcode {opcode} is not known"))?;
                 self.operate(op, ty, operands, aggregates)?

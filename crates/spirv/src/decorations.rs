@@ -2,8 +2,10 @@
 
 use spirv::{Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType, LoadCacheControl, StoreCacheControl};
 use xebec_ir::{Flags, Linkage, Rounding};
+use xebec_llvm::common;
 
-use crate::error::{Result, bail, ensure, enumerant};
+use crate::error::{Result, bail, ensure, enumerant, problem};
+use crate::scan::Declarations;
 use crate::words::{exactly, leading};
 
 /// Not SPIR-V's, but LLVM's translator writes it for helpers of its own, as for a memory order that is not a constant.
@@ -18,7 +20,10 @@ pub struct Decorations<'a> {
     pub no_contraction: bool,
     pub rounding: Option<Rounding>,
     pub saturated: bool,
-    pub align: Option<u32>,
+    /// [`Declarations::alignment`] reads these two.
+    align: Option<u32>,
+    align_id: Option<u32>,
+    pub volatile: bool,
     pub packed: bool,
     pub constant: bool,
     pub by_value: bool,
@@ -51,6 +56,8 @@ impl<'a> Decorations<'a> {
             Some(FPRoundingMode) => self.rounding = Some(rounding(literal()?)?),
             Some(SaturatedConversion) => self.saturated = true,
             Some(Alignment) => self.align = Some(alignment(literal()?)?),
+            Some(AlignmentId) => self.align_id = Some(literal()?),
+            Some(Volatile) => self.volatile = true,
             Some(CPacked) => self.packed = true,
             Some(Constant) => self.constant = true,
             Some(StackCallINTEL) => self.stack_call = true,
@@ -78,11 +85,10 @@ impl<'a> Decorations<'a> {
                 };
                 self.linkage_name = Some(name);
             }
-            // Hints and promises that are safe to forget. Each access says for itself whether it is volatile.
+            // Hints and promises that are safe to forget.
             Some(
-                Aliased | AliasScopeINTEL | AlignmentId | Coherent | HostAccessINTEL | MaxByteOffset | MaxByteOffsetId
-                | NoAliasINTEL | NonReadable | NonWritable | RelaxedPrecision | Uniform | UniformId | UserSemantic
-                | Volatile,
+                Aliased | AliasScopeINTEL | Coherent | HostAccessINTEL | MaxByteOffset | MaxByteOffsetId | NoAliasINTEL
+                | NonReadable | NonWritable | RelaxedPrecision | Uniform | UniformId | UserSemantic,
             ) => {}
             _ => self.unsupported = Some(number),
         }
@@ -98,6 +104,8 @@ impl<'a> Decorations<'a> {
         self.rounding = self.rounding.or(group.rounding);
         self.saturated |= group.saturated;
         self.align = self.align.max(group.align);
+        self.align_id = self.align_id.or(group.align_id);
+        self.volatile |= group.volatile;
         self.packed |= group.packed;
         self.constant |= group.constant;
         self.by_value |= group.by_value;
@@ -115,6 +123,13 @@ impl<'a> Decorations<'a> {
         self.unsupported = self.unsupported.or(group.unsupported);
     }
 
+    /// For an operation that can only round to the nearest.
+    pub fn check_rounding(&self) -> Result<()> {
+        let is_nearest = self.rounding.is_none_or(|rounding| rounding == Rounding::NearestEven);
+        ensure!(is_nearest, "rounding modes on arithmetic are not supported");
+        Ok(())
+    }
+
     #[inline]
     pub fn check(&self) -> Result<()> {
         let Some(number) = self.unsupported else { return Ok(()) };
@@ -122,10 +137,16 @@ impl<'a> Decorations<'a> {
     }
 }
 
+impl Declarations<'_> {
+    /// The alignment that decorations ask for, or 1.
+    pub fn alignment(&self, decorations: &Decorations) -> Result<u32> {
+        let by_id = decorations.align_id.map_or(Ok(1), |id| alignment(self.integer(id)? as u32))?;
+        Ok(by_id.max(decorations.align.unwrap_or(1)))
+    }
+}
+
 pub fn rounding(literal: u32) -> Result<Rounding> {
-    let modes = [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
-    let Some(&mode) = modes.get(literal as usize) else { bail!("{literal} is not a rounding mode") };
-    Ok(mode)
+    common::rounding(literal.into()).ok_or_else(|| problem!("{literal} is not a rounding mode"))
 }
 
 /// LLVM's translator writes 0 for an alignment that it does not know.

@@ -1,6 +1,6 @@
 //! Entry points, with their execution modes and the names of their arguments' types.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{ExecutionMode, ExecutionModel, Op};
 use xebec_ir::{Kernel, Linkage};
 
@@ -28,10 +28,14 @@ pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoin
     }
     let mut type_names = argument_lists(declarations, "kernel_arg_type.");
     let mut type_qualifiers = argument_lists(declarations, "kernel_arg_type_qual.");
+    let kernels: FxHashSet<u32> =
+        declarations.entry_points.iter().filter_map(|entry| entry.operands.get(1)).copied().collect();
     let mut entry_points = Vec::new();
     for &instruction in &declarations.entry_points {
         let mut entry = entry_point(declarations, instruction).map_err(|problem| problem.at(instruction))?;
-        for function in [entry.body, entry.function] {
+        // A kernel that only calls another has its own modes.
+        let is_wrapped = !kernels.contains(&entry.body.operands[1]);
+        for function in is_wrapped.then_some(entry.body).into_iter().chain([entry.function]) {
             for &mode in modes.get(&function.operands[1]).into_iter().flatten() {
                 let applied = apply_mode(declarations, &mut entry, mode);
                 applied.map_err(|problem| Error { function: Some(entry.name.clone()), ..problem.at(mode) })?;

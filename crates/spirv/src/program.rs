@@ -7,6 +7,7 @@ use xebec_ir::{
     AddressSpace, Aggregates, ByValue, Calling, Function, FunctionId, FunctionPointer, Global, GlobalId, Inlining,
     Linkage, Location, Module, Parameter, Position, Prototypes, Relocation, Type,
 };
+use xebec_llvm::common::is_packed;
 
 use crate::body::{self, Locals};
 use crate::constants::{Constant, Content};
@@ -223,7 +224,7 @@ impl<'a> Program<'a> {
         if ty.address_space().is_some() {
             parameter.no_alias = decorations.no_alias;
             parameter.read_only = decorations.read_only;
-            parameter.align = decorations.align.unwrap_or(1);
+            parameter.align = declarations.alignment(decorations)?;
         }
         if let (Shape::Handle(handle), true) = (declarations.ty(type_id)?.shape, is_kernel) {
             parameter.handle = Some(handle);
@@ -288,7 +289,7 @@ impl<'a> Program<'a> {
             name: self.symbol(id, "variable"),
             space: variable.space,
             size: layout.size,
-            align: layout.align.max(decorations.align.unwrap_or(1)),
+            align: layout.align.max(declarations.alignment(decorations)?),
             constant: variable.space == AddressSpace::Constant
                 || decorations.constant && variable.space != AddressSpace::Local,
             bytes: Vec::new(),
@@ -331,6 +332,7 @@ impl<'a> Program<'a> {
                 bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
             }
             Content::Members(ref members) => {
+                ensure!(!is_packed(constant.ty), "an initial value of {} is not supported", constant.ty);
                 for (index, part) in (0..).zip(members.iter()) {
                     self.write(global, offset + member(constant.ty, index, &self.module.aggregates)?.1, part)?;
                 }

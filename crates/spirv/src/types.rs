@@ -2,7 +2,9 @@
 
 use spirv::{Dim, Op, StorageClass};
 use xebec_ir::{AddressSpace, Aggregate, Aggregates, Handle, ImageAccess, ImageShape, Scalar, Type, evaluate};
+use xebec_llvm::common::is_packed;
 
+use crate::decorations::Decorations;
 use crate::error::{Result, bail, ensure, enumerant, problem};
 use crate::scan::{Declarations, Entity};
 use crate::support::unsupported;
@@ -94,6 +96,7 @@ impl<'a> Declarations<'a> {
         }
         let info = self.ty(id)?;
         match (info.shape, info.ir) {
+            (_, ty) if is_packed(ty) => bail!("a pointer to an element of {ty} is not supported"),
             (Shape::Sequence(element), _) => Ok((element, Step::Stride(aggregates.layout(self.ty(element)?.ir).size))),
             (Shape::Struct(declaration), Type::Aggregate(aggregate)) => {
                 let Some(index) = index else { bail!("an index into a struct must be a constant") };
@@ -156,7 +159,8 @@ impl<'a> Declarations<'a> {
             Op::TypeStruct => {
                 let ids: Vec<u32> = self.fields(instruction).collect();
                 let fields = ids.iter().map(|&field| self.value_type(field)).collect::<Result<_>>()?;
-                let packed = self.decorations(id).packed;
+                let Decorations { packed, volatile, .. } = *self.decorations(id);
+                ensure!(!volatile, "the decoration Volatile is not supported on a struct's member");
                 nested(Aggregate::Struct { fields, packed }, Shape::Struct(instruction), &ids)
             }
             Op::TypePointer => {

@@ -3,7 +3,7 @@
 //! A value that is used before its definition gets a stand-in, which later becomes an alias.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xebec_ir::{
     Block, BlockData, Builder, Cast, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type,
     Unrolling, Value,
@@ -331,7 +331,7 @@ impl<'a> Body<'_, 'a> {
         self.function[entry].instructions.splice(0..0, prelude);
         self.function.resolve_aliases();
         self.inputs.check_all_followed(&self.function)?;
-        self.drop_promises_before_freezes();
+        self.define_what_is_frozen();
         if let Err(invalid) = xebec_ir::verify_function(&self.reader.module, &self.function) {
             let of_block = invalid.block.and_then(|block| self.block_offsets.get(block));
             let offset = invalid.value.and_then(|value| self.offsets.get(value)).or(of_block);
@@ -341,16 +341,24 @@ impl<'a> Body<'_, 'a> {
         Ok(self.function)
     }
 
-    /// The IR has no `freeze`. A value needs none if no broken promise can make it poison.
-    fn drop_promises_before_freezes(&mut self) {
-        let mut seen = Table::filled(if self.frozen.is_empty() { 0 } else { self.function.values.len() }, false);
+    /// The IR has no `freeze`. A value needs none if no broken promise can make it poison, and nothing that it is made
+    /// from is undefined.
+    fn define_what_is_frozen(&mut self) {
+        let poisoning = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP | Flags::EXACT | Flags::IN_BOUNDS;
+        let mut seen = FxHashSet::default();
         while let Some(value) = self.frozen.pop() {
             let value = self.function.resolve(value);
-            let instruction = &mut self.function[value];
-            if !std::mem::replace(&mut seen[value], true) && !instruction.op.reads_memory() {
-                let poisoning = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP | Flags::EXACT | Flags::IN_BOUNDS;
-                instruction.flags -= poisoning | Flags::NO_NANS | Flags::NO_INFINITIES;
-                self.frozen.extend(&instruction.operands);
+            if !seen.insert(value) || self.function[value].op.reads_memory() {
+                continue;
+            }
+            self.function[value].flags -= poisoning | Flags::NO_NANS | Flags::NO_INFINITIES;
+            for index in 0..self.function[value].operands.len() {
+                let operand = self.function[value].operands[index];
+                if self.function[operand].op == Op::Undefined {
+                    self.function[value].operands[index] = self.function.constant(self.function.ty(operand), 0);
+                } else {
+                    self.frozen.push(operand);
+                }
             }
         }
     }

@@ -3,7 +3,6 @@
 use xebec_ir::evaluate::{self, sign_extend};
 use xebec_ir::{AddressSpace, Aggregate, Binary, Cast, Flags, Op, Scalar, Type};
 
-use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
 use super::memory::{Step, step_into};
@@ -176,7 +175,7 @@ impl<'a> Reader<'a> {
             cursor.skip()?;
         }
         cursor.expect(b'(')?;
-        let mut within = self.stored_type(cursor, Needs::Size)?;
+        let mut within = self.indexed_type(cursor)?;
         cursor.expect(b',')?;
         let (base, mut total, mut first) = (self.typed_constant(cursor)?, 0_u64, true);
         while cursor.more(b')')? {

@@ -121,6 +121,7 @@ impl Body<'_, '_> {
             ahead.kind == Kind::Local
         };
         let value = self.typed()?;
+        // A name that is not defined yet has an undefined stand-in.
         if !is_named && self.function[value].op == Op::Undefined {
             return Ok(self.function.constant(self.function.ty(value), 0));
         }

@@ -84,7 +84,7 @@ impl Body<'_, '_> {
 
     pub fn element_pointer(&mut self, flags: Flags) -> Result<Value> {
         let start = self.cursor.offset();
-        let mut within = self.reader.stored_type(&mut self.cursor, Needs::Size)?;
+        let mut within = self.reader.indexed_type(&mut self.cursor)?;
         let mut pointer = self.next_typed()?;
         let (mut first, mut more) = (true, self.another());
         while more {

@@ -81,6 +81,8 @@ struct Reader<'a> {
     positions: FxHashMap<usize, Position>,
     /// By the offset of the scope.
     files: FxHashMap<usize, u32>,
+    /// The structs and arrays that hold a vector which takes more room in the IR than in LLVM.
+    holding_packed: FxHashSet<Type>,
     prototypes: Prototypes,
     depth: u32,
 }
@@ -106,6 +108,7 @@ impl<'a> Reader<'a> {
             named_types: FxHashMap::default(),
             positions: FxHashMap::default(),
             files: FxHashMap::default(),
+            holding_packed: FxHashSet::default(),
             prototypes: Prototypes::default(),
             depth: 0,
         }
@@ -119,6 +122,7 @@ impl<'a> Reader<'a> {
                 _ if self.is_import(index) => {}
                 EntityKind::Kernel => drop(self.declare(index)?),
                 EntityKind::Function if self.has_symbol(self.cursor(entity.offset))? => drop(self.declare(index)?),
+                EntityKind::Variable if name == "llvm.global_ctors" => self.check_constructors(entity.offset)?,
                 // Lowered code refers to these by opcode and not by name.
                 EntityKind::Variable if Segment::is_variable_name(name) => drop(self.declare(index)?),
                 _ if self.extent == Extent::Kernels

@@ -101,6 +101,15 @@ impl<'a> Reader<'a> {
         self.check_layout(offset, ty, needs).map(|()| ty)
     }
 
+    /// The type that a `getelementptr` steps through.
+    pub(super) fn indexed_type(&mut self, cursor: &mut Cursor<'a>) -> Result<Type> {
+        let (offset, ty) = (cursor.offset(), self.stored_type(cursor, Needs::Size)?);
+        if self.holds_packed(ty) {
+            return Err(unsupported(offset, "a `getelementptr` over a vector of integers of an unusual width"));
+        }
+        Ok(ty)
+    }
+
     fn named_type(&mut self, token: Cursor<'a>) -> Result<Type> {
         let name = token.name();
         let problem = |what: &str| mistake(token.offset(), format!("the type `%{name}` {what}"));
@@ -156,10 +165,19 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn intern(&mut self, offset: usize, aggregate: Aggregate) -> Result<Type> {
-        self.module
-            .aggregates
-            .intern(aggregate)
-            .ok_or_else(|| mistake(offset, "this type's size does not fit in 64 bits"))
+        let holds_packed = match &aggregate {
+            Aggregate::Array { element, .. } => self.holds_packed(*element),
+            Aggregate::Struct { fields, .. } => fields.iter().any(|&field| self.holds_packed(field)),
+        };
+        let ty = self.module.aggregates.intern(aggregate);
+        self.holding_packed.extend(ty.filter(|_| holds_packed));
+        ty.ok_or_else(|| mistake(offset, "this type's size does not fit in 64 bits"))
+    }
+
+    /// LLVM packs a vector bit by bit, and the IR leaves room for each element as if it stood alone.
+    fn holds_packed(&self, ty: Type) -> bool {
+        let in_llvm = u64::from(ty.bits() * ty.lanes() as u32).div_ceil(8).next_power_of_two();
+        ty.is_vector() && in_llvm != self.module.aggregates.layout(ty).size || self.holding_packed.contains(&ty)
     }
 }
 

@@ -7,9 +7,10 @@ use super::constants::Constant;
 use super::data_layout::Needs;
 use super::error::{Result, mistake, unsupported};
 use super::lexer::{Cursor, Kind};
-use super::outline::at_boundary;
+use super::outline::{EntityKind, at_boundary};
 use super::{Pending, Reader, Symbol, types};
 use crate::calling;
+use crate::common::is_packed;
 
 /// How far into a variable something other than zero may lie. A short text could otherwise ask for any amount of memory.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
@@ -73,6 +74,18 @@ impl<'a> Reader<'a> {
         self.variable_options(cursor, id)
     }
 
+    /// Nothing runs the functions in `@llvm.global_ctors`. C++ for OpenCL makes them kernels, which the host launches.
+    pub(super) fn check_constructors(&self, offset: usize) -> Result<()> {
+        let mut cursor = self.cursor(offset).peek();
+        while !at_boundary(&cursor) {
+            if cursor.kind == Kind::Global && self.kind(self.entity(cursor)?) == EntityKind::Function {
+                return Err(unsupported(cursor.offset(), "a global constructor that is not a kernel"));
+            }
+            cursor.advance();
+        }
+        Ok(())
+    }
+
     fn variable_options(&mut self, mut cursor: Cursor<'a>, id: GlobalId) -> Result<()> {
         while cursor.eat(b',') {
             if cursor.eat_word("align") {
@@ -91,8 +104,7 @@ impl<'a> Reader<'a> {
     /// Recurses only as deep as the constant's text does.
     fn write(&mut self, id: GlobalId, offset: u64, ty: Type, constant: &Constant) -> Option<()> {
         let element_size = u64::from(ty.scalar().map_or(0, |scalar| scalar.size()));
-        // LLVM packs the elements of such a vector bit by bit.
-        if ty.is_vector() && u64::from(ty.bits()) != element_size * 8 {
+        if is_packed(ty) {
             return constant.resolve(ty).filter(|&value| value == (None, 0)).map(drop);
         }
         if let Constant::Operation(Op::Build, _, members) = constant {

@@ -35,11 +35,7 @@ impl Body<'_, '_> {
         opcodes::check_binary(op, ty, x.ty, y.ty)?;
         let flags = match op {
             Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl) => decorations.flags & WRAP_FLAGS,
-            Op::Binary(binary) if binary.is_float() => {
-                let nearest = decorations.rounding.is_none_or(|rounding| rounding == Rounding::NearestEven);
-                ensure!(nearest, "rounding modes on arithmetic are not supported");
-                self.float_flags(decorations)
-            }
+            Op::Binary(binary) if binary.is_float() => self.float_flags(decorations)?,
             Op::FloatCompare(_) => decorations.flags & Flags::FAST,
             _ => Flags::empty(),
         };
@@ -167,7 +163,7 @@ impl Body<'_, '_> {
             return Ok(self.builder().push(Op::Builtin(builtin), Type::BOOL, &[x]));
         }
         check_kind(x.ty, true)?;
-        let ([y], flags) = (exactly(rest)?, self.float_flags(decorations));
+        let ([y], flags) = (exactly(rest)?, self.float_flags(decorations)?);
         if op == Spirv::Dot {
             let y = self.typed(y, x.ty)?;
             return Ok(self.builder().push_with(Op::Builtin(Builtin::Dot), x.ty.element(), &[x.value, y], flags));

@@ -2,11 +2,12 @@
 //!
 //! A scope or an order that is not a constant, as in unoptimised code, is taken to be the strongest.
 
-use spirv::{MemorySemantics, Op as Spirv};
-use xebec_ir::{Atomic, AtomicOp, Fence, IntPredicate, Op, Operands, Ordering, Scope, Surface, Type, Value};
+use spirv::Op as Spirv;
+use xebec_ir::{Atomic, AtomicOp, IntPredicate, Op, Operands, Ordering, Scope, Surface, Type, Value};
+use xebec_llvm::common;
 
 use super::{Body, Definition};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, ensure, problem};
 use crate::words::{exactly, leading};
 
 /// What an atomic instruction with a result does.
@@ -73,7 +74,7 @@ impl Body<'_, '_> {
         ensure!(supported, "this atomic operation on {} is not supported", ty);
         let [pointer, scope, semantics] = place;
         operands.push(if op == AtomicOp::Load { self.pointer(pointer) } else { self.target(pointer) }?.value);
-        let Fence { scope, ordering, .. } = self.fence(scope, semantics)?;
+        let (scope, ordering) = (self.scope(scope)?, common::ordering(self.known_bits(semantics)?));
         let ordering = match (op, ordering) {
             (AtomicOp::Load, Ordering::Release) | (AtomicOp::Store, Ordering::Acquire) => Ordering::Sequential,
             (AtomicOp::Load, Ordering::AcquireRelease) => Ordering::Acquire,
@@ -87,11 +88,7 @@ impl Body<'_, '_> {
     pub(super) fn barrier(&mut self, op: Spirv, operands: &[u32]) -> Result<()> {
         let waits = op != Spirv::MemoryBarrier;
         let [scope, semantics] = exactly(operands.get(usize::from(waits)..).unwrap_or_default())?;
-        let mut fence = self.fence(scope, semantics)?;
-        // Translators have written OpenCL 1.2's fences and barriers with no order, and those do order accesses.
-        if fence.ordering == Ordering::Relaxed {
-            fence.ordering = Ordering::AcquireRelease;
-        }
+        let fence = common::fence(self.scope(scope)?, self.known_bits(semantics)?);
         if waits {
             let waiting = self.scope(operands[0])?;
             let known = matches!(waiting, Scope::SubGroup | Scope::WorkGroup);
@@ -107,35 +104,13 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn known_bits(&mut self, id: u32) -> Result<Option<u32>> {
+    fn known_bits(&mut self, id: u32) -> Result<Option<u64>> {
         let value = self.integer(id)?;
-        Ok(self.function.constant_bits(value).map(|bits| bits as u32))
+        Ok(self.function.constant_bits(value))
     }
 
     pub(super) fn scope(&mut self, id: u32) -> Result<Scope> {
-        let Some(number) = self.known_bits(id)? else { return Ok(Scope::System) };
-        Ok(match spirv::Scope::from_u32(number) {
-            Some(spirv::Scope::CrossDevice) => Scope::System,
-            Some(spirv::Scope::Device) => Scope::Device,
-            Some(spirv::Scope::Workgroup) => Scope::WorkGroup,
-            Some(spirv::Scope::Subgroup) => Scope::SubGroup,
-            Some(spirv::Scope::Invocation) => Scope::WorkItem,
-            _ => bail!("{number} is not a scope that a kernel can name"),
-        })
-    }
-
-    fn fence(&mut self, scope: u32, semantics: u32) -> Result<Fence> {
-        let semantics = self.known_bits(semantics)?.map_or(MemorySemantics::all(), MemorySemantics::from_bits_retain);
-        let holds = |direction| semantics.intersects(direction | MemorySemantics::ACQUIRE_RELEASE);
-        let ordering = match (holds(MemorySemantics::ACQUIRE), holds(MemorySemantics::RELEASE)) {
-            _ if semantics.contains(MemorySemantics::SEQUENTIALLY_CONSISTENT) => Ordering::Sequential,
-            (true, true) => Ordering::AcquireRelease,
-            (true, false) => Ordering::Acquire,
-            (false, true) => Ordering::Release,
-            (false, false) => Ordering::Relaxed,
-        };
-        let global = semantics.intersects(MemorySemantics::CROSS_WORKGROUP_MEMORY | MemorySemantics::IMAGE_MEMORY);
-        let local = semantics.contains(MemorySemantics::WORKGROUP_MEMORY);
-        Ok(Fence { scope: self.scope(scope)?, ordering, global, local })
+        let number = self.known_bits(id)?;
+        common::scope(number).ok_or_else(|| problem!("{} is not a scope that a kernel can name", number.unwrap_or(0)))
     }
 }

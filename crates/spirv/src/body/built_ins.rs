@@ -2,27 +2,27 @@
 
 use spirv::BuiltIn;
 use xebec_ir::{Access, AddressSpace, Axis, IntPredicate, Op, Query, Type, Value};
+use xebec_llvm::common::beyond_the_axes;
 
 use super::Body;
 use crate::error::{Result, bail, ensure, enumerant};
 
 enum Meaning {
     Scalar(Query),
-    /// With the value that OpenCL C defines for any further dimension.
-    PerAxis(fn(Axis) -> Query, u64),
+    PerAxis(fn(Axis) -> Query),
 }
 
 fn meaning(number: u32) -> Result<Meaning> {
     use Meaning::{PerAxis, Scalar};
     Ok(match BuiltIn::from_u32(number) {
-        Some(BuiltIn::GlobalInvocationId) => PerAxis(Query::GlobalId, 0),
-        Some(BuiltIn::LocalInvocationId) => PerAxis(Query::LocalId, 0),
-        Some(BuiltIn::WorkgroupId) => PerAxis(Query::GroupId, 0),
-        Some(BuiltIn::GlobalOffset) => PerAxis(Query::GlobalOffset, 0),
-        Some(BuiltIn::GlobalSize) => PerAxis(Query::GlobalSize, 1),
-        Some(BuiltIn::WorkgroupSize) => PerAxis(Query::LocalSize, 1),
-        Some(BuiltIn::EnqueuedWorkgroupSize) => PerAxis(Query::EnqueuedLocalSize, 1),
-        Some(BuiltIn::NumWorkgroups) => PerAxis(Query::GroupCount, 1),
+        Some(BuiltIn::GlobalInvocationId) => PerAxis(Query::GlobalId),
+        Some(BuiltIn::LocalInvocationId) => PerAxis(Query::LocalId),
+        Some(BuiltIn::WorkgroupId) => PerAxis(Query::GroupId),
+        Some(BuiltIn::GlobalOffset) => PerAxis(Query::GlobalOffset),
+        Some(BuiltIn::GlobalSize) => PerAxis(Query::GlobalSize),
+        Some(BuiltIn::WorkgroupSize) => PerAxis(Query::LocalSize),
+        Some(BuiltIn::EnqueuedWorkgroupSize) => PerAxis(Query::EnqueuedLocalSize),
+        Some(BuiltIn::NumWorkgroups) => PerAxis(Query::GroupCount),
         Some(BuiltIn::WorkDim) => Scalar(Query::WorkDimensions),
         Some(BuiltIn::GlobalLinearId) => Scalar(Query::GlobalLinearId),
         Some(BuiltIn::LocalInvocationIndex) => Scalar(Query::LocalLinearId),
@@ -51,10 +51,10 @@ impl Body<'_, '_> {
         };
         match meaning {
             Meaning::Scalar(query) => Ok(ask(query)),
-            Meaning::PerAxis(query, beyond) => {
+            Meaning::PerAxis(query) => {
                 let elements = Axis::ALL.map(|axis| ask(query(axis)));
                 let vector = builder.push(Op::Build, ty, &elements);
-                self.dimensions.insert(vector, beyond);
+                self.dimensions.insert(vector, beyond_the_axes(query(Axis::X)));
                 Ok(vector)
             }
         }

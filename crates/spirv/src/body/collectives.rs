@@ -1,7 +1,8 @@
 //! Sub-group and work-group instructions, and asynchronous copies.
 
 use spirv::{GroupOperation, Op as Spirv};
-use xebec_ir::{Binary, Collective, Fence, Op, Ordering, Scan, Scope, Team, Type, Value};
+use xebec_ir::{Binary, Collective, Op, Scan, Scope, Team, Type, Value};
+use xebec_llvm::common;
 
 use super::{Body, Definition};
 use crate::error::{Result, bail, ensure, enumerant};
@@ -112,8 +113,7 @@ impl Body<'_, '_> {
     pub(super) fn wait_for_copies(&mut self, operands: &[u32]) -> Result<()> {
         let ([scope], _) = leading(operands)?;
         let scope = if self.team(scope)? == Team::SubGroup { Scope::SubGroup } else { Scope::WorkGroup };
-        let fence = Fence { scope, ordering: Ordering::AcquireRelease, global: true, local: true };
-        self.builder().push(Op::Barrier(scope, fence), Type::Void, &[]);
+        self.builder().push(common::full_barrier(scope), Type::Void, &[]);
         Ok(())
     }
 

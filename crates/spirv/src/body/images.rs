@@ -2,15 +2,12 @@
 
 use spirv::{ImageOperands, Op as Spirv};
 use xebec_ir::{Binary, Handle, ImageOp, Op, Property, Type, Value};
+use xebec_llvm::common::{KNOWN_IMAGE_OPERANDS, first_code};
 
 use super::{Body, Definition};
 use crate::error::{Result, bail, ensure};
 use crate::types::Shape;
 use crate::words::{exactly, leading};
-
-/// SPIR-V numbers channel orders and types as OpenCL's API does, but from zero: these are `CL_R` and `CL_SNORM_INT8`.
-const FIRST_CHANNEL_ORDER: u64 = 0x10b0;
-const FIRST_CHANNEL_TYPE: u64 = 0x10d0;
 
 impl Body<'_, '_> {
     pub(super) fn sampled_image(&mut self, definition: Definition) -> Result<Value> {
@@ -63,16 +60,16 @@ impl Body<'_, '_> {
         let Shape::Handle(Handle::Image(shape, _)) = self.declarations.ty(image.type_id)?.shape else {
             bail!("%{id} is not an image")
         };
-        let (properties, first): (&[Property], _) = match op {
-            Spirv::ImageQueryFormat => (&[Property::ChannelType], FIRST_CHANNEL_TYPE),
-            Spirv::ImageQueryOrder => (&[Property::ChannelOrder], FIRST_CHANNEL_ORDER),
-            _ => (shape.extents(), 0),
+        let properties: &[Property] = match op {
+            Spirv::ImageQueryFormat => &[Property::ChannelType],
+            Spirv::ImageQueryOrder => &[Property::ChannelOrder],
+            _ => shape.extents(),
         };
         ensure!(ty.is_int() && ty.lanes() == properties.len(), "the answer cannot be {}", ty);
         let mut answers = Vec::new();
         for &property in properties {
             let answer = self.image_operation(ImageOp::Query(property), Type::I32, &[image.value])?;
-            let answer = self.builder().binary_constant(Binary::Sub, answer, first);
+            let answer = self.builder().binary_constant(Binary::Sub, answer, first_code(property));
             answers.push(self.builder().resize(answer, ty.element(), false));
         }
         Ok(if ty.is_vector() { self.builder().push(Op::Build, ty, &answers) } else { answers[0] })
@@ -92,12 +89,9 @@ impl Body<'_, '_> {
         Ok(self.builder().push(Op::Image(op), result, operands))
     }
 
-    /// An image's format says how its integers are extended.
     fn check_image_operands(&mut self, options: &[u32]) -> Result<()> {
         let Some((&mask, ids)) = options.split_first() else { return Ok(()) };
-        let known =
-            ImageOperands::LOD | ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND | ImageOperands::NONTEMPORAL;
-        let others = ImageOperands::from_bits_retain(mask) - known;
+        let others = ImageOperands::from_bits_retain(mask & !KNOWN_IMAGE_OPERANDS);
         ensure!(others.is_empty(), "{others:?} is not supported");
         ids.iter().try_for_each(|&level| self.check_level(level))
     }

@@ -75,7 +75,7 @@ impl Body<'_, '_> {
             _ => return self.vector_store(function, ids),
         };
         let arguments = self.arguments(builtin, ty, ids)?;
-        let flags = if ty.is_float() { self.float_flags(decorations) } else { Flags::empty() };
+        let flags = if ty.is_float() { self.float_flags(decorations)? } else { Flags::empty() };
         Ok(self.builder().push_with(Op::Builtin(builtin), ty, &arguments, flags))
     }
 

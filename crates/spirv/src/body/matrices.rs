@@ -2,6 +2,7 @@
 
 use spirv::Op as Spirv;
 use xebec_ir::Value;
+use xebec_llvm::common;
 
 use super::{Body, Definition};
 use crate::error::{Result, bail, problem};
@@ -18,15 +19,19 @@ impl Body<'_, '_> {
         };
         let matrices = [self.operand(left)?, self.operand(right)?, self.operand(sums)?];
         let [left, right, sums] = matrices.map(|matrix| matrix.ty);
-        xebec_llvm::matrix_product(&mut self.builder(), depth, matrices.map(|matrix| matrix.value), kinds).ok_or_else(|| {
+        common::matrix_product(&mut self.builder(), depth, matrices.map(|matrix| matrix.value), kinds).ok_or_else(|| {
             problem!("the matrix product of {left} and {right} into {sums}, with K = {depth} and the operands {kinds:#x}, is not supported")
         })
     }
 
     #[cold]
-    pub(super) fn convert_bfloat(&mut self, Definition { op, ty, operands, .. }: Definition) -> Result<Value> {
+    pub(super) fn convert_bfloat(
+        &mut self,
+        Definition { op, ty, decorations, operands, .. }: Definition,
+    ) -> Result<Value> {
+        decorations.check_rounding()?;
         let x = self.operand(exactly::<1>(operands)?[0])?;
-        let convert = if op == Spirv::ConvertFToBF16INTEL { xebec_llvm::to_bfloat } else { xebec_llvm::from_bfloat };
+        let convert = if op == Spirv::ConvertFToBF16INTEL { common::to_bfloat } else { common::from_bfloat };
         convert(&mut self.builder(), x.value).ok_or_else(|| problem!("the conversion cannot make {} from {}", ty, x.ty))
     }
 }

@@ -1,9 +1,10 @@
 //! Variables, addresses, loads, stores and copies.
 
-use spirv::{MemoryAccess, MemorySemantics, Op as Spirv};
+use spirv::{MemoryAccess, Op as Spirv};
 use xebec_ir::{Access, AddressSpace, Binary, Cast, Flags, Op, Type, Value};
+use xebec_llvm::common;
 
-use super::{Body, Definition, Operand};
+use super::{Body, Definition, Local, Operand};
 use crate::decorations::alignment;
 use crate::error::{Result, ensure};
 use crate::types::{Step, address_space};
@@ -19,16 +20,17 @@ const FOLLOWED_BY_ID: MemoryAccess = MemoryAccess::MAKE_POINTER_AVAILABLE
 
 /// Reads one set of memory operands, if there is one, and gives the words after it.
 #[inline]
-fn manner(operands: &[u32], natural_align: u32) -> Result<(Access, Flags, &[u32])> {
+fn manner(pointer: Operand, operands: &[u32], natural_align: u32) -> Result<(Access, Flags, &[u32])> {
+    let flags = |is_volatile| if is_volatile { Flags::VOLATILE } else { Flags::empty() };
     let Some((&mask, mut rest)) = operands.split_first() else {
-        return Ok((Access::aligned(natural_align), Flags::empty(), operands));
+        return Ok((Access::aligned(natural_align), flags(pointer.is_volatile), operands));
     };
     let mask = MemoryAccess::from_bits_retain(mask);
     let mut align = [natural_align];
     if mask.contains(MemoryAccess::ALIGNED) {
         (align, rest) = leading(rest)?;
     }
-    let flags = if mask.contains(MemoryAccess::VOLATILE) { Flags::VOLATILE } else { Flags::empty() };
+    let flags = flags(pointer.is_volatile || mask.contains(MemoryAccess::VOLATILE));
     let ids = (mask & FOLLOWED_BY_ID).bits().count_ones() as usize;
     Ok((Access::aligned(alignment(align[0])?), flags, rest.get(ids..).unwrap_or_default()))
 }
@@ -37,6 +39,29 @@ impl Body<'_, '_> {
     #[inline]
     fn pointee(&self, pointer: Operand) -> Result<Type> {
         self.declarations.value_type(self.declarations.pointee(pointer.type_id)?)
+    }
+
+    /// Whether an instruction makes its pointer from one that is volatile.
+    pub(super) fn inherits_volatility(&self, op: Spirv, operands: &[u32]) -> bool {
+        use Spirv::*;
+        let sources = match op {
+            AccessChain
+            | InBoundsAccessChain
+            | PtrAccessChain
+            | InBoundsPtrAccessChain
+            | CopyObject
+            | Bitcast
+            | PtrCastToGeneric
+            | GenericCastToPtr
+            | GenericCastToPtrExplicit => &operands[..1],
+            Select | Phi => operands,
+            _ => &[],
+        };
+        let is_volatile = |&id| match self.locals.get(id) {
+            Some(Local::Value { operand, .. }) => operand.is_volatile,
+            _ => self.declarations.decorations(id).volatile,
+        };
+        sources.iter().any(is_volatile)
     }
 
     #[inline]
@@ -49,7 +74,7 @@ impl Body<'_, '_> {
         ensure!(class == spirv::StorageClass::Function as u32, "a variable in a function must have Function storage");
         let ty = self.declarations.value_type(self.declarations.pointee(type_id)?)?;
         let (size, align) =
-            (self.program.private_size(ty)?, self.natural_align(ty).max(decorations.align.unwrap_or(1)));
+            (self.program.private_size(ty)?, self.natural_align(ty).max(self.declarations.alignment(decorations)?));
         let position = self.site.position;
         let pointer = self.prologue().push(Op::Alloca { size, align }, PRIVATE, &[]);
         self.function[pointer].position = position;
@@ -67,9 +92,10 @@ impl Body<'_, '_> {
         let element = self.declarations.value_type(self.declarations.pointee(type_id)?)?;
         let layout = self.program.module.aggregates.layout(element);
         let length = self.integer(exactly::<1>(operands)?[0])?;
+        let align = layout.align.max(self.declarations.alignment(decorations)?);
         let mut builder = self.builder();
         let bytes = builder.array_bytes(length, layout.size);
-        Ok(builder.push(Op::Allocate { align: layout.align.max(decorations.align.unwrap_or(1)) }, PRIVATE, &[bytes]))
+        Ok(builder.push(Op::Allocate { align }, PRIVATE, &[bytes]))
     }
 
     pub(super) fn save_memory(&mut self, _: Definition) -> Result<Value> {
@@ -90,7 +116,7 @@ impl Body<'_, '_> {
         }
         let pointer = self.pointer(id)?;
         let ty = self.pointee(pointer)?;
-        let (access, flags, _) = manner(rest, self.natural_align(ty))?;
+        let (access, flags, _) = manner(pointer, rest, self.natural_align(ty))?;
         Ok(self.builder().push_with(Op::Load(access), ty, &[pointer.value], flags | decorations.load_caching))
     }
 
@@ -100,7 +126,7 @@ impl Body<'_, '_> {
         let pointer = self.target(pointer)?;
         let ty = self.pointee(pointer)?;
         let value = self.typed(value, ty)?;
-        let (access, flags, _) = manner(rest, self.natural_align(ty))?;
+        let (access, flags, _) = manner(pointer, rest, self.natural_align(ty))?;
         self.builder().push_with(Op::Store(access), Type::Void, &[value, pointer.value], flags | caching);
         Ok(())
     }
@@ -120,8 +146,8 @@ impl Body<'_, '_> {
             let layout = self.program.module.aggregates.layout(ty);
             (self.function.constant(Type::I64, layout.size), layout.align)
         };
-        let (target, target_flags, second) = manner(rest, natural_align)?;
-        let (source, source_flags, _) = manner(if second.is_empty() { rest } else { second }, natural_align)?;
+        let (target, target_flags, second) = manner(to, rest, natural_align)?;
+        let (source, source_flags, _) = manner(from, if second.is_empty() { rest } else { second }, natural_align)?;
         let copy = Op::CopyMemory { target, source, overlapping: false };
         self.builder().push_with(copy, Type::Void, &[to.value, from.value, count], target_flags | source_flags);
         Ok(())
@@ -178,19 +204,12 @@ impl Body<'_, '_> {
     pub(super) fn inspect_generic(&mut self, Definition { op, operands, .. }: Definition) -> Result<Value> {
         let ([pointer], rest) = leading(operands)?;
         let pointer = self.typed(pointer, Type::pointer(AddressSpace::Generic))?;
-        let mut builder = self.builder();
         if op == Spirv::GenericPtrMemSemantics {
-            let local = builder.push(Op::InSpace(AddressSpace::Local), Type::BOOL, &[pointer]);
-            let [if_local, otherwise] = [MemorySemantics::WORKGROUP_MEMORY, MemorySemantics::CROSS_WORKGROUP_MEMORY]
-                .map(|semantics| builder.i32(semantics.bits()));
-            return Ok(builder.select(local, if_local, otherwise));
+            return Ok(common::memory_semantics(&mut self.builder(), pointer));
         }
         let space = address_space(exactly::<1>(rest)?[0])?;
         let named = matches!(space, AddressSpace::Private | AddressSpace::Global | AddressSpace::Local);
         ensure!(named, "a generic pointer can only point into private, global or local memory");
-        let inside = builder.push(Op::InSpace(space), Type::BOOL, &[pointer]);
-        let cast = builder.cast(Cast::AddressSpace, pointer, Type::pointer(space));
-        let null = builder.constant(Type::pointer(space), 0);
-        Ok(builder.select(inside, cast, null))
+        Ok(common::to_named_space(&mut self.builder(), pointer, space))
     }
 }

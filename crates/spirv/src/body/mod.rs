@@ -52,6 +52,8 @@ pub struct Operand {
     value: Value,
     ty: Type,
     type_id: u32,
+    /// Whether it points into something that is decorated `Volatile`. As in C, that is lost in memory and in a call.
+    is_volatile: bool,
 }
 
 /// An instruction with a result, taken apart.
@@ -171,7 +173,8 @@ impl<'a> Body<'a, '_> {
                     let access = Access::aligned(self.program.module.aggregates.layout(ty).align);
                     value = self.builder().load(ty, value, access);
                 }
-                self.define(id, Operand { value, ty, type_id })?;
+                let is_volatile = self.declarations.decorations(id).volatile;
+                self.define(id, Operand { value, ty, type_id, is_volatile })?;
                 parameters += 1;
             }
         }
@@ -292,7 +295,9 @@ impl<'a> Body<'a, '_> {
         let value = decode(self, Definition { op, id, ty, type_id, decorations, operands })?;
         let made = self.function.ty(value);
         ensure!(made == ty, "the result is {}, but is declared as {}", made, ty);
-        if ty == Type::Void { Ok(()) } else { self.define(id, Operand { value, ty, type_id }) }
+        let is_volatile =
+            ty.address_space().is_some() && (decorations.volatile || self.inherits_volatility(op, operands));
+        if ty == Type::Void { Ok(()) } else { self.define(id, Operand { value, ty, type_id, is_volatile }) }
     }
 
     fn debug_line(&mut self, number: u32, arguments: &[u32]) -> Result<()> {
@@ -309,10 +314,11 @@ impl<'a> Body<'a, '_> {
     }
 
     /// The fast-math flags of a floating-point operation.
-    fn float_flags(&self, decorations: &Decorations) -> Flags {
+    fn float_flags(&self, decorations: &Decorations) -> Result<Flags> {
+        decorations.check_rounding()?;
         let mut flags = decorations.flags & Flags::FAST;
         flags
             .set(Flags::CONTRACT, (self.contraction || flags.contains(Flags::CONTRACT)) && !decorations.no_contraction);
-        flags
+        Ok(flags)
     }
 }

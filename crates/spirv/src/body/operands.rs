@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use xebec_ir::{AddressSpace, Builder, Cast, Op, Type, Value};
+use xebec_llvm::common;
 
 use super::flow::DistantUse;
 use super::{Body, Local, Operand};
@@ -61,7 +62,7 @@ impl Body<'_, '_> {
 
     /// A scalar in each element of `ty`.
     pub(super) fn splat(&mut self, scalar: Value, ty: Type) -> Value {
-        if ty.is_vector() { self.builder().push(Op::Build, ty, &vec![scalar; ty.lanes()]) } else { scalar }
+        common::splat(&mut self.builder(), scalar, ty)
     }
 
     pub(super) fn prologue(&mut self) -> Builder<'_> {
@@ -70,7 +71,8 @@ impl Body<'_, '_> {
 
     fn first_use(&mut self, id: u32) -> Result<Operand> {
         let (constant, type_id) = self.declarations.typed_constant(id)?;
-        let operand = Operand { value: self.constant(&constant)?, ty: constant.ty, type_id };
+        let is_volatile = matches!(constant.content, Content::Address { variable, .. } if self.declarations.decorations(variable).volatile);
+        let operand = Operand { value: self.constant(&constant)?, ty: constant.ty, type_id, is_volatile };
         self.locals.define(id, Local::Value { operand, block: self.function.entry() })?;
         Ok(operand)
     }

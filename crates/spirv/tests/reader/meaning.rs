@@ -190,3 +190,36 @@ fn long_chains_need_no_stack() {
     let body = format!("%v0 = OpCopyObject %u32 %c0\n{}", (0..30_000).map(step).collect::<String>());
     assert_eq!(Text { body: &body, results: "v30000", ..Text::default() }.run(), [30_000]);
 }
+
+#[test]
+fn decorations_give_alignment_and_volatility() {
+    require!(SpirvAs);
+    let text = Text {
+        annotations: "OpDecorateId %plain AlignmentId %c64\nOpDecorate %out Volatile",
+        declarations: "%c64 = OpConstant %u32 64",
+        body: "%plain = OpVariable %private Function\n%x = OpLoad %u32 %plain\n%y = OpLoad %u32 %out",
+        results: "x y",
+        ..Text::default()
+    };
+    let module = read(&text.bytes());
+    let kernel = module.kernels().next().unwrap().1;
+    assert!(kernel.values.values().any(|value| value.op == Op::Alloca { size: 4, align: 64 }));
+    let accesses = kernel.values.values().filter(|value| matches!(value.op, Op::Load(_) | Op::Store(_)));
+    let volatile: Vec<bool> = accesses.map(|access| access.flags.contains(Flags::VOLATILE)).collect();
+    assert_eq!(volatile, [false, true, true, true]);
+}
+
+#[test]
+fn a_kernel_that_only_calls_another_keeps_its_own_modes() {
+    require!(SpirvAs);
+    let text = Text {
+        annotations: "OpEntryPoint Kernel %other \"other\"\nOpExecutionMode %other LocalSize 8 1 1",
+        body: "%nothing = OpFunctionCall %void %other %out",
+        functions: "%other = OpFunction %void None %signature\n%p = OpFunctionParameter %global\n%l = OpLabel
+            OpReturn\nOpFunctionEnd",
+        ..Text::default()
+    };
+    let module = read(&text.bytes());
+    let sizes = module.kernels().map(|(_, function)| function.kernel.as_ref().unwrap().required_group_size);
+    assert_eq!(sizes.collect::<Vec<_>>(), [None, Some([8, 1, 1])]);
+}

@@ -112,6 +112,25 @@ fn unsupported_modules() {
 }
 
 #[test]
+fn what_would_change_a_result_is_not_dropped() {
+    require!(SpirvAs);
+    let declarations = "%one = OpConstant %f32 1\n%narrow = OpSpecConstantOp %u8 UConvert %minus7
+        %record = OpTypeStruct %u32\n%truths = OpTypeVector %bool 2\n%both = OpConstantComposite %truths %true %true
+        %to_truths = OpTypePointer CrossWorkgroup %truths\n%to_truth = OpTypePointer CrossWorkgroup %bool
+        %blank = OpVariable %to_truths CrossWorkgroup\n%filled = OpVariable %to_truths CrossWorkgroup %both";
+    for (annotations, body, words) in [
+        ("OpDecorate %x FPRoundingMode RTZ", "%x = OpFAdd %f32 %one %one", "rounding modes on arithmetic"),
+        ("OpDecorate %x FPRoundingMode RTZ", "%x = OpExtInst %f32 %std sqrt %one", "rounding modes on arithmetic"),
+        ("OpDecorate %narrow SaturatedConversion", "%x = OpUConvert %u32 %narrow", "not supported in a constant"),
+        ("OpMemberDecorate %record 0 Volatile", "%x = OpUndef %record", "Volatile is not supported on a struct's"),
+        ("", "%x = OpAccessChain %to_truth %blank %c1", "a pointer to an element of <2 x i1>"),
+        ("", "%x = OpLoad %truths %filled", "an initial value of <2 x i1>"),
+    ] {
+        assert_says(&Text { annotations, declarations, body, ..Text::default() }.bytes(), words);
+    }
+}
+
+#[test]
 fn damaged_files() {
     require!(SpirvAs);
     let bytes = Text::default().bytes();

@@ -5,6 +5,7 @@ use xebec_ir::{
 };
 
 use super::Call;
+use crate::common;
 
 fn constant(builder: &Builder, value: Value) -> Option<u64> {
     builder.function.constant_bits(value)
@@ -105,7 +106,7 @@ pub(super) fn spirv_atomic(builder: &mut Builder, name: &str, call: &Call) -> Op
     let operation = Operation {
         pointer,
         scope: spirv_scope(builder, scope),
-        ordering: spirv_fence(builder, scope, semantics).ordering,
+        ordering: common::ordering(constant(builder, semantics)),
     };
     let word = match (name, data) {
         ("CompareExchange" | "CompareExchangeWeak", &[_, new, expected]) => {
@@ -125,26 +126,11 @@ pub(super) fn spirv_atomic(builder: &mut Builder, name: &str, call: &Call) -> Op
 }
 
 pub(super) fn spirv_scope(builder: &Builder, scope: Value) -> Scope {
-    match constant(builder, scope) {
-        Some(1) => Scope::Device,
-        Some(2) => Scope::WorkGroup,
-        Some(3) => Scope::SubGroup,
-        Some(4) => Scope::WorkItem,
-        _ => Scope::System,
-    }
+    common::scope(constant(builder, scope)).unwrap_or(Scope::System)
 }
 
-/// The bits are those of SPIR-V's Memory Semantics.
 pub(super) fn spirv_fence(builder: &Builder, scope: Value, semantics: Value) -> Fence {
-    let bits = constant(builder, semantics).unwrap_or(u64::MAX);
-    let ordering = match bits & 0x1e {
-        0 => Ordering::Relaxed,
-        0x2 => Ordering::Acquire,
-        0x4 => Ordering::Release,
-        0x6 | 0x8 => Ordering::AcquireRelease,
-        _ => Ordering::Sequential,
-    };
-    Fence { scope: spirv_scope(builder, scope), ordering, global: bits & 0xa00 != 0, local: bits & 0x100 != 0 }
+    common::fence(spirv_scope(builder, scope), constant(builder, semantics))
 }
 
 fn natural(ty: Type) -> Access {

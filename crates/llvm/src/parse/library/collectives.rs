@@ -1,11 +1,10 @@
 //! Sub-group and work-group functions and asynchronous copies, by their names in OpenCL C and in SPIR-V.
 
-use xebec_ir::{
-    Binary, Builder, Collective, Fence, ImageOp, IntPredicate, Op, Ordering, Scan, Scope, Team, Type, Value,
-};
+use xebec_ir::{Binary, Builder, Collective, ImageOp, IntPredicate, Op, Scan, Scope, Team, Type, Value};
 
 use super::mangling::Symbol;
 use super::{Call, atomics, tiles};
+use crate::common;
 use crate::spelling::SCANS;
 
 pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Option<Value> {
@@ -164,6 +163,5 @@ fn copy(builder: &mut Builder, symbol: Symbol, [operands @ .., event]: [Value; 5
 }
 
 fn wait(builder: &mut Builder) -> Value {
-    let fence = Fence { scope: Scope::WorkGroup, ordering: Ordering::AcquireRelease, global: true, local: true };
-    builder.push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[])
+    builder.push(common::full_barrier(Scope::WorkGroup), Type::Void, &[])
 }

@@ -1,8 +1,9 @@
 //! Those of IGC's intrinsics that have twins in OpenCL. The others stay calls.
 
-use xebec_ir::{Axis, Builder, Cast, Fence, Op, Ordering, Query, Scope, Type, Unary, Value};
+use xebec_ir::{Axis, Builder, Cast, Op, Query, Scope, Type, Unary, Value};
 
 use super::Call;
+use crate::common;
 
 /// The `DCL.SystemValue` for the local id in x. Those in y and z follow it.
 const FIRST_LOCAL_ID: u64 = 17;
@@ -20,12 +21,8 @@ pub(super) fn intrinsic(builder: &mut Builder, name: &str, call: &Call) -> Optio
                 ty => builder.resize(id, ty, false),
             })
         }
-        (["threadgroupbarrier"], []) => {
-            // It does not say which memory it is for.
-            let fence =
-                Fence { scope: Scope::WorkGroup, ordering: Ordering::AcquireRelease, global: true, local: true };
-            Some(builder.push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[]))
-        }
+        // It does not say which memory it is for.
+        (["threadgroupbarrier"], []) => Some(builder.push(common::full_barrier(Scope::WorkGroup), Type::Void, &[])),
         (["fsat", ..], [_]) => Some(call.becomes(builder, Op::Unary(Unary::Saturate))),
         _ => None,
     }

@@ -4,12 +4,7 @@ use xebec_ir::{Binary, Builder, Cast, Handle, ImageOp, Op, Property, Type, Value
 
 use super::Call;
 use super::mangling::Symbol;
-
-/// SPIR-V numbers channel orders and types as OpenCL's API does, but from zero: these are `CL_R` and `CL_SNORM_INT8`.
-const FIRST_CHANNEL_ORDER: u64 = 0x10b0;
-const FIRST_CHANNEL_TYPE: u64 = 0x10d0;
-/// The image operands `Lod`, `SignExtend`, `ZeroExtend` and `Nontemporal`. A format says how its integers are extended.
-const KNOWN_IMAGE_OPERANDS: u64 = 0x7002;
+use crate::common::{KNOWN_IMAGE_OPERANDS, first_code};
 
 /// What clang calls to make a sampler of a number.
 pub(super) const SAMPLER_INITIALIZER: &str = "__translate_sampler_initializer";
@@ -80,11 +75,9 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, symbol: Symbol, cal
         ("ImageRead", &[image, at, ref options @ ..]) => (ImageOp::Read, vec![image, at], options),
         ("ImageWrite", &[image, at, pixel, ref options @ ..]) => (ImageOp::Write, vec![image, at, pixel], options),
         ("ImageQueryOrder" | "ImageQueryFormat", &[image]) => {
-            let is_order = name == "ImageQueryOrder";
-            let (property, first) =
-                if is_order { (ChannelOrder, FIRST_CHANNEL_ORDER) } else { (ChannelType, FIRST_CHANNEL_TYPE) };
+            let property = if name == "ImageQueryOrder" { ChannelOrder } else { ChannelType };
             let code = answer(builder, &[property], image, call.result);
-            return Some(builder.binary_constant(Binary::Sub, code, first));
+            return Some(builder.binary_constant(Binary::Sub, code, first_code(property)));
         }
         ("ImageQuerySize" | "ImageQuerySizeLod", &[image, ref levels @ ..]) if are_zero(builder, levels) => {
             let mut extents = [Width, Height, Depth].get(..call.result.lanes())?.to_vec();
@@ -98,7 +91,7 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, symbol: Symbol, cal
         _ => return None,
     };
     let are_known = options.split_first().is_none_or(|(&mask, levels)| {
-        builder.function.constant_bits(mask).is_some_and(|mask| mask & !KNOWN_IMAGE_OPERANDS == 0)
+        builder.function.constant_bits(mask).is_some_and(|mask| mask & !u64::from(KNOWN_IMAGE_OPERANDS) == 0)
             && are_zero(builder, levels)
     });
     are_known.then(|| builder.push(Op::Image(op), call.result, &operands))

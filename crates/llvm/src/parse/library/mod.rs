@@ -21,6 +21,7 @@ use xebec_ir::{Builder, Builtin, Flags, Function, Inlining, Module, Op, Terminat
 pub(super) use self::intrinsics::{has_no_effect, llvm_intrinsic};
 pub use self::matrices::{from_bfloat, matrix_product, to_bfloat};
 pub(super) use self::work_items::{Inputs, is_input};
+use crate::common::splat;
 
 /// After `llvm.`: IGC's own intrinsics, most of which stay calls.
 pub(super) const IGC_INTRINSICS: &str = "genx.";
@@ -44,15 +45,6 @@ impl Call<'_> {
         let operands: Vec<Value> = self.operands.iter().map(|&operand| splat(builder, operand, self.result)).collect();
         builder.push_with(Op::Builtin(builtin), self.result, &operands, self.flags)
     }
-}
-
-/// Repeats a scalar to the length of `shape`.
-fn splat(builder: &mut Builder, value: Value, shape: Type) -> Value {
-    let ty = builder.ty(value);
-    if ty.is_vector() || !shape.is_vector() {
-        return value;
-    }
-    builder.push(Op::Build, shape.with_element(ty), &vec![value; shape.lanes()])
 }
 
 /// Whether a declaration with this name is left out of the module unless a call of it stays a call.

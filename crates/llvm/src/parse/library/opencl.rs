@@ -1,17 +1,16 @@
 //! OpenCL C's library, by the names in its specification.
 
-use xebec_ir::{
-    AddressSpace, Builder, Builtin, Cast, Conversion, FloatPredicate, IntPredicate, Op, Rounding, Type, Value,
-};
+use xebec_ir::{Builder, Builtin, Cast, Conversion, FloatPredicate, IntPredicate, Op, Rounding, Type, Value};
 
 use super::mangling::Symbol;
 use super::{Call, atomics, transfers, work_items};
+use crate::common;
 use crate::spelling::{ROUNDINGS, SPACES};
 
 pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Option<Option<Value>> {
     let (name, signed) = (symbol.name, symbol.is_signed);
     let value = if name == "get_fence" {
-        by_space(builder, call, [atomics::LOCAL_FENCE, atomics::GLOBAL_FENCE])
+        common::by_space(builder, *call.operands.first()?, [atomics::LOCAL_FENCE, atomics::GLOBAL_FENCE])
     } else if let Some(name) = name.strip_prefix("get_") {
         work_items::query(builder, name, call)?
     } else if let Some(name) = name.strip_prefix("convert_") {
@@ -31,20 +30,10 @@ pub(super) fn function(builder: &mut Builder, symbol: Symbol, call: &Call) -> Op
     Some(Some(value))
 }
 
-/// The first of `flags` if the call's generic pointer is into local memory, and else the second.
-pub(super) fn by_space(builder: &mut Builder, call: &Call, flags: [u64; 2]) -> Value {
-    let is_local = builder.push(Op::InSpace(AddressSpace::Local), Type::BOOL, call.operands);
-    let [local, global] = flags.map(|flag| builder.constant(Type::I32, flag));
-    builder.select(is_local, local, global)
-}
-
 /// `to_global` and its like, which give null for a pointer into another space.
 pub(super) fn to_named_space(builder: &mut Builder, space: &str, call: &Call) -> Option<Value> {
     let (space, &[pointer]) = (SPACES.read(space)?, call.operands) else { return None };
-    let is_inside = builder.push(Op::InSpace(space), Type::BOOL, &[pointer]);
-    let (named, null) =
-        (builder.cast(Cast::AddressSpace, pointer, Type::pointer(space)), builder.constant(Type::pointer(space), 0));
-    Some(builder.select(is_inside, named, null))
+    Some(common::to_named_space(builder, pointer, space))
 }
 
 fn arithmetic(builder: &mut Builder, name: &str, signed: bool, call: &Call) -> Option<Value> {

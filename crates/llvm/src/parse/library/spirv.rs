@@ -3,9 +3,7 @@
 use xebec_ir::{Builder, Builtin, IntPredicate, Op, Rounding, Type, Value};
 
 use super::{Call, atomics, opencl, work_items};
-
-const WORKGROUP_MEMORY: u64 = 0x100;
-const CROSS_WORKGROUP_MEMORY: u64 = 0x200;
+use crate::common;
 
 /// `name` is without `__spirv_`.
 pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Option<Option<Value>> {
@@ -31,7 +29,7 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Opt
             let pointer = Call { operands: call.operands.get(..1)?, ..*call };
             opencl::to_named_space(builder, &space.to_ascii_lowercase(), &pointer)?
         }
-        ("GenericPtrMemSemantics", _) => opencl::by_space(builder, call, [WORKGROUP_MEMORY, CROSS_WORKGROUP_MEMORY]),
+        ("GenericPtrMemSemantics", &[pointer]) => common::memory_semantics(builder, pointer),
         ("Dot", _) => call.becomes(builder, Op::Builtin(Builtin::Dot)),
         ("BitCount", _) => call.becomes(builder, Op::Builtin(Builtin::Popcount)),
         ("Any" | "All", &[x]) => {
@@ -61,9 +59,8 @@ pub(super) fn instruction(builder: &mut Builder, name: &str, call: &Call) -> Opt
 fn extended(builder: &mut Builder, name: &str, call: &Call) -> Option<Value> {
     let (mut operands, mut rounding) = (call.operands, Rounding::NearestEven);
     if name.starts_with("vstore") && name.ends_with("_r") {
-        let modes = [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
         let (&mode, rest) = operands.split_last()?;
-        (operands, rounding) = (rest, *modes.get(builder.function.constant_bits(mode)? as usize)?);
+        (operands, rounding) = (rest, common::rounding(builder.function.constant_bits(mode)?)?);
     }
     let builtin = match name {
         _ if name.starts_with("vstore_half") => Builtin::VstoreHalf(rounding),

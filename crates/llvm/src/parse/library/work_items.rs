@@ -1,9 +1,10 @@
 //! The work-item functions, and the `__spirv_BuiltIn` variables and functions that say the same.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Axis, Builder, Cast, Function, Instruction, IntPredicate, Op, Query, Type, Value};
+use xebec_ir::{Axis, Builder, Cast, Function, Instruction, IntPredicate, Op, Type, Value};
 
 use super::Call;
+use crate::common::beyond_the_axes;
 use crate::parse::error::{Result, unsupported};
 use crate::parse::lexer::Cursor;
 use crate::spelling::{PLAIN_QUERIES, axis_query};
@@ -14,12 +15,8 @@ pub(super) fn query(builder: &mut Builder, name: &str, call: &Call) -> Option<Va
         [] => builder.push(Op::Query(PLAIN_QUERIES.read(name)?), Type::I32, &[]),
         [dimension] => {
             let make = axis_query(name)?;
-            // OpenCL defines the answer for a dimension that does not exist.
-            let is_id = matches!(
-                make(Axis::X),
-                Query::LocalId(_) | Query::GroupId(_) | Query::GlobalId(_) | Query::GlobalOffset(_)
-            );
-            let (mut answer, known) = (builder.i32((!is_id).into()), builder.function.constant_bits(dimension));
+            let mut answer = builder.constant(Type::I32, beyond_the_axes(make(Axis::X)));
+            let known = builder.function.constant_bits(dimension);
             for axis in Axis::ALL.into_iter().filter(|&axis| known.is_none_or(|known| known == axis as u64)) {
                 let along = builder.push(Op::Query(make(axis)), Type::I32, &[]);
                 answer = if known.is_some() {
