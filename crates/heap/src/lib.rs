@@ -67,6 +67,9 @@ fn shared() -> MutexGuard<'static, Dlmalloc<Pages>> {
 }
 
 /// Out of line, like the other slow ways, so that a small block costs only a few instructions.
+///
+/// # Safety
+/// As for [`GlobalAlloc::alloc`].
 #[inline(never)]
 unsafe fn allocate_large(layout: Layout) -> *mut u8 {
     match home(layout.size(), layout.align()) {
@@ -75,6 +78,8 @@ unsafe fn allocate_large(layout: Layout) -> *mut u8 {
     }
 }
 
+/// # Safety
+/// As for [`GlobalAlloc::dealloc`], of a block that is not small.
 #[inline(never)]
 unsafe fn free_large(block: *mut u8, layout: Layout) {
     match home(layout.size(), layout.align()) {
@@ -111,7 +116,8 @@ impl Small {
 }
 
 // SAFETY: a block's layout alone decides its home, so it goes back to the kind of allocator that it came from. A small
-// block may join another thread's list, since slabs are never freed.
+// block may join another thread's list, since slabs are never freed. Each block below only passes on what the caller
+// has promised of a layout and its memory; a freed small block has room for an address, and is aligned for one.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {

@@ -1,11 +1,11 @@
 //! What the layer says on standard error. Build logs are left to the compilers, since applications act on them.
 
-use std::io::Write;
 use std::sync::LazyLock;
 use std::time::Instant;
 
 use xebec_isa::Product;
 use xebec_pipeline::Error;
+use xebec_runtime::say;
 
 const VARIABLE: &str = "XEBEC_LAYER";
 
@@ -21,19 +21,14 @@ static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var(VARIABLE).u
     "quiet" => Level::Quiet,
     "verbose" => Level::Verbose,
     other => {
-        say(&format!("{VARIABLE}: `{other}` is neither `quiet` nor `verbose`, and is ignored"));
+        say(format_args!("{VARIABLE}: `{other}` is neither `quiet` nor `verbose`, and is ignored"));
         Level::Usual
     }
 });
 
-/// If the stream is closed, there is nowhere to say so.
-fn say(text: &str) {
-    std::io::stderr().write_all(format!("xebec: {text}\n").as_bytes()).ok();
-}
-
 pub fn built(product: &Product, start: Instant) {
     if matches!(*LEVEL, Level::Verbose) {
-        say(&format!("built a program for {} in {:.1} ms", product.names[0], start.elapsed().as_secs_f64() * 1e3));
+        say(format_args!("built a program for {} in {:.1} ms", product.names[0], start.elapsed().as_secs_f64() * 1e3));
     }
 }
 
@@ -45,5 +40,5 @@ pub fn fell_back(reason: &Error) {
         // Of clang's messages, the first error.
         Level::Usual => lines.clone().find(|line| line.contains("error: ")).or(lines.next()).unwrap_or_default(),
     };
-    say(&format!("a program is left to the driver's compiler: {reason}"));
+    say(format_args!("a program is left to the driver's compiler: {reason}"));
 }

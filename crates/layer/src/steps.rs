@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use opencl_sys::{CL_INVALID_OPERATION, CL_PROGRAM_CONTEXT, CL_PROGRAM_DEVICES, cl_int};
-use xebec_pipeline::Error;
-use xebec_runtime::{Header, failure};
+use xebec_pipeline::{Error, guard, hosted};
+use xebec_runtime::{CREATE_LIBRARY, Header, failure, has_option};
 
 use crate::boundary::Handle;
 use crate::boundary::driver::{self, Reference};
@@ -70,7 +70,7 @@ impl Job {
         if !self.is_for_all {
             return Err(failure("it is built for only some of its context's devices"));
         }
-        compiler::compile(device, &self.code, options, headers, log)
+        guard(|| compiler::compile(device, &self.code, options, headers, log))
     }
 }
 
@@ -82,7 +82,7 @@ fn load(
     options: &str,
     log: &mut String,
 ) -> Result<(Reference, Metadata), Error> {
-    let binary = compiler::link(object, options, log)?;
+    let binary = guard(|| hosted(|| compiler::link(object, options, log)))?;
     let rejected = |code| failure(format!("the driver rejects our binary with the error {code}"));
     Ok((driver::load(context, devices, &binary).map_err(rejected)?, Metadata::new(binary)))
 }
@@ -142,14 +142,10 @@ fn gather(inputs: &[Handle]) -> Result<Object, Error> {
     Ok(all)
 }
 
-fn makes_library(request: &Request) -> bool {
-    request.options.split_whitespace().any(|word| word == "-create-library")
-}
-
 /// `clLinkProgram`. The product is a new handle, so an executable needs no twin. A library is the driver's to make.
 pub fn link(context: Handle, request: &Request, inputs: &[Handle]) -> Option<Handle> {
     let is_in_context = |&input| driver::program_handles(input, CL_PROGRAM_CONTEXT) == [context];
-    if makes_library(request) || !inputs.iter().all(is_in_context) {
+    if has_option(&request.options, CREATE_LIBRARY) || !inputs.iter().all(is_in_context) {
         return None;
     }
     let (start, mut log) = (Instant::now(), String::new());
@@ -167,5 +163,5 @@ pub fn link(context: Handle, request: &Request, inputs: &[Handle]) -> Option<Han
 
 /// If the link makes a library, the state that it is to have. We keep our own objects, as a later link may be ours.
 pub fn library(request: &Request, inputs: &[Handle]) -> Option<State> {
-    makes_library(request).then(|| State::Object(gather(inputs).into()))
+    has_option(&request.options, CREATE_LIBRARY).then(|| State::Object(gather(inputs).into()))
 }

@@ -1,7 +1,7 @@
 //! Contexts (section 4.4). Each has a device memory of its own.
 
 use std::fmt::Display;
-use std::io::Write;
+
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::*;
@@ -37,8 +37,7 @@ impl Context {
     /// Writes to standard error and to the application's callback.
     pub fn tell(&self, problem: impl Display) {
         let text = problem.to_string();
-        // With standard error closed, the callback and the code still tell.
-        _ = std::io::stderr().write_all(format!("xebec: {text}\n").as_bytes());
+        xebec_runtime::say(&text);
         self.on_error.as_ref().inspect(|callback| callback(&text));
     }
 

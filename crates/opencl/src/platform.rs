@@ -16,7 +16,7 @@ pub const VERSION: cl_version = make_version(3, 0, 0);
 pub const EXTENSIONS: [&str; 3] = ["cl_khr_create_command_queue", "cl_khr_icd", "cl_khr_il_program"];
 
 pub static PLATFORM: LazyLock<Arc<Platform>> = LazyLock::new(|| {
-    let device = configure().inspect_err(|problem| eprintln!("xebec: {problem}")).ok().map(Arc::new);
+    let device = configure().inspect_err(|problem| xebec_runtime::say(problem)).ok().map(Arc::new);
     device.as_ref().map(hand_out);
     let platform = Arc::new(Platform { device, identity: Identity::new() });
     hand_out(&platform);

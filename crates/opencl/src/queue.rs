@@ -123,8 +123,9 @@ fn start(context: Arc<Context>, flags: cl_command_queue_properties, properties: 
     ensure(flags & !(absent | CL_QUEUE_PROFILING_ENABLE) == 0, CL_INVALID_VALUE)?;
     ensure(flags & absent == 0, CL_INVALID_QUEUE_PROPERTIES)?;
     let (jobs, pending) = mpsc::channel::<Job>();
-    let thread = std::thread::Builder::new().name("xebec queue".into());
-    thread.spawn(|| pending.into_iter().for_each(|job| job())).or(Err(CL_OUT_OF_HOST_MEMORY))?;
+    // The simulator computes with the host's floats, and its own threads inherit this one's environment.
+    xebec_pipeline::start_thread("xebec queue", || pending.into_iter().for_each(|job| job()))
+        .or(Err(CL_OUT_OF_HOST_MEMORY))?;
     let (untold_failure, identity) = (AtomicBool::new(false), Identity::new());
     Ok(Arc::new(Queue { context, is_profiled: flags != 0, untold_failure, jobs, properties, identity }))
 }

@@ -93,7 +93,7 @@ fn a_reduction_and_a_scan_give_numpys_answers() {
 #[test]
 fn objects_behave_as_specified() {
     require!(PyOpencl, Clang, SpirvAs);
-    for class in ["Events", "Buffers", "Programs", "Links"] {
+    for class in ["Events", "Buffers", "Programs", "Links", "Environment"] {
         script("interface.py", class, &[]);
     }
 }

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use rayon::{ThreadBuilder, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 /// What a command's main thread usually has.
 const STACK_BYTES: usize = 8 << 20;
@@ -26,7 +26,7 @@ pub fn hosted<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         Ok(())
     };
     let pool = ThreadPoolBuilder::new().spawn_handler(hold_back).build().expect("holding a thread back cannot fail");
-    let mut workers = workers.into_iter().map(start);
+    let mut workers = workers.into_iter().map(|worker| start_thread("xebec", || worker.run()));
     let mut threads = vec![workers.next().and_then(Result::ok).expect("the system should allow one more thread")];
     let mut result = None;
     pool.in_place_scope(|scope| {
@@ -44,10 +44,11 @@ pub fn hosted<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     result.expect("the scope has waited for the work")
 }
 
-fn start(worker: ThreadBuilder) -> std::io::Result<thread::JoinHandle<()>> {
-    thread::Builder::new().name("xebec".into()).stack_size(STACK_BYTES).spawn(|| {
+/// Starts a thread with a full stack, in the default floating-point environment.
+pub fn start_thread(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<thread::JoinHandle<()>> {
+    thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(|| {
         reset_floating_point_environment();
-        worker.run();
+        work();
     })
 }
 

@@ -24,7 +24,7 @@ pub use build::{Build, build, build_linked, optimizer_settings};
 pub use clang::write_headers;
 pub use error::{Error, ErrorKind, guard, shorten_panic_reports};
 pub use features::{DOUBLE_FEATURES, features};
-pub use hosted::hosted;
+pub use hosted::{hosted, start_thread};
 pub use input::{Format, Input, Reach, read};
 pub use link::read_linked;
 pub use options::{Options, split_words};

@@ -3,10 +3,19 @@
 use std::fmt::Display;
 
 use xebec_isa::Target;
-use xebec_pipeline::{Build, Error, ErrorKind, Format, Input, Options};
+use xebec_pipeline::{Build, Error, ErrorKind, Input, Options};
+use xebec_spirv::is_spirv;
 
 /// The option that forbids uneven work-groups.
 pub const EVEN_GROUPS: &str = "-cl-uniform-work-group-size";
+
+/// The option of a link that makes a library.
+pub const CREATE_LIBRARY: &str = "-create-library";
+
+/// Whether one of the options is this word.
+pub fn has_option(options: &str, option: &str) -> bool {
+    options.split_whitespace().any(|word| word == option)
+}
 
 /// One input of a link.
 #[derive(Clone)]
@@ -20,11 +29,9 @@ pub struct Unit {
 impl Unit {
     /// OpenCL C before 2.0 implies even work-groups. What an application's SPIR-V was made from is not known.
     pub fn needs_even_groups(&self) -> bool {
-        let mut words = self.options.split_whitespace();
-        let version = words.clone().rev().find_map(|word| word.strip_prefix("-cl-std="));
+        let version = self.options.split_whitespace().rev().find_map(|word| word.strip_prefix("-cl-std="));
         let is_early = version.is_none_or(|version| version.to_ascii_uppercase().starts_with("CL1"));
-        let is_spirv = matches!(Input { bytes: &self.bytes, path: None }.format(), Ok(Format::Spirv));
-        is_early && !is_spirv || words.any(|word| word == EVEN_GROUPS)
+        is_early && !is_spirv(&self.bytes) || has_option(&self.options, EVEN_GROUPS)
     }
 }
 

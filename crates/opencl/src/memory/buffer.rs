@@ -151,7 +151,8 @@ pub fn fill(
     if size == 0 && offset <= buffer.buffer.size() {
         return command.submit(|| Ok(()));
     }
-    transfer::fill(command, part(buffer, Window::linear(offset, size)?)?, pattern.read(unit))
+    let pattern = pattern.read(unit);
+    transfer::fill(command, part(buffer, Window::linear(offset, size)?)?, || pattern)
 }
 
 pub fn map(

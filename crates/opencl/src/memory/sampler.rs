@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use opencl_sys::*;
+use xebec_runtime::{addressing_code, filter_code};
 use xebec_sim::{SamplerAddressing, SamplerFilter};
 
 use crate::boundary::Properties;
@@ -14,8 +15,6 @@ use crate::{Result, ensure};
 pub struct Sampler {
     pub context: Arc<Context>,
     pub state: xebec_sim::Sampler,
-    addressing: cl_addressing_mode,
-    filter: cl_filter_mode,
     properties: Properties,
     identity: Identity,
 }
@@ -45,25 +44,20 @@ fn make(
     [normalized, addressing, filter]: [cl_uint; 3],
     properties: Properties,
 ) -> Result<Arc<Sampler>> {
+    use SamplerAddressing::*;
+    use SamplerFilter::*;
     ensure(context.device.has_images(), CL_INVALID_OPERATION)?;
     ensure(normalized <= CL_TRUE, CL_INVALID_VALUE)?;
+    let addressings = [None, ClampEdge, ClampBorder, Repeat, Mirror];
     let state = xebec_sim::Sampler {
         normalized: normalized == CL_TRUE,
-        addressing: match addressing {
-            CL_ADDRESS_NONE => SamplerAddressing::None,
-            CL_ADDRESS_CLAMP_TO_EDGE => SamplerAddressing::ClampEdge,
-            CL_ADDRESS_CLAMP => SamplerAddressing::ClampBorder,
-            CL_ADDRESS_REPEAT => SamplerAddressing::Repeat,
-            CL_ADDRESS_MIRRORED_REPEAT => SamplerAddressing::Mirror,
-            _ => return Err(CL_INVALID_VALUE),
-        },
-        filter: match filter {
-            CL_FILTER_NEAREST => SamplerFilter::Nearest,
-            CL_FILTER_LINEAR => SamplerFilter::Linear,
-            _ => return Err(CL_INVALID_VALUE),
-        },
+        addressing: addressings
+            .into_iter()
+            .find(|&each| addressing_code(each) == addressing)
+            .ok_or(CL_INVALID_VALUE)?,
+        filter: [Nearest, Linear].into_iter().find(|&each| filter_code(each) == filter).ok_or(CL_INVALID_VALUE)?,
     };
-    Ok(Arc::new(Sampler { context, state, addressing, filter, properties, identity: Identity::new() }))
+    Ok(Arc::new(Sampler { context, state, properties, identity: Identity::new() }))
 }
 
 pub fn info(sampler: Arc<Sampler>, name: cl_sampler_info) -> Result<Info> {
@@ -71,8 +65,8 @@ pub fn info(sampler: Arc<Sampler>, name: cl_sampler_info) -> Result<Info> {
         CL_SAMPLER_REFERENCE_COUNT => Info::references(&*sampler),
         CL_SAMPLER_CONTEXT => Info::object(&*sampler.context),
         CL_SAMPLER_NORMALIZED_COORDS => Info::flag(sampler.state.normalized),
-        CL_SAMPLER_ADDRESSING_MODE => Info::of(sampler.addressing),
-        CL_SAMPLER_FILTER_MODE => Info::of(sampler.filter),
+        CL_SAMPLER_ADDRESSING_MODE => Info::of(addressing_code(sampler.state.addressing)),
+        CL_SAMPLER_FILTER_MODE => Info::of(filter_code(sampler.state.filter)),
         CL_SAMPLER_PROPERTIES => Info::list(&sampler.properties.0),
         _ => return Err(CL_INVALID_VALUE),
     })

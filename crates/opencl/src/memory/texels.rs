@@ -92,7 +92,7 @@ pub fn copy_from_buffer(
 pub fn fill(queue: Arc<Queue>, image: Arc<Memory>, color: Host, area: Area, order: Order) -> Result {
     let (Image { format, .. }, part) = part(image, area)?;
     let color = if format.codes().0 == CL_DEPTH { [color.value(), 0, 0, 0] } else { color.value() };
-    transfer::fill(Command::new(queue, CL_COMMAND_FILL_IMAGE, order)?, part, format.encode(color))
+    transfer::fill(Command::new(queue, CL_COMMAND_FILL_IMAGE, order)?, part, move || format.encode(color))
 }
 
 pub fn map(

@@ -89,9 +89,11 @@ pub(super) fn copy(command: Command, from: Part, to: Part) -> Result {
     })
 }
 
-pub(super) fn fill(command: Command, part: Part, pattern: Vec<u8>) -> Result {
+/// The pattern is made on the queue's thread, where floats round as they should.
+pub(super) fn fill(command: Command, part: Part, pattern: impl FnOnce() -> Vec<u8> + Send + 'static) -> Result {
     part.check(&command, 0)?;
     submit(command, move || {
+        let pattern = pattern();
         let bytes = pattern.repeat(PIECE.min(part.window.region[0]) / pattern.len());
         part.for_each_piece(part.window, |view, piece, _| view.write(piece, &bytes[..piece.size()]));
     })

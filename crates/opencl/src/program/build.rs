@@ -4,8 +4,8 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use xebec_pipeline::{Error, ErrorKind};
-use xebec_runtime::{EVEN_GROUPS, Header, Unit, as_opencl_c, failure, settings};
+use xebec_pipeline::{Error, ErrorKind, guard, hosted};
+use xebec_runtime::{CREATE_LIBRARY, EVEN_GROUPS, Header, Unit, as_opencl_c, failure, has_option, settings};
 
 use super::archive::Archive;
 use super::executable::Executable;
@@ -17,7 +17,7 @@ use crate::object::{Object, hand_out};
 use crate::{Result, ensure, lock};
 
 /// The options of a link that choose its product.
-const LIBRARY_OPTIONS: [&str; 2] = ["-create-library", "-enable-link-options"];
+const LIBRARY_OPTIONS: [&str; 2] = [CREATE_LIBRARY, "-enable-link-options"];
 
 impl Program {
     /// Does one step without the lock, and records how it went. `codes` are for bad options, and for other failures.
@@ -26,7 +26,7 @@ impl Program {
         options: &str,
         notify: Option<Notify>,
         codes: [cl_int; 2],
-        work: impl FnOnce(&mut String) -> std::result::Result<Product, Error>,
+        work: impl FnOnce(&mut String) -> std::result::Result<Product, Error> + Send,
     ) -> Result {
         {
             let mut state = lock(&self.state);
@@ -35,7 +35,7 @@ impl Program {
             (state.status, state.options) = (CL_BUILD_IN_PROGRESS, options.to_owned());
         }
         let mut log = String::new();
-        let product = xebec_pipeline::guard(|| work(&mut log));
+        let product = guard(|| hosted(|| work(&mut log)));
         let result = product.as_ref().map(drop).map_err(|error| {
             log.push_str(&format!("error: {error}\n"));
             if error.kind == ErrorKind::Options { codes[0] } else { codes[1] }
@@ -140,7 +140,7 @@ pub fn link(
         units.extend_from_slice(&archive.units);
     }
     let options = options.unwrap_or_default();
-    let [is_library, is_open] = LIBRARY_OPTIONS.map(|option| options.split_whitespace().any(|word| word == option));
+    let [is_library, is_open] = LIBRARY_OPTIONS.map(|option| has_option(&options, option));
     let others: Vec<&str> = options.split_whitespace().filter(|word| !LIBRARY_OPTIONS.contains(word)).collect();
     let others = others.join(" ");
     ensure(is_library || !is_open, CL_INVALID_LINKER_OPTIONS)?;

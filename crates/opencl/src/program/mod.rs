@@ -11,8 +11,8 @@ use std::ffi::c_char;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::*;
-use xebec_pipeline::{Format, Input};
-use xebec_runtime::EVEN_GROUPS;
+use xebec_pipeline::hosted;
+use xebec_runtime::{EVEN_GROUPS, has_option, is_spirv};
 
 use self::archive::Archive;
 use self::executable::Executable;
@@ -91,7 +91,7 @@ impl Program {
         let (CL_BUILD_SUCCESS, Some(Product::Executable(executable))) = (state.status, &state.product) else {
             return Err(CL_INVALID_PROGRAM_EXECUTABLE);
         };
-        let has = |option| state.options.split_whitespace().any(|word| word == option);
+        let has = |option| has_option(&state.options, option);
         let is_source = matches!(self.origin, Origin::Source(_));
         let tells_parameters = !is_source || has("-cl-kernel-arg-info");
         let allows_uneven_groups = !executable.needs_even_groups && !has(EVEN_GROUPS);
@@ -120,7 +120,7 @@ pub fn from_source(
 
 pub fn from_il(context: Arc<Context>, start: Host, size: usize) -> Result<Arc<Program>> {
     let given = start.read(size);
-    ensure(matches!(Input { bytes: &given, path: None }.format(), Ok(Format::Spirv)), CL_INVALID_VALUE)?;
+    ensure(is_spirv(&given), CL_INVALID_VALUE)?;
     Ok(Program::new(context, Origin::Il { specialized: Mutex::new(given.clone()), given }))
 }
 
@@ -136,7 +136,8 @@ pub fn from_binary(
         let bytes = binaries.swap_remove(0);
         let product = match Archive::read(&bytes) {
             Some(archive) => archive.map(|archive| Product::Archive(archive.into())),
-            None => Executable::load(&context, bytes, None).map(|executable| Product::Executable(executable.into())),
+            None => hosted(|| Executable::load(&context, bytes, None))
+                .map(|executable| Product::Executable(executable.into())),
         };
         product.map_err(|problem| context.report(CL_INVALID_BINARY, problem))
     });

@@ -1,6 +1,7 @@
 """The platform as an application sees it, through the loader. The argument names the class of tests to run."""
 
 import ctypes
+import platform
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -199,6 +200,17 @@ class Printing(Case):
         memory = buffer([0])
         with self.refused(status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST):
             kernel(self.queue, (1,), None, memory).wait()
+
+
+class Environment(Case):
+    def test_the_applications_rounding_mode_changes_no_result(self):
+        source = "kernel void k(global float *p) { p[0] = p[1] + p[2]; }"
+        one, tiny = 0x3F800000, 0x30000000
+        upward = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
+        self.assertEqual(ctypes.CDLL("libm.so.6").fesetround(upward), 0)
+        self.queue, memory = cl.CommandQueue(context), buffer([0, one, tiny])
+        build(source).k(self.queue, (1,), None, memory)
+        self.assertEqual(self.read(memory), [one, one, tiny])
 
 
 class Links(Case):
