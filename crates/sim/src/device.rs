@@ -156,10 +156,11 @@ impl<'a> Launched<'a> {
 
     /// One core's share of the work. A fault comes with its group's number.
     fn run_groups(&self, groups: u64) -> Result<(Statistics, Option<Meter>), (u64, Fault)> {
-        let mut threads: Vec<Thread> = (0..self.dispatch.thread_count).map(|_| Thread::new(self)).collect();
+        let threads: Result<Vec<_>, _> = (0..self.dispatch.thread_count).map(|_| Thread::new(self)).collect();
+        let mut threads = threads.map_err(|fault| (0, fault))?;
         let mut shared = Shared {
             launched: self,
-            local: words(self.dispatch.local_memory_size),
+            local: words(self.dispatch.local_memory_size).map_err(|fault| (0, fault))?,
             barrier: Barrier::default(),
             checker: Default::default(),
             statistics: Statistics::default(),

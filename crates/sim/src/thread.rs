@@ -11,7 +11,7 @@ use crate::code::Action;
 use crate::device::{Barrier, Launched, PAYLOAD_OFFSET};
 use crate::driver::PRIVATE_ADDRESS;
 use crate::estimate::{Clock, Meter};
-use crate::fault::{Executed, FaultKind, Trap, trap};
+use crate::fault::{Executed, Fault, FaultKind, Trap, trap};
 use crate::flow::Flow;
 use crate::junk::scramble;
 use crate::launch::{Entry, Statistics};
@@ -69,13 +69,18 @@ pub(crate) struct Shared<'a> {
     pub meter: Option<Meter>,
 }
 
-pub(crate) fn words(bytes: u32) -> Vec<AtomicU32> {
-    (0..bytes.div_ceil(4)).map(|_| AtomicU32::new(0)).collect()
+/// A binary's metadata can ask for hundreds of megabytes for one work-group.
+pub(crate) fn words(bytes: u32) -> Result<Vec<AtomicU32>, Fault> {
+    let (mut words, count) = (Vec::new(), bytes.div_ceil(4) as usize);
+    let lacking = |_| Fault::new(FaultKind::OutOfMemory, "the host cannot hold the memory of a work-group's threads");
+    words.try_reserve_exact(count).map_err(lacking)?;
+    words.resize_with(count, AtomicU32::default);
+    Ok(words)
 }
 
 impl Thread {
-    pub fn new(launched: &Launched) -> Thread {
-        Thread {
+    pub fn new(launched: &Launched) -> Result<Thread, Fault> {
+        Ok(Thread {
             status: Status::Ended,
             flow: Flow::default(),
             clock: Box::default(),
@@ -83,10 +88,10 @@ impl Thread {
             scoreboard: Scoreboard::default(),
             header: [0; 8],
             signalled: None,
-            scratch: words(launched.dispatch.scratch_size),
-            private: words(launched.dispatch.private_size),
+            scratch: words(launched.dispatch.scratch_size)?,
+            private: words(launched.dispatch.private_size)?,
             private_address: 0,
-        }
+        })
     }
 
     /// Becomes thread `index` of the `number`th work-group, as the hardware would start it.

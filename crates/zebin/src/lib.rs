@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to Xebec: its interface may change in any release.
 
+mod allowance;
 mod format;
 mod kernel;
 mod keywords;
@@ -15,6 +16,7 @@ mod read;
 mod write;
 mod ze_info;
 
+pub use allowance::Allowance;
 pub use kernel::*;
 pub use keywords::*;
 pub use lines::{LineTable, Place, Sequence};

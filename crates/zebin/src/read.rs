@@ -7,18 +7,18 @@ use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, NoteIterator, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 
 use crate::program::*;
-use crate::{Error, format, ze_info};
+use crate::{Allowance, Error, format, ze_info};
 
 type Header = FileHeader64<LE>;
 
 pub fn read(file: &[u8]) -> Result<Program, Error> {
     if !file.starts_with(&elf::ELFMAG) {
-        return Err(if file.starts_with(b"!<arch>\n") { Error::Archive } else { Error::NotZebin });
+        return Err(if file.starts_with(&object::archive::MAGIC) { Error::Archive } else { Error::NotZebin });
     }
     let sections = Header::parse(file)?.sections(LE, file)?;
-    let mut by_name = HashMap::new();
+    let (mut by_name, mut allowance) = (HashMap::new(), Allowance::new(file));
     for (index, header) in sections.enumerate() {
-        by_name.insert(sections.section_name(LE, header)?, (index.0, header));
+        by_name.insert(allowance.take(sections.section_name(LE, header)?)?, (index.0, header));
     }
     let find = |name: &str| by_name.get(name.as_bytes()).copied();
 
@@ -41,7 +41,7 @@ pub fn read(file: &[u8]) -> Result<Program, Error> {
         if places.insert(index, Section::Text(position)).is_some() {
             return Err(Error::Damaged(format!("kernel `{}` is listed twice", kernel.name)));
         }
-        kernel.code = text.data(LE, file)?.to_vec();
+        kernel.code = allowance.take(text.data(LE, file)?)?.to_vec();
     }
     for (name, section) in [
         (format::CONSTANTS, Section::Constants),
@@ -55,8 +55,8 @@ pub fn read(file: &[u8]) -> Result<Program, Error> {
     }
 
     let symbols = sections.symbols(LE, file, elf::SHT_SYMTAB)?;
-    read_symbols(&mut program, &symbols, &places)?;
-    read_relocations(&mut program, file, &sections, &symbols, &places)?;
+    read_symbols(&mut program, &symbols, &places, &mut allowance)?;
+    read_relocations(&mut program, file, &sections, &symbols, &places, &mut allowance)?;
     Ok(program)
 }
 
@@ -95,12 +95,13 @@ fn read_symbols(
     program: &mut Program,
     symbols: &SymbolTable<Header>,
     places: &HashMap<usize, Section>,
+    allowance: &mut Allowance,
 ) -> Result<(), Error> {
     for (index, symbol) in symbols.enumerate().filter(|(_, symbol)| symbol.st_type() != elf::STT_SECTION) {
         let Some(&section) = symbols.symbol_section(LE, symbol, index)?.and_then(|index| places.get(&index.0)) else {
             continue;
         };
-        let name = String::from_utf8_lossy(symbols.symbol_name(LE, symbol)?).into_owned();
+        let name = String::from_utf8_lossy(allowance.take(symbols.symbol_name(LE, symbol)?)?).into_owned();
         let offset = symbol.st_value(LE);
         if offset > contents(program, section).0.len() as u64 {
             return Err(Error::Damaged(format!("symbol `{name}` lies outside its section")));
@@ -117,6 +118,7 @@ fn read_relocations(
     sections: &SectionTable<Header>,
     symbols: &SymbolTable<Header>,
     places: &HashMap<usize, Section>,
+    allowance: &mut Allowance,
 ) -> Result<(), Error> {
     for header in sections.iter() {
         let Some(&section) = places.get(&header.info_link(LE).0) else { continue };
@@ -124,8 +126,9 @@ fn read_relocations(
         let with_addends = header.rela(LE, file)?.map_or(&[][..], |(entries, _)| entries);
         let (bytes, relocations) = contents(program, section);
         for entry in without_addends.iter().map(|entry| (*entry).into()).chain(with_addends.iter().copied()) {
+            allowance.spend(size_of::<Relocation>() as u64)?;
             let symbol = symbols.symbol(object::SymbolIndex(entry.r_sym(LE, false) as usize))?;
-            let symbol = String::from_utf8_lossy(symbols.symbol_name(LE, symbol)?).into_owned();
+            let symbol = String::from_utf8_lossy(allowance.take(symbols.symbol_name(LE, symbol)?)?).into_owned();
             let kind = match entry.r_type(LE, false).0 {
                 1 => RelocationKind::Address,
                 2 => RelocationKind::AddressLow,

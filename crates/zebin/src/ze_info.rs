@@ -1,6 +1,6 @@
 //! The text of `.ze_info`.
 //!
-//! Any YAML is read. What is written must suit the driver's own parser (`yaml_parser.cpp` in NEO), which knows block
+//! Any YAML without aliases is read. What is written must suit the driver's own parser (`yaml_parser.cpp` in NEO), which knows block
 //! style, inline lists of numbers, and quoted strings with no escapes.
 
 use std::collections::HashMap;
@@ -30,9 +30,10 @@ struct MiscInfo {
 
 /// Returns a program with its metadata only.
 pub fn parse(bytes: &[u8]) -> Result<Program, Error> {
-    // The default budget caps the node count, which a few thousand kernels exceed.
+    // The default budget caps the node count, which a few thousand kernels exceed. The driver knows no aliases, with
+    // which a short text could stand for a huge one.
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_nodes: usize::MAX, max_events: usize::MAX },
+        budget: serde_saphyr::budget! { max_nodes: usize::MAX, max_events: usize::MAX, max_aliases: 0 },
         with_snippet: false,
     };
     let document: Document =

@@ -165,3 +165,17 @@ fn damage_is_an_error_and_never_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_small_file_cannot_stand_for_a_huge_one() {
+    let mut one = kernel("k");
+    let short = Relocation { offset: 0, kind: RelocationKind::Address, symbol: "s".into(), addend: 0 };
+    one.relocations = vec![short.clone(); 2000];
+    one.relocations.push(Relocation { symbol: "n".repeat(1 << 20), ..short });
+    let mut file = program(vec![one]).write().unwrap();
+    Program::read(&file).unwrap();
+    // The short name runs on into the long one.
+    let end = file.windows(4).position(|window| window == b"s\0nn").unwrap() + 1;
+    file[end] = b'n';
+    assert!(Program::read(&file).unwrap_err().to_string().contains("far more bytes"));
+}

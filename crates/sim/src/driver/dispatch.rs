@@ -17,6 +17,7 @@ const WALK_ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]
 const DEFAULT_GROUP_SIZE: u32 = 256;
 /// Limits that keep a damaged binary from exhausting the host. Each is at or above what the driver accepts.
 const MOST_PAYLOAD_BYTES: u32 = 64 << 10;
+const MOST_PAYLOAD_SLOTS: usize = 16 << 10;
 const MOST_PRIVATE_BYTES: u64 = 4 << 20;
 
 /// What the driver gives the hardware for one launch, or for those of its work-groups that have one size.
@@ -233,6 +234,8 @@ fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {
         format!("{inline} bytes of inline data")
     } else if kernel.cross_thread_size() > MOST_PAYLOAD_BYTES {
         format!("{} bytes of payload", kernel.cross_thread_size())
+    } else if kernel.payload_arguments.len() > MOST_PAYLOAD_SLOTS {
+        format!("{} arguments in its payload", kernel.payload_arguments.len())
     } else if !target.loads_own_payload && preloaded_size(target, kernel) > registers * target.register_bytes {
         format!("{} bytes of payload in its registers", preloaded_size(target, kernel))
     } else if kernel.scratch_size() > target.scratch_bytes {

@@ -11,6 +11,9 @@ use crate::fault::{Fault, FaultKind};
 /// The driver cuts the text of one call to fewer bytes than this.
 const MAX_CALL_BYTES: usize = 16 << 10;
 
+/// A full buffer could stand for gigabytes of text, since a record only names its format.
+const MAX_TEXT_BYTES: usize = 256 << 20;
+
 /// What IGC's code leaves in the place of a format when the buffer is full.
 const FULL: u64 = 0xffff_ffff;
 
@@ -60,6 +63,10 @@ impl Stores {
 /// Adds the text of the next record, and says whether there was one.
 fn format_record(reader: &mut Reader, text: &mut Vec<u8>) -> Result<bool, Fault> {
     let Some(address) = reader.number(8).filter(|&address| address != FULL) else { return Ok(false) };
+    if text.len() > MAX_TEXT_BYTES {
+        let detail = format!("the calls of `printf` make more than {} MiB of text", MAX_TEXT_BYTES >> 20);
+        return Err(Fault::new(FaultKind::OutOfMemory, detail));
+    }
     let limit = text.len() + MAX_CALL_BYTES - 1;
     let mut format = reader.string(address)?;
     while let Some(start) = format.iter().position(|&byte| byte == b'%') {
@@ -73,9 +80,11 @@ fn format_record(reader: &mut Reader, text: &mut Vec<u8>) -> Result<bool, Fault>
         let length = format.iter().position(|byte| LETTERS.contains(byte)).map_or(format.len(), |last| last + 1);
         let (conversion, rest) = format.split_at(length);
         for (index, value) in reader.argument(conversion)?.into_iter().enumerate() {
+            if text.len() >= limit {
+                break;
+            }
             text.extend((index > 0).then_some(b','));
             text.extend(convert(conversion, value).unwrap_or_else(|| [b"%", conversion].concat()));
-            text.truncate(limit);
         }
         format = rest;
     }
@@ -155,7 +164,8 @@ fn convert(conversion: &[u8], value: Value) -> Option<Vec<u8>> {
     };
     const DIGITS: &[u8] = b"0123456789";
     // The flags, width and precision. Five digits say more than a call can print.
-    let style = [b"%", take(b"-+ #0", usize::MAX), take(DIGITS, 5), take(b".", 1), take(DIGITS, 5)].concat();
+    let (flags, width, point) = (take(b"-+ #0", usize::MAX), take(DIGITS, 5), take(b".", 1));
+    let style = [b"%", flags, width, point, take(DIGITS, 5 * point.len())].concat();
     if !take(b"v", 1).is_empty() {
         take(DIGITS, 2);
     }
@@ -199,6 +209,27 @@ fn convert(conversion: &[u8], value: Value) -> Option<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_c_library_gets_no_format_that_reaches_for_memory_or_runs_long() {
+        for conversion in ["n", "hhn", "*d", ".*d", "2$d", "s", "nd", "%d", "2000000000d", ".2000000000d"] {
+            assert_eq!(convert(conversion.as_bytes(), Value::Integer(8)), None, "{conversion}");
+        }
+        assert_eq!(convert(b"ls", Value::String(b"abc")).unwrap(), b"abc");
+        assert_eq!(convert(b"99999d", Value::Integer(8)).unwrap().len(), MAX_CALL_BYTES - 1);
+    }
+
+    #[test]
+    fn a_string_on_the_host_is_not_read() {
+        let record = [&64_u64.to_le_bytes()[..], &5_u32.to_le_bytes(), &c"host".as_ptr().addr().to_le_bytes()].concat();
+        assert_eq!(format(&record, b"%s\0", 64).unwrap_err().kind, FaultKind::OutOfBounds);
+    }
+
+    #[test]
+    fn text_is_bounded() {
+        let (records, long) = (64_u64.to_le_bytes().repeat(1 << 19), [&[b'a'; MAX_CALL_BYTES][..], &[0]].concat());
+        assert_eq!(format(&records, &long, 64).unwrap_err().kind, FaultKind::OutOfMemory);
+    }
 
     #[test]
     fn unfinished_records_are_left_out() {

@@ -85,7 +85,8 @@ fn damaged_code_never_panics() {
 #[test]
 fn damaged_metadata_is_named() {
     type Change = fn(&mut xebec_zebin::Kernel);
-    let changes: [(Change, &str); 7] = [
+    let changes: [(Change, &str); 8] = [
+        (|kernel| kernel.payload_arguments = vec![kernel.payload_arguments[0].clone(); 20_000], "20000 arguments"),
         (|kernel| kernel.execution_env.simd_size = 0, "a SIMD width of 0"),
         (|kernel| kernel.execution_env.grf_count = 1000, "1000 registers"),
         (|kernel| kernel.execution_env.offset_to_skip_per_thread_data_load = 4, "no instruction starts at offset 0x4"),

@@ -11,7 +11,7 @@ use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, Rela, SectionHeader};
 
 use super::{LineTable, Place, Sequence};
-use crate::{Error, Program, format};
+use crate::{Allowance, Error, Program, format};
 
 type Slice<'a> = EndianSlice<'a, gimli::LittleEndian>;
 
@@ -40,10 +40,12 @@ fn relocated_section(file: &[u8], program: &Program) -> Result<Vec<u8>, Error> {
     let mut bytes = header.data(LE, file)?.to_vec();
     let symbols = sections.symbols(LE, file, elf::SHT_SYMTAB)?;
     let kernels: HashMap<&[u8], u64> = program.kernels.iter().map(|kernel| kernel.name.as_bytes()).zip(1..).collect();
+    let mut allowance = Allowance::new(file);
     for table in sections.iter().filter(|table| table.info_link(LE) == index) {
+        allowance.spend(table.sh_size(LE))?;
         for entry in table.rela(LE, file)?.map_or(&[][..], |(entries, _)| entries) {
             let symbol = symbols.symbol(object::SymbolIndex(entry.r_sym(LE, false) as usize))?;
-            let name = symbols.symbol_name(LE, symbol)?.strip_prefix(format::TEXT_PREFIX.as_bytes());
+            let name = allowance.take(symbols.symbol_name(LE, symbol)?)?.strip_prefix(format::TEXT_PREFIX.as_bytes());
             let Some(number) = name.and_then(|name| kernels.get(name)) else { continue };
             let field = bytes.get_mut(Rela::r_offset(entry, LE) as usize..).and_then(<[u8]>::first_chunk_mut);
             let field = field.ok_or_else(|| Error::Damaged("a relocation lies outside .debug_line".into()))?;
