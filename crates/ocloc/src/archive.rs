@@ -4,12 +4,12 @@
 //! stepping, then `64.` and its product family. Failing those, it builds `generic_ir` (NEO's
 //! `device_binary_format_ar.cpp`).
 
+use object::archive::MAGIC;
 use object::read::archive::ArchiveFile;
 
 use crate::devices::{Device, dotted};
 use crate::status::{Result, fail, failure};
 
-pub const MAGIC: &[u8] = b"!<arch>\n";
 pub const GENERIC_IR: &str = "generic_ir";
 
 const HEADER_BYTES: usize = 60;

@@ -119,6 +119,29 @@ impl Meaning {
     }
 }
 
+/// The devices that one name in `-device_options` stands for.
+pub struct Versions {
+    pub spelling: String,
+    span: RangeInclusive<u32>,
+}
+
+impl Versions {
+    pub fn of_device(spelling: &str) -> Option<Self> {
+        let meaning = Meaning::of(if is_whole_family(spelling) { "xe-hpg" } else { spelling })?;
+        let is_device = matches!(meaning, Meaning::Device(_)) || is_whole_family(spelling);
+        is_device.then(|| Self { spelling: spelling.into(), span: meaning.span() })
+    }
+
+    pub fn has(&self, product: &Product) -> bool {
+        self.span.contains(&product.ip_version)
+    }
+}
+
+/// `dg2` names one chip in ocloc's tables, but stands for every chip of that product family.
+fn is_whole_family(spelling: &str) -> bool {
+    spelling.eq_ignore_ascii_case("dg2")
+}
+
 /// The IP version that is given as `12.55.8`, as one decimal number, or by a PCI id.
 fn number(spelling: &str) -> Option<u32> {
     if let Some(digits) = spelling.strip_prefix("0x").or(spelling.strip_prefix("0X")) {
@@ -147,7 +170,7 @@ pub fn products_in(span: &RangeInclusive<u32>) -> impl Iterator<Item = &'static 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Device {
     pub product: &'static Product,
-    /// Whether it was named as `dg2`, which stands for every chip of that product family.
+    /// Whether it was named as `dg2`.
     pub is_whole_family: bool,
 }
 
@@ -202,7 +225,7 @@ impl Selection {
         match self.meaning(spelling)? {
             Meaning::Device(version) => {
                 let product = Product::of_ip_version(version).ok_or_else(|| lacking(spelling))?;
-                self.push(Device { product, is_whole_family: spelling.eq_ignore_ascii_case("dg2") });
+                self.push(Device { product, is_whole_family: is_whole_family(spelling) });
             }
             Meaning::Group(span) => self.add_span(span, false),
         }

@@ -14,6 +14,7 @@ mod multi;
 mod query;
 mod session;
 mod status;
+mod text;
 mod tools;
 mod validate;
 mod words;

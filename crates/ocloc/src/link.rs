@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use xebec_pipeline::{Format, Input, Options};
+
 use crate::status::{Failure, Result, fail};
 use crate::words::Words;
 use crate::{Session, Status, elf, tools};
@@ -12,12 +14,12 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
     while let Some(flag) = words.next_flag() {
         match flag.as_str() {
             "-file" => files.push(PathBuf::from(words.value()?)),
-            "-out" => output = words.value()?.into(),
+            "-out" => output = words.output()?,
             "-out_format" => match words.text()?.as_str() {
                 format @ ("ELF" | "LLVM_BC") => is_container = format == "ELF",
                 format => fail!(INVALID_COMMAND_LINE, "`{format}` is no format to link to: choose LLVM_BC or ELF"),
             },
-            "-options" | "-internal_options" => check_options(&words.text()?)?,
+            "-options" | "-internal_options" => check_options(&words.text()?, session)?,
             _ => return Err(words.unknown()),
         }
     }
@@ -30,25 +32,29 @@ pub fn run(mut words: Words, session: &mut Session) -> Result<()> {
     let linked = if is_container {
         elf::objects(&inputs.iter().map(|(kind, bytes)| (*kind, &**bytes)).collect::<Vec<_>>())
     } else {
+        session.allow_tools()?;
         link(&files, inputs)?
     };
-    let outputs = vec![(output, linked)];
-    session.save(Path::new(""), outputs)?;
+    session.save(Path::new(""), vec![(output, linked)])?;
     session.say("Linking succeeded.");
     Ok(())
 }
 
 /// The result is a library whether or not that is asked for. What other options allow is for `compile` to be told.
-fn check_options(text: &str) -> Result<()> {
+fn check_options(text: &str, session: &mut Session) -> Result<()> {
     let rest = text.replace("-create-library", "").replace("-enable-link-options", "");
-    Ok(xebec_pipeline::Options::default().add_build_options(&rest)?)
+    let mut options = Options::default();
+    options.add_build_options(rest)?;
+    session.complain(&options.warnings());
+    Ok(())
 }
 
 fn read<'a>(file: &Path, session: &Session<'a>) -> Result<(elf::Kind, Cow<'a, [u8]>)> {
-    match session.read(file)? {
-        bytes if xebec_spirv::is_spirv(&bytes) => Ok((elf::SPIRV, bytes)),
-        bytes if tools::is_bitcode(&bytes) => Ok((elf::BITCODE, bytes)),
-        bytes if bytes.is_empty() => fail!(INVALID_FILE, "{} is empty", file.display()),
+    let bytes = session.read(file)?;
+    match (Input { bytes: &bytes, path: None }).format() {
+        Ok(Format::Spirv) => Ok((elf::SPIRV, bytes)),
+        Ok(Format::Bitcode) => Ok((elf::BITCODE, bytes)),
+        _ if bytes.is_empty() => fail!(INVALID_FILE, "{} is empty", file.display()),
         _ => fail!(INVALID_PROGRAM, "{} is neither SPIR-V nor LLVM's bitcode", file.display()),
     }
 }

@@ -16,10 +16,11 @@ static HEAP: xebec_heap::Heap = xebec_heap::Heap;
 #[expect(unsafe_code, reason = "the C boundary")]
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {
-    // SAFETY: no handler is installed. A closed pipe is then an error, as in any Rust program.
+    // SAFETY: this installs no handler. A closed pipe is then an error, as in any Rust program.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     #[cfg(has_common_code)]
     common_code::gather_first();
+    xebec_pipeline::clean_up_on_signals();
     xebec_pipeline::shorten_panic_reports();
     let mut session = Session::default();
     let status = xebec_ocloc::run(std::env::args_os().skip(1).collect(), &mut session);

@@ -1,7 +1,6 @@
 //! Where a command's files and messages come from and go to: the disk and the terminal, or a caller's memory.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::fmt::{Display, Write as _};
 use std::io::{ErrorKind, Write as _};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -9,12 +8,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use xebec_pipeline::{Input, PendingFile};
+use xebec_pipeline::{Input, Options, is_same_file, write_files};
 
-use crate::Status;
-use crate::status::{Failure, Result, fail, failure};
+use crate::status::{Failure, Result, failure};
+use crate::{Status, text};
 
 const STANDARD_OUTPUT: [&str; 3] = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
+
+/// As the folder for outputs, this discards them.
+const NOWHERE: &str = "/dev/null";
 
 /// A file's name and contents, in the caller's memory.
 pub type MemoryFile<'a> = (&'a Path, &'a [u8]);
@@ -30,6 +32,8 @@ pub struct Session<'a> {
     headers: &'a [MemoryFile<'a>],
     /// What has been saved, if it is not to reach the disk.
     kept: Option<Vec<Output>>,
+    /// Whether the disk and other programs are out of reach.
+    is_sealed: bool,
     /// The files that have been read from the disk, which no output may replace.
     inputs: Mutex<Vec<PathBuf>>,
     /// Whether an output has gone to standard output, which then has no room for messages.
@@ -44,6 +48,16 @@ impl<'a> Session<'a> {
     /// A session with files in memory.
     pub fn new(sources: &'a [MemoryFile<'a>], headers: &'a [MemoryFile<'a>], keeps_outputs: bool) -> Self {
         Self { sources, headers, kept: keeps_outputs.then(Vec::new), ..Self::default() }
+    }
+
+    /// A session that has nothing but these files, for command lines that a fuzzer has made.
+    pub fn sealed(sources: &'a [MemoryFile<'a>]) -> Self {
+        Self { is_sealed: true, ..Self::new(sources, &[], true) }
+    }
+
+    /// Comes before anything that runs another program.
+    pub(crate) fn allow_tools(&self) -> Result<()> {
+        if self.is_sealed { Err(failure!(BUILD_FAILURE, "this needs another program")) } else { Ok(()) }
     }
 
     /// The outputs that were kept, and last the messages, as a string of C in `stdout.log`.
@@ -96,7 +110,7 @@ impl<'a> Session<'a> {
         if let Some(&(_, bytes)) = self.sources.iter().find(|(name, _)| *name == path) {
             return Ok(bytes.into());
         }
-        let bytes = std::fs::read(path)?;
+        let bytes = if self.is_sealed { Err(ErrorKind::NotFound.into()) } else { std::fs::read(path) }?;
         self.inputs.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
         Ok(bytes.into())
     }
@@ -113,54 +127,55 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn read_text(&self, path: &Path) -> Result<String> {
-        text(&self.read(path)?).map_err(|failure| failure.within(path))
+        text::decode(&self.read(path)?).map_err(|failure| failure.within(path))
     }
 
     /// Whether saving the output would replace the input.
     pub(crate) fn would_replace(&self, input: &Path, output: &Path) -> bool {
-        self.kept.is_none() && xebec_pipeline::is_same_file(input, output)
+        self.kept.is_none() && is_same_file(input, output)
     }
 
-    /// Refuses outputs that would replace a file that has been read.
-    fn protect_inputs(&mut self, outputs: &[Output]) -> Result<()> {
-        let existing: HashSet<PathBuf> = outputs
-            .iter()
-            .filter(|output| output.0.is_file())
-            .filter_map(|output| output.0.canonicalize().ok())
-            .collect();
-        let inputs = self.inputs.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let is_output =
-            |input: &&PathBuf| !existing.is_empty() && input.canonicalize().is_ok_and(|it| existing.contains(&it));
-        match inputs.iter().find(is_output) {
-            Some(input) => fail!(INVALID_COMMAND_LINE, "{} is an input, and would be overwritten", input.display()),
-            None => Ok(()),
-        }
+    /// Whether a file on the disk stands where a folder for outputs would be.
+    pub(crate) fn is_in_the_way(&self, folder: &Path) -> bool {
+        self.kept.is_none() && folder.is_file()
+    }
+
+    /// Lets outputs replace the files that have been read.
+    pub(crate) fn release_inputs(&mut self) {
+        self.inputs = Mutex::default();
+    }
+
+    /// Refuses outputs that would replace a header of the source.
+    pub(crate) fn protect_headers(&self, source: Input, options: &Options, outputs: &[Output]) -> Result<()> {
+        let header = outputs.iter().find(|(path, _)| self.kept.is_none() && source.includes(path, options));
+        header.map_or(Ok(()), |(path, _)| Err(overwritten(path)))
     }
 
     /// Saves all of the outputs or none. `folder` is made first, unless its name is empty.
-    pub(crate) fn save(&mut self, folder: &Path, outputs: Vec<Output>) -> Result<()> {
+    pub(crate) fn save(&mut self, folder: &Path, mut outputs: Vec<Output>) -> Result<()> {
         if let Some(kept) = &mut self.kept {
             kept.extend(outputs);
             return Ok(());
         }
-        self.protect_inputs(&outputs)?;
-        std::fs::create_dir_all(folder).map_err(|error| cannot("make the folder", folder, error))?;
-        let mut pending = Vec::new();
-        for (path, bytes) in &outputs {
-            self.has_printed_output |= STANDARD_OUTPUT.iter().any(|name| path == Path::new(name));
-            pending.push((path, PendingFile::new(path, bytes).map_err(|error| cannot("write", path, error))?));
+        if folder == NOWHERE {
+            outputs.retain(|(path, _)| !path.starts_with(NOWHERE));
+        } else {
+            std::fs::create_dir_all(folder).map_err(|error| cannot("make the folder", folder, error))?;
         }
-        pending.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| cannot("write", path, error)))
+        let inputs = self.inputs.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (path, _) in &outputs {
+            if inputs.iter().any(|input| is_same_file(input, path)) {
+                return Err(overwritten(path));
+            }
+        }
+        self.has_printed_output |= outputs.iter().any(|(path, _)| STANDARD_OUTPUT.iter().any(|&name| path == name));
+        write_files(&outputs).map_err(|error| failure!(INVALID_FILE, "{error}"))
     }
 }
 
-/// A file's text, whatever editor saved it.
-pub fn text(bytes: &[u8]) -> Result<String> {
-    let text = Input { bytes, path: None }.text();
-    if text.contains(&0) {
-        fail!(INVALID_FILE, "this is not UTF-8 text: if it is UTF-16, save it as UTF-8");
-    }
-    Ok(String::from_utf8_lossy(text).replace("\r\n", "\n").replace('\r', "\n"))
+#[cold]
+fn overwritten(input: &Path) -> Failure {
+    failure!(INVALID_COMMAND_LINE, "{} is an input, and would be overwritten", input.display())
 }
 
 #[cold]

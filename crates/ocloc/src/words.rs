@@ -1,8 +1,9 @@
 //! The words of a command line. ocloc's flags have one dash and long names, which argument parsers do not take.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use crate::status::{Failure, Result, failure};
+use crate::status::{Failure, Result, fail, failure};
 
 pub struct Words {
     rest: std::vec::IntoIter<OsString>,
@@ -15,9 +16,9 @@ impl Words {
     }
 
     /// The words of a line in a file, which are quoted as build options are.
-    pub fn split(line: &str) -> Result<Self> {
+    pub fn split(line: &[u8]) -> Result<Self> {
         let words = xebec_pipeline::split_words(line).ok_or_else(|| failure!(INVALID_FILE, "a quote is not closed"))?;
-        Ok(Self::new(words.into_iter().map(Into::into).collect()))
+        Ok(Self::new(words))
     }
 
     /// Moves on to the next flag.
@@ -34,6 +35,16 @@ impl Words {
     /// The flag's next value.
     pub fn value(&mut self) -> Result<OsString> {
         self.rest.next().ok_or_else(|| failure!(INVALID_COMMAND_LINE, "{} needs a value", self.flag.display()))
+    }
+
+    /// The same, where it names a file to write.
+    pub fn output(&mut self) -> Result<PathBuf> {
+        match self.value()? {
+            name if name.is_empty() => {
+                fail!(INVALID_COMMAND_LINE, "the file's name after {} is empty", self.flag.display())
+            }
+            name => Ok(name.into()),
+        }
     }
 
     /// The same, where it is no file's name.

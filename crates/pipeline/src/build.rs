@@ -87,8 +87,7 @@ fn first_error(inputs: &[Input], options: &Options) -> Option<Error> {
 
 fn build_in_batches(inputs: &[Input], options: &Options, batch_instructions: usize) -> Result<Build, Error> {
     guard(|| {
-        let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
-        let mut log: String = options.ignored.iter().map(warning).collect();
+        let mut log = options.warnings();
         let start = Instant::now();
         let mut module = read_linked(inputs, options, &mut log)?;
         // Nothing prints names from here on, and the passes would keep them up to date.

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Output};
 
-use crate::{Error, Input, Options, features};
-
-/// Names the clang to run.
-const VARIABLE: &str = "XEBEC_CLANG";
-
-/// The releases that are looked for as `clang-N` when there is no plain `clang`.
-const RELEASES: std::ops::RangeInclusive<u32> = 14..=22;
+use crate::temporary::Folder;
+use crate::tools::{self, CLANG_VARIABLE};
+use crate::{Error, Input, Options, features, foreign};
 
 /// The functions of Intel's extensions.
 const INTEL_DECLARATIONS: &str =
@@ -80,40 +77,40 @@ fn feature_macros(present: &[&str], options: &Options) -> String {
 
 /// Clang's warnings are added to `log`.
 pub fn to_llvm(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
-    let output = invoke(input, options, &["-emit-llvm", "-S"])?;
-    log.push_str(&String::from_utf8_lossy(&output.stderr));
-    Ok(output.stdout)
+    Ok(invoke(input, options, &["-emit-llvm", "-S"], log)?.stdout)
 }
 
 /// The same as bitcode.
 pub fn to_bitcode(input: Input, options: &Options, log: &mut String) -> Result<Vec<u8>, Error> {
     let lines = if options.debug_info { "-gline-tables-only" } else { "-g0" };
-    let output = invoke(input, options, &["-emit-llvm", "-c", lines])?;
-    log.push_str(&String::from_utf8_lossy(&output.stderr));
-    Ok(output.stdout)
+    Ok(invoke(input, options, &["-emit-llvm", "-c", lines], log)?.stdout)
 }
 
 /// The headers that the source includes, directly or not, each once and by the path under which clang found it.
 pub fn headers(input: Input, options: &Options) -> Result<Vec<PathBuf>, Error> {
-    let output = invoke(input, options, &["-E", "-H", "-w"])?;
-    let listing = String::from_utf8_lossy(&output.stderr);
+    let listing = invoke(input, options, &["-E", "-H", "-w"], &mut String::new())?.stderr;
     // Each line has a dot for each level of inclusion, and then the path as in a string of C.
-    let paths = listing.lines().filter_map(|line| line.strip_prefix('.')?.trim_start_matches('.').strip_prefix(' '));
-    let paths: BTreeSet<PathBuf> = paths.map(|path| path.replace("\\\"", "\"").replace("\\\\", "\\").into()).collect();
+    let path = |line: &[u8]| {
+        let mut escaped =
+            line[line.iter().position(|&byte| byte != b'.').filter(|&dots| dots > 0)?..].strip_prefix(b" ")?.iter();
+        let bytes =
+            std::iter::from_fn(|| escaped.next().and_then(|it| if *it == b'\\' { escaped.next() } else { Some(it) }));
+        Some(OsString::from_vec(bytes.copied().collect()).into())
+    };
+    let paths: BTreeSet<PathBuf> = listing.split(|&byte| byte == b'\n').filter_map(path).collect();
     Ok(paths.into_iter().collect())
 }
 
 /// Runs clang on the source as the target and the options have it, to do what `action` says.
-fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Error> {
+fn invoke(input: Input, options: &Options, action: &[&str], log: &mut String) -> Result<Output, Error> {
     // The source is copied to a folder of its own, where no header can hide one that lies beside the original.
     let cannot_copy = |error| Error::input(format!("cannot write a temporary file for clang: {error}"));
-    let folder = tempfile::tempdir().map_err(cannot_copy)?;
-    let copy = folder.path().join("input.cl");
+    let mut folder = Folder::new().map_err(cannot_copy)?;
     let name = input.path.map_or("<input>".into(), Path::to_string_lossy);
     let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
     let present: Vec<&str> = options.features();
     let start = format!("{}#line 1 \"{name}\"\n", feature_macros(&present, options));
-    std::fs::write(&copy, [start.as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
+    let copy = folder.write("input.cl", &[start.as_bytes(), input.text()].concat()).map_err(cannot_copy)?;
 
     let features = present.iter().fold(String::from("-cl-ext=-all"), |list, name| list + ",+" + name);
     let mut arguments: Vec<OsString> = Vec::new();
@@ -135,8 +132,7 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     if !options.clang.iter().any(|option| option == "-Werror") {
         arguments.extend(["-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"].map(OsString::from));
     }
-    let declarations = folder.path().join("xebec_intel_subgroups.h");
-    std::fs::write(&declarations, INTEL_DECLARATIONS).map_err(cannot_copy)?;
+    let declarations = folder.write("xebec_intel_subgroups.h", INTEL_DECLARATIONS.as_bytes()).map_err(cannot_copy)?;
     arguments.extend(["-include".into(), declarations.into()]);
     if !options.headers.is_empty() {
         let place = folder.path().join("headers");
@@ -151,15 +147,16 @@ fn invoke(input: Input, options: &Options, action: &[&str]) -> Result<Output, Er
     arguments.extend(["", "headers/"].map(|inner| format!("-ffile-prefix-map={prefix}{inner}=").into()));
     arguments.push(copy.into());
 
-    let mut output = run(&arguments)?;
-    output.stderr = String::from_utf8_lossy(&output.stderr).replace(&format!("{prefix}headers/"), "").into_bytes();
+    let refuse = |error| foreign::shader(input.text()).unwrap_or(error);
+    let mut output = run(&arguments).map_err(refuse)?;
+    let said = String::from_utf8_lossy(&output.stderr).replace(&format!("{prefix}headers/"), "");
     if action.contains(&"-S") {
         output.stdout = String::from_utf8_lossy(&output.stdout).replacen(&prefix, "", 2).into_bytes();
     }
     if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::input(format!("clang cannot compile the OpenCL C:\n{}", said.trim_end())));
+        return Err(refuse(Error::input(format!("clang cannot compile the OpenCL C:\n{}", said.trim_end()))));
     }
+    log.push_str(&said);
     Ok(output)
 }
 
@@ -179,12 +176,12 @@ pub fn write_headers(folder: &Path, headers: &[(String, Vec<u8>)]) -> Result<(),
 
 fn run(arguments: &[OsString]) -> Result<Output, Error> {
     let cannot_run = |name: &OsString, error| Error::input(format!("cannot run {}: {error}", name.display()));
-    if let Some(name) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
-        let failed = |error| Error::input(format!("cannot run {}, which {VARIABLE} names: {error}", name.display()));
+    if let Some(name) = tools::chosen_clang() {
+        let failed =
+            |error| Error::input(format!("cannot run {}, which {CLANG_VARIABLE} names: {error}", name.display()));
         return Command::new(&name).args(arguments).output().map_err(failed);
     }
-    let numbered = RELEASES.rev().map(|release| format!("clang-{release}").into());
-    for name in std::iter::once(OsString::from("clang")).chain(numbered) {
+    for name in tools::clangs() {
         match Command::new(&name).args(arguments).output() {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             result => return result.map_err(|error| cannot_run(&name, error)),
@@ -192,6 +189,6 @@ fn run(arguments: &[OsString]) -> Result<Output, Error> {
     }
     Err(Error::input(format!(
         "the input is taken for OpenCL C, which needs clang 14 or later: install it (`apt install clang` on Debian and \
-         Ubuntu), or name it in {VARIABLE}"
+         Ubuntu), or name it in {CLANG_VARIABLE}"
     )))
 }

@@ -1,6 +1,7 @@
 //! Why a build fails. A panic in any stage is turned into such an error too.
 
 use std::fmt::Display;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use xebec_ir::{Module, Refusal};
@@ -60,7 +61,10 @@ pub fn guard<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T
 pub fn shorten_panic_reports() {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|level| level == "0") {
         std::panic::set_hook(Box::new(|panic| {
-            panic.location().inspect(|location| eprintln!("note: an internal check failed at {location}"));
+            // `eprintln!` would panic again if the stream is closed, and that aborts.
+            panic
+                .location()
+                .inspect(|place| _ = writeln!(std::io::stderr(), "note: an internal check failed at {place}"));
         }));
     }
 }

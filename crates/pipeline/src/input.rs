@@ -1,15 +1,19 @@
 //! Tells what a file is from its contents, and reads it into the IR.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use xebec_ir::{Flags, Module, Op};
 
-use crate::{Error, Options, clang};
+use crate::{Error, Options, clang, foreign, is_same_file, tools};
 
 /// How a line of LLVM's text can start outside a function, unless it is a comment. None can start OpenCL C.
 const LLVM_STARTS: &[&str] =
     &["@", "%", "!", "$", "source_filename", "target ", "define ", "declare ", "attributes #", "module asm"];
+
+/// Each kind of binary file that we write has a zero among so many first bytes.
+const BINARY_START: u64 = 256;
 
 /// A program to compile.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +31,8 @@ pub enum Format {
     Spirv,
     /// LLVM's text.
     Llvm,
+    /// LLVM's bitcode, bare or in its wrapper. An installed tool turns it into text.
+    Bitcode,
     /// Any other text.
     OpenClC,
     /// An ELF file.
@@ -49,12 +55,9 @@ impl<'a> Input<'a> {
             return Ok(Format::Spirv);
         }
         let text = self.text().trim_ascii_start();
-        let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start.as_bytes()));
         let refusal = match self.bytes {
             [0x7f, b'E', b'L', b'F', ..] => return Ok(Format::Zebin),
-            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-                "LLVM bitcode is not supported: turn it into text with llvm-dis"
-            }
+            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => return Ok(Format::Bitcode),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text is not supported: save the file as UTF-8",
             _ if text.contains(&0) || !text.first().is_some_and(u8::is_ascii) && self.bytes.contains(&0) => {
                 "the input is not SPIR-V, LLVM text or OpenCL C"
@@ -63,7 +66,9 @@ impl<'a> Input<'a> {
             _ if text.is_empty() && self.path.and_then(Path::extension).is_none_or(|end| end != "cl") => {
                 "the input is empty"
             }
-            _ if starts(&["; SPIR-V", "OpCapability"]) => "SPIR-V assembly is not supported: assemble it with spirv-as",
+            _ if first_line(text).is_some_and(foreign::is_spirv_assembly) => {
+                "the input is SPIR-V assembly: make a module of it with `spirv-as`, and compile that"
+            }
             _ => return Ok(if is_llvm(text) { Format::Llvm } else { Format::OpenClC }),
         };
         Err(Error::input(refusal))
@@ -77,10 +82,11 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// LLVM's text: the contents, or what clang makes of them.
+    /// LLVM's text: the contents, or what clang or `llvm-dis` makes of them.
     pub(crate) fn llvm_text(self, format: Format, options: &Options, log: &mut String) -> Result<Cow<'a, str>, Error> {
         Ok(match format {
             Format::OpenClC => String::from_utf8_lossy(&clang::to_llvm(self, options, log)?).into_owned().into(),
+            Format::Bitcode => String::from_utf8_lossy(&tools::bitcode_to_text(self.bytes)?).into_owned().into(),
             _ => String::from_utf8_lossy(self.text()),
         })
     }
@@ -100,14 +106,29 @@ impl<'a> Input<'a> {
         if self.format()? == Format::OpenClC { clang::headers(self, options) } else { Ok(Vec::new()) }
     }
 
+    /// Whether writing to a path would replace one of those. Clang is asked only if there is text at that path, so
+    /// that replacing an old binary costs nothing.
+    pub fn includes(self, path: &Path, options: &Options) -> bool {
+        let is_text = || {
+            let mut start = Vec::new();
+            let read = std::fs::File::open(path).and_then(|file| file.take(BINARY_START).read_to_end(&mut start));
+            read.is_ok() && !start.contains(&0)
+        };
+        let is_header = |headers: Vec<PathBuf>| headers.iter().any(|header| is_same_file(header, path));
+        matches!(self.format(), Ok(Format::OpenClC))
+            && path.is_file()
+            && is_text()
+            && self.headers(options).is_ok_and(is_header)
+    }
+
     /// A fault in LLVM's text.
     pub(crate) fn llvm_error(self, format: Format, options: &Options, mut error: xebec_llvm::Error) -> Error {
-        if format == Format::OpenClC || options.hides_llvm_text {
-            // The user never sees clang's text, so a line of it would not help.
+        if format != Format::Llvm || options.hides_llvm_text {
+            // The user never sees the text, so a line of it would not help.
             return Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message);
         }
         error.path = self.path.map(|path| path.display().to_string());
-        Error::input(error)
+        foreign::shader(self.text()).unwrap_or_else(|| Error::input(error))
     }
 
     /// The contents without a byte order mark, and without the zero that ends a string of C.
@@ -118,10 +139,15 @@ impl<'a> Input<'a> {
     }
 }
 
-/// A semicolon starts a comment in LLVM's text and is an empty declaration in OpenCL C, so the first other line decides.
-fn is_llvm(text: &[u8]) -> bool {
+/// A semicolon starts a comment in LLVM's text and in SPIR-V assembly, and is an empty declaration in OpenCL C. So the
+/// first other line tells them apart.
+fn first_line(text: &[u8]) -> Option<&[u8]> {
     let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
-    match lines.find(|line| line.first().is_some_and(|&first| first != b';')) {
+    lines.find(|line| line.first().is_some_and(|&first| first != b';'))
+}
+
+fn is_llvm(text: &[u8]) -> bool {
+    match first_line(text) {
         Some(line) => LLVM_STARTS.iter().any(|start| line.starts_with(start.as_bytes())),
         None => !text.is_empty() && !text.contains(&b'{'),
     }
@@ -135,7 +161,7 @@ pub fn read(input: Input, options: &Options, reach: Reach, log: &mut String) -> 
             return Err(Error::options("only SPIR-V has specialisation constants"));
         }
         format => {
-            let is_whole = format == Format::Llvm && reach == Reach::Everything;
+            let is_whole = format != Format::OpenClC && reach == Reach::Everything;
             let parse = if is_whole { xebec_llvm::parse } else { xebec_llvm::parse_kernels };
             parse(&input.llvm_text(format, options, log)?).map_err(|error| input.llvm_error(format, options, error))?
         }

@@ -1,10 +1,10 @@
 //! Writes files whole or not at all: beside their place first, and then by a rename.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use crate::temporary::Replacement;
 
 /// Names for what the process already has open. It may be a regular file that a shell is appending to.
 const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
@@ -12,52 +12,61 @@ const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Contents that are ready to take their place. Dropping them leaves everything as it was.
-pub struct PendingFile<'a>(Pending<'a>);
+/// A file that could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", path.display())]
+pub struct WriteError {
+    path: PathBuf,
+    cause: io::Error,
+}
 
-enum Pending<'a> {
+/// Writes the files. All that can fail for lack of room or rights is done before the first is replaced, and they are then
+/// replaced in order. A link is followed, and a file keeps its permissions.
+pub fn write_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), WriteError> {
+    let failed = |path: &Path, cause| WriteError { path: path.into(), cause };
+    let (mut replacements, mut streams) = (Vec::new(), Vec::new());
+    for (path, contents) in files.iter().map(|(path, contents)| (path.as_ref(), contents.as_ref())) {
+        match prepare(path, contents).map_err(|cause| failed(path, cause))? {
+            Prepared::Beside(replacement) => replacements.push(replacement),
+            Prepared::Stream(stream) => streams.push((path, stream, contents)),
+        }
+    }
+    for (path, mut stream, contents) in streams {
+        stream.write_all(contents).map_err(|cause| failed(path, cause))?;
+    }
+    Replacement::commit_all(replacements).map_err(|(path, cause)| WriteError { path, cause })
+}
+
+enum Prepared {
     /// It is closed, since there may be more outputs than a process can have open.
-    Beside(TempPath, PathBuf),
+    Beside(Replacement),
     /// A device or a pipe, which cannot be replaced.
-    Stream(fs::File, &'a [u8]),
+    Stream(File),
 }
 
-impl<'a> PendingFile<'a> {
-    /// Does all that can fail for lack of room or rights. A link is followed, and a file keeps its permissions.
-    pub fn new(path: &Path, contents: &'a [u8]) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if DESCRIPTORS.iter().any(|name| path.starts_with(name)) || existing.as_ref().is_some_and(|old| !old.is_file())
-        {
-            return Ok(Self(Pending::Stream(OpenOptions::new().append(true).open(path)?, contents)));
-        }
-        if existing.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-        }
-        let follow = |link: &PathBuf| Some(link.with_file_name("").join(fs::read_link(link).ok()?));
-        let place = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
-        let folder = place.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Opened here and not by the library, so that it gets a new file's usual permissions.
-        let create = |name: &Path| OpenOptions::new().write(true).create_new(true).open(name);
-        let mut file = tempfile::Builder::new().prefix(".xebec").make_in(folder, create)?;
-        if let Some(old) = existing {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file_mut().write_all(contents)?;
-        Ok(Self(Pending::Beside(file.into_temp_path(), place)))
+fn prepare(path: &Path, contents: &[u8]) -> io::Result<Prepared> {
+    // A name that is too long, or a loop of links, would otherwise show only at the rename.
+    let existing = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        result => Some(result?),
+    };
+    if DESCRIPTORS.iter().any(|name| path.starts_with(name)) || existing.as_ref().is_some_and(|old| !old.is_file()) {
+        return OpenOptions::new().append(true).open(path).map(Prepared::Stream);
     }
-
-    /// Puts the contents in their place.
-    pub fn commit(self) -> io::Result<()> {
-        match self.0 {
-            Pending::Beside(file, place) => file.persist(place).map_err(|failure| failure.error),
-            Pending::Stream(mut stream, contents) => stream.write_all(contents),
-        }
+    if existing.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-}
-
-/// Writes one file, whole or not at all.
-pub fn write_file(path: &Path, contents: &[u8]) -> io::Result<()> {
-    PendingFile::new(path, contents)?.commit()
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Err(io::Error::new(io::ErrorKind::IsADirectory, "that is a folder's name, and a file's is needed"));
+    }
+    let follow = |link: &PathBuf| Some(link.with_file_name("").join(fs::read_link(link).ok()?));
+    let place = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default();
+    let (replacement, mut file) = Replacement::new(place)?;
+    if let Some(old) = existing {
+        file.set_permissions(old.permissions())?;
+    }
+    file.write_all(contents)?;
+    Ok(Prepared::Beside(replacement))
 }
 
 /// Whether writing to one path would replace the regular file at the other.

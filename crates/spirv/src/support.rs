@@ -92,9 +92,8 @@ pub fn check_preamble(words: &[u32]) -> Result<(), Error> {
             _ => break,
         };
         if is_shader {
-            return Err(
-                problem!("Vulkan and OpenGL shaders are not supported: only OpenCL kernels are").at(instruction)
-            );
+            let advice = "give it to a graphics driver, or write it as a kernel in OpenCL C or SYCL";
+            return Err(problem!("the module is a Vulkan or OpenGL shader, not a kernel: {advice}").at(instruction));
         }
         offset = instruction.end();
     }

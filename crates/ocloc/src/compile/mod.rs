@@ -7,6 +7,7 @@ mod saved_options;
 mod source;
 mod specializations;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use xebec_isa::{Product, Target};
@@ -16,7 +17,7 @@ use self::names::Names;
 use self::request::Ir;
 pub use self::request::Request;
 use self::source::Source;
-use crate::devices::{Device, Selection, dotted};
+use crate::devices::{Device, Selection};
 use crate::status::Result;
 use crate::words::Words;
 use crate::{Output, Session, archive, elf};
@@ -37,7 +38,7 @@ pub fn compile(mut request: Request, session: &mut Session) -> Result<PathBuf> {
     let selection = select(&mut request, session)?;
     let mut log = std::mem::take(&mut request.warnings);
     let source = Source::read(&request, session, &mut log)?;
-    let mut job = Job { request: &request, source: &source, session, log, has_times: false, offers_double: false };
+    let mut job = Job { request: &request, source: &source, session, log, used: Vec::new(), offers_double: false };
     let (logged, mut outputs) = (job.log.len(), job.outputs(&selection));
     // A source that can do without `double` must agree with its host, which the driver tells that there is none.
     let emulates = |device: &Device| !device.product.target.has_float64;
@@ -47,9 +48,13 @@ pub fn compile(mut request: Request, session: &mut Session) -> Result<PathBuf> {
         outputs = job.outputs(&selection);
     }
     let outputs = outputs.map_err(|failure| failure.within(&request.file))?;
-    let (Job { log, has_times, .. }, main) = (job, outputs[0].0.clone());
+    if source.format == Format::OpenClC {
+        job.used.iter().try_for_each(|options| job.session.protect_headers(source.input(), options, &outputs))?;
+    }
+    let (Job { log, used, .. }, main) = (job, outputs[0].0.clone());
     session.save(&request.folder, outputs)?;
-    if !request.quiet || has_times {
+    // Even a quiet build prints the times of the passes.
+    if !request.quiet || used.iter().any(|options| options.time_passes) {
         session.complain(&log);
     }
     if !request.quiet {
@@ -69,9 +74,10 @@ fn select(request: &mut Request, session: &mut Session) -> Result<Selection> {
         let names = selection.left_out.join(", ");
         session.complain(&format!("warning: the binary has no code for devices that are not supported: {names}\n"));
     }
-    for &(version, _) in &request.device_options {
-        if selection.devices.iter().all(|device| device.product.ip_version != version) {
-            request.warnings += &format!("warning: -device_options names {}, but -device does not\n", dotted(version));
+    for (versions, _) in &request.device_options {
+        if !selection.devices.iter().any(|device| versions.has(device.product)) {
+            request.warnings +=
+                &format!("warning: -device_options names {}, but -device does not\n", versions.spelling);
         }
     }
     Ok(selection)
@@ -83,8 +89,8 @@ struct Job<'a> {
     source: &'a Source<'a>,
     session: &'a Session<'a>,
     log: String,
-    /// Whether the log has the times of the passes, which even a quiet build prints.
-    has_times: bool,
+    /// The options of each build so far.
+    used: Vec<Options>,
     /// Whether OpenCL C is told of `double` even where that is computed in software.
     offers_double: bool,
 }
@@ -101,6 +107,7 @@ impl Job<'_> {
     #[cold]
     fn ir_alone(&mut self, device: Device) -> Result<Vec<Output>> {
         let options = self.options(device)?;
+        self.log += &options.warnings();
         let ir = self.source.to_ir(self.request.ir, &options, &mut self.log)?;
         Ok(vec![(Names::new(self.request, device).ir(self.request.ir), ir)])
     }
@@ -119,9 +126,9 @@ impl Job<'_> {
         }
         outputs.extend(ir.map(|ir| (names.ir(request.ir), ir)));
         // ocloc counts LLVM input as the IR that it has made, and saves a copy.
-        if let Some((form, bytes)) = self.source.given_llvm().filter(|_| request.llvm_input) {
+        if let Some(form) = self.source.llvm_form().filter(|_| request.llvm_input) {
             let copy = Some(names.ir(form)).filter(|copy| !self.session.would_replace(&request.file, copy));
-            outputs.extend(copy.map(|copy| (copy, bytes.to_vec())));
+            outputs.extend(copy.map(|copy| (copy, self.source.input().bytes.to_vec())));
         }
         if request.gen_file {
             outputs.push((names.gen_file(), outputs[0].1.clone()));
@@ -139,20 +146,28 @@ impl Job<'_> {
         let request = self.request;
         let mut builds: Vec<(_, Build)> = Vec::new();
         let (mut members, mut has_ir) = (Vec::new(), self.source.format == Format::Spirv);
+        let key = |device: &Device| (device.product.target.name, request.options_for(device.product));
         for &device in devices {
-            let key = (device.product.target.name, request.options_for(device.product));
-            let index = builds.iter().position(|(other, _)| *other == key).unwrap_or(builds.len());
+            let index = builds.iter().position(|(other, _)| *other == key(&device)).unwrap_or(builds.len());
             if index == builds.len() {
                 let mut options = self.options(device)?;
                 has_ir &= !options.exclude_ir;
                 options.exclude_ir |= self.source.format == Format::Spirv;
-                let built = self.build(&options, false).map_err(|failure| failure.at(device.product.names[0]))?;
-                builds.push((key, built.0));
+                let sharers = devices.iter().filter(|other| key(other) == key(&device));
+                let (names, logged) =
+                    (Vec::from_iter(sharers.map(|it| it.product.names[0])).join(", "), self.log.len());
+                let (build, _) = self.build(&options, false).map_err(|failure| failure.at(&names))?;
+                let said = self.log.split_off(logged);
+                self.log.extend(said.split_inclusive('\n').map(|line| match line.strip_prefix("warning: ") {
+                    Some(warning) => format!("warning: {names}: {warning}"),
+                    None => line.into(),
+                }));
+                builds.push((key(&device), build));
             }
             members.push((archive::member_name(device), self.finish(&mut builds[index].1, device)?));
         }
         if has_ir {
-            let options = request.options_for(devices[0].product).join(" ");
+            let options = request.options_text(devices[0].product);
             members.push((archive::GENERIC_IR.into(), elf::generic_ir(self.source.input().bytes, &options)));
         }
         Ok(vec![(names::fat_binary(request), archive::write(&members)?)])
@@ -165,7 +180,7 @@ impl Job<'_> {
         if self.source.format == Format::OpenClC && !target.has_float64 && !self.offers_double {
             options.extensions.extend(DOUBLE_FEATURES.map(|name| (name.into(), false)));
         }
-        let internal = request.internal_options.iter().map(String::as_str);
+        let internal = request.internal_options.iter().map(OsString::as_os_str);
         for text in request.options_for(device.product).into_iter().chain(internal) {
             options.add_build_options(text)?;
         }
@@ -175,7 +190,7 @@ impl Job<'_> {
                 "warning: {name} has no large register file, so its kernels have {register_count} registers\n"
             );
         }
-        self.has_times |= options.time_passes;
+        self.used.push(options.clone());
         Ok(options)
     }
 

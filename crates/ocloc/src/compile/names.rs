@@ -22,7 +22,7 @@ impl<'a> Names<'a> {
             "tgl" => "Gen12LPlp",
             _ => device.product.family_name,
         };
-        let options = request.options_in_name.then(|| request.options_for(device.product).join(" "));
+        let options = request.options_in_name.then(|| request.options_text(device.product));
         Self { request, family, options: options.map(|text| text.replace([' ', '/'], "_")).unwrap_or_default() }
     }
 

@@ -1,11 +1,11 @@
 //! The flags of `compile`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use xebec_isa::Product;
 
-use crate::devices::Meaning;
+use crate::devices::Versions;
 use crate::status::{Result, fail, failure};
 use crate::words::Words;
 
@@ -26,10 +26,10 @@ pub struct Request {
     pub specializations: Option<PathBuf>,
     pub device: String,
     pub revision: Option<u32>,
-    pub options: Vec<String>,
-    pub internal_options: Vec<String>,
-    /// More options, each for the device with this IP version.
-    pub device_options: Vec<(u32, String)>,
+    pub options: Vec<OsString>,
+    pub internal_options: Vec<OsString>,
+    /// More options, each for some devices.
+    pub device_options: Vec<(Versions, OsString)>,
     pub ir: Ir,
     pub ir_only: bool,
     pub exclude_ir: bool,
@@ -53,12 +53,12 @@ impl Request {
                 "-file" => self.file = words.value()?.into(),
                 "-spirv_input" => self.spirv_input = true,
                 "-device" => self.device = words.text()?,
-                "-options" => self.options.push(words.text()?),
-                "-internal_options" => self.internal_options.push(words.text()?),
+                "-options" => self.options.push(words.value()?),
+                "-internal_options" => self.internal_options.push(words.value()?),
                 "-exclude_ir" => self.exclude_ir = true,
                 "-out_dir" => self.folder = words.value()?.into(),
-                "-output" => self.base_name = Some(words.value()?),
-                "-o" => self.whole_name = Some(words.value()?),
+                "-output" => self.base_name = Some(words.value()?).filter(|name| !name.is_empty()),
+                "-o" => self.whole_name = Some(words.output()?.into()),
                 "-output_no_suffix" => self.no_suffix = true,
                 "-q" | "-qq" => self.quiet = true,
                 "--format" => match words.text()?.to_ascii_lowercase().as_str() {
@@ -88,12 +88,12 @@ impl Request {
             "-cl-intel-greater-than-4GB-buffer-required" => self.internal_options.push(flag.into()),
             "-revision_id" => self.revision = Some(revision(&words.text()?)?),
             "-device_options" => {
-                let (devices, options) = (words.text()?, words.text()?);
+                let (devices, options) = (words.text()?, words.value()?);
                 for device in devices.split(',').map(str::trim) {
-                    let Some(Meaning::Device(version)) = Meaning::of(device) else {
+                    let Some(versions) = Versions::of_device(device) else {
                         fail!(INVALID_COMMAND_LINE, "`{device}` in -device_options is not a device");
                     };
-                    self.device_options.push((version, options.clone()));
+                    self.device_options.push((versions, options.clone()));
                 }
             }
             "-stateful_address_mode" | "-heapless_mode" => match (flag, words.text()?.as_str()) {
@@ -132,10 +132,15 @@ impl Request {
         self.file.file_stem().unwrap_or_default().into()
     }
 
+    /// The build options for a product as one text, without the internal ones.
+    pub fn options_text(&self, product: &Product) -> String {
+        self.options_for(product).join(OsStr::new(" ")).to_string_lossy().into()
+    }
+
     /// The build options for a product, without the internal ones.
-    pub fn options_for(&self, product: &Product) -> Vec<&str> {
-        let own = self.device_options.iter().filter(|(version, _)| *version == product.ip_version);
-        self.options.iter().chain(own.map(|(_, options)| options)).map(String::as_str).collect()
+    pub fn options_for(&self, product: &Product) -> Vec<&OsStr> {
+        let own = self.device_options.iter().filter(|(versions, _)| versions.has(product));
+        self.options.iter().chain(own.map(|(_, options)| options)).map(OsString::as_os_str).collect()
     }
 }
 

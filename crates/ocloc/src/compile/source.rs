@@ -3,24 +3,28 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use xebec_pipeline::tools::bitcode_to_text;
 use xebec_pipeline::{Format, Input, Options};
 
 use super::{Ir, Request, specializations};
-use crate::status::{Failure, Result, fail, failure};
+use crate::status::{Result, fail, failure};
+use crate::text::split_once;
 use crate::{Session, tools};
 
 pub struct Source<'a> {
     pub format: Format,
     path: &'a Path,
     bytes: Cow<'a, [u8]>,
-    /// What the file holds, if `bytes` is the text of that.
-    bitcode: Option<Cow<'a, [u8]>>,
 }
 
 impl<'a> Source<'a> {
     pub fn read<'files: 'a>(request: &'a Request, session: &Session<'files>, log: &mut String) -> Result<Self> {
         let path = request.file.as_path();
         let mut source = Self::new(request, session.read(path)?).map_err(|failure| failure.within(path))?;
+        let is_converted = request.ir_only && (source.format, request.ir) != (Format::Spirv, Ir::Spirv);
+        if is_converted || matches!(source.format, Format::OpenClC | Format::Bitcode) {
+            session.allow_tools()?;
+        }
         if let Some(file) = &request.specializations {
             source.specialize(file, session, log)?;
         }
@@ -29,13 +33,6 @@ impl<'a> Source<'a> {
 
     fn new(request: &'a Request, mut bytes: Cow<'a, [u8]>) -> Result<Self> {
         let path = request.file.as_path();
-        let bitcode = match tools::is_bitcode(&bytes) {
-            true if !request.spirv_input => {
-                let text = tools::bitcode_to_text(&bytes)?;
-                Some(std::mem::replace(&mut bytes, text.into()))
-            }
-            _ => None,
-        };
         let format = match (Input { bytes: &bytes, path: Some(path) }).format() {
             Ok(Format::Spirv) if request.spirv_input => Format::Spirv,
             format if bytes.is_empty() && (format.is_err() || request.spirv_input) => {
@@ -44,13 +41,13 @@ impl<'a> Source<'a> {
             _ if request.spirv_input => fail!(INVALID_PROGRAM, "this is not SPIR-V, which -spirv_input promises"),
             format => format?,
         };
-        if request.llvm_input && format != Format::Llvm {
+        if request.llvm_input && !matches!(format, Format::Llvm | Format::Bitcode) {
             fail!(BUILD_FAILURE, "this is not LLVM's bitcode or text, which -llvm_input promises");
         }
         if let Some(inner) = (format == Format::OpenClC).then(|| raw_string(&bytes)).flatten() {
             bytes = inner.into();
         }
-        Ok(Self { format, path, bytes, bitcode })
+        Ok(Self { format, path, bytes })
     }
 
     /// The values go into the module itself, so that a driver which rebuilds the embedded copy has them too.
@@ -74,11 +71,12 @@ impl<'a> Source<'a> {
         Input { bytes: &self.bytes, path: Some(self.path) }
     }
 
-    /// The file's contents, if they are LLVM's IR.
-    pub fn given_llvm(&self) -> Option<(Ir, &[u8])> {
-        match &self.bitcode {
-            Some(bitcode) => Some((Ir::LlvmBitcode, bitcode)),
-            None => (self.format == Format::Llvm).then_some((Ir::LlvmText, &self.bytes)),
+    /// The form of the contents, if they are LLVM's IR.
+    pub fn llvm_form(&self) -> Option<Ir> {
+        match self.format {
+            Format::Llvm => Some(Ir::LlvmText),
+            Format::Bitcode => Some(Ir::LlvmBitcode),
+            _ => None,
         }
     }
 
@@ -86,31 +84,28 @@ impl<'a> Source<'a> {
     #[cold]
     pub fn to_ir(&self, form: Ir, options: &Options, log: &mut String) -> Result<Vec<u8>> {
         let input = self.input();
-        let mut text = || Ok::<_, Failure>(input.compile_source(options, log)?);
         match (self.format, form) {
-            (Format::Spirv, Ir::Spirv) | (Format::Llvm, Ir::LlvmText) => Ok(input.bytes.to_vec()),
+            (Format::Spirv, Ir::Spirv) | (Format::Llvm, Ir::LlvmText) | (Format::Bitcode, Ir::LlvmBitcode) => {
+                Ok(input.bytes.to_vec())
+            }
             (Format::Spirv, Ir::LlvmBitcode) => tools::spirv_to_bitcode(input.bytes),
-            (Format::Spirv, Ir::LlvmText) => tools::bitcode_to_text(&tools::spirv_to_bitcode(input.bytes)?),
-            (Format::Llvm, Ir::LlvmBitcode) => self.bitcode(),
-            (Format::Llvm, Ir::Spirv) => tools::bitcode_to_spirv(&self.bitcode()?),
-            (Format::OpenClC, Ir::LlvmText) => text(),
-            (Format::OpenClC, Ir::LlvmBitcode) => tools::text_to_bitcode(&text()?),
+            (Format::Spirv, Ir::LlvmText) => Ok(bitcode_to_text(&tools::spirv_to_bitcode(input.bytes)?)?),
+            (Format::Llvm, Ir::LlvmBitcode) => tools::text_to_bitcode(input.text()),
+            (Format::Llvm, Ir::Spirv) => tools::bitcode_to_spirv(&tools::text_to_bitcode(input.text())?),
+            (Format::Bitcode, Ir::LlvmText) => Ok(bitcode_to_text(input.bytes)?),
+            (Format::Bitcode, Ir::Spirv) => tools::bitcode_to_spirv(input.bytes),
+            (Format::OpenClC, Ir::LlvmText) => Ok(input.compile_source(options, log)?),
+            (Format::OpenClC, Ir::LlvmBitcode) => tools::text_to_bitcode(&input.compile_source(options, log)?),
             (Format::OpenClC, Ir::Spirv) => tools::bitcode_to_spirv(&input.compile_source_to_bitcode(options, log)?),
             (Format::Zebin, _) => fail!(BUILD_FAILURE, "the input is a compiled binary"),
         }
-    }
-
-    fn bitcode(&self) -> Result<Vec<u8>> {
-        self.bitcode.as_ref().map_or_else(|| tools::text_to_bitcode(self.input().text()), |given| Ok(given.to_vec()))
     }
 }
 
 /// ocloc takes a source out of a raw string of C++, so that one file also serves a host's `#include`. It keeps its line.
 #[cold]
 fn raw_string(bytes: &[u8]) -> Option<Vec<u8>> {
-    const OPENING: &[u8] = b"R\"===(";
-    let find = |text: &[u8], mark: &[u8]| text.windows(mark.len()).position(|window| window == mark);
-    let (before, rest) = bytes.split_at(find(bytes, OPENING)? + OPENING.len());
+    let (before, rest) = split_once(bytes, b"R\"===(")?;
     let line_ends = before.iter().filter(|&&byte| byte == b'\n');
-    Some(line_ends.chain(&rest[..find(rest, b")===\"")?]).copied().collect())
+    Some(line_ends.chain(split_once(rest, b")===\"")?.0).copied().collect())
 }

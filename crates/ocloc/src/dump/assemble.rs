@@ -8,8 +8,7 @@ use object::write::elf::{FileHeader, Rel, SectionHeader, Sym};
 
 use super::*;
 use crate::elf::{Elf, encoder};
-use crate::session::text;
-use crate::{Session, tools};
+use crate::{Session, text, tools};
 
 const MACHINE_INTEL_GT: elf::Machine = elf::Machine(205);
 
@@ -32,10 +31,9 @@ pub fn assemble(words: Words, session: &mut Session) -> Result<()> {
     let mut sections = read(&request, session)?;
     if request.has_listings && sections.iter().any(|section| section.listing.is_some()) {
         let target = request.target_of(&write(&sections, false)?)?;
-        sections.iter_mut().try_for_each(|section| section.assemble(target))?;
+        sections.iter_mut().try_for_each(|section| section.assemble(target, session))?;
     }
-    let outputs = vec![(request.folder.join(&request.binary), write(&sections, true)?)];
-    session.save(Path::new(""), outputs)
+    session.save(Path::new(""), vec![(request.folder.join(&request.binary), write(&sections, true)?)])
 }
 
 fn read(request: &Request, session: &Session) -> Result<Vec<Section>> {
@@ -47,10 +45,12 @@ fn read(request: &Request, session: &Session) -> Result<Vec<Section>> {
     let row = |line: &str| line.rsplit_once(',').and_then(|(name, kind)| Some((name.to_owned(), number(kind)?)));
     let mut sections = Vec::new();
     for (name, kind) in rows(list, 3, row).map_err(|failure| failure.within(&list_file))? {
-        let (file, listing_file) = (request.file(&name, "")?, request.file(&name, LISTING_EXTENSION)?);
+        let (file, listing_file) =
+            (request.file(&name, sections.len(), "")?, request.file(&name, sections.len(), LISTING_EXTENSION)?);
         let has_listing = request.has_listings && name.starts_with(CODE_PREFIX);
         let listing = if has_listing { session.read_if_present(&listing_file)? } else { None };
-        let listing = listing.map(|bytes| text(&bytes).map_err(|failure| failure.within(&listing_file))).transpose()?;
+        let listing =
+            listing.map(|bytes| text::decode(&bytes).map_err(|failure| failure.within(&listing_file))).transpose()?;
         let contents = if listing.is_some() {
             session.read_if_present(&file)?.unwrap_or_default()
         } else {
@@ -62,11 +62,12 @@ fn read(request: &Request, session: &Session) -> Result<Vec<Section>> {
 }
 
 impl Section {
-    fn assemble(&mut self, target: &Target) -> Result<()> {
+    fn assemble(&mut self, target: &Target, session: &Session) -> Result<()> {
         let Some(listing) = self.listing.as_ref().filter(|it| **it != xebec_isa::disassemble(&self.contents, target))
         else {
             return Ok(());
         };
+        session.allow_tools()?;
         self.contents = tools::assemble(listing, target).map_err(|failure| failure.within(&self.file))?;
         self.contents.resize((self.contents.len() + CODE_PADDING).next_multiple_of(CODE_ALIGNMENT), 0);
         Ok(())
@@ -158,7 +159,7 @@ fn relocations(table: &[u8], has_addends: bool) -> Result<Vec<u8>> {
 
 /// The rows under a table's heading.
 fn table_rows<T>(table: &[u8], parse: impl FnMut(&str) -> Option<T>) -> Result<Vec<T>> {
-    rows(text(table)?.split_once('\n').unwrap_or_default().1, 2, parse)
+    rows(text::decode(table)?.split_once('\n').unwrap_or_default().1, 2, parse)
 }
 
 fn rows<T>(text: &str, first_line: usize, mut parse: impl FnMut(&str) -> Option<T>) -> Result<Vec<T>> {

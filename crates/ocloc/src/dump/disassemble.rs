@@ -1,10 +1,12 @@
 //! A zebin to a folder.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
+use xebec_zebin::Allowance;
 
 use super::*;
 use crate::status::Failure;
@@ -12,18 +14,21 @@ use crate::{Output, Session};
 
 type Sections<'a> = SectionTable<'a, FileHeader64<LE>>;
 
-/// The largest section of zeros that is written out. The file does not hold them, so nothing else bounds the size.
-const MAX_ZEROS: u64 = 1 << 30;
-
 impl From<object::Error> for Failure {
     fn from(error: object::Error) -> Self {
         failure!(INVALID_FILE, "not a zebin, or a damaged one: {error}")
     }
 }
 
+impl From<xebec_zebin::Error> for Failure {
+    fn from(error: xebec_zebin::Error) -> Self {
+        failure!(INVALID_FILE, "{error}")
+    }
+}
+
 pub fn disassemble(words: Words, session: &mut Session) -> Result<()> {
     let request = Request::parse(words)?;
-    let zebin = session.read(&request.binary)?.into_owned();
+    let zebin = session.read(&request.binary)?;
     let outputs = files(&request, &zebin).map_err(|failure| failure.within(&request.binary))?;
     session.save(&request.folder, outputs)
 }
@@ -35,23 +40,29 @@ fn files(request: &Request, zebin: &[u8]) -> Result<Vec<Output>> {
     }
     let target = request.has_listings.then(|| request.target_of(zebin)).transpose()?;
     let (mut outputs, mut list) = (Vec::<Output>::new(), String::from(SECTION_LIST_HEADING));
-    for header in sections.iter().skip(1).filter(|header| header.sh_type(LE) != elf::SHT_STRTAB) {
-        let name = String::from_utf8_lossy(sections.section_name(LE, header)?);
+    let mut allowance = Allowance::new(zebin);
+    for (row, header) in sections.iter().skip(1).filter(|header| header.sh_type(LE) != elf::SHT_STRTAB).enumerate() {
+        let name = String::from_utf8_lossy(allowance.take(sections.section_name(LE, header)?)?);
+        allowance.spend(header.sh_size(LE)).map_err(|_| failure!(INVALID_FILE, "`{name}` is too large to write"))?;
         let contents = match header.sh_type(LE) {
-            elf::SHT_SYMTAB => symbols(&sections, zebin)?.into_bytes(),
+            elf::SHT_SYMTAB => symbols(&sections, zebin, &mut allowance)?.into_bytes(),
             elf::SHT_REL | elf::SHT_RELA => relocations(header, zebin)?.into_bytes(),
-            elf::SHT_NOBITS if header.sh_size(LE) > MAX_ZEROS => fail!(INVALID_FILE, "`{name}` is too large to write"),
             elf::SHT_NOBITS => vec![0; header.sh_size(LE) as usize],
             _ => header.data(LE, zebin)?.to_vec(),
         };
         if let Some(target) = target.filter(|target| name.starts_with(CODE_PREFIX) && decodes(&contents, target)) {
-            outputs.push((request.file(&name, LISTING_EXTENSION)?, xebec_isa::disassemble(&contents, target).into()));
+            outputs
+                .push((request.file(&name, row, LISTING_EXTENSION)?, xebec_isa::disassemble(&contents, target).into()));
         }
-        outputs.push((request.file(&name, "")?, contents));
+        outputs.push((request.file(&name, row, "")?, contents));
         _ = writeln!(list, "{name}, {}", header.sh_type(LE).0);
     }
     outputs.push((request.folder.join(SECTION_LIST), list.into_bytes()));
-    Ok(outputs)
+    let mut files = HashMap::new();
+    match outputs.iter().find(|(path, bytes)| files.insert(path, bytes).is_some_and(|other| other != bytes)) {
+        Some((path, _)) => fail!(INVALID_FILE, "two sections would be written to {}", path.display()),
+        None => Ok(outputs),
+    }
 }
 
 /// A listing that broke off early would, once edited, be assembled to a part of the code.
@@ -60,7 +71,7 @@ fn decodes(code: &[u8], target: &Target) -> bool {
     fault.is_none_or(|(offset, _)| code[offset as usize..].iter().all(|&byte| byte == 0))
 }
 
-fn symbols(sections: &Sections, zebin: &[u8]) -> Result<String> {
+fn symbols(sections: &Sections, zebin: &[u8], allowance: &mut Allowance) -> Result<String> {
     let symbols = sections.symbols(LE, zebin, elf::SHT_SYMTAB)?;
     let shown =
         |name: &[u8]| if name.is_empty() { UNDEFINED.into() } else { String::from_utf8_lossy(name).into_owned() };
@@ -70,7 +81,9 @@ fn symbols(sections: &Sections, zebin: &[u8]) -> Result<String> {
             Some(section) => sections.section_name(LE, sections.section(section)?)?,
             None => &[],
         };
-        let (name, section) = (shown(symbols.symbol_name(LE, symbol)?), shown(section));
+        allowance.spend(size_of_val(symbol) as u64)?;
+        let name = allowance.take(symbols.symbol_name(LE, symbol)?)?;
+        let (name, section) = (shown(name), shown(allowance.take(section)?));
         let (value, size) = (symbol.st_value(LE), symbol.st_size(LE));
         let (kind, visibility, binding) = (symbol.st_type().0, symbol.st_visibility().0, symbol.st_bind().0);
         _ = writeln!(

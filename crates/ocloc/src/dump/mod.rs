@@ -22,6 +22,8 @@ const SECTION_LIST: &str = "sections.txt";
 const SECTION_LIST_HEADING: &str = "ElfType 64b\nSection name, Section type\n";
 const CODE_PREFIX: &str = ".text.";
 const LISTING_EXTENSION: &str = ".asm";
+/// The longest name of a file on Linux.
+const NAME_MAX: usize = 255;
 /// In place of a symbol's name or section, if it has none.
 const UNDEFINED: &str = "UNDEF";
 /// ocloc's table has no column for a symbol's size, but it skips what follows the last number of a row.
@@ -57,12 +59,17 @@ impl Request {
         Ok(request)
     }
 
-    /// The file for a section. A name that could lead out of the folder is refused.
-    fn file(&self, section: &str, extension: &str) -> Result<PathBuf> {
+    /// The file for the section in a row of the list. A name that could lead out of the folder is refused, and one that is
+    /// too long is cut and given the row's number.
+    fn file(&self, section: &str, row: usize, extension: &str) -> Result<PathBuf> {
         if matches!(section, "" | "." | ".." | SECTION_LIST) || section.contains(['/', '\n', '\r']) {
             fail!(INVALID_FILE, "a section named `{}` cannot be a file", section.escape_debug());
         }
-        Ok(self.folder.join(format!("{section}{extension}")))
+        if section.len() + extension.len() <= NAME_MAX {
+            return Ok(self.folder.join(format!("{section}{extension}")));
+        }
+        let ending = format!("~{row}{extension}");
+        Ok(self.folder.join(section[..section.floor_char_boundary(NAME_MAX - ending.len())].to_owned() + &ending))
     }
 
     /// The GPU that a zebin's instructions are for.

@@ -253,3 +253,13 @@ fn a_binary_on_standard_output_is_alone_there() {
     assert!(outcome.stdout.starts_with("\x7fELF") && !outcome.stdout.contains("warning"));
     assert!(outcome.stderr.contains("warning: the build option `-cl-unheard-of`"), "{}", outcome.stderr);
 }
+
+#[test]
+fn warnings_name_their_devices_and_come_without_a_binary_too() {
+    let folder = Folder::new();
+    folder.write("matmul.spv", include_bytes!("../../../../examples/matmul.spv"));
+    let said =
+        folder.succeed("-file matmul.spv -device xe-hpg,pvc -device_options dg2 '-xebec-simd=32 -xebec-registers=24'");
+    assert!(said.starts_with("warning: acm-g10, acm-g11, acm-g12: ") && said.matches("spilled").count() == 1, "{said}");
+    assert!(folder.succeed("-file a.b.spv -spv_only -o ir -options -cl-novel").contains("`-cl-novel` is not known"));
+}

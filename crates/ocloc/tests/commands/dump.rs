@@ -77,3 +77,14 @@ fn each_program_assembles_the_others_files() {
         }
     }
 }
+
+#[test]
+fn a_name_may_be_longer_than_a_files() {
+    let folder = Folder::new();
+    let kernel = |last| format!("define spir_kernel void @{}{last}() {{\n  ret void\n}}\n", "k".repeat(300));
+    folder.write("long.ll", kernel(1) + &kernel(2));
+    folder.succeed("-file long.ll -device dg2 -o z");
+    folder.succeed("disasm -file z");
+    folder.succeed("asm -file back");
+    assert_eq!(folder.zebin("dump/back"), folder.zebin("z"));
+}

@@ -72,7 +72,7 @@ impl Folder {
 
     pub fn run(&self, line: &str) -> Outcome {
         let mut command = Command::new(&self.program);
-        command.args(xebec_pipeline::split_words(line).unwrap()).envs(self.variables.clone());
+        command.args(xebec_pipeline::split_words(line.as_bytes()).unwrap()).envs(self.variables.clone());
         let output = command.current_dir(&self.root).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
         Outcome { status: output.status.code().map(|code| code as u8), stdout, stderr }

@@ -2,6 +2,7 @@
 
 mod compile;
 mod dump;
+mod files;
 mod folder;
 mod ir;
 mod table;

@@ -3,7 +3,7 @@
 mod intel;
 mod words;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use xebec_ir::Flags;
 use xebec_isa::{TARGETS, Target};
@@ -133,24 +133,37 @@ impl Options {
     }
 
     /// Applies OpenCL build options, which may be quoted.
+    pub fn add_build_options(&mut self, text: impl AsRef<OsStr>) -> Result<(), Error> {
+        let words = words::split(text.as_ref().as_encoded_bytes());
+        self.add_words(&words.ok_or_else(|| Error::options("the build options have an unclosed quote"))?)
+    }
+
+    /// Paths and macros keep their bytes, which need not be UTF-8.
     #[inline(never)]
-    pub fn add_build_options(&mut self, text: &str) -> Result<(), Error> {
-        let all = words::split(text).ok_or_else(|| Error::options("the build options have an unclosed quote"))?;
-        let mut words = all.iter().cloned();
-        while let Some(word) = words.next() {
-            let start = all.len() - words.len() - 1;
+    fn add_words(&mut self, all: &[OsString]) -> Result<(), Error> {
+        let text = |word: &OsString| word.to_string_lossy().into_owned();
+        let mut words = all.iter();
+        while let Some(exact) = words.next() {
+            let (word, start) = (text(exact), all.len() - words.len() - 1);
             let mut argument = || words.next().ok_or_else(|| Error::options(format!("`{word}` needs an argument")));
             match word.as_str() {
-                "-D" | "-U" | "-I" => self.clang.extend([word.as_str().into(), argument()?.into()]),
-                "-igc_opts" | "-Xfinalizer" | "-s" => drop(argument()?),
-                _ if self.add_intel_option(&word, &mut argument)? => {}
+                "-D" | "-U" | "-I" => self.clang.extend([exact, argument()?].map(OsString::clone)),
+                "-igc_opts" | "-Xfinalizer" | "-s" => _ = argument()?,
+                _ if self.add_intel_option(&word, &mut || argument().map(text))? => {}
+                _ if matches!(word.get(..2), Some("-D" | "-U" | "-I")) => self.clang.push(exact.clone()),
                 _ => self.add_build_option(&word)?,
             }
             if word.starts_with("-cl-") || word.starts_with("-ze-") {
-                self.recorded.extend_from_slice(&all[start..all.len() - words.len()]);
+                self.recorded.extend(all[start..all.len() - words.len()].iter().map(text));
             }
         }
         Ok(())
+    }
+
+    /// A line for each option that was not known.
+    pub fn warnings(&self) -> String {
+        let warning = |option| format!("warning: the build option `{option}` is not known, and is ignored\n");
+        self.ignored.iter().map(warning).collect()
     }
 
     fn add_build_option(&mut self, word: &str) -> Result<(), Error> {
@@ -158,9 +171,7 @@ impl Options {
         if let Some(flags) = fast_math(word) {
             self.fast_math |= flags;
             self.clang.push(word.replace("zeroes", "zeros").into());
-        } else if starts(&["-D", "-U", "-I", "-W", "-cl-std="])
-            || matches!(word, "-w" | "-cl-single-precision-constant")
-        {
+        } else if starts(&["-W", "-cl-std="]) || matches!(word, "-w" | "-cl-single-precision-constant") {
             self.hides_warnings |= word == "-w";
             self.clang.push(word.into());
         } else if matches!(word, "-g" | "-gline-tables-only" | "-cl-intel-debug-info") {

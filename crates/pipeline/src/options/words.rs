@@ -4,49 +4,51 @@
 //! it does with other OpenCL compilers. Double quotes only group, there too, as with ocloc and PoCL. Nothing starts a
 //! comment.
 
-/// `None` if a quote is not closed, or the text ends in a backslash.
-pub fn split(mut text: &str) -> Option<Vec<String>> {
-    let mut words: Vec<String> = Vec::new();
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
+/// `None` if a quote is not closed, or the text ends in a backslash. It may have come from a file, with a byte order mark
+/// and any line ends, and a path in it need not be UTF-8.
+pub fn split(text: &[u8]) -> Option<Vec<OsString>> {
+    let mut text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut words: Vec<OsString> = Vec::new();
     loop {
         text = text.trim_ascii_start();
-        if let Some(rest) = text.strip_prefix("\\\n") {
+        if let [b'\\', b'\n' | b'\r', rest @ ..] = text {
             text = rest;
         } else if text.is_empty() {
             return Some(words);
         } else {
-            words.push(word(&mut text, words.last().is_some_and(|last| last == "-D"))?);
+            words.push(OsString::from_vec(word(&mut text, words.last().is_some_and(|last| last == "-D"))?));
         }
     }
 }
 
-fn next(text: &mut &str) -> Option<char> {
-    let character = text.chars().next()?;
-    *text = &text[character.len_utf8()..];
-    Some(character)
+fn next(text: &mut &[u8]) -> Option<u8> {
+    text.split_off_first().copied()
 }
 
-fn word(text: &mut &str, is_definition: bool) -> Option<String> {
-    let mut word = String::new();
-    while let Some(character) = next(text).filter(|character| !character.is_ascii_whitespace()) {
-        let is_value = || (is_definition || word.starts_with("-D")) && word.contains('=');
-        match character {
-            '\'' if let Some(length) = character_length(text).filter(|_| is_value()) => {
-                word.extend(["'", &text[..=length]]);
-                *text = &text[length + 1..];
+fn word(text: &mut &[u8], is_definition: bool) -> Option<Vec<u8>> {
+    let mut word = Vec::new();
+    while let Some(byte) = next(text).filter(|byte| !byte.is_ascii_whitespace()) {
+        let is_value = || (is_definition || word.starts_with(b"-D")) && word.contains(&b'=');
+        match byte {
+            b'\'' if let Some(length) = character_length(text).filter(|_| is_value()) => {
+                word.push(byte);
+                word.extend(text.split_off(..=length)?);
             }
-            '\'' => {
-                let (quoted, rest) = text.split_once('\'')?;
-                word.push_str(quoted);
-                *text = rest;
+            b'\'' => {
+                word.extend(text.split_off(..text.iter().position(|&other| other == byte)?)?);
+                next(text);
             }
-            '"' => loop {
+            b'"' => loop {
                 match next(text)? {
-                    '"' => break,
-                    '\\' if text.starts_with(['$', '`', '"', '\\', '\n']) => word.extend(escaped(text)?),
+                    b'"' => break,
+                    b'\\' if b"$`\"\\\n\r".contains(text.first()?) => word.extend(escaped(text)?),
                     other => word.push(other),
                 }
             },
-            '\\' => word.extend(escaped(text)?),
+            b'\\' => word.extend(escaped(text)?),
             other => word.push(other),
         }
     }
@@ -54,19 +56,22 @@ fn word(text: &mut &str, is_definition: bool) -> Option<String> {
 }
 
 /// What follows a backslash. An escaped line end is nothing.
-fn escaped(text: &mut &str) -> Option<Option<char>> {
-    next(text).map(|character| (character != '\n').then_some(character))
+fn escaped(text: &mut &[u8]) -> Option<Option<u8>> {
+    if text.starts_with(b"\r\n") {
+        next(text);
+    }
+    next(text).map(|byte| (!b"\n\r".contains(&byte)).then_some(byte))
 }
 
 /// The length of the one character or escape sequence of C that comes before a single quote, if that is so.
-fn character_length(text: &str) -> Option<usize> {
-    let length = match text.as_bytes() {
+fn character_length(text: &[u8]) -> Option<usize> {
+    let length = match text {
         [b'\\', b'x' | b'0'..=b'7', rest @ ..] => 2 + rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count(),
         [b'\\', ..] => 2,
         [b'\'', ..] => return None,
         _ => 1,
     };
-    (text.as_bytes().get(length) == Some(&b'\'')).then_some(length)
+    (text.get(length) == Some(&b'\'')).then_some(length)
 }
 
 #[cfg(test)]
@@ -83,10 +88,11 @@ mod tests {
             (r#"-D "X=a b" -DS=\"é\" "-DT=\"\n\"" """#, &["-D", "X=a b", "-DS=\"é\"", r#"-DT="\n""#, ""]),
             (r#"-DA="abc" -DB="a b" -DC=f("x")"#, &["-DA=abc", "-DB=a b", "-DC=f(x)"]),
             ("-igc_opts 'A=1, B=2' \\\n -w\r\n", &["-igc_opts", "A=1, B=2", "-w"]),
+            ("\u{feff}-w \\\r\n -DA=\\\r\n1 \"-DB=\\\r\n2\"", &["-w", "-DA=1", "-DB=2"]),
             ("-I #1 -DS(x)=#x -w", &["-I", "#1", "-DS(x)=#x", "-w"]),
         ] {
-            assert_eq!(split(text).unwrap(), expected);
+            assert_eq!(split(text.as_bytes()).unwrap(), expected);
         }
-        assert_eq!(["-DA='a", "-I \"a", "-w \\"].map(split), [None, None, None]);
+        assert_eq!(["-DA='a", "-I \"a", "-w \\"].map(|text| split(text.as_bytes())), [None, None, None]);
     }
 }

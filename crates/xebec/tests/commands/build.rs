@@ -48,7 +48,6 @@ fn bad_input_is_named_and_changes_nothing() {
         (&spirv[..spirv.len() - 4], "cut short"),
         (b" \n", "empty"),
         (b"\x89PNG\0\0", "not SPIR-V, LLVM text or OpenCL C"),
-        (b"BC\xc0\xde\0", "bitcode"),
         (b"\xff\xfek\0", "UTF-16"),
         (b"; SPIR-V\nOpCapability Kernel", "spirv-as"),
         (b"define spir_kernel void @f() {\n  frobnicate\n}", "frobnicate"),

@@ -79,7 +79,7 @@ impl Folder {
         assert!(self.contents() == before, "{line} changed a file");
     }
 
-    fn contents(&self) -> std::collections::BTreeMap<PathBuf, Option<Vec<u8>>> {
+    pub fn contents(&self) -> std::collections::BTreeMap<PathBuf, Option<Vec<u8>>> {
         let paths = fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().path());
         paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
     }

@@ -15,6 +15,8 @@ mod library;
 mod lines;
 mod link;
 mod opencl_c;
+mod ordinary_files;
+mod outputs;
 mod pressure;
 mod printf;
 mod private;

@@ -1,5 +1,7 @@
 //! What `--arg` and `--save` say.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use xebec_sim::Sampler;
@@ -40,26 +42,27 @@ impl Spec {
     }
 }
 
-/// `None` if the text names no array.
-fn parse_contents(text: &str) -> Result<Option<Contents>, String> {
+/// `None` if the text names no array. A path need not be UTF-8.
+fn parse_contents(exact: &[u8]) -> Result<Option<Contents>, String> {
+    let text = String::from_utf8_lossy(exact);
     if text.to_ascii_lowercase().ends_with(".npy") {
-        return Ok(Some(Contents::File(text.into())));
+        return Ok(Some(Contents::File(OsStr::from_bytes(exact).into())));
     }
     let Some(rest) = text.strip_prefix("zeros:") else { return Ok(None) };
     let (element, shape) = rest.split_once(':').ok_or("write zeros:TYPE:COUNT, such as zeros:f32:64")?;
     Ok(Some(Contents::Zeros(Element::named(element)?, shape.split(',').map(positive).collect::<Result<_, _>>()?)))
 }
 
-pub fn parse_spec(text: &str) -> Result<Spec, String> {
-    if let Some(rest) = text.strip_prefix("image:") {
-        let array = rest.strip_prefix("normalized:");
+pub fn parse_spec(text: OsString) -> Result<Spec, String> {
+    if let Some(rest) = text.as_bytes().strip_prefix(b"image:") {
+        let array = rest.strip_prefix(b"normalized:");
         let contents = parse_contents(array.unwrap_or(rest))?
             .ok_or("write image:FILE.npy or image:zeros:TYPE:SHAPE, such as image:zeros:f32:480,640,4")?;
         return Ok(Spec::Image { contents, normalized: array.is_some() });
-    } else if let Some(contents) = parse_contents(text)? {
+    } else if let Some(contents) = parse_contents(text.as_bytes())? {
         return Ok(Spec::Buffer(contents));
     }
-    match text.split_once(':') {
+    match text.to_string_lossy().split_once(':') {
         Some(("local", bytes)) => Ok(Spec::Local(positive(bytes)?)),
         Some(("sampler", words)) => Ok(Spec::Sampler(parse_sampler(words)?)),
         Some((element, values)) => {
@@ -80,10 +83,12 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
     if sizes.len() > MAX_DIMENSIONS { Err("there are at most three dimensions".into()) } else { Ok(Size(sizes)) }
 }
 
-pub fn parse_save(text: &str) -> Result<(usize, PathBuf), String> {
-    let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
-    let save = parts.and_then(|(index, file)| Some((index.trim().parse().ok()?, file.into())));
-    save.ok_or_else(|| "write INDEX=FILE.npy, such as 0=y.npy".into())
+pub fn parse_save(text: OsString) -> Result<(usize, PathBuf), String> {
+    let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+    let index = parts.next().and_then(|index| index.to_str()?.trim().parse().ok());
+    index
+        .zip(parts.next().filter(|file| !file.is_empty()).map(Into::into))
+        .ok_or_else(|| "write INDEX=FILE.npy, such as 0=y.npy".into())
 }
 
 fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {

@@ -2,10 +2,10 @@
 //!
 //! A kernel sees the elements little-endian and in C order, however the file stores them.
 
-use anyhow::{Context, Result, bail, ensure};
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+use anyhow::{Context, Result, ensure};
+use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use crate::element::Element;
+use crate::element::{Element, little_endian};
 
 /// The elements that a preview shows.
 const PREVIEW_LENGTH: usize = 16;
@@ -29,7 +29,7 @@ impl Layout {
 
     /// The layout and the elements of a file.
     pub fn read(mut file: &[u8]) -> Result<(Self, Vec<u8>)> {
-        let header = NpyHeader::from_reader(&mut file).context("this is not a NumPy .npy file")?;
+        let header = read_header(&mut file).context("this is not a NumPy .npy file")?;
         let layout = Self { dtype: header.dtype(), shape: header.shape().to_vec() };
         let size = layout.dtype.num_bytes().filter(|_| !header.uses_pickled_array());
         let size = size.context("arrays of Python objects are not supported")?;
@@ -46,27 +46,17 @@ impl Layout {
                 element.copy_from_slice(&file[place as usize * size..][..size]);
             }
         }
-        layout.swap_if_big_endian(&mut bytes)?;
+        swap_big_endian(&layout.dtype, &mut bytes);
         Ok((layout, bytes))
     }
 
     /// The file that holds these elements.
     pub fn write(&self, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
-        self.swap_if_big_endian(&mut bytes)?;
+        swap_big_endian(&self.dtype, &mut bytes);
         let options = WriteOptions::new_header_only().dtype(self.dtype.clone()).shape(&self.shape);
         let mut file = options.writer(Vec::new()).write_header_only()?;
         file.append(&mut bytes);
         Ok(file)
-    }
-
-    fn swap_if_big_endian(&self, bytes: &mut [u8]) -> Result<()> {
-        match (&self.dtype, self.element()) {
-            (DType::Plain(code), _) if code.endianness() != Endianness::Big => {}
-            (_, Some(element)) => bytes.chunks_mut(element.size).for_each(<[u8]>::reverse),
-            (dtype, None) if dtype.descr().contains("'>") => bail!("big-endian {} is not supported", dtype.descr()),
-            _ => {}
-        }
-        Ok(())
     }
 
     /// The type of the elements, unless they are structs or of a type that OpenCL C lacks.
@@ -82,6 +72,45 @@ impl Layout {
         let shown: Vec<_> = bytes.chunks(element.size).take(PREVIEW_LENGTH).map(|each| element.show(each)).collect();
         let more = if bytes.len() > PREVIEW_LENGTH * element.size { " ..." } else { "" };
         format!("{self} = {}{more}", shown.join(" "))
+    }
+}
+
+/// Before version 3 a header is Latin-1, and `npyz` reads only UTF-8. So each is made one of version 3.
+fn read_header(file: &mut &[u8]) -> Result<NpyHeader> {
+    const MAGIC: &[u8] = b"\x93NUMPY";
+    let mut take = |count: usize| file.split_off(..count).context("it is cut short");
+    ensure!(take(MAGIC.len())? == MAGIC, "it does not start as one");
+    let version = take(2)?[0];
+    ensure!((1..=3).contains(&version), "the format's version {version} is not known");
+    let length = little_endian(take(if version == 1 { 2 } else { 4 })?);
+    let text = take(length as usize)?;
+    let text =
+        if version == 3 { text.to_vec() } else { String::from_iter(text.iter().copied().map(char::from)).into() };
+    Ok(NpyHeader::from_reader(&[MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), &text].concat()[..])?)
+}
+
+/// Reverses the bytes of each big-endian number in some elements.
+fn swap_big_endian(dtype: &DType, bytes: &mut [u8]) {
+    let Some(size @ 1..) = dtype.num_bytes() else { return };
+    match dtype {
+        DType::Plain(code) if code.endianness() == Endianness::Big => {
+            let number = match code.type_char() {
+                TypeChar::Complex => size / 2,
+                TypeChar::UnicodeStr => 4,
+                TypeChar::ByteStr | TypeChar::RawData => 1,
+                _ => size,
+            };
+            bytes.chunks_mut(number).for_each(<[u8]>::reverse);
+        }
+        DType::Plain(_) => {}
+        DType::Array(_, element) => swap_big_endian(element, bytes),
+        DType::Record(fields) => {
+            for mut record in bytes.chunks_mut(size) {
+                for Field { dtype, .. } in fields {
+                    swap_big_endian(dtype, record.split_off_mut(..dtype.num_bytes().unwrap_or(0)).unwrap_or_default());
+                }
+            }
+        }
     }
 }
 

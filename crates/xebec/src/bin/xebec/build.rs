@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use xebec_pipeline::{Input, Options, PendingFile, is_same_destination};
+use xebec_pipeline::{Input, Options, is_same_destination, write_files};
 
 use crate::files::{self, STANDARD_STREAM, Source};
 use crate::flags::Flags;
@@ -13,7 +13,7 @@ use crate::{Usage, dependencies, inspect, opt};
 
 #[derive(Args)]
 pub struct Build {
-    /// SPIR-V, LLVM text or OpenCL C, linked if there are several; - is standard input
+    /// SPIR-V, LLVM IR or OpenCL C, linked if there are several; - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Where to write; - is standard output [default: the first input's NAME.zebin here, or standard output for text]
@@ -43,21 +43,14 @@ impl Build {
     pub fn execute(self) -> Result<()> {
         let options = self.flags.options()?;
         let output = self.output_path(&self.inputs[0])?;
-        self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
         self.check_depfile(&output)?;
         let sources = Source::read_all(&self.inputs)?;
+        files::protect_sources(&sources, &options, &output)?;
         let contents = files::with_all(&sources, |inputs| self.compile(inputs, &options))?;
-        if output == Path::new(STANDARD_STREAM) {
-            return files::print(contents);
-        }
-        let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-        let binary = PendingFile::new(&output, &contents).with_context(|| cannot_write(&output))?;
-        // The rules go first: after an interrupt, an old output is built again, but old rules could hide a new header.
-        if let Some(depfile) = &self.depfile {
-            let rules = Self::rules(&sources, &options, &output, depfile)?;
-            xebec_pipeline::write_file(depfile, rules.as_bytes()).with_context(|| cannot_write(depfile))?;
-        }
-        binary.commit().with_context(|| cannot_write(&output))
+        let Some(depfile) = &self.depfile else { return files::write(&output, contents) };
+        // The rules go first: after a crash, an old output is built again, but old rules could hide a new header.
+        let rules = Self::rules(&sources, &options, &output, depfile)?;
+        Ok(write_files(&[(depfile, rules), (&output, contents)])?)
     }
 
     fn check_depfile(&self, output: &Path) -> Result<()> {
@@ -71,16 +64,14 @@ impl Build {
         self.inputs.iter().try_for_each(|input| files::protect_input(input, depfile))
     }
 
-    fn rules(sources: &[Source], options: &Options, output: &Path, depfile: &Path) -> Result<String> {
+    fn rules(sources: &[Source], options: &Options, output: &Path, depfile: &Path) -> Result<Vec<u8>> {
         let mut headers = Vec::new();
         for source in sources {
             headers.extend(source.with(|input| input.headers(options))?);
         }
         headers.sort();
         headers.dedup();
-        for header in &headers {
-            [output, depfile].into_iter().try_for_each(|written| files::protect_input(header, written))?;
-        }
+        headers.iter().try_for_each(|header| files::protect_input(header, depfile))?;
         let inputs: Vec<&Path> = sources.iter().filter_map(|source| source.input().path).collect();
         dependencies::rules(output, &inputs, &headers)
     }
@@ -88,8 +79,8 @@ impl Build {
     fn output_path(&self, input: &Path) -> Result<PathBuf> {
         let path = match &self.output {
             Some(path) => path.clone(),
-            None if self.emit != Emit::Zebin || input == STANDARD_STREAM => STANDARD_STREAM.into(),
-            None => Path::new(input.file_name().unwrap_or_default()).with_extension("zebin"),
+            None if self.emit != Emit::Zebin => STANDARD_STREAM.into(),
+            None => files::default_output(input, "zebin"),
         };
         if self.emit == Emit::Zebin && path == Path::new(STANDARD_STREAM) && std::io::stdout().is_terminal() {
             bail!(Usage("a binary is not written to a terminal: name a file with -o".into()));
@@ -99,7 +90,7 @@ impl Build {
 
     fn compile(&self, inputs: &[Input], options: &Options) -> Result<Vec<u8>> {
         if self.emit == Emit::Ir {
-            let mut log = String::new();
+            let mut log = options.warnings();
             let module = xebec_pipeline::read_linked(inputs, options, &mut log)?;
             files::report(&log);
             let module = opt::run_passes(module, options, &["default"])?;

@@ -6,25 +6,31 @@ use anyhow::{Result, bail};
 
 /// A rule that makes the output depend on the inputs and the headers. Each header also gets an empty rule, so that
 /// Make goes on when one is deleted.
-pub fn rules(output: &Path, inputs: &[&Path], headers: &[PathBuf]) -> Result<String> {
-    let mut text = escape(output)? + ":";
+pub fn rules(output: &Path, inputs: &[&Path], headers: &[PathBuf]) -> Result<Vec<u8>> {
+    let mut text = [escape(output)?, b":".into()].concat();
     for path in inputs.iter().copied().chain(headers.iter().map(PathBuf::as_path)) {
-        text += &format!(" \\\n  {}", escape(path)?);
+        text.extend([b" \\\n  ".into(), escape(path)?].concat());
     }
-    text.push('\n');
+    text.push(b'\n');
     for header in headers {
-        text += &format!("{}:\n", escape(header)?);
+        text.extend([escape(header)?, b":\n".into()].concat());
     }
     Ok(text)
 }
 
-fn escape(path: &Path) -> Result<String> {
-    // Make and Ninja read these in different ways, or have no way to write them.
-    let is_unsafe =
-        |each: char| each.is_control() || "\\;=%|*?<>^`".contains(each) || each == char::REPLACEMENT_CHARACTER;
-    let name = path.to_string_lossy();
-    if let Some(found) = name.chars().find(|&each| is_unsafe(each)) {
-        bail!("a dependency file cannot name {path:?}, which has {found:?} in it");
+/// The readers take a path as bytes, which need not be UTF-8.
+fn escape(path: &Path) -> Result<Vec<u8>> {
+    let mut escaped = Vec::new();
+    for &byte in path.as_os_str().as_encoded_bytes() {
+        // Make and Ninja read these in different ways, or have no way to write them.
+        if byte.is_ascii_control() || b"\\;=%|*?<>^`".contains(&byte) {
+            bail!("a dependency file cannot name {path:?}, which has {:?} in it", char::from(byte));
+        }
+        match byte {
+            b'$' => escaped.extend(b"$$"),
+            b' ' | b'#' | b':' => escaped.extend([b'\\', byte]),
+            _ => escaped.push(byte),
+        }
     }
-    Ok(name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:"))
+    Ok(escaped)
 }

@@ -1,10 +1,10 @@
-//! Reading inputs and writing to the standard streams.
+//! Reading inputs, and writing outputs and the standard streams.
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use xebec_pipeline::{Input, is_same_file};
+use xebec_pipeline::{Input, Options, is_same_file};
 
 use crate::Usage;
 
@@ -54,11 +54,35 @@ pub fn with_all<T>(sources: &[Source], work: impl FnOnce(&[Input]) -> Result<T>)
     }
 }
 
+/// The name of an input here, with another extension. What comes from standard input goes to standard output.
+pub fn default_output(input: &Path, extension: &str) -> PathBuf {
+    if input == STANDARD_STREAM {
+        input.into()
+    } else {
+        Path::new(input.file_name().unwrap_or_default()).with_extension(extension)
+    }
+}
+
 pub fn protect_input(input: &Path, output: &Path) -> Result<()> {
-    if is_same_file(input, output) {
+    refuse_overwriting(is_same_file(input, output), output)
+}
+
+/// Refuses an output that would replace a source or one of its headers.
+pub fn protect_sources(sources: &[Source], options: &Options, output: &Path) -> Result<()> {
+    let is_read = |source: &Source| is_same_file(&source.path, output) || source.input().includes(output, options);
+    refuse_overwriting(sources.iter().any(is_read), output)
+}
+
+fn refuse_overwriting(is_input: bool, output: &Path) -> Result<()> {
+    if is_input {
         bail!(Usage(format!("{} is an input, and would be overwritten: name another output", output.display())));
     }
     Ok(())
+}
+
+/// Writes a file whole or not at all, or standard output.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    if path == STANDARD_STREAM { print(contents) } else { Ok(xebec_pipeline::write_files(&[(path, contents)])?) }
 }
 
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no fault.

@@ -1,5 +1,6 @@
 //! The flags that the compiling commands share.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -32,7 +33,7 @@ pub struct Flags {
     check_stack: bool,
     /// Define a macro for OpenCL C
     #[arg(short = 'D', value_name = "NAME[=V]")]
-    defines: Vec<String>,
+    defines: Vec<OsString>,
     /// Look in this folder for OpenCL C's headers
     #[arg(short = 'I', value_name = "DIR")]
     includes: Vec<PathBuf>,
@@ -41,7 +42,7 @@ pub struct Flags {
     debug_info: bool,
     /// OpenCL build options, such as "-cl-std=CL3.0 -cl-fast-relaxed-math"
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
-    options: Vec<String>,
+    options: Vec<OsString>,
 
     /// Use only this many registers, to force spills
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEVELOPERS)]

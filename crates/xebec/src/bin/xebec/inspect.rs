@@ -140,7 +140,7 @@ fn figures(kernel: &Kernel, target: &Target) -> impl Iterator<Item = (&'static s
         let buffers = kernel.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind != BufferType::SharedLocal);
         let chosen = buffers.filter(|buffer| (buffer.usage != BufferUsage::Private) == spills);
         let lanes = |each_lane| if each_lane { u64::from(environment.simd_size) } else { 1 };
-        chosen.map(|buffer| u64::from(buffer.size) * lanes(buffer.is_simt_thread)).sum()
+        chosen.map(|buffer| u64::from(buffer.size) * lanes(buffer.is_simt_thread)).fold(0, u64::saturating_add)
     };
     let in_buffer = kernel.per_thread_memory_buffers.iter().filter(|buffer| buffer.kind == BufferType::Global);
     let stack = in_buffer.filter(|_| environment.has_stack_calls).map(|buffer| match buffer.is_simt_thread {

@@ -66,6 +66,7 @@ impl fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 fn main() -> ExitCode {
+    xebec_pipeline::clean_up_on_signals();
     xebec_pipeline::shorten_panic_reports();
     let command = CommandLine::parse().command;
     let result = xebec_pipeline::guard(|| match command {

@@ -14,7 +14,7 @@ use crate::flags::Flags;
 
 #[derive(Args)]
 pub struct Opt {
-    /// LLVM text, SPIR-V or OpenCL C; - is standard input
+    /// LLVM IR, SPIR-V or OpenCL C; - is standard input
     #[arg(required_unless_present = "list")]
     file: Option<PathBuf>,
     /// The passes to run, in order; `default` is the whole pipeline [default: none]
@@ -69,7 +69,7 @@ impl Opt {
 }
 
 fn optimize(input: Input, options: &Options, passes: &[impl AsRef<str>]) -> Result<Module> {
-    let mut log = String::new();
+    let mut log = options.warnings();
     let module = xebec_pipeline::read(input, options, Reach::Everything, &mut log)?;
     files::report(&log);
     run_passes(module, options, passes)

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use xebec_pipeline::{Build, Format, PendingFile, is_same_destination};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use xebec_pipeline::{Build, Format, is_same_destination, write_files};
 use xebec_sim::{Argument, Bound, Buffer, Estimate, Fault, Launch, Memory, Statistics};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
@@ -19,7 +20,7 @@ use crate::{Usage, check_passes, image, inspect};
 
 #[derive(Args)]
 pub struct Run {
-    /// SPIR-V, LLVM text, OpenCL C, or a binary from Xebec or from Intel's compiler
+    /// SPIR-V, LLVM IR, OpenCL C, or a binary from Xebec or from Intel's compiler
     input: PathBuf,
     /// The kernel to run
     #[arg(long, value_name = "NAME")]
@@ -33,10 +34,10 @@ pub struct Run {
     /// One for each parameter, in order: FILE.npy, zeros:TYPE:COUNT, local:BYTES, a value such as f32:2.5 or
     /// i32:1,2,3,4, image:[normalized:]FILE.npy, image:[normalized:]zeros:TYPE:HEIGHT,WIDTH,CHANNELS, or a sampler such
     /// as sampler:normalized,repeat,linear. TYPE is one of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64
-    #[arg(long = "arg", value_name = "SPEC", value_parser = parse_spec)]
+    #[arg(long = "arg", value_name = "SPEC", value_parser = OsStringValueParser::new().try_map(parse_spec))]
     arguments: Vec<Spec>,
     /// Write a parameter's buffer or image after the run [default: show the start of each buffer that changed]
-    #[arg(long = "save", value_name = "INDEX=FILE.npy", value_parser = parse_save)]
+    #[arg(long = "save", value_name = "INDEX=FILE.npy", value_parser = OsStringValueParser::new().try_map(parse_save))]
     saves: Vec<(usize, PathBuf)>,
     /// Count what was executed, and estimate its cycles
     #[arg(long)]
@@ -80,6 +81,9 @@ impl Run {
         }
         let options = self.flags.options()?;
         let source = Source::read(&self.input)?;
+        self.saves
+            .iter()
+            .try_for_each(|(_, path)| files::protect_sources(std::slice::from_ref(&source), &options, path))?;
         let (given, mut build) = (source.with(|input| input.format())? == Format::Zebin, None);
         let bytes = if given {
             source.input().bytes.to_vec()
@@ -147,7 +151,6 @@ impl Run {
             if self.saves[..number].iter().any(|(_, earlier)| is_same_destination(earlier, output)) {
                 bail!(Usage(format!("--save names {} twice", output.display())));
             }
-            files::protect_input(&self.input, output)?;
             for spec in &self.arguments {
                 if let Some(Contents::File(input)) = spec.contents() {
                     files::protect_input(input, output)?;
@@ -216,20 +219,14 @@ impl Run {
         self.save(arrays, memory)
     }
 
-    /// No file is replaced until all have been written beside their places.
     fn save(&self, arrays: &[Array], memory: &Memory) -> Result<()> {
         let mut contents = Vec::new();
-        for (index, _) in &self.saves {
+        for (index, path) in &self.saves {
             let array = arrays.iter().find(|array| array.index == *index);
             let array = array.with_context(|| format!("argument {index} is passed by value, and cannot be saved"))?;
-            contents.push(array.layout.write(memory.read(array.buffer))?);
+            contents.push((path, array.layout.write(memory.read(array.buffer))?));
         }
-        let failed = |path: &PathBuf| format!("cannot write {}", path.display());
-        let mut pending = Vec::new();
-        for ((_, path), contents) in self.saves.iter().zip(&contents) {
-            pending.push((path, PendingFile::new(path, contents).with_context(|| failed(path))?));
-        }
-        pending.into_iter().try_for_each(|(path, file)| file.commit().with_context(|| failed(path)))
+        Ok(write_files(&contents)?)
     }
 }
 

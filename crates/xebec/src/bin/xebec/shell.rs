@@ -30,8 +30,15 @@ pub struct Manual {
 
 impl Manual {
     pub fn execute(self) -> Result<()> {
-        std::fs::create_dir_all(&self.folder)
-            .and_then(|()| clap_mangen::generate_to(CommandLine::command(), &self.folder))
-            .with_context(|| format!("cannot write to {}", self.folder.display()))
+        let mut command = CommandLine::command().disable_help_subcommand(true);
+        command.build();
+        let mut pages = Vec::new();
+        for manual in command.get_subcommands().chain([&command]).cloned().map(clap_mangen::Man::new) {
+            let mut page = Vec::new();
+            manual.render(&mut page)?;
+            pages.push((self.folder.join(manual.get_filename()), page));
+        }
+        std::fs::create_dir_all(&self.folder).with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        Ok(xebec_pipeline::write_files(&pages)?)
     }
 }

@@ -7,6 +7,9 @@ use xebec_pipeline::{Format, Input};
 /// What source positions call OpenCL C that has no path.
 const UNNAMED: &str = "<input>";
 
+/// The bytes that a file may have, to be taken for a source.
+const SIZES: std::ops::Range<u64> = 1..64 << 20;
+
 pub struct SourceFile {
     /// Where it was found.
     pub path: PathBuf,
@@ -18,21 +21,21 @@ impl SourceFile {
     /// The input of that name; or else the file. A relative name leads from the current folder for clang, and in other
     /// inputs more likely from their own.
     pub fn find(name: &str, inputs: &[Input]) -> Option<Self> {
+        let is_source = |input: &Input| input.format().is_ok_and(|format| format == Format::OpenClC);
+        let is_named =
+            |input: &&Input| input.path.map_or(UNNAMED.into(), Path::to_string_lossy) == name && is_source(input);
         let name = Path::new(name);
-        let is_named = |input: &&Input| {
-            input.path.unwrap_or(Path::new(UNNAMED)) == name && input.format().is_ok_and(|it| it == Format::OpenClC)
-        };
         if let Some(input) = inputs.iter().find(is_named) {
             return Some(Self::new(name.into(), input.bytes));
         }
         let folders = || inputs.iter().filter_map(|input| input.path?.parent());
-        let is_compiled_here = inputs.iter().any(|input| input.format().is_ok_and(|it| it == Format::OpenClC));
+        let is_compiled_here = inputs.iter().any(is_source);
         let places =
             is_compiled_here.then(|| name.to_owned()).into_iter().chain(folders().map(|folder| folder.join(name)));
         let places =
             places.chain([name.to_owned()]).chain(folders().map(|it| it.join(name.file_name().unwrap_or_default())));
-        // A device or a pipe might never end.
-        let mut files = places.filter(|path| path.is_file());
+        // A binary may name any file. A device, a pipe or one of the system's files with no size might never end.
+        let mut files = places.filter(|path| path.metadata().is_ok_and(|it| it.is_file() && SIZES.contains(&it.len())));
         files.find_map(|path| std::fs::read(&path).ok().map(|bytes| Self::new(path, &bytes)))
     }
 

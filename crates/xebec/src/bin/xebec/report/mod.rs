@@ -11,19 +11,19 @@ mod widths;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use xebec_pipeline::{Input, Options};
 
 use self::kernel::KernelView;
 use self::tables::{FileView, Tables};
-use crate::files::{self, STANDARD_STREAM, Source};
+use crate::files::{self, Source};
 use crate::flags::Flags;
 
 #[derive(Args)]
 pub struct Report {
-    /// SPIR-V, LLVM text or OpenCL C, linked if there are several; - is standard input
+    /// SPIR-V, LLVM IR or OpenCL C, linked if there are several; - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Where to write; - is standard output [default: the first input's NAME.html here]
@@ -49,19 +49,14 @@ impl Report {
     pub fn execute(self) -> Result<()> {
         let mut options = self.flags.options()?;
         options.codegen.explain = true;
-        let output = self.output.unwrap_or_else(|| match &self.inputs[0] {
-            first if first == STANDARD_STREAM => first.clone(),
-            first => Path::new(first.file_name().unwrap_or_default()).with_extension("html"),
-        });
-        self.inputs.iter().try_for_each(|input| files::protect_input(input, &output))?;
+        let output = self.output.unwrap_or_else(|| files::default_output(&self.inputs[0], "html"));
         let names: Vec<_> = self.inputs.iter().filter_map(|input| Some(input.file_name()?.to_string_lossy())).collect();
         let sources = Source::read_all(&self.inputs)?;
+        files::protect_sources(&sources, &options, &output)?;
         let page = files::with_all(&sources, |inputs| Page::new(names.join(", "), inputs, &options))?;
-        if output == Path::new(STANDARD_STREAM) {
-            return files::print(page.html()?);
-        }
-        xebec_pipeline::write_file(&output, page.html()?.as_bytes())
-            .with_context(|| format!("cannot write {}", output.display()))
+        let mut shown = page.files.iter().filter_map(|file| file.path.as_deref());
+        shown.try_for_each(|path| files::protect_input(Path::new(path), &output))?;
+        files::write(&output, page.html()?)
     }
 }
 

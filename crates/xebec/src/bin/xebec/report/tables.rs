@@ -17,7 +17,7 @@ pub struct FileView {
     /// As the program has it.
     name: String,
     /// Where it was found, if it was.
-    path: Option<String>,
+    pub path: Option<String>,
     lines: Vec<String>,
 }
 
