@@ -1,5 +1,6 @@
 //! The compiler under test: any command that takes ocloc's flags.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -43,7 +44,7 @@ impl Choice {
 
 /// Finds a product of ours beside this program. Under `cargo run` its `targets` are built first, so that a stale one
 /// is never measured. `option` names another.
-pub fn built(targets: &[&str], file: &str, option: &str) -> Result<PathBuf> {
+fn built(targets: &[&str], file: &str, option: &str) -> Result<PathBuf> {
     if let (Some(cargo), Some(package)) = (std::env::var_os("CARGO"), std::env::var_os("CARGO_MANIFEST_DIR")) {
         let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
         let arguments = ["build", "--workspace", "--profile", profile];
@@ -53,6 +54,13 @@ pub fn built(targets: &[&str], file: &str, option: &str) -> Result<PathBuf> {
     let path = std::env::current_exe()?.with_file_name(file);
     ensure!(path.exists(), "{} is missing: build it, or name another with {option}", path.display());
     Ok(path)
+}
+
+/// The full path of the shared library that `--library` has `given`, or else of ours that is called `name`.
+pub fn library(given: Option<&Path>, name: &str) -> Result<PathBuf> {
+    let ours = || built(&["--lib"], &format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"), "--library");
+    let path = given.map_or_else(ours, |path| Ok(path.into()))?;
+    path.canonicalize().with_context(|| format!("finding {}", path.display()))
 }
 
 /// A compiler's command, and the flags to add to each build.

@@ -3,7 +3,6 @@
 //! The driver is in its capture-file mode. The time is the clock's, from making the program to the end of its build,
 //! so ours includes clang and the driver's loading of our binary.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use xebec_witness::opencl::Code;
 
-use crate::compiler::built;
+use crate::compiler::library;
 use crate::corpus::{Corpus, Program, Selection, Suite};
 use crate::figures::{Ratios, show};
 use crate::progress::Progress;
@@ -37,17 +36,15 @@ struct Measurement<'a> {
 }
 
 pub fn run(corpus: &Corpus, arguments: &Arguments) -> Result<()> {
-    let ours = || built(&["--lib"], &format!("{DLL_PREFIX}xebec_layer{DLL_SUFFIX}"), "--library");
-    let library = arguments.library.clone().map_or_else(ours, Ok)?;
-    let library = library.canonicalize().with_context(|| format!("finding {}", library.display()))?;
+    let library = library(arguments.library.as_deref(), "xebec_layer")?;
     let (host, target) = (crate::opencl_host()?, corpus.target.name);
     let measure = |program, code: Code| -> Result<Option<Measurement>> {
         let mut best = Measurement { program, driver: Duration::MAX, layer: Duration::MAX, is_ours: false };
         for _ in 0..arguments.runs {
             let Ok((_, driver)) = host.time_build(target, None, code.clone()) else { return Ok(None) };
             let (binary, layer) = host.time_build(target, Some(&library), code.clone()).context(program.to_string())?;
-            // IGC's name is in this note of its zebins.
-            best.is_ours = xebec_zebin::Program::read(&binary).is_ok_and(|binary| binary.target.metadata == 0);
+
+            best.is_ours = xebec_zebin::Program::read(&binary).is_ok_and(|binary| !binary.target.names_generator());
             (best.driver, best.layer) = (best.driver.min(driver), best.layer.min(layer));
         }
         Ok(Some(best))

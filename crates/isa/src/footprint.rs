@@ -167,12 +167,12 @@ impl Instruction {
     }
 
     /// Whether the accumulator is read without being named.
-    pub fn reads_accumulator_implicitly(&self) -> bool {
+    fn reads_accumulator_implicitly(&self) -> bool {
         matches!(self.opcode, Opcode::Mac | Opcode::Mach)
     }
 
     /// Whether the accumulator is written without being named.
-    pub fn writes_accumulator_implicitly(&self) -> bool {
+    fn writes_accumulator_implicitly(&self) -> bool {
         self.writes_accumulator || matches!(self.opcode, Opcode::Mach | Opcode::Addc | Opcode::Subb)
     }
 

@@ -1,7 +1,9 @@
 //! The instruction record, and the constructors that a code generator uses.
 
 use crate::coded::coded;
-use crate::{Annotation, Destination, File, MathFunction, Opcode, Register, Source, SyncFunction, Target, Type};
+use crate::{
+    Annotation, Destination, File, MathFunction, Opcode, Operand, Register, Source, SyncFunction, Target, Type,
+};
 
 /// Sixteen bits of a flag register, counted from `f0.0`. Lane `i` of the thread has bit `i`, so lanes 16 to 31 use the
 /// half after the one that is named.
@@ -306,11 +308,6 @@ impl Instruction {
         Instruction { detail: Detail::Math(function), ..Instruction::unary(Opcode::Math, lanes, destination, a) }
     }
 
-    /// `bfn` with the truth table that [`Detail::Boolean`] describes.
-    pub const fn boolean(table: u8, lanes: u8, destination: Destination, sources: [Source; 3]) -> Instruction {
-        Instruction { destination, sources, detail: Detail::Boolean(table), ..Instruction::new(Opcode::Bfn, lanes) }
-    }
-
     /// `sync` with a null source.
     pub const fn sync(function: SyncFunction) -> Instruction {
         Instruction { detail: Detail::Sync(function), ..Instruction::new(Opcode::Sync, 1) }
@@ -381,6 +378,12 @@ impl Instruction {
             _ => self.opcode.source_count(),
         };
         &self.sources[..count]
+    }
+
+    /// Whether any operand is reached through a0.
+    pub fn is_indirect(&self) -> bool {
+        let sources = self.used_sources().iter().map(|source| source.operand);
+        sources.chain([self.destination.operand]).any(|operand| matches!(operand, Operand::Indirect(_)))
     }
 
     /// The fields of a `send`.

@@ -170,7 +170,7 @@ impl Register {
 pub struct Indirect {
     /// The word of a0 that holds the byte address.
     pub address: u8,
-    /// Bytes added to the address, from -512 to 511.
+    /// Bytes added to the address, from -512 to 511, or twice that with 64-byte registers.
     pub offset: i16,
 }
 

@@ -30,7 +30,7 @@ impl Metadata {
 
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         let read = || guard::<_, Error>(|| Ok(hosted(|| Program::read(&self.binary).ok()))).ok().flatten();
-        // IGC names itself in this note.
-        self.program.get_or_init(read).as_ref().filter(|program| program.target.metadata == 0)?.kernel(name)
+
+        self.program.get_or_init(read).as_ref().filter(|program| !program.target.names_generator())?.kernel(name)
     }
 }

@@ -9,8 +9,9 @@ use crate::alu::fast::Fast;
 use crate::alu::systolic::Systolic;
 use crate::fault::{Executed, FaultKind, Trap, trap};
 use crate::flow::Branch;
+use crate::lanes::Gate;
 use crate::message::Send;
-use crate::registers::{Gate, Layout, is_indirect};
+use crate::registers::Layout;
 use crate::scoreboard::Footprint;
 
 /// The address of the shared functions. That of a kernel's own code is 0.
@@ -124,7 +125,7 @@ impl Code {
                 let reads_address =
                     instruction.used_sources().iter().any(|source| source.operand.is_in(File::InstructionPointer));
                 let action = match Fast::new(instruction, layout) {
-                    _ if is_indirect(instruction) => Action::Indirect,
+                    _ if instruction.is_indirect() => Action::Indirect,
                     _ if reads_address || instruction.destination.operand.is_in(File::Control) => Action::Control,
                     Some(fast) => Action::Fast(fast),
                     None => Action::General,

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use crate::barrier::Barrier;
 use crate::code::Code;
 use crate::driver::{Dispatch, LOCAL_ID_TABLE_ADDRESS, PRINTF_ADDRESS, PRINTF_BYTES, printf};
 use crate::estimate::{Cost, Estimate, Meter};
-use crate::fault::{Executed, Fault, FaultKind, Site, Trap, trap};
+use crate::fault::{Fault, FaultKind, Site, Trap, invalid_binary, invalid_launch};
 use crate::flow::index_at;
 use crate::fused;
 use crate::image::{Image, Surface};
@@ -99,13 +100,10 @@ impl<'a> Launched<'a> {
         for (index, argument) in launch.arguments.iter().enumerate() {
             if matches!(argument, Argument::Buffer(buffer) | Argument::Image(Image { buffer, .. }) if memory.holder(*buffer).is_none())
             {
-                return Err(Fault::new(
-                    FaultKind::InvalidLaunch,
-                    format!("argument {index} is not a buffer of this memory"),
-                ));
+                return Err(invalid_launch(format!("argument {index} is not a buffer of this memory")));
             }
         }
-        let beyond = |index| Fault::new(FaultKind::InvalidBinary, format!("the binding table has no index {index}"));
+        let beyond = |index| invalid_binary(format!("the binding table has no index {index}"));
         let (mut surfaces, mut images) = (vec![None; BINDINGS], vec![None; BINDINGS]);
         for &(index, buffer) in &dispatch.bindings {
             *surfaces.get_mut(index as usize).ok_or_else(|| beyond(index))? =
@@ -116,7 +114,7 @@ impl<'a> Launched<'a> {
                 memory.holder(image.buffer).map(|allocation| Surface { image, allocation });
         }
         let entry = index_at(&code.offsets, dispatch.entry_offset)
-            .map_err(|trap| Fault::new(FaultKind::InvalidBinary, format!("at the entry point, {}", trap.detail)))?;
+            .map_err(|trap| invalid_binary(format!("at the entry point, {}", trap.detail)))?;
 
         let junk = if launch.options.zeros_for_junk { Junk::zeros() } else { Junk::new(launch.options.seed) };
         // The driver's heap is handed out in lines of 64 bytes.
@@ -260,33 +258,5 @@ impl<'a> Launched<'a> {
         let site =
             Site { group, local_id, global_id, offset: self.code.offsets[index], instruction: self.code.text(index) };
         Fault { site: Some(Box::new(site)), ..Fault::new(trap.kind, trap.detail) }
-    }
-}
-
-/// A work-group's barrier.
-#[derive(Default)]
-pub(crate) struct Barrier {
-    arrived: u32,
-    /// How many times every thread has arrived.
-    pub passed: u64,
-}
-
-impl Barrier {
-    /// Counts a thread in, and returns how many times the barrier had been passed. `request` is the message's dword 2.
-    pub fn signal(&mut self, dispatch: &Dispatch, request: u32, expected: u32) -> Executed<u64> {
-        if !dispatch.has_barrier {
-            return trap(FaultKind::Barrier, "the kernel uses a barrier, but its `barrier_count` is 0");
-        } else if request != expected {
-            return trap(
-                FaultKind::Barrier,
-                format!("dword 2 of the barrier message is {request:#x}, not {expected:#x}"),
-            );
-        }
-        let before = self.passed;
-        self.arrived += 1;
-        if self.arrived == dispatch.thread_count {
-            *self = Barrier { arrived: 0, passed: before + 1 };
-        }
-        Ok(before)
     }
 }

@@ -135,3 +135,11 @@ impl Trap {
         self
     }
 }
+
+pub(crate) fn invalid_binary(detail: impl Into<String>) -> Fault {
+    Fault::new(FaultKind::InvalidBinary, detail)
+}
+
+pub(crate) fn invalid_launch(detail: impl Into<String>) -> Fault {
+    Fault::new(FaultKind::InvalidLaunch, detail)
+}

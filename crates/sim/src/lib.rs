@@ -11,6 +11,7 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod alu;
+mod barrier;
 mod code;
 mod device;
 mod driver;
@@ -20,6 +21,7 @@ mod flow;
 mod fused;
 mod image;
 mod junk;
+mod lanes;
 mod launch;
 mod memory;
 mod message;

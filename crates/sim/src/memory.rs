@@ -5,7 +5,7 @@
 //! work-groups on several cores may race as they do on a GPU, with no harm to the host.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
+
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -105,26 +105,6 @@ impl Memory {
         allocation.read((buffer.address - allocation.address) as usize, buffer.size)
     }
 
-    /// Fills `bytes` from the start of the buffer.
-    ///
-    /// # Panics
-    /// If the buffer is not in this memory, or is smaller than `bytes`.
-    pub fn read_into(&self, buffer: Buffer, bytes: &mut [u8]) {
-        assert!(bytes.len() <= buffer.size, "the buffer fills the bytes");
-        let allocation = self.holder(buffer).expect("the buffer is in this memory");
-        load(&allocation.words, (buffer.address - allocation.address) as usize, bytes);
-    }
-
-    /// Where the buffer's bytes are on a little-endian host, until it is released. The pointer is as aligned as the
-    /// buffer's address is, up to 128 bytes. Its user must keep clear of bytes that a running kernel uses.
-    ///
-    /// # Panics
-    /// If the buffer is not in this memory.
-    pub fn host_pointer(&self, buffer: Buffer) -> *mut u8 {
-        let allocation = self.holder(buffer).expect("the buffer is in this memory");
-        allocation.words.as_ptr().cast::<u8>().cast_mut().wrapping_add((buffer.address - allocation.address) as usize)
-    }
-
     /// Overwrites the start of the buffer.
     ///
     /// # Panics
@@ -166,42 +146,18 @@ pub(crate) struct Allocation {
     pub address: u64,
     pub size: usize,
     pub read_only: bool,
-    pub words: Words,
-}
-
-/// Shared words that start and end at multiples of [`BUFFER_ALIGNMENT`] on the host too.
-#[derive(Clone, Debug)]
-pub(crate) struct Words {
-    padded: Arc<Vec<AtomicU32>>,
-    start: usize,
-}
-
-impl Words {
-    fn zeroed(count: usize) -> Option<Words> {
-        let (mut padded, alignment) = (Vec::<AtomicU32>::new(), BUFFER_ALIGNMENT as usize);
-        let count = count.next_multiple_of(alignment / 4);
-        padded.try_reserve_exact(count + alignment / 4).ok()?;
-        let start = padded.as_ptr().addr().wrapping_neg() % alignment / 4;
-        padded.resize_with(start + count, AtomicU32::default);
-        Some(Words { padded: Arc::new(padded), start })
-    }
-}
-
-impl Deref for Words {
-    type Target = [AtomicU32];
-
-    #[inline]
-    fn deref(&self) -> &[AtomicU32] {
-        &self.padded[self.start..]
-    }
+    /// They go on to a multiple of [`BUFFER_ALIGNMENT`] bytes, for the overreads that a launch may allow.
+    pub words: Arc<Vec<AtomicU32>>,
 }
 
 impl Allocation {
     pub fn new(address: u64, size: usize) -> Result<Allocation, Fault> {
-        let Some(words) = (size as u64 <= LARGEST_BUFFER).then(|| Words::zeroed(size.div_ceil(4))).flatten() else {
+        let (mut words, count) = (Vec::new(), size.div_ceil(4).next_multiple_of(BUFFER_ALIGNMENT as usize / 4));
+        if size as u64 > LARGEST_BUFFER || words.try_reserve_exact(count).is_err() {
             return Err(Fault::new(FaultKind::OutOfMemory, format!("cannot allocate a buffer of {size} bytes")));
-        };
-        Ok(Allocation { address, size, read_only: false, words })
+        }
+        words.resize_with(count, AtomicU32::default);
+        Ok(Allocation { address, size, read_only: false, words: Arc::new(words) })
     }
 
     pub fn buffer(&self) -> Buffer {
@@ -292,10 +248,7 @@ mod tests {
         memory.write(buffer, &[1, 2, 3, 4, 5, 6]);
         memory.release(buffer);
         assert!(memory.holder(buffer).is_none());
-        let (part, mut bytes) = (buffer.slice(3, 3).unwrap(), [0; 2]);
-        clone.read_into(part, &mut bytes);
-        assert_eq!(bytes, [4, 5]);
-        assert_eq!(clone.host_pointer(part).addr() % 128, 3);
+        assert_eq!(clone.read(buffer.slice(3, 2).unwrap()), [4, 5]);
     }
 
     #[test]

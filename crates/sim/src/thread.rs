@@ -7,18 +7,18 @@ use std::sync::atomic::AtomicU32;
 use xebec_isa::Opcode;
 
 use crate::alu::general;
+use crate::barrier::Barrier;
 use crate::code::Action;
-use crate::device::{Barrier, Launched, PAYLOAD_OFFSET};
+use crate::device::{Launched, PAYLOAD_OFFSET};
 use crate::driver::PRIVATE_ADDRESS;
 use crate::estimate::{Clock, Meter};
 use crate::fault::{Executed, Fault, FaultKind, Trap, trap};
 use crate::flow::Flow;
 use crate::junk::scramble;
+use crate::lanes::{Gate, lanes_of};
 use crate::launch::{Entry, Statistics};
 use crate::message::{Request, Send, Space, Spaces};
-use crate::registers::{
-    ACCUMULATORS, CHANNEL_ENABLE, CONTROL, Gate, INSTRUCTION_POINTER, Registers, STATE, TIMESTAMP, lanes_of,
-};
+use crate::registers::{ACCUMULATORS, CHANNEL_ENABLE, CONTROL, INSTRUCTION_POINTER, Registers, STATE, TIMESTAMP};
 use crate::scoreboard::{Checked, Checker, Scoreboard};
 
 /// The bits of r0.5 that number the thread, where sr0 does not.

@@ -62,7 +62,7 @@ pub fn binary(op: Spirv) -> Option<Op> {
 }
 
 /// Whether the second operand is a shift count, which may have any width.
-pub fn is_shift(op: Op) -> bool {
+fn is_shift(op: Op) -> bool {
     matches!(op, Op::Binary(Binary::Shl | Binary::LShr | Binary::AShr))
 }
 

@@ -96,6 +96,13 @@ pub struct TargetNotes {
     pub product_config: u32,
 }
 
+impl TargetNotes {
+    /// Whether the note names the compiler that made the binary, as IGC's does and ours does not.
+    pub fn names_generator(&self) -> bool {
+        self.metadata != 0
+    }
+}
+
 /// A function that kernels call by its symbol.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Function {

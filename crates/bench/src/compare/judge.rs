@@ -7,7 +7,7 @@
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
-use xebec_isa::{DG2, Operand, Target, decode_all};
+use xebec_isa::{DG2, Target, decode_all};
 use xebec_sim::{Fault, FaultKind, Options};
 use xebec_witness::opencl::{Argument, Buffers, Call};
 use xebec_zebin::Kernel;
@@ -276,11 +276,8 @@ fn blames_the_input(fault: &Fault, binary: &xebec_zebin::Program) -> bool {
 }
 
 fn indexes_registers(kernel: &Kernel, target: &Target) -> bool {
-    decode_all(&kernel.code, target).filter_map(|(_, instruction)| instruction.ok()).any(|instruction| {
-        let mut operands =
-            instruction.used_sources().iter().map(|source| source.operand).chain([instruction.destination.operand]);
-        operands.any(|operand| matches!(operand, Operand::Indirect(_)))
-    })
+    decode_all(&kernel.code, target)
+        .any(|(_, instruction)| instruction.is_ok_and(|instruction| instruction.is_indirect()))
 }
 
 fn wrote_memory(call: &Call, after: &Buffers) -> bool {

@@ -4,7 +4,6 @@ mod applications;
 mod piglit;
 mod programs;
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use xebec_isa::Target;
 
-use crate::compiler::built;
+use crate::compiler::library;
 use crate::corpus::passes;
 use crate::progress::Progress;
 
@@ -105,9 +104,7 @@ impl Run {
 }
 
 pub fn run(corpus: Option<&Path>, arguments: &Arguments, target: &'static Target) -> Result<()> {
-    let ours = || built(&["--lib"], &format!("{DLL_PREFIX}xebec_opencl{DLL_SUFFIX}"), "--library");
-    let library = arguments.library.clone().map_or_else(ours, Ok)?;
-    let library = library.canonicalize().with_context(|| format!("finding {}", library.display()))?;
+    let library = library(arguments.library.as_deref(), "xebec_opencl")?;
     let compiler = if arguments.ocloc { "ocloc" } else { "xebec" };
     let platform = Platform { library, target, compiler, padding: Some(0) };
     let (mut total, mut failed) = (0, 0);

@@ -7,6 +7,7 @@ use xebec_sim::ChannelType;
 use xebec_witness::opencl::ImageShape;
 
 use super::*;
+use crate::element::word_bytes;
 
 const WIDTH: usize = 128;
 const HEIGHT: usize = 64;

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::*;
 use crate::compare::hashcat::Parameters;
+use crate::element::{word_bytes, words};
 
 const CANDIDATES: u32 = 128;
 const GROUP: u32 = 64;

@@ -3,30 +3,34 @@
 //! Each runs on the simulator with IGC's binary and with ours, and both must give the answer before their costs are
 //! compared. PoCL can run them too, to show that the answer is right.
 
+mod answers;
 mod byte_offset;
 mod clblast;
 mod darktable;
 mod hashcat;
+mod inputs;
 mod integration;
 mod matrices;
 mod median;
+mod pyrit;
 pub mod report;
 mod staples;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use xebec_sim::Options;
 use xebec_witness::opencl::{Argument, Buffers, Call};
 
+use self::answers::*;
+use self::inputs::*;
 use self::report::{Figures, Row, Runs};
 use crate::compiler::{Choice, Compiler};
 use crate::corpus::{Corpus, Program, Suite, Variant, passes};
 use crate::device::Simulator;
-use crate::element::{word_bytes, words};
-use crate::piglit;
+
 use crate::progress::Progress;
 
 /// Makes a call on some device.
@@ -58,7 +62,7 @@ static WORKLOADS: [Workload; 18] = [
     Workload("pyfai-integration", Origin::Listed(Suite::Pyfai, "azim_csr"), integration::integrate),
     Workload("silx-median", Origin::Listed(Suite::Pyfai, "medfilt"), median::filter),
     Workload("silx-byte-offset", Origin::Listed(Suite::Pyfai, "byte_offset"), byte_offset::decode),
-    Workload("pyrit-wpa", Origin::Listed(Suite::Piglit, "pyrit-wpa-psk"), derive_wpa_keys),
+    Workload("pyrit-wpa", Origin::Listed(Suite::Piglit, "pyrit-wpa-psk"), pyrit::derive_wpa_keys),
     Workload("reduction", Origin::Made(staples::program), staples::reduce),
     Workload("stencil", Origin::Made(staples::program), staples::stencil),
     Workload("n-body", Origin::Made(staples::program), staples::nbody),
@@ -212,97 +216,4 @@ fn simulate(driver: Driver, program: &Program, binary: &xebec_zebin::Program) ->
         Ok(run.buffers)
     })?;
     Ok(runs)
-}
-
-/// PBKDF2 with 4096 rounds of HMAC-SHA1. The program's header has the test vector of IEEE 802.11-2012, M.4.3, which
-/// is given to as many work-items as fill a thread of any width.
-fn derive_wpa_keys(program: &Program, device: &mut Device) -> Result<()> {
-    const ITEMS: usize = 32;
-    const STATE_BYTES: usize = 20;
-    let test = piglit::tests(program)?.into_iter().find(|test| test.call.kernel == "opencl_pmk_kernel");
-    let test = test.context("the program has no test vector")?;
-    let (Some(Argument::Buffer(input)), Some(key)) = (test.call.arguments.first(), test.expectations.first()) else {
-        bail!("the test vector has no input or no answer");
-    };
-    // A work-item reads four SHA-1 states, and writes two, which begin with the key.
-    let arguments = vec![Argument::Buffer(input[..4 * STATE_BYTES].repeat(ITEMS)), output(ITEMS * STATE_BYTES / 2)];
-    let buffers = device(&Call::new(&test.call.kernel, &[ITEMS as u32], &[ITEMS as u32], arguments))?;
-    let check = |states: &[u8]| expect("the key", &ints(&states[..key.bytes.len()]), &ints(&key.bytes), 0.0);
-    buffers[1].chunks(2 * STATE_BYTES).try_for_each(check)
-}
-
-/// Seeded values from 0 to 1.
-fn fractions(count: usize, seed: u64) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    (0..count).map(|_| random.f32()).collect()
-}
-
-/// A diffraction image: rings around the centre, counting noise, and a few pixels that are very hot.
-fn detector_image(width: usize, height: usize) -> Vec<i32> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let pixel = |index: usize| {
-        let rings = 400.0 * (radius(index, width, height) / 2.0).sin().powi(8);
-        let hot = if random.u8(..50) == 0 { random.i32(0..1 << 20) } else { 0 };
-        rings as i32 + random.i32(20..60) + hot
-    };
-    (0..width * height).map(pixel).collect()
-}
-
-/// A pixel's distance from the centre of the image.
-fn radius(index: usize, width: usize, height: usize) -> f32 {
-    ((index % width) as f32 - width as f32 / 2.0).hypot((index / width) as f32 - height as f32 / 2.0)
-}
-
-fn int(value: usize) -> Argument {
-    Argument::Value(word_bytes([value as u32]))
-}
-
-fn float(value: f32) -> Argument {
-    Argument::Value(value.to_le_bytes().into())
-}
-
-fn float_buffer(values: &[f32]) -> Argument {
-    Argument::Buffer(word_bytes(values.iter().map(|value| value.to_bits())))
-}
-
-fn int_buffer(values: &[i32]) -> Argument {
-    Argument::Buffer(word_bytes(values.iter().map(|&value| value as u32)))
-}
-
-/// A buffer of `count` words that the kernel is to fill.
-fn output(count: usize) -> Argument {
-    Argument::Buffer(vec![0xa5; 4 * count])
-}
-
-fn floats(bytes: &[u8]) -> Vec<f32> {
-    words(bytes).map(f32::from_bits).collect()
-}
-
-fn ints(bytes: &[u8]) -> Vec<i32> {
-    words(bytes).map(|word| word as i32).collect()
-}
-
-/// Checks that each value is within a relative `tolerance` of the answer.
-fn expect<T: Copy + Into<f64>>(what: &str, actual: &[T], answer: &[T], tolerance: f64) -> Result<()> {
-    expect_within(what, actual, answer, |answer| tolerance * answer.abs())
-}
-
-/// The same relative to the answer's largest value, for sums whose terms cancel.
-fn expect_near(what: &str, actual: &[f32], answer: &[f32], tolerance: f64) -> Result<()> {
-    let largest = answer.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    expect_within(what, actual, answer, |_| tolerance * f64::from(largest))
-}
-
-fn expect_within<T: Copy + Into<f64>>(
-    what: &str,
-    actual: &[T],
-    answer: &[T],
-    error: impl Fn(f64) -> f64,
-) -> Result<()> {
-    ensure!(actual.len() == answer.len(), "{what} has {} values, not {}", actual.len(), answer.len());
-    for (index, (&actual, &answer)) in actual.iter().zip(answer).enumerate() {
-        let (actual, answer): (f64, f64) = (actual.into(), answer.into());
-        ensure!((actual - answer).abs() <= error(answer), "{what}: [{index}] is {actual}, not {answer}");
-    }
-    Ok(())
 }

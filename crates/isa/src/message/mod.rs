@@ -151,7 +151,8 @@ impl Operation {
         Lengths { address: clamp(address), data: clamp(data), result: clamp(result) }
     }
 
-    pub(crate) fn transfer(store: bool) -> Operation {
+    /// A store or a load.
+    pub fn transfer(store: bool) -> Operation {
         if store { Operation::Store } else { Operation::Load }
     }
 }

@@ -11,7 +11,8 @@ use super::double;
 use super::float::{self, Mode};
 use super::operations::{self, holds};
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{CONTROL, Gate, Layout, Registers, lanes_of};
+use crate::lanes::{Gate, lanes_of};
+use crate::registers::{CONTROL, Layout, Registers};
 
 #[derive(Clone, Copy, Debug)]
 enum Value {

@@ -9,7 +9,8 @@ use xebec_isa::{File, Instruction, Opcode, Operand, Type};
 
 use super::Mode;
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{Gate, Layout, Registers, lanes_of};
+use crate::lanes::{Gate, lanes_of};
+use crate::registers::{Layout, Registers};
 use crate::scoreboard::Footprint;
 
 /// A `dpas` with its registers located.

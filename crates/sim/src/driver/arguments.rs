@@ -3,9 +3,8 @@
 use xebec_isa::Target;
 use xebec_zebin::{AddressMode, AddressSpace, ArgumentType, Kernel, PayloadArgument};
 
-use super::dispatch::{invalid_binary, invalid_launch};
 use super::{Dispatch, PRINTF_ADDRESS, PRIVATE_ADDRESS, images};
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind, invalid_binary, invalid_launch};
 use crate::image::{Image, Sampler};
 use crate::launch::{Argument, Launch};
 use crate::memory::Buffer;

@@ -6,7 +6,7 @@ use xebec_isa::Target;
 use xebec_zebin::{BufferType, Kernel, PerThreadType};
 
 use super::{arguments, implicit};
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{Fault, invalid_binary, invalid_launch};
 use crate::image::{Image, Sampler};
 use crate::launch::{Entry, Launch};
 use crate::memory::Buffer;
@@ -212,14 +212,6 @@ impl Dispatch {
         self.local_ids = local_ids;
         Ok(())
     }
-}
-
-pub(super) fn invalid_binary(detail: impl Into<String>) -> Fault {
-    Fault::new(FaultKind::InvalidBinary, detail)
-}
-
-pub(super) fn invalid_launch(detail: impl Into<String>) -> Fault {
-    Fault::new(FaultKind::InvalidLaunch, detail)
 }
 
 fn check_environment(target: &Target, kernel: &Kernel) -> Result<(), Fault> {

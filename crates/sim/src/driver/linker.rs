@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 use xebec_zebin::{IMPLICIT_ARGUMENTS_SYMBOL, Kernel, Program, Relocation, RelocationKind, Section, Symbol};
 
-use super::dispatch::invalid_binary;
 use super::implicit;
 use crate::code::SHARED_CODE;
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind, invalid_binary};
 use crate::memory::Buffer;
 
 pub(super) struct Linker<'a> {

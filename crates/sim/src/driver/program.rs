@@ -8,7 +8,7 @@ use xebec_zebin::Kernel;
 use super::Dispatch;
 use super::linker::Linker;
 use crate::code::Code;
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind, invalid_launch};
 use crate::launch::{Launch, Outcome};
 use crate::memory::{Buffer, Memory};
 use crate::registers::Layout;
@@ -114,7 +114,7 @@ impl Program {
         self.kernels.iter().find(|loaded| loaded.kernel.name == name).ok_or_else(|| {
             let names: Vec<&str> = self.kernels.iter().map(|loaded| loaded.kernel.name.as_str()).collect();
             let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            Fault::new(FaultKind::InvalidLaunch, format!("there is no kernel `{name}`; the program has {known}"))
+            invalid_launch(format!("there is no kernel `{name}`; the program has {known}"))
         })
     }
 }

@@ -3,11 +3,12 @@
 //! The thread waits for what its annotations name, whether it needs that or not, and for the flags, accumulators and a0
 //! that it reads.
 
-use xebec_isa::{Detail, Instruction, SyncFunction, Timing, TokenMode};
+use xebec_isa::{Instruction, Timing, TokenMode};
 
 use super::cost::{Cost, FIRST_FLAG_SLOT, Kind, SLOTS};
 use super::{Bound, Meter, Path, Traffic};
-use crate::registers::lanes_of;
+use crate::lanes::lanes_of;
+use crate::scoreboard::awaited_tokens;
 
 /// A distance reaches back at most seven instructions.
 const HISTORY: usize = 8;
@@ -127,17 +128,10 @@ impl Clock {
                 ready = ready.max(finishes[count.wrapping_sub(distance.count.max(1).into()) % HISTORY]);
             }
         }
-        let mut await_tokens = |tokens: u32, until_finished: bool| {
+        for (tokens, until_finished) in awaited_tokens(instruction) {
             for (read, finished) in lanes_of(tokens).map(|token| self.tokens[token]) {
                 ready = ready.max(if until_finished { finished } else { read });
             }
-        };
-        if let Some(token) = instruction.annotation.token {
-            await_tokens(1 << (token.id % 32), token.mode != TokenMode::Source);
-        }
-        if let Detail::Sync(function @ (SyncFunction::AllRead | SyncFunction::AllWrite)) = instruction.detail {
-            let tokens = instruction.sources[0].bits().map_or(u32::MAX, |mask| mask as u32);
-            await_tokens(tokens, function == SyncFunction::AllWrite);
         }
         ready
     }

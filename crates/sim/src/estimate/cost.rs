@@ -6,7 +6,8 @@ use xebec_isa::{File, Format, Instruction, Opcode, Operand, Region, Timing};
 
 use super::Bound;
 use crate::code::{Action, Code};
-use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, Gate, STATE};
+use crate::lanes::Gate;
+use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, STATE};
 use crate::scoreboard::{Footprint, awaited_pipes, pipe_of};
 
 /// The slots in which a clock follows the registers whose readers hardware holds back by itself: one for each 32 bytes

@@ -76,6 +76,20 @@ impl Access {
         }
     }
 
+    /// The bytes that the access spans from each of its addresses.
+    #[inline(always)]
+    pub(super) fn extent(&self) -> usize {
+        match self.arrangement {
+            Arrangement::PerLane { elements, .. } => (32 - elements.leading_zeros()) as usize * self.memory_bytes,
+            Arrangement::Block { bytes, .. } | Arrangement::MaskedBlock { bytes, .. } => bytes,
+        }
+    }
+
+    /// The lanes whose addresses are used.
+    pub(super) fn addressing_lanes(&self, enabled: u32) -> u32 {
+        if matches!(self.arrangement, Arrangement::PerLane { .. }) { enabled } else { 1 }
+    }
+
     pub(super) fn from_lsc(layout: &Layout, instruction: &Instruction, lsc: &Lsc, data: usize) -> Executed<Access> {
         let (space, scratch_key) = match lsc.space {
             message::Space::Flat if lsc.address_size == AddressSize::A64 => (Space::Flat, None),
@@ -146,7 +160,7 @@ impl Access {
         let (offset, bytes) = if block.a64 { (0, 8) } else { (8, 4) };
         let addressing = Addressing::Payload { offset, bytes, scale: if block.address_in_owords { 16 } else { 1 } };
         let arrangement = Arrangement::Block { bytes: block.bytes.into(), unmasked: true };
-        let (operation, space) = (load_or_store(block.store), space_of(layout, block.surface, block.a64));
+        let (operation, space) = (Operation::transfer(block.store), space_of(layout, block.surface, block.a64));
         let alignment = if block.store { 16 } else { 4 };
         let access =
             Access { alignment, ..Access::new(operation, space, addressing, layout.register_bytes, arrangement) };
@@ -176,8 +190,13 @@ impl Access {
             }
         };
         let addressing = Addressing::Fixed(scratch.offset.into());
-        let access =
-            Access::new(load_or_store(scratch.store), Space::Scratch, addressing, layout.register_bytes, arrangement);
+        let access = Access::new(
+            Operation::transfer(scratch.store),
+            Space::Scratch,
+            addressing,
+            layout.register_bytes,
+            arrangement,
+        );
         Ok(Access { scratch_key: Some(ScratchKey::Header), ..access })
     }
 
@@ -214,10 +233,6 @@ impl Access {
 
 fn low_bits(count: u8) -> u32 {
     ((1u64 << count.min(32)) - 1) as u32
-}
-
-fn load_or_store(store: bool) -> Operation {
-    if store { Operation::Store } else { Operation::Load }
 }
 
 fn space_of(layout: &Layout, surface: Surface, a64: bool) -> Space {

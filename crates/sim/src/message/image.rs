@@ -7,7 +7,8 @@ use super::Send;
 use crate::alu::Mode;
 use crate::device::Launched;
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{Layout, Registers, lanes_of};
+use crate::lanes::lanes_of;
+use crate::registers::{Layout, Registers};
 
 /// The bits of a sampler header's dword 2 that name the channels to leave out.
 const OMITTED_CHANNELS: u32 = 0xf000;

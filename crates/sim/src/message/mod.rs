@@ -22,7 +22,8 @@ use image::ImageAccess;
 pub(crate) use spaces::{Space, Spaces};
 
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{Gate, Layout};
+use crate::lanes::Gate;
+use crate::registers::Layout;
 use crate::scoreboard::Footprint;
 
 /// A `send`, with its descriptors decoded and its registers located.

@@ -2,11 +2,11 @@
 
 use xebec_isa::message::Operation;
 
-use super::access::Arrangement;
 use super::block_2d::Rectangles;
 use super::{Request, Send, Space};
 use crate::estimate::{Path, Traffic};
-use crate::registers::{Layout, Registers, lanes_of};
+use crate::lanes::lanes_of;
+use crate::registers::{Layout, Registers};
 
 impl Send {
     /// What the message asks of its unit, if anything. `thread` tells the threads of a group apart.
@@ -42,14 +42,9 @@ impl Send {
             places: Vec::new(),
         };
         if let Request::Access(access) = &self.request {
-            let (lanes, bytes) = match access.arrangement {
-                Arrangement::PerLane { elements, .. } => {
-                    (enabled, (32 - elements.leading_zeros()) as usize * access.memory_bytes)
-                }
-                Arrangement::Block { bytes, .. } | Arrangement::MaskedBlock { bytes, .. } => (1, bytes),
-            };
-            let addresses = lanes_of(lanes).map(|lane| access.address(self, registers, lane));
-            traffic.touch(addresses, bytes, &layout.target.timing);
+            let addresses =
+                lanes_of(access.addressing_lanes(enabled)).map(|lane| access.address(self, registers, lane));
+            traffic.touch(addresses, access.extent(), &layout.target.timing);
         }
         if let Request::Block2d(block) = self.request {
             let rectangles = Rectangles::new(block, self, registers);

@@ -8,8 +8,9 @@ use super::access::{Access, Addressing, Arrangement, ScratchKey};
 use super::spaces::{Space, Spaces, Window};
 use super::{Send, atomic};
 use crate::fault::{Executed, FaultKind, trap};
+use crate::lanes::lanes_of;
 use crate::memory;
-use crate::registers::{ADDRESSES, Registers, lanes_of};
+use crate::registers::{ADDRESSES, Registers};
 
 /// The bits of r0.5 that locate a thread's scratch space.
 const SCRATCH_BITS: u32 = !0x3ff;
@@ -28,14 +29,12 @@ impl Access {
     }
 
     fn note_printf_stores(&self, send: &Send, registers: &Registers, spaces: &Spaces, enabled: u32) {
-        let (lanes, bytes) = match self.arrangement {
-            Arrangement::PerLane { elements, .. } => {
-                (enabled, (32 - elements.leading_zeros()) as usize * self.memory_bytes)
-            }
-            Arrangement::Block { unmasked: false, .. } if enabled & 1 == 0 => return,
-            Arrangement::Block { bytes, .. } | Arrangement::MaskedBlock { bytes, .. } => (1, bytes),
-        };
-        lanes_of(lanes).for_each(|lane| spaces.launched.printf_stores.note(self.address(send, registers, lane), bytes));
+        if matches!(self.arrangement, Arrangement::Block { unmasked: false, .. }) && enabled & 1 == 0 {
+            return;
+        }
+        for lane in lanes_of(self.addressing_lanes(enabled)) {
+            spaces.launched.printf_stores.note(self.address(send, registers, lane), self.extent());
+        }
     }
 
     #[inline(always)]
@@ -159,7 +158,7 @@ impl Access {
             (addresses[lane], least, most, all) = (address, least.min(address), most.max(address), all | address);
         }
         let window = spaces.window_near(self.space, least);
-        let extent = (32 - elements.leading_zeros()) as usize * size;
+        let extent = self.extent();
         let allowed = window.holds(least, extent)
             && window.holds(most, extent)
             && (self.operation == Operation::Load || !window.read_only);
@@ -205,7 +204,7 @@ impl Access {
         pitch: usize,
     ) -> Executed {
         let (size, step) = (self.memory_bytes, self.register_bytes);
-        let extent = (32 - elements.leading_zeros()) as usize * size;
+        let extent = self.extent();
         // The result may overwrite the payload, so all of that is read first.
         let mut addresses = [0; 32];
         let mut operands = [[0; 2]; 32];

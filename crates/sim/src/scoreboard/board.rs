@@ -3,19 +3,14 @@
 //! The sources are IGC's `visa/LocalScheduler/SWSB_G4IR.cpp` and Mesa's `brw_lower_scoreboard.cpp`. Both run on
 //! hardware, so what either of them counts on is allowed.
 
-use xebec_isa::{
-    Detail, Format, Instruction, Opcode, Pipe, SharedFunction, SyncFunction, Target, Token, TokenMode, Type,
-};
+use xebec_isa::{Instruction, Opcode, SharedFunction, Token, TokenMode};
 
 use super::footprint::{Footprint, register_name};
+use super::waits::{PIPES, awaited_pipes, awaited_tokens, pipe_of};
 use crate::code::{Action, Code};
 use crate::fault::{Executed, FaultKind, Trap};
+use crate::lanes::lanes_of;
 use crate::message::{Request, Send, memory_bit};
-use crate::registers::lanes_of;
-
-/// The in-order pipes, each with how many of its latest instructions may be unfinished (Mesa, `max_dist`; for
-/// `math`, IGC's `SWSB_MAX_MATH_DEPENDENCE_DISTANCE`).
-const PIPES: [(Pipe, usize); 4] = [(Pipe::Integer, 10), (Pipe::Float, 10), (Pipe::Long, 14), (Pipe::Math, 17)];
 
 /// Stands for the token of a `dpas` that has none yet. No mask of tokens has its bit.
 const NO_TOKEN: u8 = 32;
@@ -144,13 +139,8 @@ impl Board {
                 queue.drain(..(queue.len() + 1).saturating_sub(distance.count.max(1).into()));
             }
         }
-        if let Some(token) = instruction.annotation.token {
-            // Taking a token waits until its last holder has finished.
-            self.wait_for_tokens(code, 1 << (token.id % 32), token.mode != TokenMode::Source);
-        }
-        if let Detail::Sync(function @ (SyncFunction::AllRead | SyncFunction::AllWrite)) = instruction.detail {
-            let tokens = instruction.sources[0].bits().map_or(u32::MAX, |mask| mask as u32);
-            self.wait_for_tokens(code, tokens, function == SyncFunction::AllWrite);
+        for (tokens, until_finished) in awaited_tokens(instruction) {
+            self.wait_for_tokens(code, tokens, until_finished);
         }
     }
 
@@ -270,36 +260,6 @@ fn is_systolic(code: &Code, pending: &Pending) -> bool {
 
 fn send_at(code: &Code, index: u32) -> Option<&Send> {
     if let Action::Send(send) = &code.steps[index as usize].action { Some(send) } else { None }
-}
-
-/// The position in [`PIPES`] of the pipe that executes an in-order instruction (IGC, `getInstructionPipeXe`).
-pub(crate) fn pipe_of(instruction: &Instruction, target: &Target) -> Option<usize> {
-    let pipe = instruction.pipe(target)?;
-    PIPES.iter().position(|(candidate, _)| *candidate == pipe)
-}
-
-/// A bit for each of [`PIPES`] that the instruction's distance names.
-pub(crate) fn awaited_pipes(instruction: &Instruction, target: &Target) -> u32 {
-    let named = match instruction.annotation.distance.map(|distance| distance.pipe) {
-        Some(Pipe::All) => return (1 << PIPES.len()) - 1,
-        Some(Pipe::Inferred) => inferred_pipe(instruction, target),
-        named => named,
-    };
-    PIPES.iter().position(|(pipe, _)| named == Some(*pipe)).map_or(0, |position| 1 << position)
-}
-
-/// The pipe that a bare `@n` means: that of the sources' types (Mesa, `inferred_sync_pipe`). For an instruction with
-/// no typed source the two compilers disagree, so nothing is guaranteed.
-fn inferred_pipe(instruction: &Instruction, target: &Target) -> Option<Pipe> {
-    let sources = instruction.used_sources();
-    let is_long = |ty: Type| ty == Type::DF || ty.bytes() == 8 && target.in_order_pipes < 4;
-    match instruction.opcode.format() {
-        _ if target.in_order_pipes == 1 => Some(Pipe::Integer),
-        Format::Bare | Format::Sync | Format::Branch | Format::Send => None,
-        _ if sources.iter().any(|source| is_long(source.ty)) => Some(Pipe::Long),
-        _ if sources.iter().any(|source| !source.ty.is_float()) => Some(Pipe::Integer),
-        _ => Some(Pipe::Float),
-    }
 }
 
 /// Whether `later` cannot get ahead of `earlier` in reading its sources: both queue for one unit, under one mask

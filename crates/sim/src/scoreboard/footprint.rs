@@ -5,7 +5,8 @@ use std::ops::Range;
 use xebec_isa::{Destination, File, Instruction, Opcode, Operand, PredicateMode, Region, Register, Type};
 
 use crate::fault::{Executed, FaultKind, trap};
-use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, Gate, Layout, Registers, STATE, lanes_of};
+use crate::lanes::{Gate, lanes_of};
+use crate::registers::{ACCUMULATORS, ADDRESSES, FLAGS, Layout, Registers, STATE};
 
 /// The bytes from an operand's first to its last, gaps included: neither of Intel's compilers counts on less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -106,8 +107,7 @@ impl Footprint {
         footprint
     }
 
-    /// The same with the general registers that a0 now leads to. Disabled lanes' addresses must be in range too
-    /// (IGC, `resetA0`), but only the `enabled` ones touch anything.
+    /// The same with the general registers that a0 now leads to in the `enabled` lanes.
     pub fn followed(
         mut self,
         instruction: &Instruction,

@@ -9,17 +9,18 @@
 
 mod board;
 mod footprint;
+mod waits;
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use board::{awaited_pipes, pipe_of};
 pub(crate) use footprint::Footprint;
+pub(crate) use waits::{awaited_pipes, awaited_tokens, pipe_of};
 
 use crate::code::Code;
 use crate::fault::Trap;
-use crate::registers::lanes_of;
+use crate::lanes::lanes_of;
 use board::{Board, Doubts};
 
 /// How many boards and passages between them are remembered before all are forgotten.

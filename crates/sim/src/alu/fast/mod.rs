@@ -13,7 +13,8 @@ use xebec_isa::{Condition, Detail, File, Instruction, Opcode, Type};
 
 use super::float::Mode;
 use super::operations::{boolean, function_of};
-use crate::registers::{ACCUMULATORS, CONTROL, Gate, Layout, Registers, lanes_of};
+use crate::lanes::{Gate, lanes_of};
+use crate::registers::{ACCUMULATORS, CONTROL, Layout, Registers};
 use operand::{Elements, Input, Modifier};
 use operation::{Domain, Operation, operation_of};
 use vector::{blend, compare, fused, mask_of, zip};

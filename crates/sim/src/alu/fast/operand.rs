@@ -5,7 +5,8 @@ use std::array::from_fn;
 use xebec_isa::{Instruction, Operand, Source, Type};
 
 use super::vector::blend;
-use crate::registers::{Layout, Registers, lanes_of};
+use crate::lanes::lanes_of;
+use crate::registers::{Layout, Registers};
 
 /// Evenly spaced elements in the registers.
 #[derive(Clone, Copy, Debug)]
