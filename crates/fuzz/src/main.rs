@@ -7,10 +7,13 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target, fuzzer_mutate};
-use xebec_fuzz::{Fault, Seeds, TARGETS, Target};
+use xebec_fuzz::{Fault, Outcome, Seeds, TARGETS, Target};
 
 /// One mutation in so many is libFuzzer's own.
 const PLAIN_MUTATIONS: u8 = 8;
+
+/// One refused input in so many may join the corpus. Otherwise they crowd out those that get further.
+const REFUSALS: u8 = 32;
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     let name = std::env::var("XEBEC_FUZZ_TARGET").unwrap_or_default();
@@ -27,6 +30,7 @@ static RUNNING: LazyLock<File> = LazyLock::new(|| File::create("running").expect
 fuzz_target!(init: write_seeds(), |input: &[u8]| -> Corpus {
     RUNNING.write_all_at(input, 0).and_then(|()| RUNNING.set_len(input.len() as u64)).expect("the disk has room");
     match TARGET.check(input) {
+        Ok(Outcome::Refused) if fastrand::u8(..REFUSALS) > 0 => Corpus::Reject,
         Ok(_) => Corpus::Keep,
         Err(fault) => {
             keep_smallest(&fault, input);

@@ -1,10 +1,14 @@
 //! What the targets of both readers share: the pipeline behind them, and small programs in OpenCL C.
 
+use std::panic::RefUnwindSafe;
+
+use fastrand::Rng;
 use xebec_isa::TARGETS;
 use xebec_pipeline::{ErrorKind, Format, Input, Options, build_linked};
 use xebec_witness::llvm;
+use xebec_zebin::Program;
 
-use crate::{Outcome, Seeds, repository};
+use crate::{Outcome, Seeds, fault, repository};
 
 /// What an input may be linked with. One of the seeds imports from it, and defines `back`.
 const LIBRARY: &str = "@counter = addrspace(1) global i32 5
@@ -22,6 +26,8 @@ const RARE_OPTIONS: [&str; 5] = [
     " -cl-intel-greater-than-4GB-buffer-required",
     " -xebec-registers=40",
 ];
+
+const RETRIES: usize = 8;
 
 /// Builds a program with every check on. The digits of `choice` set the options, and 0 gives the defaults.
 pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
@@ -46,11 +52,41 @@ pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
     options.codegen.explain = choose(8) == 7;
     let inputs = [input, Input { bytes: LIBRARY.as_bytes(), path: None }];
     let inputs = &inputs[..if choose(8) == 7 { 2 } else { 1 }];
-    let Err(error) = build_linked(inputs, &options).and_then(|build| build.bytes()) else { return Outcome::Accepted };
+    let error = match build_linked(inputs, &options).and_then(|build| Ok((build.bytes()?, build.program))) {
+        Ok((_, program)) if program.kernels.is_empty() => return Outcome::Refused,
+        Ok((binary, program)) => {
+            let read = Program::read(&binary).unwrap_or_else(|error| panic!("the binary cannot be read: {error}"));
+            let names = |program: Program| program.kernels.into_iter().map(|kernel| kernel.name).collect::<Vec<_>>();
+            assert_eq!(names(read), names(program), "the binary has other kernels");
+            return Outcome::Accepted;
+        }
+        Err(error) => error,
+    };
     // The optimiser reports what its own checks find as refusals.
     let is_ours = ["internal error: ", "a fault in the compiler"].iter().any(|words| error.message.contains(words));
     assert!(error.kind != ErrorKind::Internal && !is_ours, "{error}\n(for {} with {words})", options.target.name);
     Outcome::Refused
+}
+
+/// Damages an input. Three times in four, it tries for damage that the reader accepts, which alone reaches the pipeline.
+pub fn mutate_past_reader(
+    input: &mut Vec<u8>,
+    random: &mut Rng,
+    damage: impl Fn(&mut Vec<u8>, &mut Rng),
+    is_read: impl Fn(&[u8]) -> bool + RefUnwindSafe,
+) {
+    let original = input.clone();
+    let retries = if random.u8(..4) == 0 { 0 } else { RETRIES };
+    damage(input, random);
+    for _ in 0..retries {
+        let mutant: &[u8] = input;
+        // A panic is kept too, for the target to meet again.
+        if mutant != original && fault::catch(|| is_read(mutant)).unwrap_or(true) {
+            break;
+        }
+        input.clone_from(&original);
+        damage(input, random);
+    }
 }
 
 /// The programs of `seeds/programs.cl`, as LLVM's text. A few are not optimised, and have source lines.

@@ -1,11 +1,12 @@
 //! The parser of LLVM's text, and the pipeline behind it. A first line such as `; 123` chooses the options.
 
-mod mutate;
+mod damage;
 mod seeds;
 mod tokens;
 mod transplant;
 
-use xebec_llvm::{parse, print};
+use fastrand::Rng;
+use xebec_llvm::{parse, parse_kernels, print};
 use xebec_witness::Tool;
 
 use super::pipeline;
@@ -16,7 +17,7 @@ pub const TARGET: Target = Target {
     run,
     seeds: seeds::seeds,
     tools: &[Tool::Clang, Tool::LlvmSpirv, Tool::Opt],
-    mutate: mutate::mutate,
+    mutate,
     mutants: 500,
 };
 
@@ -31,4 +32,9 @@ fn run(input: &[u8]) -> Outcome {
     }
     let choice = text.lines().next().and_then(|line| line.strip_prefix("; ")?.parse().ok());
     pipeline::compile(input, choice.unwrap_or(0))
+}
+
+fn mutate(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
+    let is_read = |input: &[u8]| parse_kernels(&String::from_utf8_lossy(input)).is_ok();
+    pipeline::mutate_past_reader(input, random, |input, random| damage::damage(input, donor, random), is_read);
 }

@@ -1,7 +1,8 @@
 //! The SPIR-V reader, and the pipeline behind it. The header's word for the generator chooses the options.
 
-mod mutate;
+mod damage;
 
+use fastrand::Rng;
 use xebec_witness::{Tool, llvm, spirv_tools};
 
 use super::pipeline;
@@ -12,7 +13,7 @@ pub const TARGET: Target = Target {
     run,
     seeds,
     tools: &[Tool::Clang, Tool::LlvmSpirv, Tool::Opt, Tool::SpirvAs],
-    mutate: mutate::mutate,
+    mutate,
     mutants: 1000,
 };
 
@@ -23,6 +24,11 @@ fn run(input: &[u8]) -> Outcome {
     let choice = input.as_chunks().0.get(CHOICE).map_or(0, |&word| u32::from_le_bytes(word));
     let specialized = xebec_spirv::specialize(input, &[(4, (choice >> 24).into())]);
     pipeline::compile(specialized.as_ref().map_or(input, |specialized| &specialized.bytes), choice)
+}
+
+fn mutate(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
+    let is_read = |input: &[u8]| xebec_spirv::read(input, &Default::default()).is_ok();
+    pipeline::mutate_past_reader(input, random, |input, random| damage::damage(input, donor, random), is_read);
 }
 
 fn seeds(seeds: Seeds) -> Vec<Vec<u8>> {

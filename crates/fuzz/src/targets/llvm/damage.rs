@@ -17,7 +17,7 @@ static WORDS: LazyLock<Vec<String>> = LazyLock::new(|| {
     source.lines().flat_map(|line| line.split('"').skip(1).step_by(2)).filter(is_word).map(String::from).collect()
 });
 
-pub fn mutate(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
+pub fn damage(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
     let (text, other) = (String::from_utf8_lossy(input), String::from_utf8_lossy(donor));
     let mutant = match random.u8(..16) {
         0 => text.split_once('\n').map(|(_, rest)| format!("; {}\n{rest}", random.u32(..))),

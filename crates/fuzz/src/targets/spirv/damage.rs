@@ -9,7 +9,7 @@ use crate::bytes;
 const HEADER_WORDS: usize = 5;
 const ID_BOUND: usize = 3;
 
-pub fn mutate(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
+pub fn damage(input: &mut Vec<u8>, donor: &[u8], random: &mut Rng) {
     let mutant = Module::read(input).zip(Module::read(donor)).and_then(|(mut module, donor)| {
         module.mutate(&donor, random)?;
         Some(module.bytes())
