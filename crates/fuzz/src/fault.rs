@@ -56,14 +56,13 @@ impl Fault {
         Self { place: place.unwrap_or_default(), message: panic.payload_as_str().unwrap_or_default().to_owned() }
     }
 
-    /// A name for a file, the same for faults of one kind: the place, and the message's first plain words.
+    /// A name for a file, the same for faults of one kind: the place, and the message's first longer words.
     pub fn name(&self) -> String {
         let file = self.place.rsplit_once("crates/").map_or(self.place.as_str(), |(_, file)| file);
-        let unquoted = self.message.lines().take(1).flat_map(|line| line.split('`').step_by(2));
-        let words = unquoted.flat_map(str::split_whitespace).map(|word| word.trim_end_matches([':', ',']));
-        let plain = words.filter(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()));
+        let words = self.message.lines().take(1).flat_map(|line| line.split(|c: char| !c.is_ascii_alphabetic()));
+        let long = words.filter(|word| (4..20).contains(&word.len()));
         let parts = file.split(['/', ':']).filter(|part| !matches!(*part, "" | "src"));
-        parts.chain(plain.take(NAMING_WORDS)).collect::<Vec<_>>().join("-")
+        parts.chain(long.take(NAMING_WORDS)).collect::<Vec<_>>().join("-")
     }
 }
 
