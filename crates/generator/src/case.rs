@@ -2,15 +2,15 @@
 
 use fastrand::Rng;
 use xebec_ir::interpreter::{Argument, Launch};
-use xebec_ir::{AddressSpace, ByValue, Module, Parameter, Scalar, Type, evaluate};
+use xebec_ir::{AddressSpace, ByValue, Global, Module, Parameter, Scalar, Type, evaluate};
 
 use crate::choices::{Choose, Node};
-use crate::coverage::CallKinds;
+use crate::kinds::Kinds;
 
 /// A generated kernel, with its launch.
 #[derive(Clone, Debug)]
 pub struct Case {
-    /// It has one kernel.
+    /// Its kernel is called `generated`. There may be a second, which is compiled but not run.
     pub module: Module,
     /// The index space.
     pub launch: Launch,
@@ -18,11 +18,13 @@ pub struct Case {
     pub arguments: Vec<Argument>,
     /// The OpenCL options that it must be built with.
     pub build_options: &'static str,
-    /// The kinds of call in it.
-    pub kinds: CallKinds,
+    /// The kinds of code in it.
+    pub kinds: Kinds,
     pub(crate) nodes: Vec<Node>,
 }
 
+/// The name of the kernel that is run.
+pub(crate) const KERNEL: &str = "generated";
 /// Bytes that each work-item has to itself, in each kind of memory.
 pub(crate) const AREA: u32 = 64;
 /// Bytes of input that nothing writes.
@@ -107,11 +109,26 @@ pub(crate) fn arguments(rng: &mut Rng, launch: &Launch) -> Vec<Argument> {
     arguments
 }
 
+/// A variable of the module, which starts with these bytes. In the constant and private spaces it never changes.
+pub(crate) fn variable(name: &str, space: AddressSpace, size: u32, bytes: Vec<u8>) -> Global {
+    Global {
+        name: name.into(),
+        space,
+        size: size.into(),
+        align: 16,
+        constant: matches!(space, AddressSpace::Constant | AddressSpace::Private),
+        bytes,
+        relocations: Vec::new(),
+        function_pointers: Vec::new(),
+        linkage: Default::default(),
+    }
+}
+
 /// Bytes that are of interest whatever type they are read as.
 pub(crate) fn data(rng: &mut Rng, size: u32) -> Vec<u8> {
     let mut bytes = Vec::new();
     while bytes.len() < size as usize {
-        let ty = rng.pick(&[Type::I32, Type::I32, Type::I64, Type::F32, Type::F16, Type::I16]);
+        let ty = rng.pick(&[Type::I32, Type::I32, Type::I64, Type::F32, Type::F16, Type::I16, Type::F64]);
         for _ in 0..64 / ty.bits() {
             bytes.extend(&interesting(rng, ty).to_le_bytes()[..ty.bits() as usize / 8]);
         }
@@ -125,6 +142,9 @@ pub(crate) fn interesting(rng: &mut Rng, ty: Type) -> u64 {
     let bits = ty.bits();
     let value = match (ty.is_float(), rng.u32(..8)) {
         (_, 0 | 1) => rng.u64(..),
+        (true, 2) if bits == 64 && rng.bool() => {
+            rng.pick(&[1e-310, 1e300, 9.3e18, -9.3e18, 1e-46, 3.5e38_f64]).to_bits()
+        }
         (true, 2) => evaluate::from_f64(
             bits,
             rng.pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e-40, 1e-6, 2e9, 4_294_967_296.0, 65504.0]),

@@ -4,106 +4,15 @@ use std::fmt;
 
 use xebec_ir::interpreter::{self, Argument};
 use xebec_ir::{Function, Module};
-use xebec_isa::{DG2, Target};
 use xebec_opt::{Change, Optimizer};
-use xebec_pipeline::{Build, Error, Input, Options, guard};
+use xebec_pipeline::{Build, Error, guard};
 
-use crate::choices::{Choose, keyed};
-use crate::{CallKind, Case};
+use crate::case::KERNEL;
+use crate::model::replace_collectives;
+use crate::{Case, Kind, Variant};
 
 /// Far more instructions than any generated kernel executes.
 const STEP_LIMIT: u64 = 50_000_000;
-
-/// Bytes for each work-item, which is more than any generated kernel needs even if all its values are spilled.
-const STACK_SIZE: u32 = 1 << 15;
-
-/// One way of compiling a case.
-#[derive(Clone, Copy, Debug)]
-pub struct Variant {
-    /// The GPU.
-    pub target: &'static Target,
-    /// The SIMD width. On fused EUs, a kernel that calls through a pointer gets at most 16.
-    pub simd: u32,
-    /// The size of a shrunk register file.
-    pub registers: Option<u32>,
-    /// Whether it asks for 256 registers.
-    pub large_registers: bool,
-    /// Whether buffers must be reached by 64-bit addresses.
-    pub large_buffers: bool,
-    /// What `-xebec-calls` is given.
-    pub calls: &'static str,
-    /// A fault to plant in the named pass, to prove that the check can fail.
-    pub planted: Option<xebec_opt::AppendedStep>,
-}
-
-impl Variant {
-    /// A width, and nothing unusual.
-    pub fn plain(simd: u32) -> Self {
-        Self {
-            target: &DG2,
-            simd,
-            registers: None,
-            large_registers: false,
-            large_buffers: false,
-            calls: "auto",
-            planted: None,
-        }
-    }
-
-    /// Each width, and one of them again with few registers. Between them they make calls in each way.
-    pub fn all(seed: u64) -> [Self; 4] {
-        let mut rng = keyed(seed, "variants");
-        let cramped = (rng.pick(&[8, 16, 32]), Some(rng.pick(&[1, 24, 40, 64])));
-        let mut policies = ["auto", "subroutine", "stack", rng.pick(&["inline", "subroutine", "stack"])];
-        rng.shuffle(&mut policies);
-        let shapes = [(8, None), (16, None), (32, None), cramped];
-        let mut files = keyed(seed, "register files");
-        std::array::from_fn(|index| Self {
-            large_registers: files.one_in(3),
-            registers: shapes[index].1,
-            calls: policies[index],
-            large_buffers: rng.one_in(4),
-            ..Self::plain(shapes[index].0)
-        })
-    }
-
-    /// The same for another target, at the nearest width that it has.
-    pub fn on(self, target: &'static Target) -> Self {
-        let large_registers = self.large_registers && target.large_register_count.is_some();
-        Self { target, large_registers, simd: self.simd.max(target.simd_widths[0].into()), ..self }
-    }
-
-    /// The options that `xebec build --options` takes for it.
-    pub fn build_options(self, case: &Case) -> String {
-        let registers = self.registers.map(|count| format!(" -xebec-registers={count}")).unwrap_or_default();
-        let file = if self.large_registers { " -cl-intel-256-GRF-per-thread" } else { "" };
-        let buffers = if self.large_buffers { " -cl-intel-greater-than-4GB-buffer-required" } else { "" };
-        let is_limited = self.target.has_fused_eus && case.kinds.contains(&CallKind::ThroughPointer);
-        let simd = if is_limited { self.simd.min(16) } else { self.simd };
-        // The compiler works out how much stack any other kernel needs.
-        let unbounded =
-            [CallKind::DirectRecursion, CallKind::MutualRecursion, CallKind::ThroughPointer, CallKind::VariableArray];
-        let is_unbounded = unbounded.iter().any(|kind| case.kinds.contains(kind));
-        let stack = if is_unbounded { format!(" -xebec-stack-size={STACK_SIZE}") } else { String::new() };
-        let (calls, own) = (self.calls, case.build_options);
-        format!("-xebec-check -xebec-simd={simd} -xebec-calls={calls}{stack}{registers}{file}{buffers} {own}")
-            .trim_end()
-            .into()
-    }
-
-    fn options(self, case: &Case) -> Result<Options, Error> {
-        let mut options = Options { target: self.target, ..Options::default() };
-        options.add_build_options(&self.build_options(case))?;
-        options.optimizer.appended = self.planted;
-        Ok(options)
-    }
-
-    /// Compiles the case's text, as a user would.
-    pub fn build(self, case: &Case) -> Result<Build, Error> {
-        let text = xebec_llvm::print(&case.module);
-        xebec_pipeline::build(Input { bytes: text.as_bytes(), path: None }, &self.options(case)?)
-    }
-}
 
 /// Where things went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,32 +63,57 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
 }
 
 fn kernel(module: &Module) -> (xebec_ir::FunctionId, &Function) {
-    module.kernels().next().expect("a case has a kernel")
+    module.kernels().find(|(_, kernel)| kernel.name == KERNEL).expect("a case has its kernel")
 }
 
-/// The arguments as the interpreter leaves them.
-pub fn reference(case: &Case) -> Result<Vec<Argument>, Failure> {
+/// The arguments as the interpreter leaves them, with sub-groups of this size.
+pub fn reference(case: &Case, width: u32) -> Result<Vec<Argument>, Failure> {
+    let (launch, mut arguments) = (launch(case, width), case.arguments.clone());
     xebec_ir::verify(&case.module).map_err(|invalid| failure(Stage::Generator, invalid))?;
-    let mut arguments = case.arguments.clone();
-    interpreter::run(&case.module, kernel(&case.module).1, &launch(case), &mut arguments)
+    let mut module = case.module.clone();
+    if case.kinds.contains(&Kind::SubGroup) || case.kinds.contains(&Kind::WorkGroup) {
+        replace_collectives(&mut module, &launch);
+    }
+    xebec_opt::make_interpretable(&mut module).map_err(|refusal| failure(Stage::Generator, refusal))?;
+    interpreter::run(&module, kernel(&module).1, &launch, &mut arguments)
         .map_err(|fault| failure(Stage::Generator, fault))?;
     Ok(arguments)
 }
 
-fn launch(case: &Case) -> interpreter::Launch {
-    interpreter::Launch { step_limit: STEP_LIMIT, ..case.launch.clone() }
+fn launch(case: &Case, sub_group_size: u32) -> interpreter::Launch {
+    interpreter::Launch { step_limit: STEP_LIMIT, sub_group_size, ..case.launch.clone() }
 }
 
-/// Compiles and simulates a case, whose [`reference`] is `expected`.
-pub fn check(case: &Case, variant: Variant, expected: &[Argument]) -> Result<(), Failure> {
-    let outcome = match variant.build(case) {
-        Ok(build) => check_binary(case, &build, expected).map_err(|description| failure(Stage::Binary, description)),
-        Err(error) => Err(failure(Stage::CodeGenerator, error)),
+/// What the compiler made of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Compiled {
+    /// The SIMD width.
+    pub width: u32,
+    /// Whether it spills.
+    pub spills: bool,
+}
+
+impl Compiled {
+    fn of(build: &Build) -> Self {
+        let kernel = build.program.kernels.iter().find(|kernel| kernel.name == KERNEL).expect("a case has its kernel");
+        Self { width: kernel.execution_env.simd_size, spills: kernel.execution_env.spill_size > 0 }
+    }
+}
+
+/// Compiles and simulates a case, and compares the result with its [`reference`].
+pub fn check(case: &Case, variant: Variant) -> Result<Compiled, Failure> {
+    let build = variant.build(case);
+    let width = build.as_ref().map_or(case.launch.sub_group_size, |build| Compiled::of(build).width);
+    let expected = reference(case, width)?;
+    let seen = match build {
+        Ok(build) => match check_binary(case, &build, &expected) {
+            Ok(()) => return Ok(Compiled::of(&build)),
+            Err(description) => failure(Stage::Binary, description),
+        },
+        Err(error) => failure(Stage::CodeGenerator, error),
     };
-    outcome.map_err(|seen| {
-        guarded(|| blame(case, variant, seen).map_err(|error| error.to_string()))
-            .unwrap_or_else(|error| failure(Stage::Optimizer, error))
-    })
+    let blamed = guarded(|| blame(case, variant, width, seen).map_err(|error| error.to_string()));
+    Err(blamed.unwrap_or_else(|error| failure(Stage::Optimizer, error)))
 }
 
 /// Simulates a binary on the case's arguments.
@@ -224,11 +158,12 @@ fn compare(case: &Case, expected: &[Argument], actual: &[Argument]) -> Result<()
     xebec_opt::first_difference(kernel(&case.module).1, expected, actual).map_or(Ok(()), Err)
 }
 
-/// Interprets the kernel after each pass. If none changes its result, the failure stays with the back end.
-fn blame(case: &Case, variant: Variant, seen: Failure) -> Result<Failure, Box<dyn std::error::Error>> {
+/// Interprets the kernel after each pass. If none changes its result, or if it has collective functions, which the
+/// interpreter cannot follow, the failure stays with the back end.
+fn blame(case: &Case, variant: Variant, width: u32, seen: Failure) -> Result<Failure, Box<dyn std::error::Error>> {
     let settings = xebec_pipeline::optimizer_settings(&variant.options(case)?);
     let module = xebec_llvm::parse_kernels(&xebec_llvm::print(&case.module))?;
-    let (id, launch) = (kernel(&module).0, launch(case));
+    let (id, launch) = (kernel(&module).0, launch(case, width));
     let steps = xebec_opt::check_passes(module.clone(), id, settings, &launch, &case.arguments)?;
     let optimizer = Optimizer::new(module, settings)?;
     let text = |function: &Function| xebec_llvm::print_function(optimizer.module(), function);

@@ -8,13 +8,16 @@
 mod case;
 mod check;
 mod choices;
-mod coverage;
 mod kernel;
+mod kinds;
+mod model;
 mod shrink;
+mod variant;
 
 pub use case::Case;
-pub use check::{Failure, Stage, Variant, check, check_binary, reference};
+pub use check::{Compiled, Failure, Stage, check, check_binary, reference};
 pub use choices::Cuts;
-pub use coverage::{CallKind, CallKinds};
 pub use kernel::generate;
+pub use kinds::{Kind, Kinds};
 pub use shrink::shrink;
+pub use variant::Variant;

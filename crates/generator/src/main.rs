@@ -1,29 +1,33 @@
 //! The long run. `docs/testing.md` says how to use it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Mutex;
 
 use clap::Parser;
 use rayon::prelude::*;
-use xebec_generator::{CallKind, Case, Cuts, Failure, Variant, check, generate, reference, shrink};
+use xebec_generator::{Case, Compiled, Cuts, Failure, Kind, Variant, check, generate, shrink};
 use xebec_isa::Target;
+
+#[global_allocator]
+static HEAP: xebec_heap::Heap = xebec_heap::Heap;
 
 /// Checks generated kernels: the interpreter before the optimiser against the simulator after the whole compiler.
 #[derive(Parser)]
 struct Command {
-    /// The GPU.
-    #[arg(long, default_value = "dg2", value_parser = |name: &str| Target::named(name).ok_or("no such target"))]
-    target: &'static Target,
+    /// The GPU. Without it, each seed chooses one.
+    #[arg(long, value_parser = |name: &str| Target::named(name).ok_or("no such target"))]
+    target: Option<&'static Target>,
     /// The first seed.
     #[arg(long, default_value_t = 0)]
     first: u64,
     /// How many kernels to check.
     #[arg(long, default_value_t = 1000)]
     count: u64,
-    /// Compiles each kernel in one of its four ways, not in all.
-    #[arg(long)]
-    once: bool,
+    /// In how many random ways each kernel is compiled.
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    ways: u32,
     /// Shrinks each failing kernel, and writes it into this folder as SEED.ll.
     #[arg(long, value_name = "FOLDER")]
     shrink: Option<PathBuf>,
@@ -43,54 +47,82 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     xebec_pipeline::shorten_panic_reports();
-    let [done, failed] = [0; 2].map(AtomicU64::new);
-    let counts: Vec<AtomicU64> = CallKind::ALL.iter().map(|_| AtomicU64::new(0)).collect();
+    let tally = Mutex::new(Tally::default());
     seeds.par_bridge().for_each(|seed| {
         let case = generate(seed, &Cuts::default());
-        for &kind in &case.kinds {
-            counts[kind as usize].fetch_add(1, Ordering::Relaxed);
-        }
-        failed.fetch_add((!command.passes(seed, &case)).into(), Ordering::Relaxed);
-        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        if done.is_multiple_of(PROGRESS_STEP) {
-            eprintln!("{done} of {} checked", command.count);
+        let builds = command.builds(seed, &case);
+        let mut tally = tally.lock().expect("counting does not panic");
+        tally.add(&case, builds);
+        if tally.kernels.is_multiple_of(PROGRESS_STEP) {
+            eprintln!("{} of {} checked", tally.kernels, command.count);
         }
     });
-    let (done, failed) = (done.into_inner(), failed.into_inner());
-    for (count, (_, description)) in counts.into_iter().zip(CallKind::ALL) {
-        println!("{:>7} with {description}", count.into_inner());
+    let tally = tally.into_inner().expect("counting does not panic");
+    tally.print();
+    if tally.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// What a run has met.
+#[derive(Default)]
+struct Tally {
+    kernels: u64,
+    failed: u64,
+    kinds: BTreeMap<Kind, u64>,
+    builds: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    fn add(&mut self, case: &Case, builds: Option<Vec<(Variant, Compiled)>>) {
+        self.kernels += 1;
+        self.failed += u64::from(builds.is_none());
+        case.kinds.iter().for_each(|&kind| *self.kinds.entry(kind).or_default() += 1);
+        for (variant, Compiled { width, spills }) in builds.into_iter().flatten() {
+            let mut facts = vec![format!("for {} at SIMD{width}", variant.target.name)];
+            facts.extend(variant.simd.is_none().then(|| "that choose their own width".into()));
+            facts.extend(spills.then(|| "that spill".into()));
+            facts.extend(variant.registers.map(|count| format!("with -xebec-registers={count}")));
+            facts.extend(
+                case.kinds.contains(&Kind::Call).then(|| format!("with calls, and -xebec-calls={}", variant.calls)),
+            );
+            let switches = variant.switches.iter().filter_map(|switch| switch.split('=').next());
+            facts.extend(switches.filter(|switch| !switch.is_empty()).map(|switch| format!("with {switch}")));
+            facts.into_iter().for_each(|fact| *self.builds.entry(fact).or_default() += 1);
+        }
     }
-    println!("{} of {done} kernels agree", done - failed);
-    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+
+    fn print(&self) {
+        for (kind, description) in Kind::ALL {
+            println!("{:>7} kernels with {description}", self.kinds.get(kind).unwrap_or(&0));
+        }
+        for (fact, count) in &self.builds {
+            println!("{count:>7} builds {fact}");
+        }
+        println!("{} of {} kernels agree", self.kernels - self.failed, self.kernels);
+    }
 }
 
 impl Command {
-    fn passes(&self, seed: u64, case: &Case) -> bool {
-        let variants = Variant::all(seed).map(|variant| variant.on(self.target));
-        let variants = if self.once { &variants[seed as usize % variants.len()..][..1] } else { &variants };
-        let found = match reference(case) {
-            Ok(expected) => {
-                variants.iter().find_map(|&variant| Some((variant, check(case, variant, &expected).err()?)))
-            }
-            Err(failure) => Some((variants[0], failure)),
+    /// Each way in which the kernel was built, unless one fails.
+    fn builds(&self, seed: u64, case: &Case) -> Option<Vec<(Variant, Compiled)>> {
+        let build = |way| {
+            let variant = Variant::random(seed, way, self.target);
+            let outcome = check(case, variant).map_err(|failure| self.complain(seed, case, variant, failure));
+            Some((variant, outcome.ok()?))
         };
-        let Some((variant, failure)) = found else { return true };
-        println!("seed {seed} ({}): {failure}", variant.build_options(case));
-        if let Some(folder) = &self.shrink {
-            let stage = failure.stage;
-            let fails = |case: &Case| {
-                let outcome = reference(case).and_then(|expected| check(case, variant, &expected));
-                outcome.err().filter(|failure| failure.stage == stage)
-            };
-            let (case, failure) = shrink(seed, failure, fails);
-            let path = folder.join(format!("{seed}.ll"));
-            if let Err(error) =
-                std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, report(&case, variant, &failure)))
-            {
-                eprintln!("cannot write {}: {error}", path.display());
-            }
+        (0..self.ways).map(build).collect()
+    }
+
+    fn complain(&self, seed: u64, case: &Case, variant: Variant, failure: Failure) {
+        println!("seed {seed} ({}, {}): {failure}", variant.target.name, variant.build_options(case));
+        let Some(folder) = &self.shrink else { return };
+        let stage = failure.stage;
+        let (case, failure) = shrink(seed, failure, |case| check(case, variant).err().filter(|it| it.stage == stage));
+        let path = folder.join(format!("{seed}.ll"));
+        if let Err(error) =
+            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, report(&case, variant, &failure)))
+        {
+            eprintln!("cannot write {}: {error}", path.display());
         }
-        false
     }
 }
 

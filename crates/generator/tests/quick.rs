@@ -1,41 +1,46 @@
 //! The quick run, and proof that it can fail.
 
-use xebec_generator::{
-    CallKind, CallKinds, Case, Cuts, Stage, Variant, check, check_binary, generate, reference, shrink,
-};
+use xebec_generator::{Case, Cuts, Kind, Kinds, Stage, Variant, check, check_binary, generate, reference, shrink};
 use xebec_ir::{Binary, Function, Op};
 
-fn agrees(seed: u64, variant: Variant) {
-    let case = generate(seed, &Cuts::default());
-    if let Err(failure) = reference(&case).and_then(|expected| check(&case, variant, &expected)) {
-        panic!("{failure}\nto shrink it: xebec-generator --first {seed} --count 1 --shrink FOLDER");
+const KERNELS: u64 = 240;
+
+fn agree(seeds: std::ops::Range<u64>) {
+    for seed in seeds {
+        if let Err(failure) = check(&generate(seed, &Cuts::default()), Variant::random(seed, 0, None)) {
+            panic!("{failure}\nto shrink it: xebec-generator --first {seed} --count 1 --shrink FOLDER");
+        }
     }
 }
 
 #[test]
-fn generated_kernels_agree_at_each_width() {
-    (0..150).for_each(|seed| agrees(seed, Variant::all(seed)[seed as usize % 3]));
+fn the_first_half_of_the_quick_run_agrees() {
+    agree(0..KERNELS / 2);
 }
 
 #[test]
-fn generated_kernels_agree_with_few_registers() {
-    (150..200).for_each(|seed| agrees(seed, Variant::all(seed)[3]));
+fn the_second_half_of_the_quick_run_agrees() {
+    agree(KERNELS / 2..KERNELS);
 }
 
 #[test]
-fn generated_kernels_agree_on_the_other_targets() {
-    for target in [&xebec_isa::TGL, &xebec_isa::PVC] {
-        (200..230).for_each(|seed| agrees(seed, Variant::all(seed)[seed as usize % 4].on(target)));
-    }
-}
-
-#[test]
-fn the_quick_run_has_every_kind_of_call_and_kernels_with_none() {
-    let kinds: Vec<CallKinds> = (0..150).map(|seed| generate(seed, &Cuts::default()).kinds).collect();
-    for (kind, description) in CallKind::ALL {
+fn the_quick_run_has_every_kind_of_code_and_kernels_without_calls() {
+    let kinds: Vec<Kinds> = (0..KERNELS).map(|seed| generate(seed, &Cuts::default()).kinds).collect();
+    for (kind, description) in Kind::ALL {
         assert!(kinds.iter().any(|kinds| kinds.contains(kind)), "no kernel has {description}");
     }
-    assert!(kinds.iter().filter(|kinds| kinds.is_empty()).count() >= 40);
+    assert!(kinds.iter().filter(|kinds| !kinds.contains(&Kind::Call)).count() >= 60);
+}
+
+#[test]
+fn the_quick_run_has_every_target_at_every_width_with_all_and_with_few_registers() {
+    let variants: Vec<Variant> = (0..KERNELS).map(|seed| Variant::random(seed, 0, None)).collect();
+    for target in xebec_isa::TARGETS {
+        for simd in target.simd_widths.iter().map(|&width| Some(width.into())).chain([None]) {
+            let alike = || variants.iter().filter(|it| (it.target.name, it.simd) == (target.name, simd));
+            assert!(alike().any(|it| it.registers.is_some()) && alike().any(|it| it.registers.is_none()));
+        }
+    }
 }
 
 #[test]
@@ -51,7 +56,7 @@ fn the_text_of_a_lowered_kernel_builds_to_the_same_result() {
     let variant = Variant::plain(16);
     for seed in 0..40 {
         let mut case = generate(seed, &Cuts::default());
-        let (expected, mut options) = (reference(&case).unwrap(), xebec_pipeline::Options::default());
+        let (expected, mut options) = (reference(&case, 16).unwrap(), xebec_pipeline::Options::default());
         options.add_build_options(case.build_options).unwrap();
         case.module =
             xebec_opt::run_passes(case.module, &["default"], xebec_pipeline::optimizer_settings(&options)).unwrap();
@@ -66,7 +71,7 @@ fn uniform_messages_fit_in_a_small_register_file() {
     case.module = xebec_llvm::parse(include_str!("uniform_messages.ll")).unwrap();
     case.launch = xebec_ir::interpreter::Launch::new(&[1], &[1]);
     let variant = Variant { registers: Some(64), ..Variant::plain(32) };
-    check(&case, variant, &reference(&case).unwrap()).unwrap();
+    check(&case, variant).unwrap();
 }
 
 /// Takes arithmetic shifts for logical ones.
@@ -79,7 +84,7 @@ fn forget_signs(function: &mut Function) {
 fn a_fault_planted_in_a_pass_is_caught_named_and_shrunk() {
     for pass in ["promote-private", "lower-addresses"] {
         let variant = Variant { planted: Some((pass, forget_signs)), ..Variant::plain(16) };
-        let fails = |case: &Case| check(case, variant, &reference(case).unwrap()).err();
+        let fails = |case: &Case| check(case, variant).err();
         let failure = (0..150)
             .find_map(|seed| fails(&generate(seed, &Cuts::default())))
             .expect("some kernel shifts a negative number");
@@ -87,7 +92,7 @@ fn a_fault_planted_in_a_pass_is_caught_named_and_shrunk() {
     }
 
     let variant = Variant { planted: Some(("simplify", forget_signs)), ..Variant::plain(16) };
-    let fails = |case: &Case| check_binary(case, &variant.build(case).unwrap(), &reference(case).unwrap()).err();
+    let fails = |case: &Case| check_binary(case, &variant.build(case).unwrap(), &reference(case, 16).unwrap()).err();
     let size = |case: &Case| case.module.functions.values().map(Function::instruction_count).sum::<usize>();
     let (seed, description) =
         (0..150).find_map(|seed| Some((seed, fails(&generate(seed, &Cuts::default()))?))).unwrap();

@@ -14,6 +14,7 @@ const PREDICATES: [IntPredicate; 10] = {
 impl Generator<'_> {
     pub(super) fn arithmetic(&mut self, tree: &mut Tree) -> Value {
         match tree.ty.element() {
+            Type::BOOL if tree.rng.one_in(40) => self.arithmetic_on_truth(tree),
             Type::BOOL => self.truth(tree),
             _ if tree.rng.one_in(10) => self.choose_by_comparing(tree),
             ty if ty.is_float() && tree.rng.one_in(8) => self.clamps(tree),
@@ -63,6 +64,12 @@ impl Generator<'_> {
         }
     }
 
+    fn arithmetic_on_truth(&mut self, tree: &mut Tree) -> Value {
+        use Binary::*;
+        let (x, y) = self.pair(tree, tree.ty);
+        self.build().binary(tree.rng.pick(&[Add, Sub, Mul, SMin, SMax, UMin, UMax, SMulHigh, RotateLeft]), x, y)
+    }
+
     /// A minimum, a maximum, or something that only looks like one.
     fn choose_by_comparing(&mut self, tree: &mut Tree) -> Value {
         let (x, y) = self.pair(tree, tree.ty);
@@ -85,7 +92,7 @@ impl Generator<'_> {
                 self.build().fma(x, y, z)
             }
             _ => {
-                let divides = u32::from(self.features.float_division && ty.element() == Type::F32);
+                let divides = u32::from(self.features.float_division && ty.element() == Type::F32 || ty == Type::F64);
                 let op = tree.rng.weighted(&[
                     (4, FAdd),
                     (3, FSub),

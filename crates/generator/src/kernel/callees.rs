@@ -9,7 +9,7 @@ use xebec_ir::{
 use super::signatures::{Role, Signature};
 use super::{CHECKSUM, Generator, Scope, Unit};
 use crate::choices::{Choose, Cut, keyed};
-use crate::coverage::CallKind;
+use crate::kinds::Kind;
 
 /// How many functions share a signature, for pointers and for mutual recursion.
 pub(super) const MEMBERS: u32 = 3;
@@ -62,7 +62,7 @@ impl Generator<'_> {
     pub(super) fn callee(&mut self, callee: Callee) -> FunctionId {
         if let Some(&(id, first_caller)) = self.callees.get(&callee) {
             let is_other = |caller: Option<Callee>| caller.is_none_or(|caller| caller.family != callee.family);
-            self.note(CallKind::Shared, first_caller != self.unit.callee && is_other(self.unit.callee));
+            self.note(Kind::SharedCallee, first_caller != self.unit.callee && is_other(self.unit.callee));
             return id;
         }
         let (mut rng, signature) = (keyed(self.seed, ("callee", callee)), self.signature_of(callee.family));
@@ -147,7 +147,7 @@ impl Generator<'_> {
         let (mut rng, None) = self.node(rng, &[Cut::Drop]) else { return };
         let fuel = self.in_role(Role::Fuel).expect("a recursive function takes fuel");
         let has_fuel = self.build().compare_constant(IntPredicate::Ne, fuel, 0);
-        self.note(if ring == 1 { CallKind::DirectRecursion } else { CallKind::MutualRecursion }, true);
+        self.note(if ring == 1 { Kind::DirectRecursion } else { Kind::MutualRecursion }, true);
         self.only_if(has_fuel, |this| {
             let (less, mut tree) = (this.build().binary_constant(Binary::Sub, fuel, 1), this.root(&mut rng));
             tree.depth = 1;
@@ -155,6 +155,22 @@ impl Generator<'_> {
             let result = this.call(&mut tree, next, Some(less));
             this.observe(result);
         });
+    }
+
+    /// Whether some work-items may return from here, with no barrier left for the others to wait at.
+    pub(super) fn may_return(&self) -> bool {
+        self.unit.callee.is_some_and(|callee| !callee.family.convergent)
+    }
+
+    pub(super) fn return_early(&mut self, rng: &mut Rng) {
+        self.note(Kind::EarlyReturn, true);
+        let (uniform, [leave, stay]) = (rng.one_in(3), self.blocks());
+        let condition = self.expression(rng, Type::BOOL, uniform);
+        self.build().branch(condition, leave, stay);
+        self.unit.block = leave;
+        let total = self.read(CHECKSUM);
+        self.give_back(rng, total);
+        self.unit.block = stay;
     }
 
     /// Returns, with a result that depends on `total`.

@@ -8,8 +8,9 @@ use super::expressions::Tree;
 use super::memory::Area;
 use super::signatures::{Role, Signature};
 use super::{CHECKSUM, Generator, Scope};
+use crate::case::variable;
 use crate::choices::Choose;
-use crate::coverage::CallKind;
+use crate::kinds::Kind;
 
 const POINTER: Type = Type::pointer(AddressSpace::Private);
 
@@ -29,7 +30,7 @@ impl Generator<'_> {
 
     pub(super) fn call_statement(&mut self, rng: &mut Rng, scope: Scope) {
         let (mut tree, convergent) = (self.root(rng), scope.convergent && self.features.barriers > 0);
-        self.note(CallKind::Conditional, !scope.convergent && self.is_kernel());
+        self.note(Kind::ConditionalCall, !scope.convergent && self.is_kernel());
         let result = self.any_call(&mut tree, convergent);
         if !rng.one_in(8) {
             self.observe(result);
@@ -43,7 +44,7 @@ impl Generator<'_> {
         let wants_pointer = self.features.function_pointers && self.level() == 0 && !convergent && rng.bool();
         let addressed = wants_pointer || self.unit.callee.is_some_and(|callee| callee.family.addressed);
         let family = Family { level, index: rng.u32(..2), convergent, addressed };
-        self.note(CallKind::Nested, !self.is_kernel());
+        self.note(Kind::NestedCall, !self.is_kernel());
         self.call(tree, Callee { family, member: 0 }, None)
     }
 
@@ -124,7 +125,7 @@ impl Generator<'_> {
     }
 
     fn function_pointer(&mut self, tree: &mut Tree, family: Family) -> Value {
-        self.note(CallKind::ThroughPointer, true);
+        self.note(Kind::ThroughPointer, true);
         let (uniform, form) = (tree.rng.one_in(4), tree.rng.u32(..5));
         let any = self.input(&mut tree.rng, Type::I32, uniform);
         let index = self.build().binary_constant(Binary::URem, any, MEMBERS.into());
@@ -146,40 +147,31 @@ impl Generator<'_> {
     }
 
     fn function_table(&mut self, family: Family) -> Value {
-        self.note(CallKind::ThroughTable, true);
+        self.note(Kind::ThroughTable, true);
         let entry =
             |member| FunctionPointer { offset: u64::from(member) * 8, target: self.callee(Callee { family, member }) };
         let (function_pointers, space) = ((0..MEMBERS).map(entry).collect::<Vec<_>>(), AddressSpace::Constant);
         let known = self.module.globals.iter().find(|entry| entry.1.function_pointers == function_pointers);
         let id = known.map(|entry| entry.0).unwrap_or_else(|| {
-            self.module.globals.push(Global {
-                name: format!("functions{}", self.module.globals.len()),
-                space,
-                size: u64::from(MEMBERS) * 8,
-                align: 8,
-                constant: true,
-                bytes: Vec::new(),
-                relocations: Vec::new(),
-                function_pointers,
-                linkage: Default::default(),
-            })
+            let table = variable(&format!("functions{}", self.module.globals.len()), space, MEMBERS * 8, Vec::new());
+            self.module.globals.push(Global { function_pointers, ..table })
         });
         self.unit.function.global(id, space)
     }
 
     fn note_call(&mut self, Signature { roles, result }: &Signature) {
         let passed: usize = roles.iter().map(|&role| self.dwords(self.parameter_for(role).ty)).sum();
-        self.note(CallKind::Any, true);
-        self.note(CallKind::InLoop, !self.unit.counters.is_empty());
-        self.note(CallKind::UnderPressure, self.unit.is_pressed);
-        self.note(CallKind::ManyArguments, passed > ARGUMENT_DWORDS);
-        self.note(CallKind::LargeResult, self.dwords(*result) > RESULT_DWORDS);
-        self.note(CallKind::StructResult, matches!(result, Type::Aggregate(_)));
+        self.note(Kind::Call, true);
+        self.note(Kind::CallInLoop, !self.unit.counters.is_empty());
+        self.note(Kind::CallUnderPressure, self.unit.is_pressed);
+        self.note(Kind::ManyArguments, passed > ARGUMENT_DWORDS);
+        self.note(Kind::LargeResult, self.dwords(*result) > RESULT_DWORDS);
+        self.note(Kind::StructResult, matches!(result, Type::Aggregate(_)));
         self.kinds.extend(roles.iter().filter_map(|role| match role {
-            Role::Value(Type::Aggregate(_)) | Role::Copy(_) | Role::Record => Some(CallKind::StructArgument),
-            Role::Returned(_) => Some(CallKind::StructResult),
-            Role::Pointer(AddressSpace::Generic) => Some(CallKind::GenericPointer),
-            Role::Pointer(_) => Some(CallKind::NamedPointer),
+            Role::Value(Type::Aggregate(_)) | Role::Copy(_) | Role::Record => Some(Kind::StructArgument),
+            Role::Returned(_) => Some(Kind::StructResult),
+            Role::Pointer(AddressSpace::Generic) => Some(Kind::GenericPointer),
+            Role::Pointer(_) => Some(Kind::NamedPointer),
             _ => None,
         }));
     }

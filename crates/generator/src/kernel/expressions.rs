@@ -36,6 +36,8 @@ enum Form {
     Build,
     Load,
     Call,
+    Library,
+    WholeFloats,
 }
 
 impl Generator<'_> {
@@ -85,6 +87,8 @@ impl Generator<'_> {
             (2 * is_vector, Form::Insert),
             (2 * is_vector, Form::Build),
             (2 * features.memory, Form::Load),
+            (2 * features.library, Form::Library),
+            (features.whole_floats, Form::WholeFloats),
             (u32::from(!tree.uniform) * self.calls().min(1), Form::Call),
         ]);
         match if tree.depth == 0 { Form::Leaf } else { form } {
@@ -117,6 +121,8 @@ impl Generator<'_> {
                 self.build().push(Op::Build, ty, &elements)
             }
             Form::Load => self.load(tree),
+            Form::Library => self.library(tree),
+            Form::WholeFloats => self.through_whole_floats(tree),
             Form::Call => {
                 let result = self.any_call(tree, false);
                 self.convert(&mut tree.rng, result, ty)
@@ -177,19 +183,22 @@ impl Generator<'_> {
                 self.unit.function.parameter(Given::FirstNumber as usize + rng.usize(..NUMBERS.len()))
             }
             (3, true) => {
-                let queries = [
+                let queries: [fn(Axis) -> Query; 8] = [
                     Query::GroupId,
                     Query::GroupId,
                     Query::LocalSize,
                     Query::GlobalSize,
                     Query::GroupCount,
                     Query::GlobalOffset,
+                    Query::EnqueuedLocalSize,
+                    |_| Query::WorkDimensions,
                 ];
                 self.query(rng.pick(&queries)(axis))
             }
             (0 | 1, false) => {
                 self.query(rng.pick(&[Query::LocalId(axis), Query::GlobalId(axis), Query::LocalLinearId]))
             }
+            (2, false) if self.has_sub_groups() => self.sub_group_query(rng),
             _ if !self.is_kernel() => self.passed_input(rng, uniform),
             _ => {
                 let stored = if ty.bits().is_multiple_of(8) { ty } else { ty.with_element(Type::I64) };
@@ -241,7 +250,7 @@ impl Generator<'_> {
     }
 }
 
-fn vector_of(element: Type, lanes: usize) -> Type {
+pub(super) fn vector_of(element: Type, lanes: usize) -> Type {
     match element {
         Type::Scalar(scalar) if lanes > 1 => Type::Vector(scalar, lanes as u8),
         _ => element,

@@ -1,7 +1,9 @@
 //! Pointers and accesses, within memory that is read-only or one work-item's own.
 
 use fastrand::Rng;
-use xebec_ir::{Access, AddressSpace, Aggregate, Binary, Cast, Flags, Global, IntPredicate, Op, Scalar, Type, Value};
+use xebec_ir::{
+    Access, AddressSpace, Aggregate, Binary, Cast, Flags, IntPredicate, Op, Relocation, Scalar, Type, Value,
+};
 
 use super::control::MAX_TRIPS;
 use super::expressions::Tree;
@@ -9,7 +11,7 @@ use super::signatures::Role;
 use super::{Generator, Variable};
 use crate::case::{self, AREA, Given, INPUT_BYTES};
 use crate::choices::{Choose, Cut, keyed};
-use crate::coverage::CallKind;
+use crate::kinds::Kind;
 
 /// At least [`AREA`] bytes that are aligned to 16, hold defined values, and belong to one work-item.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,25 +30,14 @@ pub(super) enum Area {
 
 impl Generator<'_> {
     pub(super) fn global(&mut self, name: &'static str, space: AddressSpace, size: u32) -> Value {
-        self.note(CallKind::LocalVariable, space == AddressSpace::Local && !self.is_kernel());
+        self.note(Kind::LocalInCallee, space == AddressSpace::Local && !self.is_kernel());
         let id = *self.globals.entry(name).or_insert_with(|| {
             let bytes = if space == AddressSpace::Local {
                 Vec::new()
             } else {
                 case::data(&mut keyed(self.seed, name), size.min(INPUT_BYTES / 4))
             };
-            let (size, constant) = (size.into(), space == AddressSpace::Constant);
-            self.module.globals.push(Global {
-                function_pointers: Vec::new(),
-                linkage: Default::default(),
-                name: name.into(),
-                space,
-                size,
-                align: 16,
-                constant,
-                bytes,
-                relocations: Vec::new(),
-            })
+            self.module.globals.push(case::variable(name, space, size, bytes))
         });
         self.unit.function.global(id, space)
     }
@@ -106,6 +97,19 @@ impl Generator<'_> {
         self.global("constants", AddressSpace::Constant, INPUT_BYTES / 2)
     }
 
+    /// A pointer to an area's worth of the table, from a list of such pointers in constant data.
+    fn listed_pointer(&mut self, tree: &mut Tree) -> Value {
+        const NAME: &str = "pointers";
+        self.note(Kind::PointerInData, true);
+        let (table, list) = (self.table(), self.global(NAME, AddressSpace::Constant, 16));
+        let Op::Global(target) = self.unit.function[table].op else { unreachable!("the table is a variable") };
+        let data = &mut self.module.globals[self.globals[NAME]];
+        data.bytes.clear();
+        data.relocations = [(0, 80), (8, 16)].map(|(offset, addend)| Relocation { offset, target, addend }).into();
+        let entry = self.within(tree, list, 16, 8, 8);
+        self.build().load(Type::pointer(AddressSpace::Constant), entry, Access::aligned(8))
+    }
+
     pub(super) fn initial_pointer(&mut self, space: AddressSpace) -> Value {
         let area = match space {
             AddressSpace::Global => Area::Work,
@@ -116,7 +120,7 @@ impl Generator<'_> {
         self.build().cast(Cast::AddressSpace, pointer, Type::pointer(space))
     }
 
-    fn is_addressed(&self) -> bool {
+    pub(super) fn is_addressed(&self) -> bool {
         self.unit.callee.is_some_and(|callee| callee.family.addressed)
     }
 
@@ -193,6 +197,16 @@ impl Generator<'_> {
     }
 
     pub(super) fn readable_address(&mut self, tree: &mut Tree, size: u32, align: u32) -> Value {
+        if self.features.unusual_data && tree.rng.one_in(3) {
+            let is_private = tree.rng.bool();
+            self.note(Kind::PrivateConstant, is_private);
+            let base = if is_private {
+                self.global("private", AddressSpace::Private, AREA)
+            } else {
+                self.listed_pointer(tree)
+            };
+            return self.within(tree, base, AREA, size, align);
+        }
         let base = match tree.rng.u32(..if tree.uniform { 3 } else { 9 }) {
             0 if self.is_kernel() => self.given(Given::Input),
             1 if self.is_kernel() => self.given(Given::Table),
@@ -213,7 +227,8 @@ impl Generator<'_> {
             let index = self.linear_in_counters(&mut tree.rng, count);
             return self.element(base, index, align);
         }
-        let ty = tree.rng.pick(&[Type::I32, Type::I32, Type::I32, Type::I64, Type::I16]);
+        let kept = Some(self.any_type(&mut tree.rng)).filter(|ty| ty.is_int() && !ty.is_vector() && ty.bits() > 16);
+        let ty = tree.rng.pick(&[Type::I32, Type::I32, kept.unwrap_or(Type::I32), Type::I64, Type::I16]);
         let (any, mask, sign) = (self.operand(tree, ty), (1 << count.ilog2()) - 1, 1 << (ty.bits() - 1));
         let mut builder = self.build();
         let mut index = builder.binary_constant(Binary::And, any, if form == 3 { mask / 2 } else { mask });
@@ -359,6 +374,7 @@ impl Generator<'_> {
     pub(super) fn copy(&mut self, rng: &mut Rng) {
         let (mut tree, size, align) =
             (self.root(rng), rng.pick(&[1, 3, 4, 7, 12, 16, 31, 48]), rng.pick(&[1, 2, 4, 16]));
+        self.note(Kind::BlockCopy, true);
         let (target, access) = (self.own_address(&mut tree, size, align), Access::aligned(align));
         let mut count = self.constant(Type::I64, size.into());
         if rng.one_in(3) {
@@ -406,7 +422,14 @@ impl Generator<'_> {
         if rng.bool() {
             let (address, condition) = (self.readable_address(&mut tree, 24, 8), self.operand(&mut tree, Type::BOOL));
             let loaded = self.build().load(ty, address, access);
-            whole = if rng.bool() { loaded } else { self.build().select(condition, loaded, whole) };
+            whole = match rng.u32(..3) {
+                0 => loaded,
+                1 => self.build().select(condition, loaded, whole),
+                _ => {
+                    self.only_if(condition, |_| {});
+                    self.build().push(Op::Phi, ty, &[whole, loaded])
+                }
+            };
         }
         let [changed, seen] = [(); 2].map(|()| rng.u32(..fields.len() as u32));
         let member = match fields[changed as usize] {

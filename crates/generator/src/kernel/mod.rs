@@ -7,9 +7,12 @@
 mod arithmetic;
 mod callees;
 mod calls;
+mod collectives;
 mod control;
 mod expressions;
+mod features;
 mod guards;
+mod library;
 mod local_patterns;
 mod memory;
 mod packing;
@@ -19,22 +22,25 @@ mod signatures;
 mod spaces;
 mod stack;
 mod stencils;
+mod streams;
+mod whole_floats;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use xebec_ir::interpreter::Launch;
 use xebec_ir::{
-    Access, AddressSpace, Axis, Binary, Block, Builder, Cast, Flags, Function, FunctionId, GlobalId, Kernel, Module,
-    Op, Query, Terminator, Type, Value,
+    Access, AddressSpace, Axis, Binary, Block, Builder, Cast, Contents, Flags, Function, FunctionId, GlobalId, Kernel,
+    Module, Op, Query, Terminator, Type, Value,
 };
 
 use self::callees::{Callee, Family};
 use self::control::Exit;
+use self::features::Features;
 use self::memory::Area;
 use self::signatures::Role;
-use crate::case::{self, Case, Given, RESULT_SLOTS};
+use crate::case::{self, Case, Given, KERNEL, RESULT_SLOTS};
 use crate::choices::{Choose, Cut, Cuts, Node, keyed};
-use crate::coverage::{CallKind, CallKinds};
+use crate::kinds::{Kind, Kinds};
 
 /// The case for a seed.
 pub fn generate(seed: u64, cuts: &Cuts) -> Case {
@@ -42,7 +48,7 @@ pub fn generate(seed: u64, cuts: &Cuts) -> Case {
     let (launch, features) = (case::launch(&mut rng), Features::new(&mut rng));
     let required_group_size = rng.one_in(3).then_some(launch.local_size);
     let arguments = case::arguments(&mut rng, &launch);
-    let mut function = Function::new("generated", case::parameters(&mut rng), Type::Void);
+    let mut function = Function::new(KERNEL, case::parameters(&mut rng), Type::Void);
     function.kernel = Some(Kernel { required_group_size, ..Kernel::default() });
     let mut generator = Generator {
         seed,
@@ -51,95 +57,33 @@ pub fn generate(seed: u64, cuts: &Cuts) -> Case {
         launch,
         module: Module::default(),
         nodes: Vec::new(),
-        kinds: CallKinds::new(),
+        kinds: Kinds::new(),
         callees: FxHashMap::default(),
         prototypes: FxHashMap::default(),
         globals: FxHashMap::default(),
         unit: Unit::new(function, seed),
     };
     generator.body(&mut rng);
-    let Generator { mut module, unit, launch, features, nodes, kinds, .. } = generator;
-    module.functions.push(unit.finish());
+    let Generator { mut module, unit, launch, features, nodes, mut kinds, .. } = generator;
+    let kernel = unit.finish();
+    let second = (kinds.contains(&Kind::Call) && rng.one_in(12)).then(|| second_kernel(&mut rng, &kernel));
+    kinds.extend(second.is_some().then_some(Kind::SecondKernel));
+    let mut kernels: Vec<Function> = second.into_iter().chain([kernel]).collect();
+    rng.shuffle(&mut kernels);
+    kernels.into_iter().for_each(|kernel| _ = module.functions.push(kernel));
+    for (contents, kind) in [(Contents::DOUBLE, Kind::Double), (Contents::ODD_INTEGER, Kind::OddInteger)] {
+        kinds.extend(module.functions.values().any(|function| function.may_have(contents)).then_some(kind));
+    }
     let build_options = if features.float_division { "-cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
     Case { module, launch, arguments, build_options, kinds, nodes }
 }
 
-/// Each kernel leaves out much, so that what remains meets itself often (Groce et al., "Swarm Testing", 2012).
-struct Features {
-    /// Those of the variables.
-    types: Vec<Type>,
-    statements: u32,
-    expression_depth: u32,
-    /// These are weights, and may be zero.
-    branches: u32,
-    loops: u32,
-    gotos: u32,
-    memory: u32,
-    generic_pointers: u32,
-    atomics: u32,
-    barriers: u32,
-    calls: u32,
-    variable_arrays: u32,
-    over_aligned: u32,
-    structs: u32,
-    pressure: u32,
-    division: u32,
-    float_division: bool,
-    /// How deeply functions call each other, apart from recursion.
-    call_levels: u32,
-    /// The level that has a recursive family.
-    recursive_level: Option<u32>,
-    function_pointers: bool,
-    wide_signatures: bool,
-}
-
-impl Features {
-    fn new(rng: &mut Rng) -> Self {
-        let (vectors, floats, odd) = (rng.one_in(3), rng.bool(), rng.one_in(4));
-        let ty = |rng: &mut Rng| {
-            let odd_type = Type::int(rng.pick(&[3, 7, 13, 24, 31, 33, 40, 57]));
-            let (floats, odd) = (u32::from(floats), u32::from(odd));
-            let element = rng.weighted(&[
-                (2, Type::I32),
-                (3, Type::I64),
-                (2, Type::I16),
-                (2, Type::I8),
-                (1, Type::BOOL),
-                (4 * floats, Type::F32),
-                (2 * floats, Type::F16),
-                (4 * odd, odd_type),
-            ]);
-            match element {
-                Type::Scalar(scalar) if vectors && rng.bool() => Type::Vector(scalar, rng.pick(&[2, 2, 3, 4, 4, 8])),
-                _ => element,
-            }
-        };
-        let types = std::iter::once(Type::I32).chain((0..rng.u32(..4)).map(|_| ty(rng))).collect();
-        let mut weight = |in_ten: u32| if rng.u32(..10) < in_ten { rng.u32(1..=3) } else { 0 };
-        Self {
-            types,
-            branches: weight(8),
-            loops: weight(7),
-            gotos: weight(3),
-            memory: weight(6),
-            generic_pointers: weight(4),
-            atomics: weight(3),
-            barriers: weight(3),
-            calls: weight(6),
-            variable_arrays: weight(1),
-            over_aligned: weight(1),
-            structs: weight(2),
-            pressure: weight(2),
-            division: weight(3),
-            float_division: rng.one_in(5),
-            call_levels: rng.pick(&[1, 2, 2, 3]),
-            recursive_level: rng.one_in(3).then(|| rng.pick(&[1, 1, 2])),
-            function_pointers: rng.one_in(3),
-            wide_signatures: rng.bool(),
-            statements: rng.u32(3..12),
-            expression_depth: rng.u32(1..4),
-        }
-    }
+/// A copy, which may require another width than the first kernel gets.
+fn second_kernel(rng: &mut Rng, first: &Function) -> Function {
+    let mut second = first.clone();
+    second.name = "second".into();
+    second.kernel = Some(Kernel { required_sub_group_size: rng.bool().then_some(16), ..Kernel::default() });
+    second
 }
 
 struct Generator<'a> {
@@ -149,7 +93,7 @@ struct Generator<'a> {
     launch: Launch,
     module: Module,
     nodes: Vec<Node>,
-    kinds: CallKinds,
+    kinds: Kinds,
     /// Each with its first caller.
     callees: FxHashMap<Callee, (FunctionId, Option<Callee>)>,
     prototypes: FxHashMap<Family, FunctionId>,
@@ -272,7 +216,7 @@ impl Generator<'_> {
         self.unit.callee.is_none()
     }
 
-    fn note(&mut self, kind: CallKind, applies: bool) {
+    fn note(&mut self, kind: Kind, applies: bool) {
         self.kinds.extend(applies.then_some(kind));
     }
 
@@ -281,7 +225,7 @@ impl Generator<'_> {
     }
 
     fn query(&mut self, query: Query) -> Value {
-        self.note(CallKind::Query, !self.is_kernel());
+        self.note(Kind::QueryInCallee, !self.is_kernel());
         self.build().push(Op::Query(query), Type::I32, &[])
     }
 

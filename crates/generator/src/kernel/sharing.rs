@@ -8,7 +8,7 @@ use xebec_ir::{
 use super::{Generator, Variable};
 use crate::case::{AREA, COUNTERS, Given};
 use crate::choices::Choose;
-use crate::coverage::CallKind;
+use crate::kinds::Kind;
 
 const COMMUTATIVE: [AtomicOp; 8] = {
     use AtomicOp::*;
@@ -16,33 +16,63 @@ const COMMUTATIVE: [AtomicOp; 8] = {
 };
 
 impl Generator<'_> {
-    fn atomic(&mut self, rng: &mut Rng, op: AtomicOp, operands: &[Value]) -> Value {
-        let ordering = rng.pick(&[Ordering::Relaxed, Ordering::Relaxed, Ordering::Sequential]);
-        let atomic = Atomic { op, surface: Surface::Pointer, scope: Scope::Device, ordering };
-        self.build().push(Op::Atomic(atomic), if op == AtomicOp::Store { Type::Void } else { Type::I32 }, operands)
+    fn atomic(&mut self, rng: &mut Rng, op: AtomicOp, ty: Type, operands: &[Value]) -> Value {
+        self.note(Kind::Atomic, true);
+        self.note(Kind::WideAtomic, ty == Type::I64);
+        self.note(Kind::FloatAtomic, ty == Type::F32);
+        let one_sided = match op {
+            AtomicOp::Load => Ordering::Acquire,
+            AtomicOp::Store => Ordering::Release,
+            _ => rng.pick(&[Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease]),
+        };
+        let ordering = rng.pick(&[Ordering::Relaxed, Ordering::Relaxed, Ordering::Sequential, one_sided]);
+        let scope = rng.pick(&[Scope::Device, Scope::Device, Scope::System]);
+        let atomic = Atomic { op, surface: Surface::Pointer, scope, ordering };
+        self.build().push(Op::Atomic(atomic), if op == AtomicOp::Store { Type::Void } else { ty }, operands)
     }
 
     pub(super) fn barrier(&mut self, global: bool) {
-        self.note(CallKind::Barrier, !self.is_kernel());
+        self.note(Kind::BarrierInCallee, !self.is_kernel());
         let fence = Fence { scope: Scope::WorkGroup, ordering: Ordering::AcquireRelease, global, local: !global };
-        self.build().push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[]);
+        self.note(Kind::SplitBarrier, self.features.split_barriers);
+        if self.features.split_barriers {
+            self.build().push(Op::Arrive(Fence { ordering: Ordering::Release, ..fence }), Type::Void, &[]);
+            self.build().push(Op::Await(Fence { ordering: Ordering::Acquire, ..fence }), Type::Void, &[]);
+        } else {
+            self.build().push(Op::Barrier(Scope::WorkGroup, fence), Type::Void, &[]);
+        }
     }
 
     /// Any operation on memory that no other work-item touches, so that its result counts.
     pub(super) fn own_atomic(&mut self, rng: &mut Rng) {
         use AtomicOp::{CompareExchange, Exchange, Load, Or, Store};
-        let (mut tree, commutative) = (self.root(rng), rng.pick(&COMMUTATIVE));
+        if rng.one_in(6) {
+            return self.float_atomic(rng);
+        }
+        // In local memory 64 bits take a lock, which is a local variable.
+        let ty = if !self.is_addressed() && rng.one_in(4) { Type::I64 } else { Type::I32 };
+        let (mut tree, commutative, size) = (self.root(rng), rng.pick(&COMMUTATIVE), ty.bits() / 8);
         let op = rng.pick(&[commutative, commutative, Or, Load, Store, Exchange, CompareExchange]);
-        let mut operands: Vec<Value> = (0..op.data_operands()).map(|_| self.operand(&mut tree, Type::I32)).collect();
-        let address = self.own_address(&mut tree, 4, 4);
+        let mut operands: Vec<Value> = (0..op.data_operands()).map(|_| self.operand(&mut tree, ty)).collect();
+        let address = self.own_address(&mut tree, size, size);
         if op == CompareExchange && rng.bool() {
-            operands[0] = self.build().load(Type::I32, address, Access::aligned(4));
+            operands[0] = self.build().load(ty, address, Access::aligned(size));
         }
         operands.push(address);
-        let old = self.atomic(rng, op, &operands);
+        let old = self.atomic(rng, op, ty, &operands);
         if op != Store {
             self.observe(old);
         }
+    }
+
+    fn float_atomic(&mut self, rng: &mut Rng) {
+        let (mut tree, op) = (self.root(rng), rng.pick(&[AtomicOp::FAdd, AtomicOp::FMin, AtomicOp::FMax]));
+        let [first, second] = [false, rng.bool()].map(|uniform| self.small_float(rng, Type::F32, uniform));
+        let (address, access) = (self.own_address(&mut tree, 4, 4), Access::aligned(4));
+        self.build().store(first, address, access);
+        let old = self.atomic(rng, op, Type::F32, &[second, address]);
+        let new = self.build().load(Type::F32, address, access);
+        [old, new].into_iter().for_each(|value| self.observe(value));
     }
 
     /// Updates a counter that all share. Each counter only ever meets one operation.
@@ -53,7 +83,7 @@ impl Generator<'_> {
             (self.given(Given::Counters), self.build().binary_constant(Binary::URem, any, per_kind));
         let row = self.build().offset_bytes(counters, kind as u64 * per_kind * 4);
         let address = self.element(row, index, 4);
-        self.atomic(rng, COMMUTATIVE[kind], &[value, address]);
+        self.atomic(rng, COMMUTATIVE[kind], Type::I32, &[value, address]);
     }
 
     /// Passes values between the work-items of a group. Only for convergent code.
@@ -94,7 +124,7 @@ impl Generator<'_> {
         self.continue_in(after);
         self.barrier(false);
         let op = rng.pick(&COMMUTATIVE);
-        self.atomic(rng, op, &[value, total]);
+        self.atomic(rng, op, Type::I32, &[value, total]);
         self.barrier(false);
         let result = self.build().load(Type::I32, total, access);
         self.barrier(false);

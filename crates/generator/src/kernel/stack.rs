@@ -6,7 +6,7 @@ use xebec_ir::{Access, AddressSpace, Binary, Cast, Op, Type, Value};
 use super::{Generator, Scope};
 use crate::case::AREA;
 use crate::choices::Choose;
-use crate::coverage::CallKind;
+use crate::kinds::Kind;
 
 const PRIVATE: Type = Type::pointer(AddressSpace::Private);
 
@@ -14,8 +14,8 @@ impl Generator<'_> {
     /// An array, at least as large as an area, that must keep its contents across other statements.
     pub(super) fn variable_array(&mut self, rng: &mut Rng, body: &mut Rng, uniform: bool, inner: Scope) {
         let is_in_loop = !self.unit.counters.is_empty();
-        self.note(CallKind::VariableArray, true);
-        self.note(CallKind::VariableArrayInLoop, is_in_loop);
+        self.note(Kind::VariableArray, true);
+        self.note(Kind::VariableArrayInLoop, is_in_loop);
         let (ty, align) = (rng.pick(&[Type::I32, Type::I64]), rng.pick(&[16, 16, 16, 64, 256]));
         let (any, byte) = (self.expression(rng, ty, uniform), self.input(rng, Type::I8, false));
         let mut builder = self.build();
@@ -45,7 +45,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn over_aligned(&mut self, rng: &mut Rng) {
-        self.note(CallKind::OverAligned, true);
+        self.note(Kind::OverAligned, true);
         let align = rng.pick(&[32, 64, 128, 512]);
         let (variable, value) = (self.alloca(rng.pick(&[4, 20, 64]), align), self.expression(rng, Type::I32, false));
         self.build().store(value, variable, Access::aligned(align));
