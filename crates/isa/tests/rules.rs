@@ -1,11 +1,16 @@
 //! Each of the validator's rules, with an instruction that keeps it and a near one that breaks it.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use xebec_isa::Opcode::*;
 use xebec_isa::Type::*;
 use xebec_isa::message::*;
 use xebec_isa::{
-    Annotation, Branch, Condition, DG2, Descriptor, Destination, Detail, Flag, Indirect, Instruction, MathFunction,
-    Opcode, Pipe, Region, Register, Send, Source, Systolic, TGL, Target, TokenMode, Type, validate,
+    Annotation, Branch, Condition, DG2, Descriptor, Destination, Detail, File, Flag, Indirect, Instruction,
+    MathFunction, Opcode, PVC, Pipe, Predicate, PredicateMode, Region, Register, Send, SharedFunction, Source,
+    Systolic, TGL, Target, TokenMode, Type, validate,
 };
 
 const ACC: Register = Register::ACCUMULATOR;
@@ -53,11 +58,54 @@ impl Change for Instruction {
     }
 }
 
+thread_local! {
+    static TRIPPED: RefCell<BTreeSet<&'static str>> = const { RefCell::new(BTreeSet::new()) };
+}
+
+/// The strings in each file that can refuse an instruction. Each is a rule.
+fn sentences(path: &Path) -> Vec<String> {
+    if path.is_dir() {
+        return path.read_dir().unwrap().flat_map(|entry| sentences(&entry.unwrap().path())).collect();
+    }
+    let text = std::fs::read_to_string(path).unwrap();
+    let refuses = text.contains("require(") || text.contains("Violation(");
+    let code = text.lines().filter(|line| refuses && !line.trim_start().starts_with(['/', '#']));
+    code.flat_map(|line| line.split('"').skip(1).step_by(2)).map(String::from).collect()
+}
+
+#[test]
+fn every_rule_in_the_source_has_its_own_sentence_and_is_tripped() {
+    let tests = [
+        fields_must_fit,
+        fields_of_pvc,
+        controls,
+        types,
+        regions,
+        float_lanes_stay_aligned,
+        packed_words_keep_their_places_on_pvc,
+        operations,
+        macros_and_division,
+        sends,
+        image_messages,
+        messages_that_a_target_lacks,
+        blocks_of_matrices,
+    ];
+    tests.iter().for_each(|test| test());
+    let mut rules = sentences(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    rules.sort();
+    assert_eq!(rules.windows(2).find(|pair| pair[0] == pair[1]), None, "two rules cannot be told apart");
+    let tripped = TRIPPED.take();
+    let untested: Vec<&String> = rules.iter().filter(|rule| !tripped.contains(rule.as_str())).collect();
+    assert!(untested.is_empty(), "no test trips {untested:#?}");
+    assert_eq!(rules.len(), tripped.len(), "a rule was not found in the source");
+}
+
 #[track_caller]
 fn rule_on(target: &Target, words: &str, accepted: Instruction, refused: Instruction) {
     assert_eq!(validate(&accepted, target), Ok(()), "{accepted}");
     let violation = validate(&refused, target).expect_err(words);
     assert!(violation.0.contains(words), "expected `{words}`, got `{violation}`");
+    TRIPPED.with_borrow_mut(|tripped| tripped.insert(violation.0));
 }
 
 /// `accepted` passes, and after `change` it is refused in a message with these words.
@@ -100,6 +148,25 @@ fn fields_must_fit() {
     let boolean = op(Bfn, UD).change(|i| i.detail = Detail::Boolean(0x96));
     rule("only the condition modifiers", boolean.test(Condition::Equal), |i| i.test(Condition::NotEqual));
     rule("no source modifiers", boolean, |i| i.with(0, r(2).vector(UD).negated()));
+    rule("width cannot be 0", mad, |i| i.region(1, 0, 0));
+    let flags = |number| op(Mov, D).with(0, Register::new(File::Flag, number, 0).scalar(D));
+    rule("architecture register does not exist", flags(1), |_| flags(4));
+    let indirect = |address, offset| add.with(0, Source::indirect(Indirect { address, offset }, Region::SCALAR, D));
+    rule("a0 has 16 words", indirect(15, 0), |_| indirect(16, 0));
+    rule("an indirect offset", indirect(0, 508), |_| indirect(0, 512));
+}
+
+#[test]
+fn fields_of_pvc() {
+    let add = op(Add, D);
+    rule_on(&PVC, "multiple of 8", add.lanes(4).at_lane(8), add.lanes(4).at_lane(4));
+    rule_on(&PVC, "only `mach` can", add, add.writing_accumulator());
+    let any = |mode| add.change(|i| i.predicate = Some(Predicate { mode, inverted: false }));
+    rule_on(&PVC, "a predicate combines", any(PredicateMode::Any8), any(PredicateMode::Any4));
+    rule_on(&PVC, "an odd byte", add.with(0, r(2).at(1).scalar(B)), add.with(1, r(2).at(1).scalar(B)));
+    let read = |register: Register| op(Mov, UW).with(0, register.scalar(UW));
+    rule_on(&PVC, "`mme` is no operand", read(ACC), read(Register::new(File::Accumulator, 8, 0)));
+    rule_on(&PVC, "named from its start", read(Register::CHANNEL_ENABLE), read(Register::CHANNEL_ENABLE.at(2)));
 }
 
 #[test]
@@ -196,6 +263,8 @@ fn packed_words_keep_their_places_on_pvc() {
     assert_eq!([pack(r(10), 0, 2), pack(r(10).at(16), 34, 2), pack(r(10).at(32), 0, 2)].map(holds), [true; 3]);
     assert_eq!([pack(r(10).at(16), 0, 2), pack(r(10), 0, 4), pack(Register::NULL, 0, 1)].map(holds), [false; 3]);
     assert_eq!(validate(&pack(r(10).at(16), 0, 2), &DG2), Ok(()));
+    rule_on(&PVC, "keep its lane's place", pack(r(10), 0, 2), pack(r(10).at(16), 0, 2));
+    rule_on(&PVC, "a null result of words", pack(r(10), 0, 1), pack(Register::NULL, 0, 1));
 }
 
 #[test]
@@ -233,10 +302,24 @@ fn operations() {
     rule("all f or all hf", math(MathFunction::Sqrt, HF), |_| math(MathFunction::Sqrt, D));
     rule("only general registers", math(MathFunction::Sqrt, F), |i| i.with(0, ACC.vector(F)));
     rule("broadcast a half", math(MathFunction::Sqrt, HF), |i| i.region(0, 1, 0));
+    rule("`math` cannot have a condition", math(MathFunction::Sqrt, F), |i| i.test(Condition::Equal));
+    rule("`mach` takes", op(Mach, D), |i| i.to(r(1).destination(W).strided(2)));
+    rule_on(&TGL, "does not have the operation", op(Add, D), op(Add3, D));
     let shape = Detail::Systolic(Systolic { depth: 8, repeat: 1, halvings: [0; 2] });
     let dpas = op(Dpas, B).to(r(1).destination(D)).with(0, r(2).vector(D)).change(|i| i.detail = shape);
     rule("depth 8", dpas, |i| i.lanes(16));
     rule("sums bytes", dpas, |i| i.with(1, r(2).vector(W)));
+    let too_long = Detail::Systolic(Systolic { depth: 8, repeat: 9, halvings: [0; 2] });
+    rule("shape does not exist", dpas, |i| i.change(|i| i.detail = too_long));
+}
+
+#[test]
+fn macros_and_division() {
+    rule("each with `mme0`", op(Madm, F), |i| i.change(|i| i.macro_registers[1] = 9));
+    rule("`madm` are all", op(Madm, F), |_| op(Madm, HF));
+    let divide = |ty| op(Math, ty).change(|i| i.detail = Detail::Math(MathFunction::Quotient));
+    rule_on(&TGL, "`math` takes only integer dwords", divide(D), divide(W));
+    rule_on(&TGL, "`math` has no source modifiers", divide(D), divide(D).with(0, r(2).vector(D).negated()));
 }
 
 #[test]
@@ -262,6 +345,7 @@ fn sends() {
     rule("known message", store, |i| i.fields(|send| send.descriptor = Descriptor::Immediate(0x0200_003f)));
     rule("must be in a0.0", store, |i| i.fields(|send| send.descriptor = Descriptor::Address(1)));
     rule("11 low zeros", store, |i| i.fields(|send| send.surface_offset = true));
+    rule("at most 31 registers", store, |i| i.fields(|send| send.source1_length = 32));
     rule("lengths are not", store, |i| i.lanes(8));
     rule("more lanes", store, |_| send(base, 32));
     rule_on(&Target { has_lsc: false, ..DG2.clone() }, "no load/store cache", end, store);
@@ -301,4 +385,49 @@ fn image_messages() {
     rule("1 to 4 coordinates", typed(true, 6, 0), |_| typed(true, 4, 0));
     rule("more lanes", typed(true, 6, 0), |i| i.lanes(16));
     rule("lengths are not", typed(false, 2, 4), |_| typed(false, 2, 3));
+    rule("needs a channel", typed(false, 2, 4), |i| {
+        // The descriptor lists the channels that are left out.
+        i.fields(|send| {
+            if let Descriptor::Immediate(bits) = &mut send.descriptor {
+                *bits |= 0xf00;
+            }
+        })
+    });
+    let block = |registers| load(Message::MediaBlock(MediaBlock { store: false, surface: 1, registers }), 1, &DG2);
+    rule("a media block fills", block(8), |_| block(9));
+    rule_on(&Target { has_sampler: false, ..DG2.clone() }, "no sampler", block(8), sample(6, 8));
+}
+
+fn load(message: Message, lanes: u8, target: &Target) -> Instruction {
+    Instruction::message(message, lanes, r(40), r(20), Register::NULL, target)
+}
+
+#[test]
+fn messages_that_a_target_lacks() {
+    let end = |target| Instruction::message(Message::EndOfThread, 8, Register::NULL, r(112), Register::NULL, target);
+    rule_on(&TGL, "another unit ends", end(&TGL), end(&DG2));
+    rule_on(&PVC, "only fused EUs", end(&PVC), end(&PVC).fields(|send| send.serialize = true));
+    let (surface, data) = (Surface::Local, ScatteredData::Channels(1));
+    let access = Scattered { operation: Operation::Load, surface, a64: false, data, lanes: 8, header: false };
+    let gather = load(Message::Scattered(access), 8, &TGL);
+    rule_on(&TGL, "the scattered message", gather, gather.lanes(16));
+    let in_address = gather.fields(|send| send.extended = Descriptor::Address(2));
+    rule_on(&TGL, "no ExBSO", in_address, in_address.fields(|send| send.surface_offset = true));
+    let unit = SharedFunction::UntypedGlobal;
+    let fence = Message::Fence(Fence { unit, scope: FenceScope::Local, flush: Flush::None });
+    rule_on(&TGL, "cache to fence", gather, load(fence, 1, &DG2));
+}
+
+#[test]
+fn blocks_of_matrices() {
+    let (data_size, cache) = (DataSize::D16, Cache::Default);
+    let words = Block2d { store: false, data_size, transposed: false, packed: false, cache, registers: 4 };
+    let dwords = Block2d { data_size: DataSize::D32, ..words };
+    let send = |block| load(Message::Block2d(block), 1, &PVC);
+    rule_on(&Target { has_2d_blocks: false, ..PVC.clone() }, "no 2D block", op(Add, D), send(words));
+    rule_on(&PVC, "not widened", send(words), send(Block2d { data_size: DataSize::D16U32, ..words }));
+    let [transposed, packed] =
+        [|block| Block2d { transposed: true, ..block }, |block| Block2d { packed: true, ..block }];
+    rule_on(&PVC, "are transposed", send(transposed(dwords)), send(transposed(words)));
+    rule_on(&PVC, "are packed", send(packed(words)), send(packed(dwords)));
 }

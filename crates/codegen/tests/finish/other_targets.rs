@@ -77,6 +77,9 @@ fn stale_operands_are_replaced_16012061344() {
     let indirect = Source::indirect(Indirect { address: 0, offset: 0 }, Region::SCALAR, UD);
     let read = Instruction::mov(1, r(5).destination(UD), indirect).no_mask();
     assert_eq!(waits_on(&TGL, &[read, add(D, 2, 3, 4)]), "mov; add @1; mov");
+    let options = Options { validate: true, ..Options::default() };
+    let refusal = finish(listing_on(&TGL, &[read.predicated(Flag(0), false)]), &TGL, options);
+    assert!(refusal.unwrap_err().to_string().contains("16012061344"));
 }
 
 #[test]

@@ -301,7 +301,7 @@ fn basic<L: Layout>(instruction: &Instruction) -> Result {
 #[inline(always)]
 fn ternary_region(region: Region, lanes: u8, layout: &SourceFields) -> Result {
     let Region { vertical, width, horizontal } = region;
-    require(width != 0, "a region's width must be 1, 2, 4, 8 or 16")?;
+    require(width != 0, "a region's width cannot be 0")?;
     let has_vertical = layout.vertical.mask() != 0;
     let code = ternary::VERTICALS.iter().position(|&known| known == vertical).filter(|_| has_vertical);
     // The hardware derives the width from the two strides.
@@ -360,7 +360,7 @@ fn three_sources<L: Layout>(instruction: &Instruction) -> Result {
     require(matches!(stride, 1 | 2), "a three-source instruction's destination has a stride of 1 or 2")?;
     let function = match (instruction.opcode, instruction.detail) {
         (Opcode::Bfn, Detail::Boolean(table)) => {
-            require(sources.iter().all(|s| !s.negate && !s.absolute), "this operation has no source modifiers")?;
+            require(sources.iter().all(|s| !s.negate && !s.absolute), "`bfn` has no source modifiers")?;
             let code = ternary::BOOLEAN_CONDITIONS.iter().position(|&known| known == instruction.condition);
             let code = code.ok_or(Violation("`bfn` has only the condition modifiers eq, gt and lt"))?;
             ternary::BOOLEAN_TABLE.put(table) | ternary::BOOLEAN_CONDITION.put(code as u64)

@@ -86,7 +86,7 @@ pub(super) fn check(instruction: &Instruction, target: &Target) -> Result {
             let dwords = sources.iter().all(|source| DWORDS.contains(&source.ty) || is_short_immediate(source));
             require(dwords && DWORDS.contains(&to), "this operation takes only integer dwords")
         }
-        Bfi2 => require(all_among(DWORDS), "this operation takes only integer dwords"),
+        Bfi2 => require(all_among(DWORDS), "`bfi2` takes only integer dwords"),
         Frc | Rndu | Rndd | Rnde | Rndz => require(all_among(&[Type::F]), "this operation takes only 32-bit floats"),
         _ => Ok(()),
     }
@@ -123,7 +123,7 @@ fn through_accumulator(instruction: &Instruction, target: &Target) -> Result {
     if instruction.opcode == Opcode::Mach {
         // Intel's decoder for Xe-HPC knows no other type for the second source.
         let second_fits = !crate::binary::is_wide(target) || DWORDS.contains(&instruction.sources[1].ty);
-        require(DWORDS.contains(&to) && second_fits, "this operation takes only integer dwords")?;
+        require(DWORDS.contains(&to) && second_fits, "`mach` takes only integer dwords")?;
     } else {
         require(to == Type::UD && instruction.sources[0].ty == to, "`addc` and `subb` work on ud")?;
         require(instruction.writes_accumulator, "`addc` and `subb` need AccWrEn")?;
@@ -142,8 +142,8 @@ fn math(instruction: &Instruction, target: &Target) -> Result {
     let to = instruction.destination.ty;
     let has_unit = matches!(to, Type::F | Type::HF) || to == Type::DF && instruction.is_macro();
     if matches!(instruction.detail, Detail::Math(QuotientAndRemainder | Quotient | Remainder)) {
-        require(all_types(instruction, |ty| DWORDS.contains(&ty)), "this operation takes only integer dwords")?;
-        require(!instruction.used_sources().iter().any(is_modified), "this operation has no source modifiers")?;
+        require(all_types(instruction, |ty| DWORDS.contains(&ty)), "a division in `math` takes only integer dwords")?;
+        require(!instruction.used_sources().iter().any(is_modified), "a division in `math` has no source modifiers")?;
     } else {
         require(has_unit && all_types(instruction, |ty| ty == to), "the operands of `math` are all f or all hf")?;
     }

@@ -67,17 +67,17 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             require(!block.transposed || bytes >= 4 && !block.store, "only loads of d32 and d64 are transposed")?;
             require(!block.packed || bytes < 4 && !block.store, "only loads of d8 and d16 are packed")?;
         }
-        Message::Fence(_) => require(target.has_lsc, "this GPU has no load/store cache")?,
+        Message::Fence(_) => require(target.has_lsc, "this GPU has no load/store cache to fence")?,
         Message::EndOfThread => require(
             (send.function == SharedFunction::ThreadDispatch) == target.ends_at_spawner,
             "on this GPU another unit ends a thread",
         )?,
         Message::Scattered(access) => {
-            require(lanes <= target.legacy_lanes(access.lanes), "more lanes run than the message has")?
+            require(lanes <= target.legacy_lanes(access.lanes), "more lanes run than the scattered message has")?
         }
         Message::Sampler(access) => {
             require(target.has_sampler, "this GPU has no sampler")?;
-            require(lanes <= access.lanes, "more lanes run than the message has")?;
+            require(lanes <= access.lanes, "more lanes run than the sampler's message has")?;
             let counts = access.coordinates_and_channels(target);
             require(
                 matches!(counts, Some((1..=3, 1..=4))),
@@ -88,7 +88,7 @@ fn meaning(message: &Message, send: &Send, lanes: u8, target: &Target) -> Result
             require(matches!(block.registers, 1..=8), "a media block fills 1 to 8 registers")?
         }
         Message::Typed(access) => {
-            require(lanes <= target.legacy_lanes(8), "more lanes run than the message has")?;
+            require(lanes <= target.legacy_lanes(8), "more lanes run than the typed message has")?;
             // A level of detail may follow the third.
             require(matches!(access.coordinates(), Some(1..=4)), "a typed message has 1 to 4 coordinates")?;
             require(access.channels != 0, "a typed message needs a channel")?;
