@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use xebec_ir::{Function, Module, Position, Query, Refusal};
+use xebec_ir::{Block, Function, Invalid, Module, Position, Query, Refusal};
 
 use crate::analysis::fingerprint::fingerprint;
 use crate::lower::frames::LocalLayout;
@@ -35,6 +35,8 @@ pub struct Unit {
     pub locals: LocalLayout,
     /// The queries whose answers are its last parameters.
     pub passed_queries: Vec<Query>,
+    /// The code as the verifier last saw it.
+    pub verified: Option<Box<Function>>,
 }
 
 impl Unit {
@@ -42,8 +44,18 @@ impl Unit {
     pub fn new(function: Function) -> Self {
         let sizes = function.kernel.as_ref().map(|kernel| (kernel.local_size, kernel.private_size));
         let (local_size, private_size) = sizes.unwrap_or_default();
-        let (locals, passed_queries) = Default::default();
-        Self { function, local_size, private_size, is_compiled: false, uses_stack: false, locals, passed_queries }
+        let (is_compiled, uses_stack, locals, passed_queries, verified) = Default::default();
+        Self { function, local_size, private_size, is_compiled, uses_stack, locals, passed_queries, verified }
+    }
+
+    /// Most passes change nothing, and a comparison is much quicker than the verifier.
+    #[cold]
+    fn verify(&mut self, module: &Module) -> Result<(), Invalid> {
+        if !self.verified.as_ref().is_some_and(|verified| is_same(verified, &self.function)) {
+            xebec_ir::verify_function(module, &self.function)?;
+            self.verified = Some(Box::new(self.function.clone()));
+        }
+        Ok(())
     }
 
     /// Tidies the function on its way out, and records in it the memory that it was given.
@@ -53,6 +65,20 @@ impl Unit {
             (kernel.local_size, kernel.private_size) = (self.local_size, self.private_size);
         }
     }
+}
+
+/// Whether the two are equal in all that the verifier reads.
+fn is_same(old: &Function, new: &Function) -> bool {
+    let is_same_block = |&block: &Block| {
+        let (old, new) = (&old[block], &new[block]);
+        (&old.instructions, &old.terminator, &old.predecessors)
+            == (&new.instructions, &new.terminator, &new.predecessors)
+    };
+    (&old.parameters, old.result, &old.kernel, old.inlining, &old.attributes)
+        == (&new.parameters, new.result, &new.kernel, new.inlining, &new.attributes)
+        && (&old.layout, old.blocks.len()) == (&new.layout, new.blocks.len())
+        && old.layout.iter().all(is_same_block)
+        && *old.values == *new.values
 }
 
 /// An analysis that `xebec opt --print` can show.
@@ -91,7 +117,7 @@ impl Optimizer {
                 self.record_change(pass.name, &unit.function.name);
             }
             if (self.settings.verify || cfg!(debug_assertions))
-                && let Err(invalid) = xebec_ir::verify_function(&self.module, &unit.function)
+                && let Err(invalid) = unit.verify(&self.module)
             {
                 let reason = format!("internal error: the pass `{}` left invalid IR: {invalid}", pass.name);
                 return Err(Refusal::new(&unit.function, Position::default(), reason));
