@@ -23,9 +23,11 @@ mod settings;
 
 pub use analysis::frequency::work_per_private_access;
 pub use analysis::known_bits::{KnownBits, known_bits};
+pub use analysis::magnitude::magnitude_bits;
 pub use analysis::pressure::Pressure;
 pub use analysis::register_file::RegisterFile;
 pub use analysis::remat_chains::Chains;
+pub use analysis::symbolic::{Linear, Term};
 pub use analysis::uniformity::Uniformity;
 pub use debugging::by_name::{Error, PassSet, analyses, passes, print_analysis, run_passes};
 pub use debugging::check_passes::{Change, Steps, check_passes, first_difference};

@@ -31,15 +31,20 @@ pub const PRINTER: Printer = Printer {
 /// `scale * value`, with the value first extended or truncated to the width of the sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term {
+    /// What is multiplied.
     pub value: Value,
+    /// Whether it is extended with its sign.
     pub signed: bool,
+    /// The factor.
     pub scale: u64,
 }
 
 /// The terms are in order, and no two have the same value and extension.
 #[derive(Clone, Debug)]
 pub struct Linear {
+    /// The variable part.
     pub terms: SmallVec<[Term; 4]>,
+    /// The rest.
     pub constant: u64,
 }
 

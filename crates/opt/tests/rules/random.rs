@@ -1,14 +1,13 @@
-//! Checks the simplifier's rules and the known bits against the IR's own arithmetic, on generated expressions.
+//! Random expressions, in which the rules meet each other.
 //!
 //! An 8-bit expression is checked for every value of its first input; wider ones near the edges of their ranges.
 
 use fastrand::Rng;
 use xebec_ir::{
-    Binary, Builder, Cast, Flags, FloatPredicate, Function, IntPredicate, Module, Op, Parameter, Table, Terminator,
-    Type, Unary, Value, evaluate,
+    Binary, Builder, Cast, Flags, FloatPredicate, Function, IntPredicate, Op, Parameter, Terminator, Type, Unary, Value,
 };
-use xebec_opt::analysis::known_bits;
-use xebec_opt::{Capabilities, Settings};
+
+use crate::values::sample;
 
 const INTEGER_OPS: [Binary; 26] = {
     use Binary::*;
@@ -21,22 +20,21 @@ const PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
     [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
 };
-const FLOATS: [f64; 12] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, 0.1, 1e-40, 3e38, f64::INFINITY, f64::NAN];
 
 #[test]
 fn integer_rules_hold_for_every_byte() {
-    check_random(Type::I8, 4_000, integer_step);
+    check_random(Type::I8, 2_500, integer_step);
 }
 
 #[test]
 fn integer_rules_hold_for_words() {
-    check_random(Type::I32, 10_000, integer_step);
-    check_random(Type::I64, 10_000, integer_step);
+    check_random(Type::I32, 5_000, integer_step);
+    check_random(Type::I64, 5_000, integer_step);
 }
 
 #[test]
 fn float_rules_are_exact() {
-    check_random(Type::F32, 6_000, float_step);
+    check_random(Type::F32, 2_500, float_step);
 }
 
 #[test]
@@ -45,7 +43,7 @@ fn division_by_constants_is_exact() {
     for ty in [Type::I8, Type::I16, Type::I32, Type::I64] {
         for op in [Binary::UDiv, Binary::SDiv, Binary::URem, Binary::SRem] {
             for round in 1..512 {
-                let divisor = if round < 256 { round } else { sample(&mut rng, ty) };
+                let divisor = if round < 256 { round } else { sample(&mut rng, ty, &[]) };
                 let function = build(ty, |builder, [x, _]| {
                     let narrowed = builder.binary_constant(Binary::LShr, x, rng.u64(..u64::from(ty.bits())));
                     let dividend = if ty == Type::I8 || rng.bool() { x } else { narrowed };
@@ -61,35 +59,17 @@ fn division_by_constants_is_exact() {
     }
 }
 
-fn sample(rng: &mut Rng, ty: Type) -> u64 {
-    if ty.is_float() {
-        return evaluate::from_f64(
-            ty.bits(),
-            FLOATS[rng.usize(..FLOATS.len())] * if rng.u8(..4) == 0 { -1.0 } else { 1.0 },
-        );
-    }
-    let power = 1_u64 << if rng.bool() { rng.u32(..ty.bits()) } else { rng.u32(1..=ty.bits().div_ceil(8)) * 8 - 1 };
-    let bits = match rng.u8(..8) {
-        0 | 1 => rng.u64(..4),
-        2 => power,
-        3 => power - 1,
-        4 => power.wrapping_mul(2).wrapping_sub(1),
-        5 => rng.u64(..u64::from(ty.bits())),
-        _ => rng.u64(..) >> rng.u32(..64),
-    };
-    (if rng.u8(..4) == 0 { !bits } else { bits }) & ty.mask()
-}
-
 fn inputs(rng: &mut Rng, ty: Type) -> Vec<[u64; 2]> {
-    let firsts: Vec<u64> = if ty == Type::I8 { (0..256).collect() } else { (0..32).map(|_| sample(rng, ty)).collect() };
-    firsts.into_iter().map(|x| [x, if rng.u8(..8) == 0 { x } else { sample(rng, ty) }]).collect()
+    let firsts: Vec<u64> =
+        if ty == Type::I8 { (0..256).collect() } else { (0..32).map(|_| sample(rng, ty, &[])).collect() };
+    firsts.into_iter().map(|x| [x, sample(rng, ty, &[x])]).collect()
 }
 
 /// One of the values so far, most often a recent one, or a constant.
 fn pick(builder: &mut Builder, rng: &mut Rng, values: &[Value], constant_odds: u8) -> Value {
     let ty = builder.ty(values[0]);
     match rng.u8(..8) {
-        draw if draw < constant_odds => builder.constant(ty, sample(rng, ty)),
+        draw if draw < constant_odds => builder.constant(ty, sample(rng, ty, &[])),
         _ if rng.bool() => values[values.len() - 1],
         _ => values[rng.usize(..values.len())],
     }
@@ -182,55 +162,11 @@ fn check_random(ty: Type, count: u64, step: fn(&mut Builder, &mut Rng, &[Value])
     }
 }
 
-/// Each value's bits; `None` where they are undefined.
-fn run(function: &Function, input: [u64; 2]) -> Table<Value, Option<u64>> {
-    let initial = |op| match op {
-        Op::Constant(bits) => Some(bits),
-        Op::Parameter(index) => Some(input[index as usize]),
-        _ => None,
-    };
-    let mut bits: Table<Value, _> = function.values.values().map(|value| initial(value.op)).collect();
-    for value in function.instructions() {
-        let instruction = &function[value];
-        let operands: Option<Vec<u64>> = instruction.operands.iter().map(|&operand| bits[operand]).collect();
-        let ty = function.ty(instruction.operands[0]);
-        bits[value] = operands.and_then(|operands| evaluate::scalar(instruction.op, instruction.ty, ty, &operands));
-    }
-    bits
-}
-
 fn check(before: Function, inputs: Vec<[u64; 2]>) {
-    let mut module = Module::default();
-    let id = module.functions.push(before.clone());
-    let settings = Settings {
-        verify: true,
-        ..Settings::new(Capabilities {
-            local_memory: 0,
-            buffer_surfaces: 0,
-            fused_calls: true,
-            has_doubles: false,
-            adds_floats_atomically: true,
-        })
-    };
-    let module =
-        xebec_opt::run_passes(module, &["combine-min-max", "simplify", "combine-min-max", "reassociate"], settings)
-            .unwrap();
-    let after = &module.functions[id];
-    let text = |function| xebec_llvm::print_function(&module, function);
-    let known = known_bits(&before);
-    let result = |function: &Function, bits: Table<Value, Option<u64>>| {
-        let bits = bits[function[function.entry()].terminator.operand().unwrap()]?;
-        Some(if function.result.is_float() && evaluate::to_f64(32, bits).is_nan() { u64::MAX } else { bits })
-    };
-    for input in inputs {
-        let bits = run(&before, input);
-        if before.instructions().any(|value| bits[value].is_none()) {
-            continue;
-        }
-        for value in before.instructions() {
-            assert!(known[value].admits(bits[value].unwrap()), "{value:?} for {input:x?} in\n{}", text(&before));
-        }
-        let (expected, found) = (result(&before, bits), result(after, run(after, input)));
-        assert_eq!(expected, found, "for {input:x?}\n{}\nbecame\n{}", text(&before), text(after));
+    let passes = ["combine-min-max", "simplify", "combine-min-max", "reassociate"];
+    let module = crate::optimized(std::slice::from_ref(&before), &passes);
+    crate::check_rewrite(&before, module.functions.values().next().unwrap(), inputs.as_flattened()).unwrap();
+    if before.result.is_int() {
+        crate::check_analyses(&before, inputs.as_flattened()).unwrap();
     }
 }

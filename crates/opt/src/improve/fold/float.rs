@@ -130,7 +130,10 @@ impl Folder<'_> {
     pub(super) fn narrow_float_operation(&mut self, ty: Type, x: Value) -> Option<Value> {
         use Binary::*;
         use Unary::{Ceil, FAbs, FNeg, Floor, RoundEven, Truncate};
-        let (op, flags) = (self.function[x].op, self.function[x].flags - Flags::CONTRACT);
+        let op = self.function[x].op;
+        // The float may overflow where the double did not, and a product may also become a zero.
+        let underflows = if matches!(op, Op::Binary(FMul) | Op::Fma) { Flags::NO_SIGNED_ZEROS } else { Flags::empty() };
+        let flags = self.function[x].flags - Flags::CONTRACT - Flags::NO_INFINITIES - underflows;
         if (self.ty(x), ty) != (Type::F64, Type::F32) {
             return None;
         }
