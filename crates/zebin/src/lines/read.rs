@@ -13,6 +13,9 @@ use object::read::elf::{FileHeader, Rela, SectionHeader};
 use super::{LineTable, Place, Sequence};
 use crate::{Allowance, Error, Program, format};
 
+/// Any number of files may repeat one folder's name, so a longer one is taken for damage.
+const PATH_MAX: usize = 4096;
+
 type Slice<'a> = EndianSlice<'a, gimli::LittleEndian>;
 
 impl LineTable {
@@ -89,7 +92,9 @@ impl Reader {
 
     fn file(&mut self, header: &LineProgramHeader<Slice>, entry: &FileEntry<Slice>) -> Option<u32> {
         let text = |value| match value {
-            gimli::AttributeValue::String(bytes) => Some(Slice::to_string_lossy(&bytes).into_owned()),
+            gimli::AttributeValue::String(bytes) if bytes.len() <= PATH_MAX => {
+                Some(Slice::to_string_lossy(&bytes).into_owned())
+            }
             _ => None,
         };
         let name = text(entry.path_name())?;

@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod shell;
 mod source_files;
+mod statistics;
 
 use std::fmt;
 use std::process::ExitCode;

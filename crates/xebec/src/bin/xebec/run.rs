@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use xebec_pipeline::{Build, Format, is_same_destination, write_files};
-use xebec_sim::{Argument, Bound, Buffer, Estimate, Fault, Launch, Memory, Statistics};
+use xebec_sim::{Argument, Buffer, Fault, Launch, Memory};
 use xebec_zebin::{ArgumentInfo, Kernel};
 
 use crate::argument::{Contents, Size, Spec, parse_save, parse_size, parse_spec};
@@ -16,7 +16,7 @@ use crate::files::{self, Source};
 use crate::flags::{DEVELOPERS, Flags};
 use crate::functions::Functions;
 use crate::gpu::{Check, Gpu};
-use crate::{Usage, check_passes, image, inspect};
+use crate::{Usage, check_passes, image, inspect, statistics};
 
 #[derive(Args)]
 pub struct Run {
@@ -132,7 +132,9 @@ impl Run {
         let outcome = program.run(&memory, &launch).map_err(explain)?;
         self.deliver(kernel, &arrays, &memory, &outcome.printed)?;
         match &outcome.estimate {
-            Some(cycles) => files::print(statistics(kernel, outcome.statistics) + &estimate(cycles)),
+            Some(cycles) => {
+                files::print(statistics::counts(kernel, outcome.statistics) + &statistics::estimate(cycles))
+            }
             None => Ok(()),
         }
     }
@@ -305,36 +307,4 @@ fn preview(kernel: &Kernel, arrays: &[Array], memory: &Memory) -> String {
         (!same).then(|| format!("{}: {}\n", describe(kernel, array.index), array.layout.preview(&bytes)))
     };
     arrays.iter().filter_map(line).collect()
-}
-
-fn statistics(kernel: &Kernel, counts: Statistics) -> String {
-    let rows = [
-        ("simd", kernel.execution_env.simd_size.into()),
-        ("threads", counts.threads),
-        ("instructions", counts.instructions),
-        ("messages", counts.messages()),
-        ("  global", counts.global_messages),
-        ("  local", counts.local_messages),
-        ("  scratch", counts.scratch_messages),
-        ("  fences", counts.fences),
-        ("  barriers", counts.barriers),
-    ];
-    rows.map(|(name, count)| format!("{name:14}{count}\n")).concat()
-}
-
-/// The estimate, each of its bounds, and the instructions at which threads wait longest.
-fn estimate(estimate: &Estimate) -> String {
-    const STALLS_SHOWN: usize = 5;
-    let mut text =
-        format!("{:14}{} (an estimate for one subslice, bound by {})\n", "cycles", estimate.cycles, estimate.bound());
-    text.extend(Bound::ALL.iter().zip(estimate.bounds).map(|(bound, cycles)| format!("  {bound:12}{cycles}\n")));
-    text += &format!("{:14}{} threads\n", "resident", estimate.resident_threads);
-    let mut lines: Vec<_> = estimate.profile.iter().filter(|line| line.usage.stalls > 0).collect();
-    lines.sort_by_key(|line| std::cmp::Reverse(line.usage.stalls));
-    let all: u64 = lines.iter().map(|line| line.usage.stalls).sum();
-    text += &format!("{:14}{all} cycles, summed over threads\n", "stalls");
-    for line in lines.iter().take(STALLS_SHOWN) {
-        text += &format!("  {:<12}at {:#x}: {}\n", line.usage.stalls, line.offset, line.text);
-    }
-    text
 }
