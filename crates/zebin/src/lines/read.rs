@@ -91,7 +91,7 @@ impl Reader {
     }
 
     fn file(&mut self, header: &LineProgramHeader<Slice>, entry: &FileEntry<Slice>) -> Option<u32> {
-        let text = |value| match value {
+        let text = |value: gimli::AttributeValue<Slice>| match value {
             gimli::AttributeValue::String(bytes) if bytes.len() <= PATH_MAX => {
                 Some(Slice::to_string_lossy(&bytes).into_owned())
             }
