@@ -25,3 +25,10 @@ fn calls_of_one_signature_share_a_prototype() {
     let prototypes = module.functions.values().filter(|each| each.attributes.calling == xebec_ir::Calling::Prototype);
     assert_eq!(prototypes.map(|each| each.parameters.len()).collect::<Vec<_>>(), [2, 3, 2]);
 }
+
+#[test]
+fn a_parameter_keeps_its_qualifiers() {
+    let qualifiers = r#"!kernel_arg_type_qual !{!"restrict volatile", !""}"#;
+    let text = format!("define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {qualifiers} {{\n ret void\n}}");
+    assert!(print(&parse(&text).unwrap()).contains(qualifiers));
+}

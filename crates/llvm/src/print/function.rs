@@ -198,9 +198,13 @@ impl<'a, 'm> Writer<'a, 'm> {
             put!(self.text, " !{PLACED_MEMORY} !{{i32 {local}, i32 {private}}}");
         }
         let parameters = &self.function.parameters;
-        if parameters.iter().any(|parameter| !parameter.type_name.is_empty()) {
-            let names: Vec<String> = parameters.iter().map(|parameter| quote(parameter.type_name.as_bytes())).collect();
-            put!(self.text, " !kernel_arg_type !{{!{}}}", names.join(", !"));
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.type_name.as_str()).collect();
+        let qualifiers = parameters.iter().map(|parameter| parameter.type_qualifiers.as_str()).collect();
+        for (kind, texts) in [("type", names), ("type_qual", qualifiers)] {
+            if texts.iter().any(|text| !text.is_empty()) {
+                let quoted: Vec<String> = texts.iter().map(|text| quote(text.as_bytes())).collect();
+                put!(self.text, " !kernel_arg_{kind} !{{!{}}}", quoted.join(", !"));
+            }
         }
         if parameters.iter().any(|parameter| parameter.handle.is_some()) {
             let list = |word: fn(Option<Handle>) -> &'static str| {
