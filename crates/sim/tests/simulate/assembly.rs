@@ -226,8 +226,8 @@ fn an_address_on_the_host_reaches_nothing() {
     let host = std::sync::atomic::AtomicU64::new(7);
     let (low, high) = (host.as_ptr().addr() as u32, host.as_ptr().addr() >> 32);
     let address = format!("(W) mov (1|M0) r20.0<1>:ud {low:#x}:ud\n(W) mov (1|M0) r20.1<1>:ud {high:#x}:ud\n");
-    // A load, a store and an atomic increment, each with a 64-bit address.
-    for operands in ["r10 r20 null:0 0x0 0x02108580", "null r20 r10:1 0x0 0x02008584", "null r20 null:0 0x0 0x02000588"]
+    // A load, a store and an atomic increment, each with a 64-bit address, and of a kind that needs no fence.
+    for operands in ["r10 r20 null:0 0x0 0x02108580", "null r20 r10:1 0x0 0x020E8584", "r10 r20 null:0 0x0 0x04100588"]
     {
         faults(&format!("{address}(W) send.ugm (1|M0) {operands} {{$1}}"), FaultKind::OutOfBounds, "4 bytes");
     }
