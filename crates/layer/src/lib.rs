@@ -7,7 +7,7 @@
 //! `boundary` holds all that is unsafe. `steps` decides who builds, `compiler` makes our binary, and `registry` keeps
 //! what is known of each handle. `docs/runtime.md` is the manual. Only the C interface is public.
 
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "the C boundary")]
 mod boundary;
 mod compiler;
 mod device;

@@ -6,7 +6,7 @@
 //!
 //! Section numbers in comments are those of the OpenCL API specification, version 3.0. Only the C interface is public.
 
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "the C boundary")]
 mod boundary;
 mod context;
 mod device;
