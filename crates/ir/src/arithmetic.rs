@@ -1,5 +1,7 @@
 //! The operations on numbers, with comparisons and conversions. [`evaluate`](crate::evaluate) computes them.
 
+use crate::{Scalar, Type};
+
 /// Operations on one value, giving the same type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
@@ -131,6 +133,30 @@ pub enum Cast {
     Bits,
     /// To a pointer into another address space.
     AddressSpace,
+}
+
+impl Cast {
+    /// Whether it can make one type from the other.
+    pub fn fits(self, from: Type, to: Type) -> bool {
+        use Scalar::{Float, Int, Pointer};
+        let (Some(source), Some(target)) = (from.scalar(), to.scalar()) else { return false };
+        if self == Self::Bits {
+            let numbers = !matches!(source, Pointer(_)) && !matches!(target, Pointer(_));
+            return numbers && from.bits() as usize * from.lanes() == to.bits() as usize * to.lanes();
+        }
+        from.with_element(to.element()) == to
+            && match (self, source, target) {
+                (Self::Truncate, Int(from), Int(to)) | (Self::FloatTruncate, Float(from), Float(to)) => from > to,
+                (Self::ZeroExtend | Self::SignExtend, Int(from), Int(to))
+                | (Self::FloatExtend, Float(from), Float(to)) => from < to,
+                (Self::FloatToUnsigned | Self::FloatToSigned, Float(_), Int(_))
+                | (Self::UnsignedToFloat | Self::SignedToFloat, Int(_), Float(_))
+                | (Self::PointerToInt, Pointer(_), Int(_))
+                | (Self::IntToPointer, Int(_), Pointer(_)) => true,
+                (Self::AddressSpace, Pointer(from), Pointer(to)) => from != to,
+                _ => false,
+            }
+    }
 }
 
 /// How `icmp` compares.

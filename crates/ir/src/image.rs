@@ -198,8 +198,9 @@ pub enum ImageOp {
 impl ImageOp {
     /// Whether it can have these types.
     pub fn fits(self, result: Type, operands: &[Type]) -> bool {
-        let is_pixel =
-            |ty: Type| matches!(ty.element(), Type::I32 | Type::F32 | Type::F16) && matches!(ty.lanes(), 1 | 4);
+        let is_pixel = |ty: Type| {
+            matches!(ty.element(), Type::I32 | Type::F32 | Type::F16) && (!ty.is_vector() || ty.lanes() == 4)
+        };
         let is_block = |at: Type, ty: Type| {
             (at.element(), at.lanes()) == (Type::I32, 2) && ty.is_int() && matches!(ty.bits(), 8 | 16 | 32 | 64)
         };

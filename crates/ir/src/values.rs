@@ -5,7 +5,9 @@
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::{AddressSpace, Binary, Builtin, Cast, Flags, Instruction, Op, Operands, Scalar, Table, Type, Unary, Value};
+use crate::{
+    AddressSpace, Binary, Builtin, Cast, Flags, Instruction, Op, Operands, Scalar, Surface, Table, Type, Unary, Value,
+};
 
 bitflags::bitflags! {
     /// Kinds of value, by opcode or by type.
@@ -65,6 +67,8 @@ bitflags::bitflags! {
         const DOUBLE = 1 << 25;
         /// A matrix product, or a move of its rows.
         const MATRIX = 1 << 26;
+        /// An access that is not through a pointer, a kernel's parameter by its number, or the first lane's value.
+        const LOWERED = 1 << 27;
     }
 }
 
@@ -89,8 +93,15 @@ impl Contents {
             Op::Barrier(..) | Op::Arrive(_) | Op::Await(_) | Op::Collective(_) | Op::Shuffle | Op::Tile(_) => {
                 Self::CONVERGENT
             }
-            Op::MatrixProduct(_) | Op::LoadRows(_) | Op::StoreRows(_) => Self::CONVERGENT.union(Self::MATRIX),
-            Op::Atomic(_) => Self::ATOMIC,
+            Op::MatrixProduct(_) => Self::CONVERGENT.union(Self::MATRIX),
+            Op::LoadRows(access) | Op::StoreRows(access) => {
+                Self::CONVERGENT | Self::MATRIX | Self::of_surface(access.surface)
+            }
+            Op::Load(access) | Op::Store(access) => Self::of_surface(access.surface),
+            Op::Atomic(atomic) => Self::ATOMIC | Self::of_surface(atomic.surface),
+            Op::Argument { .. } | Op::BufferOffset(_) | Op::Pixel(..) | Op::Property(..) | Op::FirstLane => {
+                Self::LOWERED
+            }
             Op::CopyMemory { .. } | Op::SetMemory(_) => Self::BLOCK_COPY,
             Op::Image(_) => Self::IMAGE,
             Op::Cast(Cast::IntToPointer) | Op::InSpace(_) => Self::POINTER_BITS,
@@ -103,6 +114,11 @@ impl Contents {
             Op::Unary(_) | Op::Binary(_) if ty.element() == Type::BOOL => Self::TRUTH,
             _ => Self::empty(),
         }
+    }
+
+    #[inline]
+    fn of_surface(surface: Surface) -> Self {
+        if surface == Surface::Pointer { Self::empty() } else { Self::LOWERED }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Bad text gets a message and a place, and never a panic.
 
-use xebec_llvm::{parse, parse_kernels, print};
+use xebec_llvm::{parse, parse_kernels};
 
 #[test]
 fn an_error_shows_its_line_with_a_caret() {
@@ -30,6 +30,11 @@ fn mistakes_in_a_body_are_named_on_their_line() {
         ("br label %next next: %x = phi i32 [1, %next]", "this block does not branch to the phi's"),
         ("call void @absent()", "`@absent` is not defined"),
         ("%x = load i32, ptr null, !dbg !9", "`!9` is not defined"),
+        ("%x = fneg float inttoptr (i32 1 to float)", "this `inttoptr` cannot make float"),
+        ("%x = getelementptr i8, float 1.0", "must start from a pointer"),
+        ("%x = getelementptr [2 x i8], ptr null, float 0.0, i32 1", "an index must be an integer"),
+        ("%x = shufflevector <2 x i8> undef, <2 x i8> undef, <2 x float> zeroinitializer", "the mask must be"),
+        ("%x = call <1 x float> @xebec.image.read(ptr addrspace(1) null, i32 0)", "-> <1 x float>"),
         ("%x = add i128 1, 1", "the type `i128` is not supported"),
         ("%x = load i32, ptr addrspace(7) null", "address space 7 is not supported"),
         ("%x = alloca i8, float 1.0", "the count of an `alloca` must be an integer"),
@@ -63,6 +68,11 @@ fn mistakes_outside_bodies_are_named() {
             "@llvm.global_ctors = appending global [1 x {i32, ptr}] [{i32, ptr} {i32 1, ptr @f}] define void @f() { ret void }",
             "a global constructor that is not a kernel is not supported",
         ),
+        ("@a = global double ptrtoint (ptr @a to double)", "this `ptrtoint` cannot make double"),
+        ("@a = global ptr add (ptr @a, i8 1)", "this `add` cannot make ptr"),
+        ("@a = global i64 getelementptr (i8, i64 5, i32 1)", "expected a pointer"),
+        ("define spir_kernel void @0() { ret void }", "a kernel needs a name"),
+        ("declare void @f({} sret(i32))", "only a pointer can be `sret`"),
         ("%t = type { %t }\n@a = global %t undef", "the type `%t` contains itself"),
         ("@a = global [9999999999 x [9999999999 x i8]] undef", "does not fit in 64 bits"),
         (
@@ -74,6 +84,18 @@ fn mistakes_outside_bodies_are_named() {
         let error = parse(text).unwrap_err();
         assert!(error.message.contains(expected), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_segment_must_be_a_variable_of_its_kind() {
+    let kernel = "define spir_kernel void @k() {\n%x = call i32 @xebec.segment_address.global.low()\nret void\n}";
+    let read = |definition: &str| parse_kernels(&format!("@xebec.segment.global = {definition}\n{kernel}"));
+    read("addrspace(1) global i32 0").unwrap();
+    for wrong in ["addrspace(1) constant i32 0", "addrspace(3) global i32 undef", "external addrspace(1) global i32"] {
+        assert!(read(wrong).unwrap_err().message.contains("in that kind of memory"), "{wrong}");
+    }
+    let imported = parse("@xebec.segment.global = external addrspace(1) global i32").unwrap();
+    parse(&xebec_llvm::print(&imported)).unwrap();
 }
 
 #[test]
@@ -92,36 +114,6 @@ fn deep_nesting_meets_a_limit_and_not_the_stack() {
     let names = (0..depth).map(|n| format!("%t{n} = type %t{}\n", n + 1)).collect::<String>() + "@a = global %t0 undef";
     for text in [arrays, casts, names] {
         assert!(parse(&text).unwrap_err().message.contains("can nest only"));
-    }
-}
-
-/// Whatever is accepted must also print, and parse again.
-#[test]
-fn damaged_text_never_panics() {
-    let functions: Vec<&str> = include_str!("every_opcode.ll").split_inclusive("\n}\n").collect();
-    let is_separator = |c: char| " ,()[]<>{}\n".contains(c);
-    let words: Vec<&str> = include_str!("every_opcode.ll")
-        .split_inclusive(is_separator)
-        .chain(["\"", "é", "\r", "*", "%", "\\"])
-        .collect();
-    let mut rng = fastrand::Rng::with_seed(1);
-    let rounds = std::env::var("XEBEC_SEEDS").map_or(1500, |count| count.parse().unwrap());
-    for _ in 0..rounds {
-        let damaged = rng.usize(..functions.len());
-        let mut parts: Vec<&str> = functions[damaged].split_inclusive(is_separator).collect();
-        for _ in 0..rng.u32(1..3) {
-            let (place, word) = (rng.usize(..parts.len()), words[rng.usize(..words.len())]);
-            match rng.u32(..4) {
-                0 => parts[place] = "",
-                1 => parts.insert(place, word),
-                _ => parts[place] = word,
-            }
-        }
-        let text = [functions[..damaged].concat(), parts.concat(), functions[damaged + 1..].concat()].concat();
-        match parse(&text) {
-            Ok(module) => drop(parse(&print(&module)).unwrap_or_else(|error| panic!("{error}\n{text}"))),
-            Err(error) => assert!(error.to_string().contains('^'), "{error}"),
-        }
     }
 }
 

@@ -144,6 +144,41 @@ fn what_cannot_be_lowered_is_refused_by_name() {
 }
 
 #[test]
+fn lowered_text_that_lowering_would_not_write_is_refused_by_name() {
+    let subroutine = "define void @f() \"xebec-subroutine\" \"xebec-convention\"=\"->()\" {
+        %x = call i32 @xebec.local_id.x()\nstore i32 %x, ptr addrspace(1) null\nret void }";
+    let caller = "define spir_kernel void @j() { call void @k(ptr addrspace(3) null)\nret void }";
+    let cases = [
+        ("", "%x = call i64 @xebec.load.flat.align8(i32 0, i32 0)", "cannot move i64"),
+        ("", "call void @xebec.store.local.align4({i8, i8} undef, i32 0)", "cannot move aggregate"),
+        ("", "%x = call i32 @xebec.load.private.align1(i32 0)", "at an alignment of 1"),
+        ("", "%x = call i32 @xebec.atomic.add.private.device.monotonic(i32 1, i32 0)", "in private memory"),
+        ("", "%x = call i64 @xebec.atomic.add.local.device.monotonic(i64 1, i32 0)", "local memory has no such"),
+        ("", "%x = call i7 @xebec.argument.0.offset0()", "cannot be read as i7"),
+        ("", "%x = call i8 @xebec.argument.0.offset1()", "at offset 0"),
+        ("", "%x = call i32 @xebec.first_lane(i32 0)", "calls through a pointer"),
+        (caller, "%x = call i32 @xebec.argument.0.offset0()", "only a kernel that nothing calls"),
+        (subroutine, "call void @f()", "cannot ask for LocalId(X)"),
+        ("", "%x = call i32 @xebec.stack_frame.low()\ncall void @xebec.store.private.align4(i32 %x, i32 0)", "stack"),
+    ];
+    for (others, body, expected) in cases {
+        let module = module(others, "ptr addrspace(3) %shared", &format!("{body}\nret void"));
+        let refusal = lower(module, Settings::new(CAPABILITIES)).unwrap_err();
+        assert!(refusal.reason.contains(expected) && !refusal.reason.contains("fault"), "{refusal}");
+    }
+}
+
+#[test]
+fn rare_forms_are_lowered() {
+    let recursive = "define void @f(i32 %x) \"xebec-subroutine\" \"xebec-convention\"=\"->()\" {
+        call void @f(i32 %x)\nstore i32 %x, ptr addrspace(1) null\nret void }";
+    let odd_count = "%array = call ptr @xebec.allocate.align4(i7 %n)\nstore volatile i8 1, ptr %array";
+    for (others, body) in [(recursive, "call void @f(i32 1)"), ("", odd_count)] {
+        lower(module(others, "i7 %n", &format!("{body}\nret void")), Settings::new(CAPABILITIES)).unwrap();
+    }
+}
+
+#[test]
 fn the_check_finds_each_breach_of_the_contract() {
     let cases = [
         ("%x = add i64 1, 2\nret void", "Binary(Add)"),

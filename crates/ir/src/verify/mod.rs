@@ -133,6 +133,7 @@ fn check_signature(module: &Module, function: &Function) -> Check {
         check_parameter(module, function, parameter).map_err(|reason| format!("parameter {index}: {reason}"))?;
     }
     if let Some(kernel) = &function.kernel {
+        ensure!(!function.name.is_empty(), "a kernel needs a name");
         ensure!(function.result == Type::Void, "a kernel cannot return a value");
         ensure!(!kernel.required_group_size.is_some_and(|size| size.contains(&0)), "its required group size is zero");
         ensure!(function.attributes.convention.is_none(), "a kernel's signature cannot be lowered to dwords");
@@ -181,6 +182,7 @@ fn check_parameter(module: &Module, function: &Function, parameter: &Parameter) 
         let fits = parameter.ty == handle.ty() && parameter.by_value.is_none();
         ensure!(fits, "`{}` must be {}, not {}", handle.type_name(), handle.ty(), parameter.ty);
     }
+    ensure!(parameter.returned.is_none() || operands::is_pointer(parameter.ty), "only a pointer can be `sret`");
     if let Some(by_value) = parameter.by_value {
         ensure!(operands::is_pointer(parameter.ty), "only a pointer can be `byval`");
         ensure!(

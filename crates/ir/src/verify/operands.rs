@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::{Check, PRIVATE, builtins, ensure, has_address};
 use crate::matrix::is_rows;
 use crate::{
-    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Cast, Flags, Function, Handle, ImageBlock, ImageShape,
-    Instruction, Module, Op, PixelOp, Sampler, Scalar, Surface, Type, Unary,
+    Access, AddressSpace, AggregateId, Atomic, AtomicOp, Flags, Function, Handle, ImageBlock, ImageShape, Instruction,
+    Module, Op, PixelOp, Sampler, Scalar, Surface, Type, Unary,
 };
 
 /// The operands exist and have valid types.
@@ -53,7 +53,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
         (Op::Select, &[condition, x, y]) => {
             x == result && y == result && (condition == Type::BOOL || condition == result.with_element(Type::BOOL))
         }
-        (Op::Cast(cast), &[from]) => is_cast(cast, from, result),
+        (Op::Cast(cast), &[from]) => cast.fits(from, result),
         (Op::Build, _) => match result {
             Type::Vector(..) => types.len() == result.lanes() && types.iter().all(|&ty| ty == result.element()),
             Type::Aggregate(id) => {
@@ -131,28 +131,6 @@ pub(super) fn is_pointer(ty: Type) -> bool {
 
 fn is_integer_operation(op: Unary) -> bool {
     matches!(op, Unary::Abs | Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros | Unary::ReverseBits)
-}
-
-fn is_cast(cast: Cast, from: Type, to: Type) -> bool {
-    use Scalar::{Float, Int, Pointer};
-    let (Some(source), Some(target)) = (from.scalar(), to.scalar()) else { return false };
-    if cast == Cast::Bits {
-        let numbers = !matches!(source, Pointer(_)) && !matches!(target, Pointer(_));
-        return numbers && from.bits() as usize * from.lanes() == to.bits() as usize * to.lanes();
-    }
-    from.with_element(to.element()) == to
-        && match (cast, source, target) {
-            (Cast::Truncate, Int(from), Int(to)) | (Cast::FloatTruncate, Float(from), Float(to)) => from > to,
-            (Cast::ZeroExtend | Cast::SignExtend, Int(from), Int(to)) | (Cast::FloatExtend, Float(from), Float(to)) => {
-                from < to
-            }
-            (Cast::FloatToUnsigned | Cast::FloatToSigned, Float(_), Int(_))
-            | (Cast::UnsignedToFloat | Cast::SignedToFloat, Int(_), Float(_))
-            | (Cast::PointerToInt, Pointer(_), Int(_))
-            | (Cast::IntToPointer, Int(_), Pointer(_)) => true,
-            (Cast::AddressSpace, Pointer(from), Pointer(to)) => from != to,
-            _ => false,
-        }
 }
 
 fn is_block_address(function: &Function, access: Access, address: &[Type]) -> bool {

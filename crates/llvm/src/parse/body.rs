@@ -312,6 +312,7 @@ impl<'a> Body<'_, 'a> {
         // Functions' own address space is read as the private one.
         if let (Op::Cast(Cast::AddressSpace), &[pointer]) = (op, operands)
             && self.function.ty(pointer) == ty
+            && ty.address_space().is_some()
         {
             return pointer;
         }

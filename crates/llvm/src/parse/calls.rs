@@ -1,7 +1,7 @@
 //! Calls. Those of intrinsics and of OpenCL's library become opcodes here.
 
 use smallvec::SmallVec;
-use xebec_ir::{AddressSpace, Cast, Flags, Op, Operands, Parameter, Type, Value};
+use xebec_ir::{AddressSpace, Cast, Flags, Global, Linkage, Op, Operands, Parameter, Segment, Type, Value};
 
 use super::body::Body;
 use super::error::{Result, mistake, unsupported};
@@ -109,10 +109,8 @@ impl<'a> Body<'_, 'a> {
             };
             let (op, flags) = intrinsic::read(words, function).ok_or_else(|| refuse("intrinsic"))?;
             let operands = if matches!(op, Op::FunctionAddress { .. }) { &[] } else { call.operands };
-            if let (Op::SegmentAddress { segment, .. }, Extent::Kernels) = (op, self.reader.extent)
-                && !self.reader.outline.symbols.contains_key(&Name::Text(segment.variable_name().into()))
-            {
-                return Err(mistake(callee.offset(), format!("`@{}` is not defined", segment.variable_name())));
+            if let (Op::SegmentAddress { segment, .. }, Extent::Kernels) = (op, self.reader.extent) {
+                self.check_segment(segment, callee.offset())?;
             }
             return Ok(Some(self.emit(op, call.result, operands, call.flags | flags)));
         }
@@ -132,5 +130,22 @@ impl<'a> Body<'_, 'a> {
             Symbol::Function(id) => Ok(Some(self.emit(Op::Call(id), call.result, call.operands, call.flags))),
             Symbol::Variable(_) => Err(mistake(callee.offset(), format!("`@{name}` is not a function"))),
         }
+    }
+
+    /// Lowered code has offsets from the start of the variable, which must therefore open that very segment.
+    fn check_segment(&mut self, segment: Segment, offset: usize) -> Result<()> {
+        let name = segment.variable_name();
+        let Some(&entity) = self.reader.outline.symbols.get(&Name::Text(name.into())) else {
+            return Err(mistake(offset, format!("`@{name}` is not defined")));
+        };
+        if let Symbol::Variable(id) = self.reader.declare(entity)?
+            && let Global { space, constant, linkage, .. } = self.reader.module.globals[id]
+            && matches!(space, AddressSpace::Global | AddressSpace::Constant)
+            && (space == AddressSpace::Global && !constant) == (segment == Segment::Global)
+            && linkage != Linkage::Imported
+        {
+            return Ok(());
+        }
+        Err(mistake(offset, format!("`@{name}` must be defined as a variable in that kind of memory")))
     }
 }

@@ -158,6 +158,23 @@ impl<'a> Reader<'a> {
         while cursor.more(b')')? {
             operands.push(self.typed_constant(cursor)?);
         }
+        // An initial value never reaches the verifier, and nor does what is folded here.
+        let fits = match (op, &operands[..]) {
+            (Op::Cast(Cast::Bits | Cast::AddressSpace), [_]) if from == result && from.address_space().is_some() => {
+                true
+            }
+            (Op::Cast(cast), [_]) => cast.fits(from, result),
+            (Op::Binary(op), &[_, (second, _)]) => {
+                from == ty && second == ty && op.is_float() == ty.is_float() && ty.address_space().is_none()
+            }
+            _ => true,
+        };
+        if !fits {
+            return Err(mistake(
+                first.offset(),
+                format!("this `{}` cannot make {result} from its operands", first.text),
+            ));
+        }
         Ok((
             result,
             match (op, &operands[..]) {
@@ -177,7 +194,10 @@ impl<'a> Reader<'a> {
         cursor.expect(b'(')?;
         let mut within = self.indexed_type(cursor)?;
         cursor.expect(b',')?;
-        let (base, mut total, mut first) = (self.typed_constant(cursor)?, 0_u64, true);
+        let (start, base, mut total, mut first) = (*cursor, self.typed_constant(cursor)?, 0_u64, true);
+        if base.0.address_space().is_none() {
+            return Err(start.expected("a pointer"));
+        }
         while cursor.more(b')')? {
             cursor.eat_word("inrange");
             let offset = cursor.offset();

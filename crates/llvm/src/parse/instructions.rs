@@ -139,10 +139,13 @@ impl Body<'_, '_> {
         }
         let (mask_type, mask) = self.reader.typed_constant(&mut self.cursor)?;
         let bad_mask = || mistake(offset, format!("the mask must be a vector of numbers below {}", 2 * ty.lanes()));
+        if !mask_type.is_vector() || !mask_type.is_int() {
+            return Err(bad_mask());
+        }
         let (mut elements, mut extracted) = (Vec::new(), vec![None; 2 * ty.lanes()]);
         for lane in 0..mask_type.lanes() {
             let choice = match &mask {
-                Constant::Operation(Op::Build, _, choices) if mask_type.is_vector() => &choices[lane].1,
+                Constant::Operation(Op::Build, _, choices) => &choices[lane].1,
                 whole => whole,
             };
             elements.push(match *choice {

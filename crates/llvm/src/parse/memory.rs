@@ -86,10 +86,16 @@ impl Body<'_, '_> {
         let start = self.cursor.offset();
         let mut within = self.reader.indexed_type(&mut self.cursor)?;
         let mut pointer = self.next_typed()?;
+        if self.function.ty(pointer).address_space().is_none() {
+            return Err(mistake(start, "a `getelementptr` must start from a pointer"));
+        }
         let (mut first, mut more) = (true, self.another());
         while more {
             let (offset, index) = (self.cursor.offset(), self.typed()?);
             let (ty, index_type) = (self.function.ty(pointer), self.function.ty(index));
+            if !index_type.is_int() {
+                return Err(mistake(offset, "an index must be an integer"));
+            }
             if ty.is_vector() && index_type.is_vector() && ty.lanes() != index_type.lanes() {
                 return Err(mistake(start, "the vectors of a `getelementptr` must have the same length"));
             }

@@ -33,7 +33,7 @@ pub(super) fn constant(ty: Type, bits: u64) -> String {
 pub(super) fn variable(module: &Module, symbols: &Symbols, id: GlobalId) -> String {
     let global = &module.globals[id];
     let mut text = format!("{} = ", symbols.globals[id]);
-    if !Segment::is_variable_name(&global.name) {
+    if !Segment::is_variable_name(&global.name) || global.linkage == Linkage::Imported {
         text += calling::linkage_word(global.linkage);
     }
     if global.space != AddressSpace::Private {

@@ -1,6 +1,6 @@
 //! Chooses how each function that stays is called.
 
-use xebec_ir::{Calling, FunctionId, Module, Op, Table};
+use xebec_ir::{Calling, Convention, FunctionId, Module, Op, Table};
 
 use super::liveness::{Goal, Liveness};
 use crate::CallPolicy;
@@ -32,5 +32,12 @@ pub fn choose(module: &mut Module, stays: &Table<FunctionId, bool>, policy: Call
             Calling::Unspecified => Calling::Subroutine,
             asked => asked,
         };
+        // Only a subroutine may have more parameters than its convention names.
+        if let Some(convention) = &mut function.attributes.convention
+            && function.attributes.calling != Calling::Subroutine
+        {
+            let named: usize = convention.parameters.iter().map(|scalars| Convention::dwords(scalars)).sum();
+            convention.parameters.extend((named..function.parameters.len()).map(|_| vec![4]));
+        }
     }
 }

@@ -83,6 +83,7 @@ impl Optimizer {
     /// `calling` is still unspecified is only there to be inlined, and so are all that it calls.
     pub(crate) fn prepare(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
         self.change_module(GROUP.name, observer, entries::copy_called_kernels)?;
+        crate::lower::given::check_operations(&self.module)?;
         // A table that held a kernel's address now holds that of its copy.
         if self.module.globals.values().any(|global| !global.function_pointers.is_empty()) {
             (self.segments, self.places) = crate::lower::segments::lay_out(&self.module)?;

@@ -122,7 +122,7 @@ fn has_allowed_operands(function: &Function, instruction: &Instruction) -> bool 
     })
 }
 
-fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
+pub(super) fn is_allowed(function: &Function, instruction: &Instruction) -> bool {
     let ty = instruction.ty;
     let operand = || function.ty(instruction.operands[0]);
     let is_number = is_scalar(ty) && ty != Type::BOOL;

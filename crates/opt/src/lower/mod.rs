@@ -16,6 +16,7 @@ pub mod close_loops;
 pub mod collectives;
 mod edges;
 pub mod frames;
+pub mod given;
 pub mod images;
 mod indices;
 pub mod layout;

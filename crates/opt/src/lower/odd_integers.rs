@@ -136,6 +136,7 @@ fn compute(builder: &mut Builder, instruction: &Instruction, operands: &[Value])
             builder.binary_constant(Binary::SMax, capped, !greatest)
         }
         Op::Cast(cast) => builder.cast(cast, x, result),
+        Op::Allocate { .. } => builder.push(instruction.op, result, &[x]),
         Op::Offset(_) => {
             let index = signed(builder, y);
             builder.push_with(instruction.op, result, &[x, index], instruction.flags)

@@ -11,7 +11,7 @@ use xebec_ir::{AddressSpace, Calling, Contents, Function, FunctionId, GlobalId, 
 use crate::lower::calls::summaries::{Needs, Summaries, Summary, postorder, with_calling};
 use crate::lower::calls::{callees, signatures};
 use crate::lower::frames::LocalLayout;
-use crate::lower::{builtins, has, private_constants, segments};
+use crate::lower::{builtins, given, has, private_constants, segments};
 use crate::pass::{Pass, Unit};
 use crate::{LoweredFunction, LoweredIndirect, Optimizer, pipeline};
 
@@ -112,6 +112,7 @@ impl Optimizer {
             return Ok(());
         }
         let (module, summaries) = (&self.module, Summaries::new(&self.module));
+        given::check_queries(module, &summaries)?;
         let in_callees = summaries.reached(module.functions.ids().filter(|&id| stays(&module.functions[id])));
         let constants = private_constants::of_callees(module, &in_callees)?;
         if !constants.is_empty() {
@@ -138,6 +139,9 @@ impl Optimizer {
         let has_pointers = || kernel.function.values.values().any(|instruction| is_private(instruction.ty));
         kernel.uses_stack =
             *always_stack && (!calls.is_empty() || has_pointers()) || needs.contains(Needs::STACK) || is_deep;
+        if kernel.uses_stack {
+            given::check_beside_stack(&kernel.function)?;
+        }
         if needs.contains(Needs::CALLS_POINTER) {
             kernel.locals = indirect_locals.clone();
         }
@@ -180,6 +184,9 @@ impl Optimizer {
         start: u32,
     ) -> Result<Variant, Refusal> {
         let function = self.module.functions[id].clone();
+        if uses_stack {
+            given::check_beside_stack(&function)?;
+        }
         let start = match has_frame(&function) {
             false => start,
             true => *self.shared.given_frames.get(&function.name).ok_or_else(|| {
