@@ -329,17 +329,10 @@ impl<'a> Declarations<'a> {
     }
 
     fn declare_variable(&self, declaration: Instruction<'a>) -> Result<Variable<'a>> {
-        let ([type_id, id, class], initializer) = leading(declaration.operands)?;
+        let ([type_id, _, class], initializer) = leading(declaration.operands)?;
         let space = crate::types::address_space(class)?;
         ensure!(self.ty(type_id)?.ir == Type::pointer(space), "the variable's type is not a pointer to its storage");
         ensure!(space != AddressSpace::Generic, "a variable cannot have the Generic storage class");
-        let decorations = self.decorations(id);
-        if decorations.built_in.is_none() {
-            ensure!(
-                space != AddressSpace::Private || decorations.constant,
-                "private variables at program scope are not supported"
-            );
-        }
         Ok(Variable { declaration, type_id, space, initializer: initializer.first().copied() })
     }
 }

@@ -5,7 +5,8 @@
 //! then uses the stack, where a private pointer is an address.
 
 use xebec_ir::{
-    Access, AddressSpace, Builder, Flags, Function, FunctionId, GlobalId, Module, Op, Position, Refusal, Type, Value,
+    Access, AddressSpace, Builder, Cast, Flags, Function, FunctionId, Global, GlobalId, Module, Op, Position, Refusal,
+    Table, Type, Value,
 };
 
 use super::segments::Places;
@@ -19,6 +20,49 @@ pub const PASS: Pass = Pass {
 
 /// The copy is one store for each dword, so this bounds the code.
 const MAX_BYTES: u64 = 1 << 18;
+
+/// Makes a constant of each private variable that is only loaded or copied. clang leaves the mark off those that hold
+/// the constant rows of an array's initial value.
+pub fn mark_unwritten(module: &mut Module) {
+    let is_candidate = |global: &Global| global.space == AddressSpace::Private && !global.constant;
+    if !module.globals.values().any(is_candidate) {
+        return;
+    }
+    let mut may_change = Table::filled(module.globals.len(), false);
+    module
+        .globals
+        .values()
+        .flat_map(|global| &global.relocations)
+        .for_each(|pointer| may_change[pointer.target] = true);
+    for function in module.functions.values().filter(|function| !function.layout.is_empty()) {
+        note_changes(function, &mut may_change);
+    }
+    for id in module.globals.ids().filter(|&id| !may_change[id]) {
+        let global = &mut module.globals[id];
+        global.constant |= is_candidate(global);
+    }
+}
+
+/// Notes each variable whose address a function uses for anything but reading.
+fn note_changes(function: &Function, may_change: &mut Table<GlobalId, bool>) {
+    let blocks = function.reverse_postorder();
+    let instructions = || blocks.iter().flat_map(|&block| function[block].instructions.iter().copied());
+    let passes_on = |op| matches!(op, Op::Offset(_) | Op::Cast(Cast::AddressSpace));
+    let mut variables: Table<Value, Option<GlobalId>> = Table::default();
+    for (_, instruction) in function.values.iter() {
+        variables.push(if let Op::Global(id) = instruction.op { Some(id) } else { None });
+    }
+    for value in instructions().filter(|&value| passes_on(function[value].op)) {
+        variables[value] = variables[function[value].operands[0]];
+    }
+    let other_uses = instructions().flat_map(|value| match (function[value].op, &function[value].operands[..]) {
+        (Op::CopyMemory { .. }, operands) => &operands[..1],
+        (op, _) if passes_on(op) || matches!(op, Op::Load(_)) => &[],
+        (_, operands) => operands,
+    });
+    let returned = blocks.iter().filter_map(|&block| function[block].terminator.operand());
+    other_uses.copied().chain(returned).filter_map(|value| variables[value]).for_each(|id| may_change[id] = true);
+}
 
 /// The private data that these functions can reach, in rising order.
 pub fn of_callees(module: &Module, callees: &[FunctionId]) -> Result<Vec<GlobalId>, Refusal> {

@@ -13,7 +13,7 @@ use self::groups::Shared;
 use crate::analysis::calls::{CallGraph, reached};
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
-use crate::lower::{collectives, segments};
+use crate::lower::{collectives, private_constants, segments};
 use crate::pass::{Pass, Unit};
 use crate::{Segments, Settings};
 
@@ -74,6 +74,7 @@ impl Optimizer {
     pub(crate) fn unprepared(mut module: Module, settings: Settings) -> Result<Self, Refusal> {
         by_value::make_private(&mut module)?;
         collectives::add_variables(&mut module);
+        private_constants::mark_unwritten(&mut module);
         let (segments, places) = segments::lay_out(&module)?;
         let shared = Shared::new(&module);
         Ok(Self {
