@@ -10,12 +10,12 @@ unsigned long get_global_id(unsigned axis);
 
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
-typedef short int16_t;
-typedef unsigned short uint16_t;
-typedef int int32_t;
-typedef unsigned uint32_t;
-typedef long int64_t;
-typedef unsigned long uint64_t;
+typedef short int16_t ALIGNMENT;
+typedef unsigned short uint16_t ALIGNMENT;
+typedef int int32_t ALIGNMENT;
+typedef unsigned uint32_t ALIGNMENT;
+typedef long int64_t ALIGNMENT;
+typedef unsigned long uint64_t ALIGNMENT;
 
 // What csmith's checked arithmetic expects.
 #define INT8_MAX 127

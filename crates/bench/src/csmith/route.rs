@@ -78,7 +78,10 @@ impl Route {
             FrontEnd::None => (source.into(), "cl"),
             FrontEnd::Text(level) => (llvm::source_to_text(source, &flags(level))?.into(), "ll"),
             FrontEnd::Spirv(level) => {
-                let flags = [&flags(level)[..], &["--spirv-ext=+SPV_INTEL_arbitrary_precision_integers"]].concat();
+                // The translator does not know the reductions that vectorising makes.
+                let own =
+                    ["-fno-vectorize", "-fno-slp-vectorize", "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers"];
+                let flags = [&flags(level)[..], &own].concat();
                 (llvm::source_to_spirv(source, &flags)?, "spv")
             }
             FrontEnd::Intel => {

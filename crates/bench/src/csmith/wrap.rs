@@ -61,7 +61,7 @@ struct Parts {
 /// `arithmetic` is csmith's `safe_math.h`. Only with `generic` pointers can variables lie outside private memory.
 pub fn wrap(program: &str, arithmetic: &str, generic: bool, random: &mut Rng) -> Result<Kernel> {
     // In OpenCL C, `long long` has 128 bits.
-    let program = program.replace("LL", "L");
+    let (program, arithmetic) = (program.replace("LL", "L"), arithmetic.replace("long long", "long"));
     let (_, program) = program.split_once("static long __undefined;").context("the program has no start")?;
     let (program, main) = program.split_once("int main").context("the program has no `main`")?;
     let checksum: Vec<&str> = (main.lines().skip_while(|line| line.trim() != "func_1();").skip(1))
@@ -75,6 +75,12 @@ pub fn wrap(program: &str, arithmetic: &str, generic: bool, random: &mut Rng) ->
         (true, _) => &[Home::Member, Home::Variable, Home::Far, Home::Near],
     };
     let mut parts = Parts { types: with_short_runs(types), ..Parts::default() };
+    // csmith takes the addresses of packed fields too. Such pointers are valid only if no type asks for alignment.
+    let is_unaligned = types.contains("#pragma pack(1)") && takes_address_of_field(rest);
+    if is_unaligned {
+        parts.types = parts.types.replace("\nstruct ", "\nstruct __attribute__((packed)) ");
+    }
+    let alignment = if is_unaligned { "__attribute__((aligned(1)))" } else { "" };
     for line in rest.lines() {
         match declaration(line) {
             Some((declared, name, value)) if name.starts_with("g_") => {
@@ -99,7 +105,7 @@ pub fn wrap(program: &str, arithmetic: &str, generic: bool, random: &mut Rng) ->
     let arithmetic: String = arithmetic.split_inclusive("\n}\n").filter_map(from_start).filter(is_called).collect();
     let (prelude, checksum, row) = (include_str!("prelude.h"), checksum.join("\n"), literals.len());
     let source = format!(
-        "{prelude}{arithmetic}{types}
+        "#define ALIGNMENT {alignment}\n{prelude}{arithmetic}{types}
 struct Far {{\n    char first;\n{far}}};
 struct Near {{\n    char first;\n{near}}};
 struct State {{
@@ -236,6 +242,16 @@ fn with_short_runs(types: &str) -> String {
         changed.push('\n');
     }
     changed
+}
+
+fn takes_address_of_field(program: &str) -> bool {
+    program.split('&').skip(1).any(|rest| {
+        let mut rest = rest.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+        while let Some((_, after)) = rest.strip_prefix('[').and_then(|index| index.split_once(']')) {
+            rest = after;
+        }
+        rest.starts_with('.')
+    })
 }
 
 /// A function of `safe_math.h`, without the directives before it.
