@@ -1,7 +1,11 @@
 //! The dominator tree, by the iteration of Cooper, Harvey and Kennedy ("A Simple, Fast Dominance Algorithm", 2001).
+//!
+//! A reducible graph needs one round of it. Any other could need one for each block, and is left to
+//! [`immediate_dominators`].
 
 use std::ops::Range;
 
+use crate::semidominators::immediate_dominators;
 use crate::{Block, Function, Table};
 
 const UNREACHED: u32 = u32::MAX;
@@ -36,22 +40,23 @@ impl Dominators {
             tree.nodes[block].rank = rank as u32;
         }
         // One round is enough if each edge that it had to leave out goes back to a dominator.
-        let mut left_out = Vec::new();
-        tree.improve_parents(function, &mut left_out);
+        let left_out = tree.guess_parents(function);
         tree.number_subtrees();
         if !left_out.iter().all(|&(from, to)| tree.dominates(to, from)) {
-            while tree.improve_parents(function, &mut left_out) {}
+            for (block, parent) in immediate_dominators(function) {
+                tree.nodes[block].parent = Some(parent);
+            }
             tree.number_subtrees();
         }
         tree
     }
 
-    fn improve_parents(&mut self, function: &Function, left_out: &mut Vec<(Block, Block)>) -> bool {
-        let mut changed = false;
-        let mut placed = Vec::new();
+    /// One round. Gives the edges that it left out, since they come from later blocks.
+    fn guess_parents(&mut self, function: &Function) -> Vec<(Block, Block)> {
+        let (mut placed, mut left_out) = (Vec::new(), Vec::new());
         for index in 1..self.order.len() {
             let block = self.order[index];
-            let parent = match function[block].predecessors[..] {
+            self.nodes[block].parent = match function[block].predecessors[..] {
                 [only] => Some(only),
                 ref several => {
                     for &from in several.iter().filter(|&&from| self.is_reachable(from)) {
@@ -65,9 +70,8 @@ impl Dominators {
                     placed.drain(..).reduce(|a, b| self.common(a, b))
                 }
             };
-            changed |= std::mem::replace(&mut self.nodes[block].parent, parent) != parent;
         }
-        changed
+        left_out
     }
 
     /// Each range first holds its length, and then grows from its start as its parts are placed.

@@ -30,7 +30,9 @@ mod module;
 mod op;
 mod prototypes;
 mod query;
+mod reading_budget;
 mod remembered_flow;
+mod semidominators;
 mod tile;
 mod types;
 mod unplaced;
@@ -60,6 +62,7 @@ pub use module::{
 pub use op::Op;
 pub use prototypes::Prototypes;
 pub use query::{Axis, Query};
+pub use reading_budget::{OverBudget, ReadingBudget};
 pub use tile::{Tile, TileAction, UnsupportedTile};
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};
 pub use values::{Contents, Values};

@@ -230,6 +230,7 @@ struct Entry {
     aggregate: Aggregate,
     layout: Layout,
     field_offsets: Vec<u64>,
+    total_members: u64,
 }
 
 impl Aggregates {
@@ -257,7 +258,12 @@ impl Aggregates {
                 Layout { size: size.checked_next_multiple_of(align.into())?, align }
             }
         };
-        let id = self.entries.push(Entry { aggregate: aggregate.clone(), layout, field_offsets });
+        let with_own = |member: &Type| self.total_members(*member).saturating_add(1);
+        let total_members = match &aggregate {
+            Aggregate::Array { element, length } => with_own(element).saturating_mul(*length),
+            Aggregate::Struct { fields, .. } => fields.iter().map(with_own).fold(0, u64::saturating_add),
+        };
+        let id = self.entries.push(Entry { aggregate: aggregate.clone(), layout, field_offsets, total_members });
         self.ids.insert(aggregate, id);
         Some(Type::Aggregate(id))
     }
@@ -289,6 +295,11 @@ impl Aggregates {
             Aggregate::Struct { fields, .. } => fields.len() as u64,
             Aggregate::Array { length, .. } => *length,
         }
+    }
+
+    /// How many members a type has at all depths, or the greatest number if there are more.
+    pub fn total_members(&self, ty: Type) -> u64 {
+        if let Type::Aggregate(id) = ty { self.entries[id].total_members } else { 0 }
     }
 
     /// The type and byte offset of a field or element, if it exists.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use spirv::Op as Spirv;
-use xebec_ir::{Aggregates, Binary, Cast, Handle, Op, SamplerState, Type, Unary, evaluate};
+use xebec_ir::{Aggregates, Binary, Cast, Handle, Op, ReadingBudget, SamplerState, Type, Unary, evaluate};
 
 use crate::decorations::Decorations;
 use crate::error::{Result, bail, ensure, problem};
@@ -62,16 +62,17 @@ impl Constant {
         }
     }
 
-    fn members(&self, aggregates: &Aggregates) -> Result<Vec<Self>> {
+    fn members(&self, aggregates: &Aggregates, budget: &ReadingBudget) -> Result<Vec<Self>> {
         let count = member_count(self.ty, aggregates)?;
         ensure!(count <= MAX_MEMBERS, "changing a constant of more than {MAX_MEMBERS} members is not supported");
+        budget.spend(count as usize)?;
         (0..count).map(|index| self.member(index, aggregates)).collect()
     }
 
-    fn with_member(&self, path: &[u32], new: Self, aggregates: &Aggregates) -> Result<Self> {
+    fn with_member(&self, path: &[u32], new: Self, aggregates: &Aggregates, budget: &ReadingBudget) -> Result<Self> {
         let Some((&index, rest)) = path.split_first() else { return Ok(new) };
-        let changed = self.member(index.into(), aggregates)?.with_member(rest, new, aggregates)?;
-        let mut members = self.members(aggregates)?;
+        let changed = self.member(index.into(), aggregates)?.with_member(rest, new, aggregates, budget)?;
+        let mut members = self.members(aggregates, budget)?;
         members[index as usize] = changed;
         Self::composite(self.ty, members, aggregates)
     }
@@ -265,11 +266,12 @@ impl<'a> Declarations<'a> {
             Spirv::CompositeExtract => rest.iter().try_fold(x, |whole, &index| whole.member(index.into(), aggregates)),
             Spirv::CompositeInsert => {
                 let ([whole], path) = leading(rest)?;
-                self.constant(whole)?.with_member(path, x, aggregates)
+                self.constant(whole)?.with_member(path, x, aggregates, &self.budget)
             }
             Spirv::VectorShuffle => {
                 let ([y], lanes) = leading(rest)?;
-                let pool = [x.members(aggregates)?, self.constant(y)?.members(aggregates)?].concat();
+                let pool = [x.members(aggregates, &self.budget)?, self.constant(y)?.members(aggregates, &self.budget)?]
+                    .concat();
                 let undefined = Constant { ty: ty.element(), content: Content::Undefined };
                 let members = lanes.iter().map(|&lane| pool.get(lane as usize).unwrap_or(&undefined).clone());
                 Constant::composite(ty, members.collect(), aggregates)

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use xebec_ir::OverBudget;
+
 use crate::words::Instruction;
 
 /// Why a module cannot be read.
@@ -64,6 +66,12 @@ impl Problem {
             None => instruction.to_string(),
         });
         error
+    }
+}
+
+impl From<OverBudget> for Problem {
+    fn from(limit: OverBudget) -> Self {
+        Self::new(format_args!("{limit}"))
     }
 }
 

@@ -41,11 +41,28 @@ pub fn entry_points<'a>(declarations: &Declarations<'a>) -> Result<Vec<EntryPoin
                 applied.map_err(|problem| Error { function: Some(entry.name.clone()), ..problem.at(mode) })?;
             }
         }
+        count_repeats(declarations, &entry, &modes).map_err(|problem| problem.at(instruction))?;
         entry.type_names = type_names.remove(&entry.name).unwrap_or_default();
         entry.type_qualifiers = type_qualifiers.remove(&entry.name).unwrap_or_default();
         entry_points.push(entry);
     }
     Ok(entry_points)
+}
+
+/// Any number of entry points may share a function, and each reads its modes, its name and its parameters.
+fn count_repeats(
+    declarations: &Declarations,
+    entry: &EntryPoint,
+    modes: &FxHashMap<u32, Vec<Instruction>>,
+) -> Result<()> {
+    for function in [entry.function, entry.body] {
+        let (id, head) =
+            (function.operands[1], declarations.following(function).take_while(|next| !next.is(Op::Label)));
+        declarations
+            .budget
+            .spend(modes.get(&id).map_or(0, Vec::len) + declarations.name(id).len() / 4 + head.count())?;
+    }
+    Ok(())
 }
 
 fn entry_point<'a>(declarations: &Declarations<'a>, instruction: Instruction) -> Result<EntryPoint<'a>> {

@@ -17,9 +17,6 @@ use crate::scan::{Declarations, Entity, Variable};
 use crate::types::{Shape, member};
 use crate::words::{Instruction, exactly, string};
 
-/// Nested constants can describe far more bytes than the module has.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
-
 /// The module so far, and what is still to be read.
 pub struct Program<'a> {
     pub declarations: &'a Declarations<'a>,
@@ -221,6 +218,7 @@ impl<'a> Program<'a> {
         let decorations = declarations.decorations(id);
         decorations.check()?;
         let mut parameter = Parameter { name: declarations.name(id), ..Parameter::new(ty) };
+        declarations.budget.spend(parameter.name.len() / 4)?;
         if ty.address_space().is_some() {
             parameter.no_alias = decorations.no_alias;
             parameter.read_only = decorations.read_only;
@@ -314,11 +312,7 @@ impl<'a> Program<'a> {
             let undefined = matches!(constant.content, Content::Undefined);
             ensure!(undefined, "initial values for local memory are not supported");
         }
-        let size = self.module.globals[global].size;
-        ensure!(
-            size <= MAX_INITIALIZED_BYTES || !matches!(constant.content, Content::Members(_)),
-            "initial values of more than {MAX_INITIALIZED_BYTES} bytes are not supported"
-        );
+
         self.write(global, 0, &constant)
     }
 
@@ -328,11 +322,11 @@ impl<'a> Program<'a> {
             Content::Bits(bits) => {
                 let size = self.module.aggregates.layout(constant.ty).size as usize;
                 let bytes = &mut self.module.globals[global].bytes;
-                bytes.resize(offset as usize, 0);
-                bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+                self.declarations.budget.initialize(bytes, offset, &bits.to_le_bytes()[..size])?;
             }
             Content::Members(ref members) => {
                 ensure!(!is_packed(constant.ty), "an initial value of {} is not supported", constant.ty);
+                self.declarations.budget.spend(members.len())?;
                 for (index, part) in (0..).zip(members.iter()) {
                     self.write(global, offset + member(constant.ty, index, &self.module.aggregates)?.1, part)?;
                 }

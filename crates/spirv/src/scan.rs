@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
-use xebec_ir::{AddressSpace, Aggregates, Linkage, Type};
+use xebec_ir::{AddressSpace, Aggregates, Linkage, ReadingBudget, Type};
 
 use crate::Options;
 use crate::constants::Constant;
@@ -56,6 +56,7 @@ pub enum InstructionSet {
 pub struct Declarations<'a> {
     pub words: &'a [u32],
     pub options: &'a Options,
+    pub budget: ReadingBudget,
     pub entities: IdMap<Entity<'a>>,
     pub entry_points: Vec<Instruction<'a>>,
     pub execution_modes: Vec<Instruction<'a>>,
@@ -80,6 +81,7 @@ pub fn scan<'a>(words: &'a [u32], options: &'a Options) -> Result<(Declarations<
     let declarations = Declarations {
         words,
         options,
+        budget: ReadingBudget::new(size_of_val(words)),
         entities: IdMap::new(bound),
         entry_points: Vec::new(),
         execution_modes: Vec::new(),
@@ -159,6 +161,7 @@ impl<'a> Scanner<'a> {
                 let ([group], targets) = leading(operands)?;
                 let group = *declarations.decorations(group);
                 for &id in targets.iter().step_by(if op == Op::GroupDecorate { 1 } else { 2 }) {
+                    declarations.budget.spend(group.linkage_name.map_or(0, <[u32]>::len))?;
                     let mut decorations = *declarations.decorations(id);
                     decorations.merge(&group);
                     declarations.decorations.insert(id, decorations)?;
@@ -254,7 +257,7 @@ fn instruction_set(name: &str) -> Result<InstructionSet> {
         "OpenCL.DebugInfo.100" | "DebugInfo" | "SPIRV.debug" => Ok(InstructionSet::Ignored),
         _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Ok(InstructionSet::DebugLines),
         _ if name.starts_with("NonSemantic.") => Ok(InstructionSet::Ignored),
-        _ => bail!("the extended instruction set {name} is not supported"),
+        _ => bail!("the extended instruction set {name:.100} is not supported"),
     }
 }
 

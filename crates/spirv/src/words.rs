@@ -33,7 +33,8 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Cow<'_, [u32]>> {
     let [_, major, minor, _] = words[1].to_be_bytes();
     ensure!(major == 1 && minor <= 6, "SPIR-V {major}.{minor} is not supported: versions 1.0 to 1.6 are");
     let bound = id_bound(&words);
-    ensure!(bound <= UNIVERSAL_ID_BOUND.max(words.len()), "the id bound {bound} is too large for this module");
+    let limit = UNIVERSAL_ID_BOUND.max(words.len());
+    ensure!(bound <= limit, "the id bound is {bound}; for a module of this size the limit is {limit}");
     Ok(words)
 }
 

@@ -19,6 +19,9 @@ use super::nearby::Nearby;
 use super::{Reader, Symbol};
 use crate::spelling::EXTRA_FLAGS;
 
+/// Lines with fewer bytes than this in the mean are mostly blank, and need no room.
+const SHORT_LINE: usize = 16;
+
 pub(super) struct Body<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     pub cursor: Cursor<'a>,
@@ -58,7 +61,8 @@ pub(super) fn read<'a>(
 ) -> Result<()> {
     let mut function = reader.module.functions[id].clone();
     // A line seldom makes more values than this.
-    let lines = reader.outline.rest_of_definition(reader.source, cursor.offset()).matches('\n').count();
+    let text = reader.outline.rest_of_definition(reader.source, cursor.offset());
+    let lines = text.matches('\n').count().min(text.len() / SHORT_LINE);
     function.values.reserve(3 * lines);
     let prelude = function.blocks.push(BlockData::default());
     let mut body = Body {
@@ -296,6 +300,11 @@ impl<'a> Body<'_, 'a> {
             Constant::Address(Symbol::Variable(id)) => self.function.unplaced(Op::Global(*id), ty),
             Constant::Address(Symbol::Function(id)) => self.function.address_of(*id),
             Constant::Input(name) => self.inputs.add(&mut self.function, ty, *name, 0),
+            Constant::Bytes(bytes) => {
+                let members: Vec<Value> =
+                    bytes.iter().map(|&byte| self.function.constant(Type::I8, byte.into())).collect();
+                self.emit(Op::Build, ty, &members, Flags::empty())
+            }
             Constant::Operation(op, flags, operands) => {
                 let operands: Vec<Value> =
                     operands.iter().map(|(ty, operand)| self.materialize(*ty, operand)).collect();

@@ -15,6 +15,8 @@ pub(super) enum Constant<'a> {
     Bits(u64),
     Undefined,
     Address(Symbol),
+    /// A string, which may be far too long to have a constant for each byte.
+    Bytes(Vec<u8>),
     /// One of the `__spirv_BuiltIn` variables.
     Input(Cursor<'a>),
     /// A vector or an aggregate is an [`Op::Build`].
@@ -59,8 +61,7 @@ impl<'a> Reader<'a> {
             (_, "c") => {
                 let bytes = cursor.take(Kind::String, "a string")?.bytes();
                 let array = Aggregate::Array { element: Type::I8, length: bytes.len() as u64 };
-                let members = bytes.into_iter().map(|byte| (Type::I8, Constant::Bits(byte.into()))).collect();
-                (self.intern(first.offset(), array)?, Constant::Operation(Op::Build, Flags::empty(), members))
+                (self.intern(first.offset(), array)?, Constant::Bytes(bytes))
             }
             (Kind::Global, _) if library::is_input(first.text) => (ty, Constant::Input(first)),
             (Kind::Global, _) => {
@@ -247,7 +248,7 @@ impl Constant<'_> {
             Self::Bits(bits) => return Some((None, *bits)),
             Self::Undefined => return Some((None, 0)),
             Self::Address(symbol) => return Some((Some(*symbol), 0)),
-            Self::Input(_) => return None,
+            Self::Input(_) | Self::Bytes(_) => return None,
             Self::Operation(op, _, operands) => (*op, operands),
         };
         let whole = |(ty, operand): &(Type, Self)| {

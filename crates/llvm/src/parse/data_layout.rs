@@ -3,6 +3,8 @@
 //! A text is refused only where the difference would change its meaning. The syntax and the defaults are those of
 //! LLVM's language reference, under "Data Layout".
 
+use std::collections::BTreeMap;
+
 use xebec_ir::{AddressSpace, Scalar, Type};
 
 use super::Reader;
@@ -13,8 +15,8 @@ use super::lexer::Cursor;
 pub(super) struct DataLayout {
     /// The size and alignment of a pointer, by address space.
     pointers: [(u32, u32); 5],
-    /// The letter, size and alignment of each rule for numbers and vectors. A later rule overrides an earlier one.
-    rules: Vec<(char, u32, u32)>,
+    /// The alignment for numbers and vectors, by a rule's letter and size. A later rule overrides an earlier one.
+    rules: BTreeMap<(char, u32), u32>,
 }
 
 /// How much of a type's layout something depends on.
@@ -31,7 +33,7 @@ impl DataLayout {
             mistake(string.offset(), format!("a data layout with {what} is not supported: compile for `spir64`"))
         };
         let mut pointers = [None; 5];
-        let mut rules = vec![('i', 8, 8), ('i', 16, 16), ('i', 32, 32), ('i', 64, 32)];
+        let mut rules = BTreeMap::from([(('i', 8), 8), (('i', 16), 16), (('i', 32), 32), (('i', 64), 32)]);
         for part in string.text.split('-') {
             let Some(letter) = part.chars().next() else { continue };
             let number = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<u32>().ok() };
@@ -42,7 +44,7 @@ impl DataLayout {
                 ('p', Some(&[space, size, align, ..])) => {
                     pointers.get_mut(space as usize).into_iter().for_each(|rule| *rule = Some((size, align)));
                 }
-                ('i' | 'f' | 'v', Some(&[size, align, ..])) => rules.push((letter, size, align)),
+                ('i' | 'f' | 'v', Some(&[size, align, ..])) => _ = rules.insert((letter, size), align),
                 ('p' | 'i' | 'f' | 'v', _) => {
                     return Err(mistake(string.offset(), format!("`{part}` is not a rule of a data layout")));
                 }
@@ -57,18 +59,18 @@ impl DataLayout {
                 return Err(refuse(&format!("{size}-bit pointers")));
             }
         }
-        let is_natural = |&(letter, size, _): &(char, u32, u32)| {
+        let is_natural = |&(letter, size): &(char, u32)| {
             letter == 'i' && size > 64 || layout.align(letter, size) == natural_alignment(size)
         };
-        let is_usual = layout.pointers == [(64, 64); 5] && layout.rules.iter().all(is_natural);
+        let is_usual = layout.pointers == [(64, 64); 5] && layout.rules.keys().all(is_natural);
         Ok((!is_usual && !string.text.is_empty()).then_some(layout))
     }
 
     /// An integer with no rule of its own takes that of the next wider one.
     fn align(&self, letter: char, size: u32) -> u64 {
-        let applies = |rule: &&(char, u32, u32)| rule.0 == letter && (rule.1 == size || letter == 'i' && rule.1 > size);
-        let rule = self.rules.iter().rev().filter(applies).min_by_key(|rule| rule.1);
-        rule.map_or(natural_alignment(size), |rule| rule.2.max(8).into())
+        let widest = if letter == 'i' { u32::MAX } else { size };
+        let rule = self.rules.range((letter, size)..=(letter, widest)).next();
+        rule.map_or(natural_alignment(size), |(_, &align)| align.max(8).into())
     }
 
     /// The size, with padding, and the alignment of a scalar or a vector.

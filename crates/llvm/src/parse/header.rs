@@ -1,5 +1,6 @@
 //! All of a function that comes before its body.
 
+use rustc_hash::FxHashSet;
 use xebec_ir::{Calling, Flags, Function, FunctionId, Handle, ImageAccess, ImageShape, Inlining, Kernel, Linkage};
 
 use super::error::{Result, mistake, unsupported};
@@ -85,20 +86,21 @@ impl<'a> Reader<'a> {
         cursor: &mut Cursor<'a>,
         mut on_metadata: impl FnMut(&Self, &str, Cursor<'a>) -> Result<()>,
     ) -> Result<Vec<Cursor<'a>>> {
-        let mut attributes = Vec::new();
+        let (mut attributes, mut groups) = (Vec::new(), FxHashSet::default());
         while !cursor.at(b'{') && !at_boundary(cursor) {
             let token = *cursor;
             cursor.skip()?;
             match token.kind {
                 Kind::Word | Kind::String => attributes.push(token),
-                Kind::Group => {
+                Kind::Group if groups.insert(token.text) => {
                     // LLVM takes a group that is not defined for an empty one.
                     let Some(&offset) = self.outline.attribute_groups.get(&token.name()) else { continue };
-                    let mut group = self.cursor(offset).peek();
+                    let (mut group, earlier) = (self.cursor(offset).peek(), attributes.len());
                     while !group.at(b'}') {
                         attributes.push(group);
                         group.skip()?;
                     }
+                    self.count_reading(offset, &group, attributes.len() - earlier)?;
                 }
                 Kind::Metadata => {
                     on_metadata(self, token.text, *cursor)?;

@@ -28,19 +28,6 @@ pub(super) fn string(mut item: Cursor<'_>) -> Result<Cow<'_, str>> {
     Ok(item.take(Kind::String, "a string")?.string())
 }
 
-/// Where each item of a list starts. The cursor is just inside the bracket.
-fn items(mut cursor: Cursor<'_>, close: u8) -> Result<Vec<Cursor<'_>>> {
-    let (mut items, mut more) = (Vec::new(), !cursor.at(close));
-    while more {
-        items.push(cursor);
-        while !cursor.at(b',') && !cursor.at(close) {
-            cursor.skip()?;
-        }
-        more = cursor.more(close)?;
-    }
-    Ok(items)
-}
-
 fn field<'a>(fields: &[Cursor<'a>], name: &str) -> Option<Cursor<'a>> {
     fields.iter().find(|field| field.kind == Kind::Label && field.text == name).map(|field| field.peek())
 }
@@ -52,6 +39,21 @@ fn path<'a>(fields: &[Cursor<'a>]) -> Cow<'a, str> {
 }
 
 impl<'a> Reader<'a> {
+    /// Where each item of a list starts. The cursor is just inside the bracket, in a node that begins at `start`.
+    fn items(&self, start: usize, mut cursor: Cursor<'a>, close: u8) -> Result<Vec<Cursor<'a>>> {
+        let (mut items, mut more, mut tokens) = (Vec::new(), !cursor.at(close), 0);
+        while more {
+            items.push(cursor);
+            while !cursor.at(b',') && !cursor.at(close) {
+                cursor.skip()?;
+                tokens += 1;
+            }
+            more = cursor.more(close)?;
+        }
+        self.count_reading(start, &cursor, tokens + items.len())?;
+        Ok(items)
+    }
+
     /// Follows a reference, if this is one.
     fn node(&self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>> {
         if cursor.kind == Kind::Metadata
@@ -60,22 +62,25 @@ impl<'a> Reader<'a> {
             let offset = self.outline.metadata.get(&name);
             cursor = self.cursor(*offset.ok_or_else(|| mistake(cursor.offset(), format!("`!{name}` is not defined")))?);
         }
+        let start = cursor.offset();
         cursor.eat_word("distinct");
+        self.count_reading(start, &cursor, 1)?;
         Ok(cursor)
     }
 
     pub(super) fn tuple(&self, node: Cursor<'a>) -> Result<Vec<Cursor<'a>>> {
         let mut cursor = self.node(node)?;
+        let start = cursor.offset();
         cursor.expect(b'!')?;
         cursor.expect(b'{')?;
-        items(cursor, b'}')
+        self.items(start, cursor, b'}')
     }
 
     fn fields(&self, node: Cursor<'a>) -> Result<Vec<Cursor<'a>>> {
         let mut cursor = self.node(node)?;
-        cursor.take(Kind::Metadata, "debug information")?;
+        let start = cursor.take(Kind::Metadata, "debug information")?.offset();
         cursor.expect(b'(')?;
-        items(cursor, b')')
+        self.items(start, cursor, b')')
     }
 
     /// `!igc.functions` pairs each function with its properties, and a `function_type` of 0 is a kernel.
@@ -130,13 +135,12 @@ impl<'a> Reader<'a> {
             Some(file) => path(&self.fields(file)?),
             None => Cow::default(),
         };
-        let files = &mut self.module.files;
-        let file = files.iter().position(|known| *known == name).unwrap_or_else(|| {
-            files.push(name.into_owned());
-            files.len() - 1
+        let file = *self.named_files.entry(name.into_owned()).or_insert_with_key(|name| {
+            self.module.files.push(name.clone());
+            self.module.files.len() as u32 - 1
         });
-        self.files.insert(scope.offset(), file as u32);
-        Ok(file as u32)
+        self.files.insert(scope.offset(), file);
+        Ok(file)
     }
 
     /// After `!llvm.loop`.

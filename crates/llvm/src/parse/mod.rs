@@ -26,7 +26,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xebec_ir::link::Symbol;
-use xebec_ir::{Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, Prototypes, Segment, Type};
+use xebec_ir::{
+    Calling, Flags, FunctionId, GlobalId, Linkage, Module, Position, Prototypes, ReadingBudget, Segment, Type,
+};
 
 pub use self::error::Error;
 use self::error::{Result, mistake};
@@ -37,6 +39,8 @@ pub use self::unit::{Outlined, Unit};
 
 /// How deeply types and constants may nest.
 const MAX_NESTING: u32 = 128;
+/// Passing over so many bytes takes about as long as reading a token.
+const BYTES_FOR_A_TOKEN: usize = 32;
 
 /// Reads every function and variable. A function that is only declared, and is no builtin, stays a declaration.
 pub fn parse(text: &str) -> std::result::Result<Module, Error> {
@@ -81,6 +85,9 @@ struct Reader<'a> {
     positions: FxHashMap<usize, Position>,
     /// By the offset of the scope.
     files: FxHashMap<usize, u32>,
+    /// The same by their names.
+    named_files: FxHashMap<String, u32>,
+    budget: ReadingBudget,
     /// The structs and arrays that hold a vector which takes more room in the IR than in LLVM.
     holding_packed: FxHashSet<Type>,
     prototypes: Prototypes,
@@ -108,6 +115,8 @@ impl<'a> Reader<'a> {
             named_types: FxHashMap::default(),
             positions: FxHashMap::default(),
             files: FxHashMap::default(),
+            named_files: FxHashMap::default(),
+            budget: ReadingBudget::new(source.len()),
             holding_packed: FxHashSet::default(),
             prototypes: Prototypes::default(),
             depth: 0,
@@ -207,6 +216,12 @@ impl<'a> Reader<'a> {
             _ => return symbol,
         };
         Err(mistake(name.offset(), message))
+    }
+
+    /// Counts a stretch of the text, from `start` up to a cursor, that may be read many times.
+    fn count_reading(&self, start: usize, end: &Cursor, tokens: usize) -> Result<()> {
+        let steps = tokens + (end.end() - start) / BYTES_FOR_A_TOKEN;
+        self.budget.spend(steps).map_err(|limit| mistake(start, limit.to_string()))
     }
 
     fn nested<T>(&mut self, offset: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -68,6 +68,7 @@ impl<'a> Reader<'a> {
         }
         let first = *cursor;
         cursor.skip()?;
+        self.count_reading(first.offset(), cursor, 0)?;
         if let Some(pointer) = pointer_suffix(cursor)? {
             return Ok(pointer);
         }

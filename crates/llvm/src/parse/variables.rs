@@ -12,9 +12,6 @@ use super::{Pending, Reader, Symbol, types};
 use crate::calling;
 use crate::common::is_packed;
 
-/// How far into a variable something other than zero may lie. A short text could otherwise ask for any amount of memory.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 30;
-
 impl<'a> Reader<'a> {
     /// An import's initial value is not read.
     pub(super) fn declare_variable(&mut self, mut cursor: Cursor<'a>, is_import: bool) -> Result<GlobalId> {
@@ -65,7 +62,7 @@ impl<'a> Reader<'a> {
     pub(super) fn initial_value(&mut self, mut cursor: Cursor<'a>, id: GlobalId, ty: Type) -> Result<()> {
         let offset = cursor.offset();
         let constant = self.constant(&mut cursor, ty)?;
-        self.write(id, 0, ty, &constant).ok_or_else(|| unsupported(offset, "this initial value"))?;
+        self.write(id, 0, ty, &constant, offset)?;
         let global = &self.module.globals[id];
         let is_zero = global.bytes.is_empty() && global.relocations.is_empty() && global.function_pointers.is_empty();
         if global.space == AddressSpace::Local && !is_zero {
@@ -101,36 +98,45 @@ impl<'a> Reader<'a> {
         if at_boundary(&cursor) { Ok(()) } else { Err(cursor.expected("`,` or the end of the variable")) }
     }
 
-    /// Recurses only as deep as the constant's text does.
-    fn write(&mut self, id: GlobalId, offset: u64, ty: Type, constant: &Constant) -> Option<()> {
+    /// Recurses only as deep as the constant's text does, which begins at `start`.
+    fn write(&mut self, id: GlobalId, offset: u64, ty: Type, constant: &Constant, start: usize) -> Result<()> {
+        let refusal = || unsupported(start, "this initial value");
         let element_size = u64::from(ty.scalar().map_or(0, |scalar| scalar.size()));
         if is_packed(ty) {
-            return constant.resolve(ty).filter(|&value| value == (None, 0)).map(drop);
+            return constant.resolve(ty).filter(|&value| value == (None, 0)).map(drop).ok_or_else(refusal);
         }
         if let Constant::Operation(Op::Build, _, members) = constant {
             return members.iter().zip(0..).try_for_each(|((member_type, member), index)| {
                 let within = match ty {
-                    Type::Aggregate(aggregate) => self.module.aggregates.member(aggregate, index)?.1,
+                    Type::Aggregate(aggregate) => {
+                        self.module.aggregates.member(aggregate, index).ok_or_else(refusal)?.1
+                    }
                     _ => index * element_size,
                 };
-                self.write(id, offset + within, *member_type, member)
+                self.write(id, offset + within, *member_type, member, start)
             });
         }
         let global = &mut self.module.globals[id];
-        match constant.resolve(ty)? {
+        let mut put = |offset, value: &[u8]| {
+            self.budget.initialize(&mut global.bytes, offset, value).map_err(|limit| mistake(start, limit.to_string()))
+        };
+        if let Constant::Bytes(bytes) = constant {
+            return bytes.iter().rposition(|&byte| byte != 0).map_or(Ok(()), |last| put(offset, &bytes[..=last]));
+        }
+        match constant.resolve(ty).ok_or_else(refusal)? {
             (None, 0) => {}
-            _ if offset > MAX_INITIALIZED_BYTES => return None,
             (None, bits) => {
-                global.bytes.resize(offset as usize, 0);
-                (0..ty.lanes()).for_each(|_| global.bytes.extend(&bits.to_le_bytes()[..element_size as usize]));
+                for lane in 0..ty.lanes() as u64 {
+                    put(offset + lane * element_size, &bits.to_le_bytes()[..element_size as usize])?;
+                }
             }
-            (Some(_), _) if ty.is_vector() => return None,
+            (Some(_), _) if ty.is_vector() => return Err(refusal()),
             (Some(Symbol::Variable(target)), addend) => {
                 global.relocations.push(Relocation { offset, target, addend: addend as i64 })
             }
             (Some(Symbol::Function(target)), 0) => global.function_pointers.push(FunctionPointer { offset, target }),
-            (Some(Symbol::Function(_)), _) => return None,
+            (Some(Symbol::Function(_)), _) => return Err(refusal()),
         }
-        Some(())
+        Ok(())
     }
 }

@@ -178,6 +178,7 @@ impl<'a> Body<'a, '_> {
                 parameters += 1;
             }
         }
+        self.declarations.budget.spend((self.site.instruction.offset - definition.offset) as usize)?;
         self.function.values.reserve(instructions);
         Ok(())
     }

@@ -87,6 +87,7 @@ impl Body<'_, '_> {
                 if let Some(&value) = self.composites.get(&key) {
                     return Ok(value);
                 }
+                self.declarations.budget.spend(members.len())?;
                 let members = members.iter().map(|member| self.constant(member)).collect::<Result<Vec<_>>>()?;
                 let value = match self.function.constant_bits(members[0]) {
                     Some(bits) if ty.is_vector() && members.iter().all(|&member| member == members[0]) => {
