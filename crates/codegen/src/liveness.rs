@@ -8,6 +8,11 @@ use xebec_ir::{Id, Table};
 
 use crate::machine::{Block, Function, Operand, Varying};
 
+/// The most varyings that may be live into the blocks of a function, in sum,
+const MAX_LIVE_IN: usize = 1 << 24;
+/// besides so many for each block, which is more than the registers hold.
+const MAX_LIVE_IN_EACH: usize = 256;
+
 pub struct Liveness {
     /// Sorted, and without the block's own phis.
     live_in: Table<Block, Vec<Varying>>,
@@ -50,7 +55,15 @@ impl VaryingSet {
 }
 
 impl Liveness {
-    pub fn new(function: &Function) -> Self {
+    /// The sets take memory for each varying and block, so a function with too many of both gets a reason instead.
+    pub fn new(function: &Function) -> Result<Self, String> {
+        let (mut total, limit) = (0, MAX_LIVE_IN + MAX_LIVE_IN_EACH * function.blocks.len());
+        let mut count = |more: usize| {
+            total += more;
+            let reason =
+                || format!("the values that are live into each of its blocks pass the limit of {limit} in sum");
+            if total <= limit { Ok(()) } else { Err(reason()) }
+        };
         let mut liveness = Self { live_in: Table::filled(function.blocks.len(), Vec::new()) };
         let mut seen = VaryingSet::new(function);
         let mut live = Vec::new();
@@ -75,6 +88,7 @@ impl Liveness {
                 .live_out(function, block)
                 .filter(|&varying| seen.insert(varying))
                 .for_each(|varying| live.push(varying));
+            count(live.len())?;
             live.sort_unstable();
             liveness.live_in[block] = live.clone();
         }
@@ -87,11 +101,12 @@ impl Liveness {
                 live.extend_from_slice(&liveness.live_in[header]);
                 live.sort();
                 live.dedup();
+                count(live.len() - liveness.live_in[block].len())?;
                 liveness.live_in[block] = live.clone();
             }
             open.extend(data.latch.map(|latch| (block, latch)));
         }
-        liveness
+        Ok(liveness)
     }
 
     pub fn live_in(&self, block: Block) -> &[Varying] {

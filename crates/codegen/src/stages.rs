@@ -124,6 +124,7 @@ impl Stages<'_> {
         }
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function, needs_guards));
         let liveness = self.run("liveness", || Liveness::new(&function));
+        let liveness = liveness.map_err(|reason| Refusal::new(source, Position::default(), reason))?;
         let demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let mut all_trials = Vec::new();
         let chosen = self.run("width", || {

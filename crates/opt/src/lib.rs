@@ -13,6 +13,7 @@ pub mod analysis;
 mod debugging;
 mod functions;
 mod improve;
+mod limits;
 mod lower;
 mod lowered;
 mod optimizer;

@@ -83,6 +83,50 @@ fn a_tree_is_not_expanded_and_a_chain_takes_one_walk() {
 }
 
 #[test]
+fn inlining_stops_when_the_program_has_used_its_room() {
+    // It counts as 2,003 instructions, and a copy costs nothing.
+    let hollow = format!("br i1 false, label %dead, label %end\ndead:\n{}br label %end\nend:\n", stores(2000));
+    let stays = |text: String| defined(&run(&text, &["inline"], true)).contains(&"f");
+    let forced = |count| function("f", "alwaysinline", &hollow) + &kernel("k", "", &calls("f", count));
+    assert_eq!([280, 281].map(|count| stays(forced(count))), [false, true]);
+    let kernels = |count| (0..count).map(|number| kernel(&format!("k{number}"), "", &calls("f", 50)));
+    let chosen = |count| function("f", "", &hollow) + &kernels(count).collect::<String>();
+    assert_eq!([5, 6].map(|count| stays(chosen(count))), [false, true]);
+}
+
+#[test]
+fn functions_share_the_room_for_unrolling() {
+    let body = "br label %loop
+        loop:
+        %i = phi i32 [ 0, %0 ], [ %next, %loop ]
+        store volatile i32 %i, ptr addrspace(1) %p
+        %next = add i32 %i, 1
+        %more = icmp ult i32 %next, 1000
+        br i1 %more, label %loop, label %end, !llvm.loop !{!{!\"llvm.loop.unroll.full\"}}
+        end:\n";
+    let loop_stays = |others| {
+        let others: String = (0..others).map(|number| kernel(&format!("k{number}"), "", "")).collect();
+        run(&(kernel("k", "", body) + &others), &["unroll"], true).kernels().next().unwrap().1.may_loop()
+    };
+    assert_eq!([10, 2000].map(loop_stays), [false, true]);
+}
+
+#[test]
+fn variables_stay_in_memory_if_their_phis_would_outgrow_the_room() {
+    let lines = |line: fn(usize) -> String| (0..800).map(line).collect::<String>();
+    let body = [
+        "%c = load i1, ptr addrspace(1) %p\n".into(),
+        lines(|n| format!("%v{n} = alloca i32\n")),
+        lines(|n| format!("br i1 %c, label %b{n}, label %e{n}\nb{n}:\n")),
+        lines(|n| format!("store i32 {n}, ptr %v{n}\n")),
+        lines(|n| format!("br label %e{0}\ne{0}:\n", 799 - n)),
+        lines(|n| format!("%r{n} = load i32, ptr %v{n}\nstore volatile i32 %r{n}, ptr addrspace(1) %p\n")),
+    ];
+    let module = run(&kernel("k", "", &body.concat()), &["promote-private"], true);
+    assert_eq!(xebec_llvm::print(&module).matches("alloca").count(), 800);
+}
+
+#[test]
 fn the_policy_says_how_functions_are_called() {
     use Calling::{Stack, Subroutine, Unspecified};
     let names = ["plain", "never", "always", "forced"];

@@ -10,6 +10,7 @@ use super::{by_value, cloning, conventions, double_routines, entries, non_null, 
 use crate::analysis::calls::{CallGraph, calls, reached};
 use crate::analysis::fingerprint::fingerprint;
 use crate::improve::inline::{self, Inliner};
+use crate::limits::{Room, allowed_growth};
 use crate::pass::Pass;
 use crate::{Optimizer, Settings, pipeline};
 
@@ -93,6 +94,7 @@ impl Optimizer {
         self.call_double_routines(observer)?;
         self.improve_from_the_bottom(observer)?;
         let stays = self.inline_from_the_top(Goal::Binary, observer)?;
+        self.room = self.room.shared_by(stays.values().filter(|&&stays| stays).count());
         let Settings { options, capabilities, .. } = self.settings;
         self.change_module(GROUP.name, observer, |module| {
             drop_dead_bodies(module, Goal::Binary);
@@ -141,17 +143,20 @@ impl Optimizer {
     pub(crate) fn survey(&mut self) -> CallGraph {
         let graph = CallGraph::new(&self.module);
         let policy = Some(self.settings.options.calls).filter(|_| !self.is_off(INLINE.name));
-        self.inliner = Inliner::new(&self.module, &graph, policy);
+        self.inliner = Inliner::new(&self.module, &graph, policy, allowed_growth(self.size));
         graph
     }
 
     /// Improves each called function, after those that it calls, so that the sizes tell what inlining would cost.
     fn improve_from_the_bottom(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
+        self.room = Room::for_program(self.size);
         for id in self.survey().order {
             let function = &self.module.functions[id];
             // A kernel that looks too large may not be, once its constant arguments have done their work.
             if !function.layout.is_empty() && (function.kernel.is_none() || !self.inliner.inlines_all(function)) {
+                let before = function.instruction_count();
                 self.run_observed(id, pipeline::CALLEE, observer)?;
+                self.room.take(self.module.functions[id].instruction_count().saturating_sub(before));
                 self.inliner.measure(&self.module, id);
             }
         }

@@ -5,12 +5,11 @@
 //! constant. Which of them are inlined then follows IGC's `SubroutineInliner`, by *expanded sizes*: how many
 //! instructions a function would have with everything inlined that may be.
 
-use std::cell::Cell;
-
-use xebec_ir::{Calling, Function, FunctionId, Inlining, Module, Refusal, Table, Value};
+use xebec_ir::{Calling, Contents, Function, FunctionId, Inlining, Module, Table, Value};
 
 use super::copy::{Plan, Site, rebuild};
 use crate::analysis::calls::{CallGraph, calls};
+use crate::limits::{GROWTH_FACTOR, case_count};
 use crate::pass::Pass;
 use crate::{CallPolicy, Optimizer};
 
@@ -20,10 +19,8 @@ const MAX_TRIVIAL_SIZE: usize = 5;
 const MAX_SMALL_CALLER_SIZE: usize = 3_000;
 /// So does a kernel of this expanded size: IGC's `SubroutineThreshold`.
 const MAX_WHOLE_SIZE: usize = 110_000;
-/// The most values that inlining may give one function.
-const MAX_INLINED_SIZE: usize = 4_000_000;
-/// The most values that it may read for one function, since calls that leave nothing behind take time too.
-const MAX_WORK: usize = 16 * MAX_INLINED_SIZE;
+/// A switch counts as one instruction, and as one more for each case beyond so many.
+const FREE_CASES: usize = 256;
 /// The largest callee that is inlined early.
 const MAX_EARLY_SIZE: usize = 256;
 /// The same, if an argument is constant.
@@ -32,13 +29,22 @@ const MAX_EARLY_SIZE_WITH_CONSTANT: usize = 16_384;
 const MAX_EARLY_GROWTH: usize = 65_536;
 /// A callee with a longer chain of calls below it is not inlined early: each link would copy all that follow.
 const MAX_EARLY_HEIGHT: usize = 32;
+/// Nor is one of a greater expanded size, which is the top of a tree that will not be inlined whole.
+const MAX_EARLY_EXPANDED_SIZE: usize = 4_000_000;
 
 pub const EARLY: Pass = Pass {
     name: "inline-early",
     summary: "Inlines the calls of small functions, and those with a constant argument",
-    run: |unit, Optimizer { module, inliner, .. }| {
+    run: |unit, Optimizer { module, inliner, room, .. }| {
         let function = &mut unit.function;
-        let is_early = |caller: &Function, id, arguments: &[Value]| inliner.is_early(module, caller, id, arguments);
+        if !function.may_have(Contents::CALL) {
+            return Ok(());
+        }
+        let most = function.values.len() + room.of(function);
+        let is_early = |caller: &Function, id, arguments: &[Value]| {
+            inliner.is_early(module, caller, id, arguments)
+                && caller.values.len() + module.functions[id].values.len() <= most
+        };
         if calls(function).any(|(call, id)| is_early(function, id, &function[call].operands)) {
             let rule = |site: &Site| is_early(site.built, site.callee, site.arguments);
             rebuild(function, module, &Plan { inlines: Some(&rule), ..Plan::default() });
@@ -50,7 +56,10 @@ pub const EARLY: Pass = Pass {
 pub const PASS: Pass = Pass {
     name: "inline",
     summary: "Inlines calls as the attributes and the sizes say, and removes dead functions",
-    run: |unit, optimizer| optimizer.inliner.inline(&mut unit.function, &optimizer.module),
+    run: |unit, optimizer| {
+        optimizer.inliner.inline(&mut unit.function, &optimizer.module);
+        Ok(())
+    },
 };
 
 /// What is known of each function as a callee.
@@ -60,6 +69,8 @@ pub struct Inliner {
     callees: Table<FunctionId, Option<Callee>>,
     /// Whether every call that may be inlined is, whatever the sizes.
     ignores_sizes: bool,
+    /// How often the two thresholds are halved, so that the program as a whole does not outgrow its room.
+    halvings: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,23 +87,63 @@ struct Callee {
 }
 
 impl Inliner {
-    /// Finds what may be inlined, and measures it. With no policy, nothing may.
-    pub fn new(module: &Module, graph: &CallGraph, policy: Option<CallPolicy>) -> Self {
+    /// Finds what may be inlined, and measures it. With no policy, nothing may. What the source or the policy asks
+    /// for may add `room` instructions to the program, and what the sizes allow may add as many again.
+    pub fn new(module: &Module, graph: &CallGraph, policy: Option<CallPolicy>, room: usize) -> Self {
         let callee = |(id, function)| (!graph.in_cycle[id] && may_inline(function, policy?)).then(Callee::default);
         let mut inliner = Self {
             callees: module.functions.iter().map(callee).collect(),
             ignores_sizes: policy != Some(CallPolicy::Automatic),
+            halvings: 0,
         };
         for &id in graph.callees.values().flatten() {
             inliner.callees[id].iter_mut().for_each(|callee| callee.calls += 1);
         }
+        let mut room_left = room;
         for &id in &graph.order {
             let below = graph.callees[id].iter().filter_map(|&callee| inliner.callees[callee]);
             let height = below.map(|callee| callee.height + 1).max().unwrap_or(0);
             inliner.callees[id].iter_mut().for_each(|callee| callee.height = height);
             inliner.measure(module, id);
+            match room_left.checked_sub(inliner.forced_growth(module, id)) {
+                Some(left) => room_left = left,
+                None => inliner.callees[id] = None,
+            }
+        }
+        while !inliner.ignores_sizes && inliner.chosen_growth(module, graph) > room {
+            inliner.halvings += 1;
         }
         inliner
+    }
+
+    /// What the further copies of a callee add, if the source or the policy asks for them. A small one is free, and
+    /// one that is larger than a kernel should be has no room at all.
+    fn forced_growth(&self, module: &Module, id: FunctionId) -> usize {
+        let Some(callee) = self.callee(id) else { return 0 };
+        let size = if self.ignores_sizes { callee.expanded_size } else { callee.least_size };
+        let is_forced = self.ignores_sizes || module.functions[id].inlining == Inlining::Always;
+        match size {
+            _ if !is_forced || callee.calls <= 1 => 0,
+            ..=GROWTH_FACTOR => 0,
+            ..=MAX_WHOLE_SIZE => size * (callee.calls - 1),
+            _ => usize::MAX,
+        }
+    }
+
+    /// About what the thresholds add: all that is inlined into the outermost functions that are within theirs.
+    fn chosen_growth(&self, module: &Module, graph: &CallGraph) -> usize {
+        let (mut growth, mut has_large_caller) = (0, Table::filled(module.functions.len(), false));
+        for &id in graph.order.iter().rev().filter(|&&id| !graph.callees[id].is_empty()) {
+            let (function, callees) = (&module.functions[id], &graph.callees[id]);
+            let inlined = callees.iter().filter_map(|&callee| self.callee(callee));
+            let added = inlined.map(|callee| callee.expanded_size).fold(0, usize::saturating_add);
+            if added.saturating_add(own_size(function)) > self.threshold(function) {
+                callees.iter().for_each(|&callee| has_large_caller[callee] = true);
+            } else if has_large_caller[id] || self.callee(id).is_none_or(|callee| callee.calls == 0) {
+                growth += added;
+            }
+        }
+        growth
     }
 
     /// Measures a function as it is now. Its callees have been measured.
@@ -126,14 +177,17 @@ impl Inliner {
         self.callee(id).is_some()
     }
 
-    /// Whether a function that stays is small enough to inline all that may be. One that stays because its source says
-    /// so counts as a kernel.
+    /// Whether a function that stays is small enough to inline all that may be.
     pub fn inlines_all(&self, function: &Function) -> bool {
+        self.ignores_sizes || self.expanded_size(function) <= self.threshold(function) || !self.has_choice(function)
+    }
+
+    /// The greatest expanded size at which it does. One that stays because its source says so counts as a kernel.
+    fn threshold(&self, function: &Function) -> usize {
         let counts_as_kernel = function.kernel.is_some()
             || function.inlining == Inlining::Never
             || matches!(function.attributes.calling, Calling::Stack | Calling::Indirect);
-        let limit = if counts_as_kernel { MAX_WHOLE_SIZE } else { MAX_SMALL_CALLER_SIZE };
-        self.ignores_sizes || self.expanded_size(function) <= limit || !self.has_choice(function)
+        (if counts_as_kernel { MAX_WHOLE_SIZE } else { MAX_SMALL_CALLER_SIZE }) >> self.halvings
     }
 
     /// Whether a function has a call that may be inlined.
@@ -152,43 +206,35 @@ impl Inliner {
 
     /// A function's instructions and terminators, and what `added` gives for each call that may be inlined.
     fn size_with(&self, function: &Function, added: impl Fn(&Callee) -> usize) -> usize {
-        let own = function.instruction_count() + function.layout.len();
-        calls(function).filter_map(|(_, id)| self.callee(id)).map(added).fold(own, usize::saturating_add)
+        calls(function).filter_map(|(_, id)| self.callee(id)).map(added).fold(own_size(function), usize::saturating_add)
     }
 
     fn is_early(&self, module: &Module, caller: &Function, id: FunctionId, arguments: &[Value]) -> bool {
         let has_constant = arguments.iter().any(|&argument| caller.constant_bits(argument).is_some());
         let limit = if has_constant { MAX_EARLY_SIZE_WITH_CONSTANT } else { MAX_EARLY_SIZE };
         self.callee(id)
-            .is_some_and(|callee| callee.height < MAX_EARLY_HEIGHT && callee.expanded_size <= MAX_INLINED_SIZE)
+            .is_some_and(|callee| callee.height < MAX_EARLY_HEIGHT && callee.expanded_size <= MAX_EARLY_EXPANDED_SIZE)
             && module.functions[id].values.len() <= limit
             && caller.values.len() < MAX_EARLY_GROWTH
     }
 
-    fn inline(&self, function: &mut Function, module: &Module) -> Result<(), Refusal> {
+    fn inline(&self, function: &mut Function, module: &Module) {
         if !self.has_choice(function) {
-            return Ok(());
+            return;
         }
-        let inlines_all = self.inlines_all(function);
-        let is_small = |id| self.callee(id).is_some_and(|caller| caller.expanded_size <= MAX_SMALL_CALLER_SIZE);
-        let (work, left_out) = (Cell::new(0), Cell::new(None));
+        let (inlines_all, small) = (self.inlines_all(function), MAX_SMALL_CALLER_SIZE >> self.halvings);
+        let is_small = |id| self.callee(id).is_some_and(|caller| caller.expanded_size <= small);
         let rule = |site: &Site| {
-            let Some(callee) = self.callee(site.callee) else { return false };
-            if !(inlines_all || callee.is_always_inlined || site.within.is_some_and(is_small)) {
-                return false;
-            }
-            work.set(work.get() + module.functions[site.callee].values.len());
-            if site.built.values.len() >= MAX_INLINED_SIZE || work.get() >= MAX_WORK {
-                left_out.set(left_out.get().or(Some((site.callee, site.position))));
-            }
-            left_out.get().is_none()
+            self.callee(site.callee)
+                .is_some_and(|callee| inlines_all || callee.is_always_inlined || site.within.is_some_and(is_small))
         };
         rebuild(function, module, &Plan { inlines: Some(&rule), ..Plan::default() });
-        let Some((callee, position)) = left_out.get() else { return Ok(()) };
-        let name = &module.functions[callee].name;
-        let reason = format!("inlining `{name}` passes the limit of {MAX_INLINED_SIZE} instructions in one function");
-        Err(Refusal::new(function, position, reason))
     }
+}
+
+fn own_size(function: &Function) -> usize {
+    let blocks = function.layout.iter().map(|&block| &function[block]);
+    blocks.map(|block| block.instructions.len() + 1 + case_count(&block.terminator).saturating_sub(FREE_CASES)).sum()
 }
 
 /// Whether a function's attributes let it be inlined.

@@ -7,10 +7,13 @@ use xebec_ir::{
     Aggregate, Aggregates, Builder, Contents, Function, Instruction, Op, Position, Refusal, Rewrite, Table, Type, Value,
 };
 
+use crate::limits::{GROWTH_FACTOR, moved_members};
 use crate::pass::Pass;
 
 /// The most members, at all depths, that an aggregate may have to be a value.
-const MAX_MEMBERS: usize = 1 << 16;
+pub const MAX_MEMBERS: u64 = 1 << 16;
+/// The most members that all of a function's instructions may handle, besides [`GROWTH_FACTOR`] for each of them.
+const MAX_MEMBERS_IN_FUNCTION: usize = 1 << 20;
 
 pub const PASS: Pass = Pass {
     name: "split-aggregates",
@@ -36,18 +39,9 @@ fn split_aggregates(function: &mut Function, aggregates: &Aggregates) -> Result<
     if in_signature || function.instructions().any(|value| passes_one(&function[value])) {
         return Ok(());
     }
-    let mut splitter = Splitter {
-        aggregates,
-        uses: function.use_counts(),
-        leaves: FxHashMap::default(),
-        layouts: FxHashMap::default(),
-    };
-    for instruction in function.values.values().filter(|instruction| is_aggregate(instruction.ty)) {
-        if splitter.lay_out(instruction.ty).is_none() {
-            let reason = format!("a struct or array with more than {MAX_MEMBERS} members is used as one value");
-            return Err(Refusal::new(function, instruction.position, reason));
-        }
-    }
+    let (leaves, layouts, starts) = Default::default();
+    let mut splitter = Splitter { aggregates, uses: function.use_counts(), leaves, layouts, starts };
+    splitter.check_size(function)?;
     let mut phis = Vec::new();
     function.rewrite_all(|builder, value| splitter.split(builder, value, &mut phis));
     for (phi, parts) in phis {
@@ -72,42 +66,70 @@ struct Splitter<'a> {
     leaves: FxHashMap<Value, Vec<Value>>,
     /// The type and byte offset of each leaf.
     layouts: FxHashMap<Type, Vec<(Type, u64)>>,
+    /// For a struct, how many leaves come before each field.
+    starts: FxHashMap<Type, Vec<usize>>,
 }
 
 impl Splitter<'_> {
-    /// Gives `None` if the type has too many members.
-    fn lay_out(&mut self, ty: Type) -> Option<&[(Type, u64)]> {
-        if !self.layouts.contains_key(&ty) {
-            let (mut layout, mut pending, mut room) = (Vec::new(), vec![(ty, 0)], MAX_MEMBERS as u64);
+    fn check_size(&self, function: &Function) -> Result<(), Refusal> {
+        let members = |ty| self.aggregates.total_members(ty);
+        if let Some(instruction) = function.values.values().find(|instruction| members(instruction.ty) > MAX_MEMBERS) {
+            let reason = format!("a struct or array with more than {MAX_MEMBERS} members is used as one value");
+            return Err(Refusal::new(function, instruction.position, reason));
+        }
+        let handled = |value: Value| match (function[value].op, &function[value].operands[..]) {
+            (Op::InsertMember(_), &[whole, new]) if self.uses[whole] == 1 && function[whole].op.is_placed() => {
+                members(function.ty(new)) as usize
+            }
+            (Op::Build | Op::InsertMember(_) | Op::ExtractMember(_), _) => members(function.ty(value)) as usize,
+            _ => moved_members(function, value, self.aggregates),
+        };
+        let total: usize = function.instructions().map(handled).sum();
+        let limit = MAX_MEMBERS_IN_FUNCTION + GROWTH_FACTOR * function.instruction_count();
+        if total > limit {
+            let reason = format!("struct and array values have {total} members in one function; the limit is {limit}");
+            return Err(Refusal::new(function, Position::default(), reason));
+        }
+        Ok(())
+    }
+
+    fn lay_out(&mut self, ty: Type) -> &[(Type, u64)] {
+        self.layouts.entry(ty).or_insert_with(|| {
+            let (mut layout, mut pending) = (Vec::new(), vec![(ty, 0)]);
             while let Some((ty, offset)) = pending.pop() {
                 let Type::Aggregate(id) = ty else {
                     layout.push((ty, offset));
                     continue;
                 };
-                room = room.checked_sub(self.aggregates.member_count(id))?;
                 let members =
                     (0..self.aggregates.member_count(id)).filter_map(|index| self.aggregates.member(id, index));
                 pending.extend(members.rev().map(|(ty, inner)| (ty, offset + inner)));
             }
-            self.layouts.insert(ty, layout);
-        }
-        Some(&self.layouts[&ty])
+            layout
+        })
     }
 
     fn layout(&mut self, ty: Type) -> Vec<(Type, u64)> {
-        self.lay_out(ty).expect("the type, or one that holds it, was checked").to_vec()
+        self.lay_out(ty).to_vec()
     }
 
     /// Which of an aggregate's leaves are those of one member.
     fn member_leaves(&mut self, ty: Type, index: usize) -> Range<usize> {
         let Type::Aggregate(id) = ty else { unreachable!("only aggregates have members") };
-        let aggregates = self.aggregates;
-        let mut count = |ty: &Type| self.lay_out(*ty).map_or(0, <[_]>::len);
-        let (start, length) = match aggregates.get(id) {
-            Aggregate::Array { element, .. } => (index * count(element), count(element)),
-            Aggregate::Struct { fields, .. } => (fields[..index].iter().map(&mut count).sum(), count(&fields[index])),
-        };
-        start..start + length
+        match self.aggregates.get(id) {
+            &Aggregate::Array { element, .. } => {
+                let length = self.lay_out(element).len();
+                index * length..(index + 1) * length
+            }
+            Aggregate::Struct { fields, .. } => {
+                if !self.starts.contains_key(&ty) {
+                    let mut starts = vec![0];
+                    fields.iter().for_each(|&field| starts.push(starts[starts.len() - 1] + self.lay_out(field).len()));
+                    self.starts.insert(ty, starts);
+                }
+                self.starts[&ty][index]..self.starts[&ty][index + 1]
+            }
+        }
     }
 
     fn leaves_of(&mut self, function: &mut Function, value: Value) -> Vec<Value> {
@@ -141,9 +163,12 @@ impl Splitter<'_> {
                 let [x, y] = [1, 2].map(|side| self.leaves_of(builder.function, operands[side]));
                 x.into_iter().zip(y).map(|(x, y)| builder.select(operands[0], x, y)).collect()
             }
+            Op::ExtractMember(_) if let op @ (Op::Constant(_) | Op::Undefined) = builder.function[operands[0]].op => {
+                return Rewrite::Replace(builder.function.unplaced(op, ty));
+            }
             Op::ExtractMember(index) => {
                 let range = self.member_leaves(builder.ty(operands[0]), index as usize);
-                let leaves = self.leaves_of(builder.function, operands[0])[range].to_vec();
+                let leaves = self.leaves[&operands[0]][range].to_vec();
                 if !is_aggregate(ty) {
                     return Rewrite::Replace(leaves[0]);
                 }

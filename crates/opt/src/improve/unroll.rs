@@ -14,6 +14,7 @@ use crate::analysis::constants::{evaluate_with, may_evaluate, target_with};
 use crate::analysis::cost::cost;
 use crate::analysis::counters::Counters;
 use crate::analysis::nests::{common_dominator, shallow_loops};
+use crate::limits::Room;
 use crate::pass::Pass;
 
 /// How many levels of a loop nest can be unrolled.
@@ -34,24 +35,27 @@ const SPARSE_COST: usize = 48;
 const BUDGET_WHEN_ASKED: usize = 65536;
 /// The most that one round may add to a function.
 const MAX_GROWTH: usize = 262_144;
+/// Copying so many instructions takes the room of one, even if they cost nothing or fold away.
+const COPIES_FOR_ONE: usize = 16;
 
 pub const PASS: Pass = Pass {
     name: "unroll",
     summary: "Unrolls loops with a constant trip count, and promotes the arrays that they index",
     run: |unit, optimizer| {
-        unroll(&mut unit.function, &optimizer.module);
+        unroll(&mut unit.function, &optimizer.module, optimizer.room);
         Ok(())
     },
 };
 
-fn unroll(function: &mut Function, module: &Module) {
+fn unroll(function: &mut Function, module: &Module, room: Room) {
+    let mut room = room.of(function);
     for _ in 0..MAX_ROUNDS {
         function.remove_unreachable_blocks();
         if !function.may_loop() {
             return;
         }
         let (dominators, loops) = function.control_flow();
-        let peeled = choose(function, &dominators, &loops);
+        let peeled = choose(function, &dominators, &loops, &mut room);
         if peeled.is_empty() {
             return;
         }
@@ -67,11 +71,11 @@ fn unroll(function: &mut Function, module: &Module) {
 
 /// The headers of the loops to unroll now, with how often each runs. A loop waits for those inside it.
 #[inline(never)]
-fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHashMap<Block, u32> {
+fn choose(function: &Function, dominators: &Dominators, loops: &Loops, room: &mut usize) -> FxHashMap<Block, u32> {
     let mut chosen = FxHashMap::default();
     let mut counters = None;
     let mut waits = Table::filled(loops.loops.len(), false);
-    let mut room = MAX_GROWTH;
+    let mut room_in_round = MAX_GROWTH;
     for id in shallow_loops(loops) {
         let data = &loops[id];
         let hint = function[data.header].unrolling;
@@ -99,8 +103,10 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops) -> FxHash
         let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
         let copies = if data.latches.iter().all(exits) { trips } else { trips - 1 };
         let total = size * copies as usize;
-        if copies <= 1 || total <= budget.min(room) {
-            room = room.saturating_sub(total);
+        let taken = || total.max(body().count() * copies as usize / COPIES_FOR_ONE);
+        if copies <= 1 || total <= budget.min(room_in_round) && taken() <= *room {
+            room_in_round = room_in_round.saturating_sub(total);
+            *room = room.saturating_sub(taken());
             chosen.insert(data.header, trips);
             loops.around(data.header).for_each(|around| waits[around] = true);
         }

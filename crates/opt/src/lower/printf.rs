@@ -31,6 +31,10 @@ pub const PASS: Pass = Pass {
 
 /// `CL_DEVICE_PRINTF_BUFFER_SIZE` of Intel's driver, which does not tell the kernel.
 const BUFFER_BYTES: u32 = 4 << 20;
+/// The longest format. It is read again for each call.
+const MAX_FORMAT_BYTES: usize = 1 << 16;
+/// The most conversions that may lack an argument. Each is given a zero, which takes code.
+const MAX_MISSING_ARGUMENTS: usize = 64;
 
 /// NEO's `PrintfDataType`.
 #[derive(Clone, Copy)]
@@ -63,6 +67,10 @@ fn lower(builder: &mut Builder, call: Value, optimizer: &Optimizer) -> Result<Va
             return Err(Refusal::new(builder.function, builder.position, reason));
         }
     };
+    if let Some(text) = text {
+        check_format(text, arguments.len())
+            .map_err(|reason| Refusal::new(builder.function, builder.position, reason))?;
+    }
     let mut record = Record { builder, optimizer, dwords: Vec::new() };
     let (address, has_format) = record.on_host(format);
     record.push(address);
@@ -84,6 +92,18 @@ fn lower(builder: &mut Builder, call: Value, optimizer: &Optimizer) -> Result<Va
     }
     let dwords = record.dwords;
     Ok(append(builder, &dwords, has_format))
+}
+
+fn check_format(format: &[u8], arguments: usize) -> Result<(), String> {
+    if format.len() > MAX_FORMAT_BYTES {
+        return Err(format!("the format of `printf` has {} bytes; the limit is {MAX_FORMAT_BYTES}", format.len()));
+    }
+    match conversions(format).count().saturating_sub(arguments) {
+        ..=MAX_MISSING_ARGUMENTS => Ok(()),
+        missing => {
+            Err(format!("{missing} conversions of `printf` have no argument; the limit is {MAX_MISSING_ARGUMENTS}"))
+        }
+    }
 }
 
 /// The letter that ends each conversion, or 0 if the format ends first.

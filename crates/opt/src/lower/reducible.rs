@@ -5,33 +5,36 @@
 //! dominates its uses. Forward edges stay, so lanes that enter at different places meet in their first iteration. Then
 //! the cycles inside are searched, with the header left out.
 
-use xebec_ir::{Block, Builder, Dominators, Function, Op, Terminator, Type, Value};
+use xebec_ir::{Block, Builder, Dominators, Function, Op, Position, Refusal, Terminator, Type, Value};
 
 use super::edges::merge_edges;
 use super::switches::lower_switches;
+use crate::limits::GROWTH_FACTOR;
 use crate::pass::Pass;
+
+/// The most blocks that are searched and operands that phis are given, besides [`GROWTH_FACTOR`] for each block. A block
+/// is searched once for each cycle around it, and a cycle's phis get an operand for each of its entries.
+const MAX_STEPS: usize = 1 << 21;
 
 pub const PASS: Pass = Pass {
     name: "make-reducible",
     summary: "Gives each cycle of blocks a single entry",
-    run: |unit, _| {
-        make_reducible(&mut unit.function);
-        Ok(())
-    },
+    run: |unit, _| make_reducible(&mut unit.function),
 };
 
-fn make_reducible(function: &mut Function) {
+fn make_reducible(function: &mut Function) -> Result<(), Refusal> {
     if !function.may_loop() {
-        return;
+        return Ok(());
     }
     let (dominators, _) = function.control_flow();
     let is_loop_or_forward =
         |from: Block, to: Block| dominators.rank(to) > dominators.rank(from) || dominators.dominates(to, from);
     let blocks = dominators.reverse_postorder();
     if blocks.iter().all(|&from| function.successors(from).into_iter().all(|to| is_loop_or_forward(from, to))) {
-        return;
+        return Ok(());
     }
     function.remove_unreachable_blocks();
+    let (mut steps, limit) = (0, MAX_STEPS + GROWTH_FACTOR * function.layout.len());
     let mut regions = vec![function.layout.clone()];
     while let Some(region) = regions.pop() {
         for mut cycle in cycles(function, &region) {
@@ -40,6 +43,11 @@ fn make_reducible(function: &mut Function) {
             let is_entry = |block: &Block| function[*block].predecessors.iter().any(|&from| !is_inside(from));
             let mut entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
             entries.sort_by_key(|&entry| dominators.rank(entry));
+            steps += cycle.len() + entries.len() * entries.iter().flat_map(|&entry| function.phis(entry)).count();
+            if steps > limit {
+                let reason = format!("untangling its cycles with several entries passes the limit of {limit} steps");
+                return Err(Refusal::new(function, Position::default(), reason));
+            }
             if let [header] = entries[..] {
                 cycle.retain(|&block| block != header);
             } else {
@@ -50,6 +58,7 @@ fn make_reducible(function: &mut Function) {
     }
     lower_switches(function);
     function.remove_unreachable_blocks();
+    Ok(())
 }
 
 /// The strongly connected parts of the region that have more than one block, by Kosaraju's two walks.

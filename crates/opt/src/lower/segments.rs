@@ -51,6 +51,7 @@ pub fn lay_out_with(module: &Module, private: &[GlobalId]) -> Result<(Segments, 
     let (kept, others): (Vec<GlobalId>, Vec<GlobalId>) =
         module.globals.ids().partition(|&id| Segment::is_variable_name(&module.globals[id].name));
     let used = with_pointees(module, module.functions.values().flat_map(named_globals).chain(kept.iter().copied()));
+    let mut ends = [(Segment::Constant, 0_u64), (Segment::Global, 0)];
     for id in kept.into_iter().chain(others).filter(|&id| used[id]) {
         let global = &module.globals[id];
         let segment = match global.space {
@@ -60,20 +61,21 @@ pub fn lay_out_with(module: &Module, private: &[GlobalId]) -> Result<(Segments, 
             _ if global.constant => Segment::Constant,
             _ => Segment::Global,
         };
-        let bytes = &mut data(&mut segments, segment).bytes;
-        let start = (bytes.len() as u64).next_multiple_of(global.align.max(4).into());
+        let (_, so_far) = &mut ends[usize::from(segment == Segment::Global)];
+        let start = so_far.next_multiple_of(global.align.max(4).into());
         // Even an empty variable has an address of its own.
         let end = start.saturating_add(global.size.max(1));
         if end > MAX_SEGMENT_BYTES {
             return Err(refuse(id, &format!("takes program-scope data past the limit of {MAX_SEGMENT_BYTES} bytes")));
         }
-        bytes.resize(start as usize, 0);
-        bytes.extend_from_slice(&global.bytes);
-        bytes.resize(end.next_multiple_of(4) as usize, 0);
+        *so_far = end.next_multiple_of(4);
         places[id] = Some((segment, start));
     }
+    // Only now that both are within the limit is any memory taken.
+    ends.into_iter().for_each(|(segment, end)| data(&mut segments, segment).bytes = vec![0; end as usize]);
     for (id, global) in module.globals.iter() {
         let Some((segment, start)) = places[id] else { continue };
+        data(&mut segments, segment).bytes[start as usize..][..global.bytes.len()].copy_from_slice(&global.bytes);
         let moved = |pointer: &FunctionPointer| FunctionPointer { offset: start + pointer.offset, ..*pointer };
         data(&mut segments, segment).function_pointers.extend(global.function_pointers.iter().map(moved));
         for relocation in &global.relocations {

@@ -13,6 +13,7 @@ use self::groups::Shared;
 use crate::analysis::calls::{CallGraph, reached};
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
+use crate::limits::{self, Room};
 use crate::lower::{collectives, private_constants, segments};
 use crate::pass::{Pass, Unit};
 use crate::{Segments, Settings};
@@ -25,6 +26,10 @@ pub struct Optimizer {
     pub(crate) segments: Segments,
     pub(crate) places: segments::Places,
     pub(crate) inliner: Inliner,
+    /// The instructions of the module as it came.
+    pub(crate) size: usize,
+    /// For the function at hand.
+    pub(crate) room: Room,
     pub(crate) shared: Shared,
     times: Mutex<Vec<(&'static str, Duration)>>,
     changes: Mutex<BTreeMap<String, Vec<&'static str>>>,
@@ -35,6 +40,7 @@ impl Optimizer {
     pub fn new(module: Module, settings: Settings) -> Result<Self, Refusal> {
         let mut optimizer = Self::unprepared(module, settings)?;
         optimizer.prepare(&mut None)?;
+        limits::check_size(&optimizer.module)?;
         optimizer.lower_signatures()?;
         Ok(optimizer)
     }
@@ -72,17 +78,20 @@ impl Optimizer {
 
     /// Lays out the data, and changes no function but for making each `byval` parameter private.
     pub(crate) fn unprepared(mut module: Module, settings: Settings) -> Result<Self, Refusal> {
+        let size = limits::check(&module)?;
         by_value::make_private(&mut module)?;
         collectives::add_variables(&mut module);
         private_constants::mark_unwritten(&mut module);
         let (segments, places) = segments::lay_out(&module)?;
-        let shared = Shared::new(&module);
+        let (shared, room) = (Shared::new(&module), Room::for_program(size).shared_by(module.functions.len()));
         Ok(Self {
             module,
             settings,
             segments,
             places,
             inliner: Inliner::default(),
+            size,
+            room,
             shared,
             times: Mutex::default(),
             changes: Mutex::default(),

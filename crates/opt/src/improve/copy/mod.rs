@@ -31,7 +31,6 @@ pub struct Site<'a> {
     pub within: Option<FunctionId>,
     pub callee: FunctionId,
     pub arguments: &'a [Value],
-    pub position: Position,
 }
 
 /// What to do besides simplifying.
@@ -351,8 +350,7 @@ impl Copier<'_> {
     }
 
     fn inlines(&self, frame: &Frame, callee: FunctionId, arguments: &[Value]) -> bool {
-        let (built, position, within) =
-            (&self.folder.function, self.folder.position, frame.call.map(|call| call.callee));
-        self.plan.inlines.is_some_and(|rule| rule(&Site { built, within, callee, arguments, position }))
+        let (built, within) = (&self.folder.function, frame.call.map(|call| call.callee));
+        self.plan.inlines.is_some_and(|rule| rule(&Site { built, within, callee, arguments }))
     }
 }

@@ -48,7 +48,7 @@ fn promote(function: &mut Function) -> bool {
     let (dominators, _) = function.control_flow();
     for round in 0..MAX_ROUNDS {
         let Some(survey) = survey::Survey::new(function) else { return round > 0 };
-        let phis = phis::place(function, &dominators, &survey);
+        let Some(phis) = phis::place(function, &dominators, &survey) else { return round > 0 };
         rename::rename(function, &dominators, &survey, &phis);
         if !survey.may_free_others {
             break;
