@@ -7,6 +7,7 @@
 
 #![expect(unsafe_code, reason = "an allocator")]
 
+mod exhaustion;
 mod pages;
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -16,6 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dlmalloc::Dlmalloc;
 
+use crate::exhaustion::watch;
 use crate::pages::Pages;
 
 /// The size of each small block is a multiple of this, and so is its address.
@@ -73,7 +75,7 @@ fn shared() -> MutexGuard<'static, Dlmalloc<Pages>> {
 #[inline(never)]
 unsafe fn allocate_large(layout: Layout) -> *mut u8 {
     match home(layout.size(), layout.align()) {
-        Home::System => pages::prefer_huge(unsafe { System.alloc(layout) }, layout.size()),
+        Home::System => pages::prefer_huge(watch(unsafe { System.alloc(layout) }), layout.size()),
         _ => unsafe { shared().malloc(layout.size(), layout.align()) },
     }
 }
@@ -130,7 +132,7 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if home(layout.size(), layout.align()) == Home::System {
-            return unsafe { System.alloc_zeroed(layout) };
+            return watch(unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -154,7 +156,7 @@ unsafe impl GlobalAlloc for Heap {
         match (home(layout.size(), align), home(size, align)) {
             (Home::Small(old), Home::Small(new)) if old == new => block,
             (Home::Shared, Home::Shared) => unsafe { shared().realloc(block, layout.size(), align, size) },
-            (Home::System, Home::System) => unsafe { System.realloc(block, layout, size) },
+            (Home::System, Home::System) => watch(unsafe { System.realloc(block, layout, size) }),
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, align));
                 if !moved.is_null() {

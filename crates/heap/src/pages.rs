@@ -18,6 +18,15 @@ pub fn prefer_huge(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
+/// glibc would reserve 64 MiB of addresses for each thread that starts, which a cap on the address space counts.
+fn share_one_arena() {
+    // SAFETY: this only changes a setting.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
+}
+
 pub struct Pages {
     mapped: Cell<usize>,
 }
@@ -31,13 +40,16 @@ impl Pages {
 // SAFETY: each piece is a fresh private mapping, which is never moved or unmapped.
 unsafe impl dlmalloc::Allocator for Pages {
     fn alloc(&self, size: usize) -> (*mut u8, usize, u32) {
+        if self.mapped.get() == 0 {
+            share_one_arena();
+        }
         let is_huge = self.mapped.get() + size > HUGE_FROM;
         let size = size.next_multiple_of(if is_huge { HUGE_PAGE } else { FIRST_PIECES });
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if is_huge { 0 } else { libc::MAP_POPULATE };
         // SAFETY: the kernel chooses an address that nothing uses.
         let start = unsafe { libc::mmap(null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
         if start == libc::MAP_FAILED {
-            return (null_mut(), 0, 0);
+            return (crate::exhaustion::watch(null_mut()), 0, 0);
         }
         if is_huge {
             prefer_huge(start.cast(), size);

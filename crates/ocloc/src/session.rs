@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
         if let Some(&(_, bytes)) = self.sources.iter().find(|(name, _)| *name == path) {
             return Ok(bytes.into());
         }
-        let bytes = if self.is_sealed { Err(ErrorKind::NotFound.into()) } else { std::fs::read(path) }?;
+        let bytes = if self.is_sealed { Err(ErrorKind::NotFound.into()) } else { xebec_pipeline::read_file(path) }?;
         self.inputs.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
         Ok(bytes.into())
     }

@@ -4,6 +4,8 @@
 //! go through each stage together, and all but the first find its code in the cache. Threads take whole batches.
 
 use std::cmp::Reverse;
+use std::error::Error as _;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use xebec_codegen::{Compiler, Kernel};
@@ -40,6 +42,15 @@ fn batches(kernels: Vec<Function>, optimizer: &Optimizer, most: usize, uses_thre
     batches
 }
 
+/// Whether there is a pool to work on. Under a cap on memory or on processes the global one may fail to start, and
+/// rayon would then panic at each use.
+fn has_threads() -> bool {
+    // The only error without a cause is that the pool is there already.
+    static HAS_GLOBAL_POOL: LazyLock<bool> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().build_global().err().is_none_or(|it| it.source().is_none()));
+    rayon::current_thread_index().is_some() || *HAS_GLOBAL_POOL
+}
+
 /// The code of each kernel, in order, or what `refused` makes of the place and the refusal of the first that has one.
 pub fn compile_kernels(
     kernels: Vec<Function>,
@@ -57,7 +68,7 @@ pub fn compile_kernels(
         results.map(|(result, place)| result.map_err(|refusal| refused(place, refusal))).collect()
     };
     let batches = batches(kernels, optimizer, batch_instructions, uses_threads);
-    let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 {
+    let compiled: Vec<Vec<Kernel>> = if uses_threads && batches.len() > 1 && has_threads() {
         // The largest first, so that no thread is left alone with one at the end.
         let mut queue: Vec<_> = batches.into_iter().enumerate().collect();
         queue.sort_by_key(|(_, batch)| Reverse(batch.instructions));

@@ -76,6 +76,7 @@ impl<'a> Input<'a> {
 
     /// The format, if it is one that can be compiled.
     pub(crate) fn source_format(self) -> Result<Format, Error> {
+        crate::size::check_size(self.bytes.len() as u64).map_err(Error::input)?;
         match self.format()? {
             Format::Zebin => Err(Error::input("the input is a compiled binary, not SPIR-V, LLVM text or OpenCL C")),
             format => Ok(format),

@@ -12,6 +12,7 @@ mod igc_calls;
 mod image_blocks;
 mod images;
 mod library;
+mod limits;
 mod lines;
 mod link;
 mod opencl_c;

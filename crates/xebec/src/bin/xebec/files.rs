@@ -1,6 +1,6 @@
 //! Reading inputs, and writing outputs and the standard streams.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -19,12 +19,11 @@ pub struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        if path == STANDARD_STREAM {
-            io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        let bytes = if path == STANDARD_STREAM {
+            xebec_pipeline::read_stream(io::stdin()).context("cannot read standard input")?
         } else {
-            bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        }
+            xebec_pipeline::read_file(path).with_context(|| format!("cannot read {}", path.display()))?
+        };
         Ok(Self { path: path.to_owned(), bytes })
     }
 

@@ -1,0 +1,48 @@
+//! The limit on the size of an input, and reading a file or a stream no further than that.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+/// The most bytes of one input.
+const MAX_INPUT_BYTES: usize = 256 << 20;
+/// A stream that goes on past so many bytes gets all its room at once, since doubling would take several times as much.
+const SHORT_STREAM_BYTES: usize = 16 << 20;
+
+/// Refuses an input that is too large.
+pub(crate) fn check_size(bytes: u64) -> io::Result<()> {
+    let reason = || format!("the input is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
+    if bytes <= MAX_INPUT_BYTES as u64 { Ok(()) } else { Err(io::Error::new(ErrorKind::FileTooLarge, reason())) }
+}
+
+/// The contents of a file, a device or a pipe. A binary on the disk may have any size, since it holds its variables.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    // What is no ordinary file has no size, and may have no end.
+    let size = file.metadata()?.len();
+    if size == 0 {
+        return read_stream(file);
+    }
+    check_size(size).or_else(|error| {
+        let mut magic = [0; 4];
+        file.read_exact_at(&mut magic, 0)?;
+        if &magic == b"\x7fELF" { Ok(()) } else { Err(error) }
+    })?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// All that a stream gives.
+pub fn read_stream(mut stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if stream.by_ref().take(SHORT_STREAM_BYTES as u64).read_to_end(&mut bytes)? == SHORT_STREAM_BYTES {
+        let rest = MAX_INPUT_BYTES + 1 - bytes.len();
+        bytes.try_reserve_exact(rest + 1)?;
+        stream.take(rest as u64).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64)?;
+        bytes.shrink_to_fit();
+    }
+    Ok(bytes)
+}
