@@ -14,6 +14,7 @@ mod element;
 mod encodings;
 mod figures;
 mod layer;
+mod limits;
 mod passes;
 mod piglit;
 mod platform;
@@ -77,6 +78,8 @@ enum Command {
     Passes(passes::Arguments),
     /// Measures how compile time grows with the input.
     Scale(scale::Arguments),
+    /// Checks that extreme inputs build or are refused at once, under a cap on memory.
+    Limits(limits::Arguments),
     /// Measures each math function's worst error against MPFR, on the simulator.
     Accuracy(accuracy::Arguments),
     /// Measures the simulator's speed beside Oclgrind's.
@@ -138,6 +141,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Workloads(arguments) => workloads::run(&corpus()?, arguments),
         Command::Passes(arguments) => passes::run(&corpus()?, arguments),
         Command::Scale(own) => scale::run(own, arguments.corpus.as_deref()),
+        Command::Limits(own) => limits::run(own, arguments.corpus.as_deref()),
         Command::Accuracy(arguments) => accuracy::run(arguments, target),
         Command::Simulator(arguments) => simulator::run(arguments),
         Command::Measure { command } => versus::cost::report(command),

@@ -4,7 +4,8 @@
 //! fresh copy of this program, which has done nothing else.
 
 use std::ffi::OsString;
-use std::process::{Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -22,23 +23,30 @@ pub struct Cost {
 
 /// Runs a command, which must succeed.
 pub fn measure(command: &[OsString]) -> Result<Cost> {
-    let output = Command::new(std::env::current_exe()?).args(["measure", "--"]).args(command).output()?;
-    ensure!(output.status.success(), "{:.600}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(serde_json::from_slice(&output.stdout)?)
+    let (cost, status, said) = attempt(command)?;
+    ensure!(status.success(), "the build failed ({status}): {said:.600}");
+    Ok(cost)
 }
 
-/// The other side of [`measure`].
+/// Runs a command, and also gives how it ended and all that it printed.
+pub fn attempt(command: &[OsString]) -> Result<(Cost, ExitStatus, String)> {
+    let output = Command::new(std::env::current_exe()?).args(["measure", "--"]).args(command).output()?;
+    let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+    ensure!(output.status.success(), "{said:.600}");
+    let (cost, status) = serde_json::from_slice(&output.stdout)?;
+    Ok((cost, ExitStatus::from_raw(status), said))
+}
+
+/// The other side of [`attempt`].
 pub fn report(command: &[OsString]) -> Result<()> {
     let started = Instant::now();
     let status = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::from(std::io::stderr())).status();
     let wall_seconds = started.elapsed().as_secs_f64();
     let status = status.with_context(|| format!("starting {}", command[0].display()))?;
-    ensure!(status.success(), "the build failed ({status})");
+
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
     let cpu_seconds = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
-    println!(
-        "{}",
-        serde_json::to_string(&Cost { cpu_seconds, wall_seconds, peak_mib: usage.max_rss() as f64 / 1024.0 })?
-    );
+    let cost = Cost { cpu_seconds, wall_seconds, peak_mib: usage.max_rss() as f64 / 1024.0 };
+    println!("{}", serde_json::to_string(&(cost, status.into_raw()))?);
     Ok(())
 }
