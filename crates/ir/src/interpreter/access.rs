@@ -60,7 +60,8 @@ impl View<'_, '_> {
             return Ok(());
         }
         let access = Access { surface: atomic.surface, ..Access::aligned(ty.bits() / 8) };
-        let bytes = self.bytes(access, address, stored_size(ty, 1), atomic.op != AtomicOp::Load)?;
+        let bytes =
+            self.bytes_at(access, self.resolve(access, address), stored_size(ty, 1), atomic.op != AtomicOp::Load)?;
         let mut old = [0];
         decode(ty, bytes, &mut old);
         result.fill(old[0]);
@@ -93,6 +94,15 @@ impl View<'_, '_> {
         size: u64,
         writing: bool,
     ) -> Result<&mut [u8], String> {
+        let (space, address) = self.resolve(access, address);
+        if self.shared.launch.stop_at_races && space != AddressSpace::Private {
+            self.bytes_at(access, (space, address), size, writing)?;
+            self.shared.races.note(space, address, size, writing)?;
+        }
+        self.bytes_at(access, (space, address), size, writing)
+    }
+
+    fn resolve(&self, access: Access, address: &[Operand]) -> (AddressSpace, u64) {
         let (ty, first) = (address[0].0, address[0].1[0]);
         let (space, address) = match (access.surface, ty.address_space()) {
             (Surface::Pointer, Some(AddressSpace::Generic) | None) => untag(first),
@@ -102,10 +112,19 @@ impl View<'_, '_> {
             (Surface::Local, _) => (AddressSpace::Local, BIAS + first),
             (Surface::Private, _) => (AddressSpace::Private, BIAS + first),
         };
+        (if space != AddressSpace::Local && is_on_stack(address) { AddressSpace::Private } else { space }, address)
+    }
+
+    fn bytes_at(
+        &mut self,
+        access: Access,
+        (space, address): (AddressSpace, u64),
+        size: u64,
+        writing: bool,
+    ) -> Result<&mut [u8], String> {
         let region = match space {
             AddressSpace::Local => &mut self.shared.local,
             AddressSpace::Private => &mut *self.private,
-            _ if is_on_stack(address) => &mut *self.private,
             _ => &mut self.shared.global,
         };
         let bytes = region.bytes(address, size, writing)?;

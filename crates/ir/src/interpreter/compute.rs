@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::JUNK;
 use super::memory::{cast, untag};
 use super::registers::{decode, encode, stored_size};
 use crate::evaluate::{self, sign_extend};
@@ -61,9 +60,7 @@ pub(super) fn compute(aggregates: &Aggregates, instruction: &Instruction, operan
             for (lane, slot) in result.iter_mut().enumerate() {
                 let scalars: SmallVec<[u64; 3]> = operands.iter().map(|operand| operand.1[lane]).collect();
                 let value = evaluate::scalar(op, ty.element(), operands[0].0.element(), &scalars);
-                *slot = value
-                    .filter(|&value| keeps_promises(op, flags, ty.bits(), &scalars, value))
-                    .unwrap_or(JUNK & ty.mask());
+                *slot = value.filter(|&value| keeps_promises(op, flags, ty.bits(), &scalars, value)).unwrap_or(*slot);
             }
         }
     }

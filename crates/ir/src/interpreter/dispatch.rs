@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::item::{Item, Pause};
 use super::loader::Memory;
 use super::memory::Region;
+use super::races::Races;
 use super::registers::Prepared;
 use super::{Argument, Fault, Launch};
 use crate::{Function, FunctionId, GlobalId, Module, Op, Position, Query, Scope, Table};
@@ -22,6 +23,7 @@ pub fn run(module: &Module, kernel: &Function, launch: &Launch, arguments: &mut 
     let counts = std::array::from_fn(|axis| launch.global_size[axis].div_ceil(launch.local_size[axis]));
     let outcome = ids(counts).try_for_each(|group| {
         shared.local.clone_from(&fresh_local);
+        shared.races.start_group();
         run_group(&mut shared, group)
     });
     // The buffers were the first objects.
@@ -51,7 +53,7 @@ fn run_group(shared: &mut Shared, group: [u32; 3]) -> Result<(), Fault> {
                     agree(shared, item, &mut of_sub_group, pause)?;
                 }
                 match of_sub_group {
-                    Some(Pause::Barrier(Scope::SubGroup, ..)) => {}
+                    Some(Pause::Barrier(Scope::SubGroup, ..)) => shared.races.pass_barrier(),
                     other => break other.unwrap_or(Pause::Finished),
                 }
             };
@@ -60,6 +62,7 @@ fn run_group(shared: &mut Shared, group: [u32; 3]) -> Result<(), Fault> {
         if of_group == Some(Pause::Finished) {
             return Ok(());
         }
+        shared.races.pass_barrier();
     }
 }
 
@@ -128,6 +131,7 @@ pub(super) struct Shared<'a> {
     pub local: Region,
     /// What each work-item starts with.
     pub private: Region,
+    pub races: Races,
     /// The address of each segment.
     pub segments: [u64; 2],
     /// Each parameter's value.
@@ -156,12 +160,12 @@ impl<'a> Shared<'a> {
             return Err(format!("it takes {} arguments, not {}", kernel.parameters.len(), arguments.len()));
         }
         let mut memory = Memory {
-            global: Region::global(),
-            local: Region::with_frame("local", launch.lowered.local_size)?,
+            global: Region::global(launch.junk),
+            local: Region::with_frame("local", launch.lowered.local_size, launch.junk)?,
             private: if launch.lowered.uses_stack {
-                Region::stack(launch.lowered.private_size)?
+                Region::stack(launch.lowered.private_size, launch.junk)?
             } else {
-                Region::with_frame("private", launch.lowered.private_size)?
+                Region::with_frame("private", launch.lowered.private_size, launch.junk)?
             },
         };
         let (argument_slots, argument_bytes) = memory.add_arguments(module, kernel, arguments)?.into_iter().unzip();
@@ -176,7 +180,7 @@ impl<'a> Shared<'a> {
                 buffer_offsets[usize::from(parameter)] = offset.into();
             }
         }
-        let kernel = Rc::new(Prepared::new(kernel, &module.aggregates, &addresses, 0)?);
+        let kernel = Rc::new(Prepared::new(kernel, &module.aggregates, &addresses, 0, launch.junk_bits())?);
         let (Memory { global, local, private }, functions) = (memory, Table::filled(module.functions.len(), None));
         Ok(Self {
             module,
@@ -185,6 +189,7 @@ impl<'a> Shared<'a> {
             global,
             local,
             private,
+            races: Races::default(),
             segments,
             argument_slots,
             argument_bytes,
@@ -200,7 +205,13 @@ impl<'a> Shared<'a> {
             return Ok(prepared.clone());
         }
         let frame_size = self.launch.lowered.frame_sizes.iter().find(|entry| entry.0 == id).map_or(0, |entry| entry.1);
-        let prepared = Prepared::new(&self.module.functions[id], &self.module.aggregates, &self.addresses, frame_size)?;
+        let prepared = Prepared::new(
+            &self.module.functions[id],
+            &self.module.aggregates,
+            &self.addresses,
+            frame_size,
+            self.launch.junk_bits(),
+        )?;
         Ok(self.functions[id].insert(Rc::new(prepared)).clone())
     }
 

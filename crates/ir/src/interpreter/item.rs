@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::Fault;
 use super::access::View;
 use super::calls::{address_of, resolve};
 use super::compute::{Operand, compute};
 use super::dispatch::{Place, Shared};
 use super::memory::{Region, cast};
 use super::registers::{Prepared, decode};
-use super::{Fault, JUNK};
 use crate::{Access, AddressSpace, Binary, Block, Function, Instruction, Op, Scope, Terminator, Type, Value};
 
 /// Deeper calls are taken for endless recursion.
@@ -107,6 +107,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn run(&mut self, shared: &mut Shared<'a>) -> Result<Pause, Fault> {
+        shared.races.switch_to(self.place.global_id(shared.launch));
         loop {
             match self.step(shared) {
                 Ok(None) => {}
@@ -126,7 +127,10 @@ impl<'a> Item<'a> {
         let operands: SmallVec<[Operand; 4]> = instruction.operands.iter().map(|&operand| frame.get(operand)).collect();
         let result = &mut self.scratch;
         result.clear();
-        result.resize(frame.prepared.places[value].len(), JUNK & ty.scalar().map_or(0xff, |scalar| scalar.mask()));
+        result.resize(
+            frame.prepared.places[value].len(),
+            shared.launch.junk_bits() & ty.scalar().map_or(0xff, |scalar| scalar.mask()),
+        );
         match op {
             Op::Barrier(Scope::WorkItem, _) | Op::Fence(_) | Op::Arrive(_) => {}
             Op::Await(_) => return Ok(Some(Pause::Barrier(Scope::WorkGroup, function, value))),

@@ -67,25 +67,27 @@ pub(super) struct Object {
 #[derive(Clone)]
 pub(super) struct Region {
     name: &'static str,
+    junk: u8,
     pub objects: Vec<Object>,
 }
 
 impl Region {
-    pub fn global() -> Self {
-        Self { name: "global", objects: Vec::new() }
+    pub fn global(junk: u8) -> Self {
+        Self { name: "global", junk, objects: Vec::new() }
     }
 
     /// Local or private memory, with the bytes that lowering has laid out.
-    pub fn with_frame(name: &'static str, size: u32) -> Result<Self, String> {
+    pub fn with_frame(name: &'static str, size: u32, junk: u8) -> Result<Self, String> {
         Ok(Self {
             name,
-            objects: vec![Object { start: BIAS, bytes: filled(size.into(), JUNK as u8)?, read_only: false }],
+            junk,
+            objects: vec![Object { start: BIAS, bytes: filled(size.into(), junk)?, read_only: false }],
         })
     }
 
     /// Private memory that is on the stack, with the kernel's frame.
-    pub fn stack(size: u32) -> Result<Self, String> {
-        let mut region = Self::with_frame("private", size)?;
+    pub fn stack(size: u32, junk: u8) -> Result<Self, String> {
+        let mut region = Self::with_frame("private", size, junk)?;
         region.objects[0].start = STACK_START;
         Ok(region)
     }
@@ -99,16 +101,21 @@ impl Region {
         self.objects.last().map_or(0, |last| last.start + last.bytes.len() as u64)
     }
 
+    /// 1 with the usual junk. Any other spreads the objects out.
+    fn spacing(&self) -> u64 {
+        1 + u64::from((self.junk ^ JUNK).count_ones())
+    }
+
     /// Adds a global object just under a multiple of 2³², where a lost carry shows.
     pub fn add_far(&mut self, bytes: Vec<u8>, align: u32, read_only: bool) -> u64 {
-        let start = (self.end() + (4 << 32)).next_multiple_of(1 << 32) - MIN_ALIGN.max(align.into());
+        let start = (self.end() + (4 << 32)).next_multiple_of(1 << 32) - self.spacing() * MIN_ALIGN.max(align.into());
         self.objects.push(Object { start, bytes, read_only });
         start
     }
 
     /// Adds a local or private object.
     pub fn add_near(&mut self, size: u64, align: u32) -> Result<u64, String> {
-        let start = (self.end() + MIN_ALIGN).next_multiple_of(MIN_ALIGN.max(align.into()));
+        let start = (self.end() + self.spacing() * MIN_ALIGN).next_multiple_of(MIN_ALIGN.max(align.into()));
         self.add_at(start, size)
     }
 
@@ -121,7 +128,7 @@ impl Region {
         if start.saturating_add(size) > self.start() + BIAS {
             return Err(format!("there is no room for {size} more bytes of {} memory", self.name));
         }
-        self.objects.push(Object { start, bytes: filled(size, JUNK as u8)?, read_only: false });
+        self.objects.push(Object { start, bytes: filled(size, self.junk)?, read_only: false });
         Ok(start)
     }
 

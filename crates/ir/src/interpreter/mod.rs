@@ -15,14 +15,15 @@ mod dispatch;
 mod item;
 mod loader;
 mod memory;
+mod races;
 mod registers;
 
 pub use dispatch::run;
 
 use crate::{FunctionId, FunctionPointer, Position, Segment};
 
-/// Stands for any bits at all.
-const JUNK: u64 = 0xcdcd_cdcd_cdcd_cdcd;
+/// The usual [`Launch::junk`].
+const JUNK: u8 = 0xcd;
 
 /// One enqueueing of a kernel.
 #[derive(Clone, Debug)]
@@ -41,6 +42,11 @@ pub struct Launch {
     pub step_limit: u64,
     /// Makes an integer division by zero a fault, where it would otherwise give junk.
     pub stop_at_division_by_zero: bool,
+    /// Makes it a fault that two work-items touch one byte between two barriers, if one of them writes it.
+    pub stop_at_races: bool,
+    /// The byte that stands for any bits at all. Another one also moves the objects, so a result that stays the same
+    /// is unlikely to depend on undefined values or on addresses.
+    pub junk: u8,
     /// The memory that lowering has laid out.
     pub lowered: Lowered,
 }
@@ -57,8 +63,14 @@ impl Launch {
             sub_group_size: 16,
             step_limit: 1 << 30,
             stop_at_division_by_zero: false,
+            stop_at_races: false,
+            junk: JUNK,
             lowered: Lowered::default(),
         }
+    }
+
+    fn junk_bits(&self) -> u64 {
+        u64::from_le_bytes([self.junk; 8])
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::JUNK;
 use super::calls::address_of;
 use crate::{Aggregates, Function, GlobalId, Op, Table, Type, Value};
 
@@ -27,6 +26,7 @@ impl<'a> Prepared<'a> {
         aggregates: &Aggregates,
         addresses: &Table<GlobalId, u64>,
         frame_size: u32,
+        junk: u64,
     ) -> Result<Self, String> {
         if function.layout.is_empty() {
             return Err(format!("the function `{}` has no body", function.name));
@@ -47,7 +47,7 @@ impl<'a> Prepared<'a> {
                 Op::Constant(bits) => bits,
                 Op::Global(id) => addresses.get(id).copied().unwrap_or(0),
                 Op::Function(id) => address_of(id),
-                _ => JUNK,
+                _ => junk,
             };
             if let Op::Parameter(index) = instruction.op {
                 prepared.parameters.push((index as usize, value));
