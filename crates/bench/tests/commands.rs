@@ -125,6 +125,25 @@ fn saved_figures_are_checked_compared_and_drawn() {
 }
 
 #[test]
+fn csmiths_programs_agree_with_the_host_unless_the_compiler_is_wrong() {
+    require!(Csmith, CsmithArithmetic, Gcc, Clang, Opt, LlvmSpirv, Ocloc);
+    let folder = tempfile::tempdir().unwrap();
+    let ours = std::path::Path::new(BENCH).with_file_name("xebec-ocloc");
+    assert!(ours.exists(), "`cargo test --workspace` builds {}", ours.display());
+    std::os::unix::fs::symlink(&ours, folder.path().join("ours")).unwrap();
+    expect(&folder, "csmith --compiler ./ours --count 4", 0, "3 programs agree with the host");
+
+    // This one takes each input for uniform.
+    let wrong =
+        "#!/bin/sh\nfor word; do case $word in *.cl) sed -i 's/own_inputs.index/first_inputs[index/' $word; esac; done
+        exec ./ours \"$@\"\n";
+    fs::write(folder.path().join("wrong"), wrong).unwrap();
+    fs::set_permissions(folder.path().join("wrong"), fs::Permissions::from_mode(0o755)).unwrap();
+    expect(&folder, "csmith --compiler ./wrong --first 2 --count 1 --keep kept", 1, "has the checksum");
+    assert!(folder.path().join("kept/2/inputs.npy").exists());
+}
+
+#[test]
 fn pocl_runs_a_kernel_and_passes_on_build_errors() {
     require!(Pocl);
     let host = Host::new(BENCH, "opencl-host").unwrap();
