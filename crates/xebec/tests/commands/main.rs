@@ -21,6 +21,7 @@ mod outputs;
 mod pressure;
 mod printf;
 mod private;
+mod reduce;
 mod registers;
 mod report;
 mod run;

@@ -3,7 +3,6 @@
 mod argument;
 mod array;
 mod build;
-mod check_passes;
 mod dependencies;
 mod element;
 mod files;
@@ -13,7 +12,9 @@ mod gpu;
 mod image;
 mod inspect;
 mod interleave;
+mod interpreted;
 mod opt;
+mod reduce;
 mod report;
 mod run;
 mod shell;
@@ -48,6 +49,8 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Explain each kernel's width, registers and spills on an HTML page
     Report(report::Report),
+    /// Shrink a program on which a command fails to a few lines of LLVM text
+    Reduce(reduce::Reduce),
     /// Print a script that completes these commands in a shell
     Completions(shell::Completions),
     /// Write the manual pages
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Command::Opt(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Report(command) => command.execute(),
+        Command::Reduce(command) => command.execute(),
         Command::Completions(command) => command.execute(),
         Command::Manual(command) => command.execute(),
     });

@@ -16,7 +16,8 @@ use crate::files::{self, Source};
 use crate::flags::{DEVELOPERS, Flags};
 use crate::functions::Functions;
 use crate::gpu::{Check, Gpu};
-use crate::{Usage, check_passes, image, inspect, statistics};
+use crate::interpreted::Interpreted;
+use crate::{Usage, image, inspect, statistics};
 
 #[derive(Args)]
 pub struct Run {
@@ -57,6 +58,9 @@ pub struct Run {
     /// First interpret the kernel after every pass, and name the passes that change its result
     #[arg(long, hide_short_help = true, help_heading = DEVELOPERS)]
     check_passes: bool,
+    /// Interpret the kernel too, and fail if the simulator gives another result where that is defined
+    #[arg(long, conflicts_with = "gpu", hide_short_help = true, help_heading = DEVELOPERS)]
+    check_result: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -110,10 +114,14 @@ impl Run {
         }
         launch.options.step_limit = self.step_limit.unwrap_or(launch.options.step_limit);
         launch.options.estimate = self.stats;
-        if self.check_passes {
-            ensure!(!given, "--check-passes needs the program's source or IR, not a binary");
+        let interpret = |flag: &str| {
+            ensure!(!given, "{flag} needs the program's source or IR, not a binary");
             let dispatch = program.dispatch(&launch)?;
-            source.with(|input| check_passes::check(input, &options, &launch, &dispatch, &memory))?;
+            source.with(|input| Interpreted::new(input, &options, &launch, &dispatch, &memory))
+        };
+        if self.check_passes {
+            let interpreted = interpret("--check-passes")?;
+            source.with(|_| interpreted.check_passes(&options))?;
         }
         let explain = |fault: Fault| {
             // The fault matters more than an output that nobody reads.
@@ -129,7 +137,12 @@ impl Run {
             self.deliver(kernel, &arrays, &memory, &[])?;
             return check.map_or(Ok(()), |check| files::print(check.finish(kernel, &arrays)?));
         }
-        let outcome = program.run(&memory, &launch).map_err(explain)?;
+        let simulate = || program.run(&memory, &launch).map_err(explain);
+        let outcome = if self.check_result {
+            interpret("--check-result")?.check_result(&launch, &memory, simulate)?
+        } else {
+            simulate()?
+        };
         self.deliver(kernel, &arrays, &memory, &outcome.printed)?;
         match &outcome.estimate {
             Some(cycles) => {
