@@ -54,7 +54,9 @@ pub fn to_integer(x: Expr, ty: Type, signed: bool) -> Expr {
     let (greatest, overflows) =
         ((ty.mask() >> u32::from(signed)) as i64, power.ge(i64::from(ty.bits()) - i64::from(signed)));
     let above = size.unless(overflows, greatest);
-    let below = if signed { (-size).unless(overflows, !greatest) } else { size.constant(0) };
+    // Arithmetic on `i1` has been widened by now, and one bit is its own negative.
+    let negated = || if ty == Type::BOOL { size } else { -size };
+    let below = if signed { negated().unless(overflows, !greatest) } else { size.constant(0) };
     negative.select(below, above).unless(power.lt(0) | is_nan(x), 0)
 }
 
