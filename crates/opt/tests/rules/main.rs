@@ -3,6 +3,7 @@
 //! Each rule has a row in `tables.rs`. The tests try samples of each row, and the campaign tries all of it:
 //! `docs/testing.md` has its command.
 
+mod counters;
 mod meaning;
 mod pattern;
 mod random;
@@ -38,8 +39,14 @@ fn each_rule_fires_and_holds_on_samples() {
 }
 
 #[test]
+fn a_counter_stays_within_what_is_known_of_it() {
+    counters::check(3_000);
+}
+
+#[test]
 #[ignore = "it takes minutes even in a release build"]
 fn each_rule_holds_everywhere() {
+    counters::check(1_000_000);
     let (mut total, mut count) = (0, 0);
     for row in rows() {
         row.check_samples(100).unwrap();

@@ -78,7 +78,7 @@ fn pack(ty: Type, elements: impl Iterator<Item = u64>) -> u64 {
     elements.zip(0..).fold(0, |all, (element, lane)| all | element << (lane * ty.bits()))
 }
 
-fn keeps_promises(op: Binary, flags: Flags, ty: Type, [x, y]: [u64; 2], result: u64) -> bool {
+pub fn keeps_promises(op: Binary, flags: Flags, ty: Type, [x, y]: [u64; 2], result: u64) -> bool {
     let is_exact = |signed: bool| {
         let widen = |bits: u64| if signed { i128::from(sign_extend(ty.bits(), bits)) } else { bits.into() };
         match op {

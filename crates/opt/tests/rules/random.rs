@@ -16,7 +16,7 @@ const INTEGER_OPS: [Binary; 26] = {
         RotateLeft, SMin, SMax, UMin, UMax, UMulHigh,
     ]
 };
-const PREDICATES: [IntPredicate; 10] = {
+pub const PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
     [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge]
 };

@@ -114,7 +114,8 @@ const BITWISE: &str = "
     (shl (lshr|ashr x a) b) => (and x _)
     (shl (lshr|ashr (mul x 12) a) b) => (mul x _)
     (lshr|ashr (shl x a) b) => (and x _), (sext (trunc x))
-    (lshr (shl (urem x 5) a) b) => (shl (, (lshr (
+    (lshr (shl (and x 7) a) b) => (shl (and x _) _)
+    (lshr (shl (and x 7) 1) a) => (and x _), (lshr (and x _) _)
 ";
 
 const COMPARISONS: &str = "
@@ -280,6 +281,7 @@ const REASSOCIATION: &str = "
 ";
 
 const ODD_INTEGERS: &str = "
+    (ANY x a) => (trunc (and
     (ANY x y) => (trunc (and (add, (trunc (and (smulhigh, (trunc (and (or (shl
     (CMP x y) => (ult (zext, (slt (shl
     (COUNT x) => (trunc (and (abs, (trunc (and (sub (leadingzeros, (trunc (and (umin, (trunc (and (lshr
@@ -291,8 +293,15 @@ const ODD_INTEGERS: &str = "
 const WIDE_INTEGERS: &str = "
     (add|sub|mul|and|or|xor|shl|lshr|ashr|rotateleft|EXTREME x y) => (
     (add|sub|mul|and|or|xor|shl|lshr|ashr|rotateleft|EXTREME x a) => (
+    (shl|lshr|ashr|rotateleft x a) => (
+    (shl|lshr|ashr|rotateleft x 12) => (
+    (shl|lshr|ashr|rotateleft x 32) => (
+    (shl|lshr|ashr|rotateleft x 45) => (
+    (shl|lshr|ashr (zext|sext (trunc:32 x)) a) => (
     (CMP x y) => (
     (CMP x a) => (
+    (CMP x 0) => (
+    (CMP (zext|sext (trunc:32 x)) (zext|sext (trunc:32 y))) => (
     (COUNT x) => (
     (mul (zext|sext (trunc:32 x)) (zext|sext (trunc:32 y))) => (
 ";
@@ -300,12 +309,14 @@ const WIDE_INTEGERS: &str = "
 const PACKING: &str = "
     (or (shl (zext|sext:32 x) 16) (and (zext|sext:32 (mul y y)) 65535)) => (bitcast (build
     (or (or (shl (zext:32 x) a) (shl (zext:32 y) 8)) (or (shl (zext:32 z) 24) (zext:32 (lshr x 1)))) => (bitcast (build
+    (or (shl (zext:32 y) 16) (or (and (lshr (sext:32 x) a) 32768) (and (sext:32 x) 32767))) => (bitcast (build (trunc (sext
 ";
 
 const INDICES: &str = "
     (ptrtoint:64 (gep:4 r (zext|sext:64 (add|sub|mul|shl|or* x a)))) => (ptrtoint (inttoptr
     (ptrtoint:64 (gep:12 (gep:4 r (zext|sext:64 (add|sub* x y))) y)) => (ptrtoint (inttoptr
     (ptrtoint:64 (gep:4 r (add|sub|mul|and|or|xor|shl* (zext:64 x) (and (sext:64 y) a)))) => (ptrtoint (inttoptr
+    (ptrtoint:64 (gep:4 r (shl* (and (zext:64 x) 255) a))) => (ptrtoint (inttoptr
 ";
 
 /// `(or (and x a) b)` has any known bits at all.
