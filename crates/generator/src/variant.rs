@@ -54,10 +54,10 @@ impl Variant {
     /// One of a seed's random ways, for any target unless one is given.
     pub fn random(seed: u64, way: u32, target: Option<&'static Target>) -> Self {
         let mut rng = keyed(seed, ("variant", way));
-        let any_target = rng.pick(&TARGETS[..]);
+        let any_target = rng.pick(TARGETS);
         let target = target.unwrap_or(any_target);
         let large = u32::from(target.large_register_count.is_some());
-        let (width, skipped) = (rng.pick(&target.simd_widths[..]), rng.pick(&SKIPPED));
+        let (width, skipped) = (rng.pick(target.simd_widths), rng.pick(&SKIPPED));
         Self {
             target,
             simd: (!rng.one_in(4)).then_some(width.into()),
@@ -93,7 +93,7 @@ impl Variant {
 
     pub(crate) fn options(self, case: &Case) -> Result<Options, Error> {
         let mut options = Options { target: self.target, ..Options::default() };
-        options.add_build_options(&self.build_options(case))?;
+        options.add_build_options(self.build_options(case))?;
         options.optimizer.appended = self.planted;
         Ok(options)
     }

@@ -8,8 +8,11 @@ fn total_bits(ty: Type) -> u32 {
     ty.bits() * ty.lanes() as u32
 }
 
-/// Every integer of up to 16 bits, or the special floats.
+/// Every integer of up to 16 bits, the special floats, or an address near a carry.
 pub fn every(ty: Type) -> Option<Vec<u64>> {
+    if ty.address_space().is_some() {
+        return Some(vec![0x1_ffff_ff80]);
+    }
     if !ty.is_float() {
         return (total_bits(ty) <= 16).then(|| (0..1 << total_bits(ty)).collect());
     }

@@ -1,7 +1,8 @@
 //! The quick run, and proof that it can fail.
 
+mod written;
+
 use xebec_generator::{Case, Cuts, Kind, Kinds, Stage, Variant, check, check_binary, generate, reference, shrink};
-use xebec_ir::interpreter::Argument;
 use xebec_ir::{Binary, Function, Op};
 
 const KERNELS: u64 = 240;
@@ -65,16 +66,6 @@ fn the_text_of_a_lowered_kernel_builds_to_the_same_result() {
     }
 }
 
-/// The scheduler once counted registers that are kept for varyings as room for early messages.
-#[test]
-fn uniform_messages_fit_in_a_small_register_file() {
-    let mut case = generate(0, &Cuts::default());
-    case.module = xebec_llvm::parse(include_str!("uniform_messages.ll")).unwrap();
-    case.launch = xebec_ir::interpreter::Launch::new(&[1], &[1]);
-    let variant = Variant { registers: Some(64), ..Variant::plain(32) };
-    check(&case, variant).unwrap();
-}
-
 /// Takes arithmetic shifts for logical ones.
 fn forget_signs(function: &mut Function) {
     let shifts = function.values.values_mut().filter(|instruction| instruction.op == Op::Binary(Binary::AShr));
@@ -99,21 +90,4 @@ fn a_fault_planted_in_a_pass_is_caught_named_and_shrunk() {
         (0..150).find_map(|seed| Some((seed, fails(&generate(seed, &Cuts::default()))?))).unwrap();
     let (small, _) = shrink(seed, description, fails);
     assert!(size(&small) < size(&generate(seed, &Cuts::default())) / 2, "{}", xebec_llvm::print(&small.module));
-}
-
-/// Only `simplify` turned the negation in this conversion into logic.
-#[test]
-fn a_double_becomes_one_bit_without_the_simplifier() {
-    let mut case = generate(0, &Cuts::default());
-    let text = "define spir_kernel void @generated(ptr addrspace(1) %result, double %x) {
-        %bit = fptosi double %x to i1
-        %word = sext i1 %bit to i32
-        store i32 %word, ptr addrspace(1) %result
-        ret void
-    }";
-    case.module = xebec_llvm::parse(text).unwrap();
-    case.launch = xebec_ir::interpreter::Launch::new(&[1], &[1]);
-    case.arguments = vec![Argument::words(&[0]), Argument::Value((-1.5_f64).to_le_bytes().into())];
-    assert_eq!(reference(&case, 16).unwrap()[0], Argument::words(&[u32::MAX]));
-    check(&case, Variant { switches: ["-xebec-skip=simplify", "", ""], ..Variant::plain(16) }).unwrap();
 }
