@@ -5,14 +5,12 @@
 //! matter. Sub-groups meet in local memory, between two barriers.
 
 use xebec_ir::{
-    Access, AddressSpace, Axis, Binary, Builder, Collective, Fence, GlobalId, Instruction, Op, Ordering, Query,
-    Refusal, Rewrite, Scan, Scope, Team, Type, Value,
+    Access, AddressSpace, Axis, Binary, Builder, Collective, Fence, GlobalId, Instruction, MAX_GROUP_SIZE,
+    MAX_SUB_GROUP_SIZE, Op, Ordering, Query, Refusal, Rewrite, Scan, Scope, Team, Type, Value,
 };
 
 use crate::expr::{Expr, repeat, with_operands};
 
-const MAX_WIDTH: u32 = 32;
-const MAX_GROUP_SIZE: u32 = 1024;
 /// The room for one sub-group's value.
 const CELL_BYTES: u32 = 8;
 const CELL: Access = Access::aligned(CELL_BYTES);
@@ -50,7 +48,7 @@ pub fn expand_collective(builder: &mut Builder, value: Value, exchange: Option<G
         return Ok(Rewrite::Remove);
     }
     let width = builder.function.kernel.as_ref().and_then(|kernel| kernel.required_sub_group_size);
-    let width = width.map_or(MAX_WIDTH, |width| width.min(MAX_WIDTH));
+    let width = width.map_or(MAX_SUB_GROUP_SIZE, |width| width.min(MAX_SUB_GROUP_SIZE));
     let result = with_operands(builder, value, |operands| {
         let (x, last) = (operands[0], operands[operands.len() - 1]);
         let id = || last.resize(Type::I32, false);

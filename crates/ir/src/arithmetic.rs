@@ -49,6 +49,14 @@ pub enum Unary {
     NativeCos,
 }
 
+impl Unary {
+    /// Whether it works on floating-point numbers.
+    pub const fn is_float(self) -> bool {
+        use Unary::*;
+        !matches!(self, Abs | CountOnes | LeadingZeros | TrailingZeros | ReverseBits | ToBfloat)
+    }
+}
+
 /// Operations on two values of one type, giving that type. A shift by the width or more gives an undefined value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "named as in LLVM")]

@@ -215,6 +215,19 @@ impl<'a> Builder<'a> {
         self.push(Op::ExtractElement, self.ty(vector).element(), &[vector, index])
     }
 
+    /// An operation on each element of some vectors in turn, and the vector of the results. Scalars are taken as they are.
+    pub fn on_each_element(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        if !ty.is_vector() {
+            return self.push(op, ty, operands);
+        }
+        let element = |index| {
+            let scalars: Vec<Value> = operands.iter().map(|&operand| self.extract(operand, index)).collect();
+            self.push(op, ty.element(), &scalars)
+        };
+        let elements: Vec<Value> = (0..ty.lanes()).map(element).collect();
+        self.push(Op::Build, ty, &elements)
+    }
+
     /// A pointer that many bytes further into the same object.
     pub fn offset_bytes(&mut self, pointer: Value, bytes: u64) -> Value {
         if bytes == 0 {

@@ -146,6 +146,12 @@ impl Function {
         self.values[value].ty
     }
 
+    /// The type of what a load, a store or an atomic operation reads or writes.
+    #[inline]
+    pub fn accessed_type(&self, access: &Instruction) -> Type {
+        if access.ty == Type::Void { self.ty(access.operands[0]) } else { access.ty }
+    }
+
     /// A constant's bits.
     #[inline]
     pub fn constant_bits(&self, value: Value) -> Option<u64> {

@@ -54,14 +54,14 @@ pub use image::{
 };
 pub use instruction::{Flags, Instruction, Operands};
 pub use loops::{Loop, LoopData, Loops};
-pub use matrix::{MatrixElement, MatrixProduct, rows_type};
+pub use matrix::{MatrixElement, MatrixProduct};
 pub use memory::{Access, Atomic, AtomicOp, Fence, Ordering, Scope, Surface};
 pub use module::{
     FunctionId, FunctionPointer, Global, GlobalId, Location, Module, Position, Refusal, Relocation, Segment,
 };
 pub use op::Op;
 pub use prototypes::Prototypes;
-pub use query::{Axis, Query};
+pub use query::{Axis, MAX_GROUP_SIZE, MAX_SUB_GROUP_SIZE, Query};
 pub use reading_budget::{OverBudget, ReadingBudget};
 pub use tile::{Tile, TileAction, UnsupportedTile};
 pub use types::{AddressSpace, Aggregate, AggregateId, Aggregates, Layout, Scalar, Type};

@@ -78,12 +78,7 @@ impl MatrixProduct {
     }
 }
 
-/// The type of a dword in each of so many rows.
-pub fn rows_type(count: usize) -> Type {
-    if count == 1 { Type::I32 } else { Type::Vector(Scalar::Int(32), count as u8) }
-}
-
-/// Whether this is a [`rows_type`] of 1, 2, 4 or 8.
+/// Whether this is a dword for each of 1, 2, 4 or 8 rows.
 pub(crate) fn is_rows(ty: Type) -> bool {
     matches!(ty, Type::I32 | Type::Vector(Scalar::Int(32), 2 | 4 | 8))
 }

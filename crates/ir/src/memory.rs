@@ -1,5 +1,7 @@
 //! What memory operations say besides their operands.
 
+use crate::Binary;
+
 /// How a load, store or atomic operation finds its bytes.
 ///
 /// Readers and most passes see only [`Surface::Pointer`]. Lowering replaces it with one of the others, whose addresses
@@ -132,6 +134,25 @@ pub enum AtomicOp {
 }
 
 impl AtomicOp {
+    /// What gives the new value from the old one and the data, if this is arithmetic.
+    pub const fn arithmetic(self) -> Option<Binary> {
+        Some(match self {
+            Self::Load | Self::Store | Self::Exchange | Self::CompareExchange => return None,
+            Self::Add => Binary::Add,
+            Self::Sub => Binary::Sub,
+            Self::And => Binary::And,
+            Self::Or => Binary::Or,
+            Self::Xor => Binary::Xor,
+            Self::SMin => Binary::SMin,
+            Self::SMax => Binary::SMax,
+            Self::UMin => Binary::UMin,
+            Self::UMax => Binary::UMax,
+            Self::FAdd => Binary::FAdd,
+            Self::FMin => Binary::FMin,
+            Self::FMax => Binary::FMax,
+        })
+    }
+
     /// How many operands come before the address.
     pub const fn data_operands(self) -> usize {
         match self {

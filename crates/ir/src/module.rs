@@ -52,6 +52,11 @@ impl Module {
         Self { files: self.files.clone(), locations: self.locations.clone(), ..Self::default() }
     }
 
+    /// The functions whose addresses are in the initial values of variables, once for each pointer.
+    pub fn functions_in_data(&self) -> impl Iterator<Item = FunctionId> {
+        self.globals.values().flat_map(|global| &global.function_pointers).map(|pointer| pointer.target)
+    }
+
     /// The kernels, in order.
     pub fn kernels(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
         self.functions.iter().filter(|(_, function)| function.kernel.is_some())

@@ -1,5 +1,7 @@
 //! The opcodes, and what a pass may assume of each.
 
+use std::fmt;
+
 use crate::{
     Access, AddressSpace, Atomic, Binary, Builtin, Cast, Collective, Fence, FloatPredicate, FunctionId, GlobalId,
     ImageOp, IntPredicate, MatrixProduct, PixelOp, Property, Query, Scope, Segment, Tile, Unary, Value,
@@ -257,5 +259,58 @@ impl Op {
         !matches!(self, Self::Phi | Self::Alloca { .. } | Self::FirstLane | Self::Shuffle | Self::MatrixProduct(_))
             && !self.reads_memory()
             && !self.writes_memory()
+    }
+}
+
+/// The kind of instruction as a noun with its article, for messages.
+impl fmt::Display for Op {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match *self {
+            Self::Builtin(builtin) => return write!(formatter, "the builtin `{}`", builtin.name()),
+            Self::Constant(_) => "a constant",
+            Self::Undefined => "an undefined value",
+            Self::Parameter(_) => "a parameter",
+            Self::Global(_) | Self::SegmentAddress { .. } => "the address of a variable",
+            Self::Function(_) | Self::FunctionAddress { .. } => "the address of a function",
+            Self::Alias(_) => "an alias",
+            Self::Phi => "a phi",
+            Self::Unary(op) if !op.is_float() => "an integer operation",
+            Self::Binary(op) if !op.is_float() => "an integer operation",
+            Self::Unary(_) | Self::Binary(_) | Self::Fma => "a floating-point operation",
+            Self::IntCompare(_) => "a comparison of integers or pointers",
+            Self::FloatCompare(_) => "a floating-point comparison",
+            Self::Select => "a select",
+            Self::Cast(Cast::Truncate) => "a truncation of an integer",
+            Self::Cast(Cast::ZeroExtend | Cast::SignExtend) => "an extension of an integer",
+            Self::Cast(Cast::FloatTruncate) => "a conversion to a narrower float",
+            Self::Cast(Cast::FloatExtend) => "a conversion to a wider float",
+            Self::Cast(Cast::FloatToSigned | Cast::FloatToUnsigned) => "a conversion from a float to an integer",
+            Self::Cast(Cast::SignedToFloat | Cast::UnsignedToFloat) => "a conversion from an integer to a float",
+            Self::Cast(Cast::PointerToInt) => "a cast from a pointer to an integer",
+            Self::Cast(Cast::IntToPointer) => "a cast from an integer to a pointer",
+            Self::Cast(Cast::Bits) => "a cast of bits",
+            Self::Cast(Cast::AddressSpace) => "a cast to another address space",
+            Self::Build => "a list of elements or members",
+            Self::ExtractElement | Self::ExtractMember(_) => "an extraction",
+            Self::InsertElement | Self::InsertMember(_) => "an insertion",
+            Self::Alloca { .. } | Self::Allocate { .. } => "an allocation",
+            Self::SaveStack | Self::RestoreStack | Self::StackFrame { .. } => "an operation on the stack",
+            Self::Offset(_) => "an address computation",
+            Self::InSpace(_) => "a test of an address space",
+            Self::Load(_) | Self::LoadRows(_) => "a load",
+            Self::Store(_) | Self::StoreRows(_) => "a store",
+            Self::Atomic(_) => "this atomic operation",
+            Self::CopyMemory { .. } => "a copy of memory",
+            Self::SetMemory(_) => "a fill of memory",
+            Self::Fence(_) => "a fence",
+            Self::Barrier(..) | Self::Arrive(_) | Self::Await(_) => "a barrier",
+            Self::Collective(_) | Self::Shuffle | Self::FirstLane => "this group function",
+            Self::Tile(_) => "this 2D block access",
+            Self::MatrixProduct(_) => "this matrix product",
+            Self::Query(_) => "a work-item query",
+            Self::Call(_) => "a call",
+            Self::Image(_) | Self::Pixel(..) | Self::Property(..) => "this operation on an image or a sampler",
+            Self::Argument { .. } | Self::BufferOffset(_) => "this read of a kernel's parameter",
+        })
     }
 }

@@ -1,5 +1,11 @@
 //! What a work-item can ask about its place in a launch.
 
+/// The most work-items in a group, on any target.
+pub const MAX_GROUP_SIZE: u32 = 1024;
+
+/// The widest SIMD width, on any target.
+pub const MAX_SUB_GROUP_SIZE: u32 = 32;
+
 /// A dimension of the index space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {

@@ -91,6 +91,11 @@ impl Type {
         Self::Scalar(Scalar::Int(bits as u8))
     }
 
+    /// So many `i32`s: one alone, or a vector of them.
+    pub const fn dwords(count: usize) -> Self {
+        if count == 1 { Self::I32 } else { Self::Vector(Scalar::Int(32), count as u8) }
+    }
+
     /// A pointer into `space`.
     pub const fn pointer(space: AddressSpace) -> Self {
         Self::Scalar(Scalar::Pointer(space))

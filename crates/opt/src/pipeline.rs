@@ -18,7 +18,7 @@ use crate::pass::{Pass, Printer};
 /// For each function that a kernel calls, once, after all that it calls itself.
 pub const CALLEE: &[&[Pass]] = &[TIDY, &[inline::EARLY, promote::PASS, unroll::PASS]];
 
-/// For the whole module, between the two lists around this one. `functions::stage` says how they interleave.
+/// For the whole module, between `CALLEE` and `CALLED`. `functions::stage` says how they interleave.
 pub const MODULE: &[ModulePass] = &[stage::DOUBLES, stage::INLINE, stage::PRUNE, stage::GROUP];
 
 /// For each function that is not inlined everywhere, once.

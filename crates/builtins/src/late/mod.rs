@@ -11,7 +11,7 @@ use xebec_ir::{Binary, Block, Builder, Builtin, Cast, Flags, Instruction, Op, Re
 
 use crate::expr::{Expr, through_float, with_operands};
 use crate::math::{
-    arc, divide, exponent, exponential, gamma, hyperbolic, logarithm, modulo, normal, power, root, trig,
+    self, divide, exponent, exponential, gamma, hyperbolic, logarithm, modulo, normal, power, root, trig,
 };
 use crate::{Denormals, Options, expand_early};
 
@@ -67,7 +67,7 @@ impl LateExpander {
         }
         let result = with_operands(builder, value, |operands| self.supply(missing, ty, flags, operands));
         self.block = Some(builder.block);
-        let early = || Refusal::new(builder.function, builder.position, format!("{op:?} was not expanded early"));
+        let early = || Refusal::new(builder.function, builder.position, format!("{op} was not expanded early"));
         result.map(Rewrite::Replace).ok_or_else(early)
     }
 
@@ -112,7 +112,6 @@ impl LateExpander {
     /// A math function of `float`s. `source` is the first operand as it was before it was widened.
     fn builtin<'a>(&mut self, builtin: Builtin, flags: Flags, source: Expr<'a>, wide: &[Expr<'a>]) -> Option<Expr<'a>> {
         use Builtin as B;
-        use arc::{HALF_TURNS, RADIANS};
         let is_half = source.ty == Type::F16;
         let relaxed = flags.contains(Flags::APPROXIMATE) && !is_half;
         let mut angle = |x: Expr<'a>| {
@@ -125,23 +124,9 @@ impl LateExpander {
             (B::HalfSin, &[x]) => trig::sin(x, trig::reduce_small(x)),
             (B::HalfCos, &[x]) => trig::cos(trig::reduce_small(x)),
             (B::HalfTan, &[x]) => trig::tan(x, trig::reduce_small(x)),
-            (B::Sinpi, &[x]) => trig::sinpi(x),
-            (B::Cospi, &[x]) => trig::cospi(x),
-            (B::Tanpi, &[x]) => trig::tanpi(x),
-            (B::Asin, &[x]) => arc::asin(x, RADIANS),
-            (B::Acos, &[x]) => arc::acos(x, RADIANS),
-            (B::Atan, &[x]) => arc::atan(x, RADIANS),
-            (B::Atan2, &[y, x]) => arc::atan2(y, x, RADIANS, self.division()),
-            (B::Asinpi, &[x]) => arc::asin(x, HALF_TURNS),
-            (B::Acospi, &[x]) => arc::acos(x, HALF_TURNS),
-            (B::Atanpi, &[x]) => arc::atan(x, HALF_TURNS),
-            (B::Atan2pi, &[y, x]) => arc::atan2(y, x, HALF_TURNS, self.division()),
             (B::Sinh, &[x]) => hyperbolic::sinh(x),
             (B::Cosh, &[x]) => hyperbolic::cosh(x),
             (B::Tanh, &[x]) => hyperbolic::tanh(x),
-            (B::Asinh, &[x]) => hyperbolic::asinh(x),
-            (B::Acosh, &[x]) => hyperbolic::acosh(x),
-            (B::Atanh, &[x]) => hyperbolic::atanh(x),
             (B::Exp, &[x]) => exponential::exp(x),
             (B::Exp10, &[x]) => exponential::exp10(x),
             (B::Expm1, &[x]) => exponential::expm1(x),
@@ -160,7 +145,6 @@ impl LateExpander {
             (B::Sqrt, &[x]) if self.options.correctly_rounded_divide_sqrt => root::correctly_rounded_sqrt(x),
             (B::Sqrt, &[x]) => x.unary(Unary::NativeSqrt),
             (B::Cbrt, &[x]) => root::cbrt(x),
-            (B::Hypot, &[x, y]) => root::length(&[x, y]),
             (B::Erf, &[x]) => normal::erf(x),
             (B::Erfc, &[x]) => normal::erfc(x),
             (B::Tgamma, &[x]) => gamma::tgamma(x),
@@ -170,7 +154,7 @@ impl LateExpander {
             (B::Ldexp, &[x, n]) => exponent::ldexp(x, n),
             (B::Ilogb, &[x]) => exponent::ilogb(x),
             (B::Logb, &[x]) => exponent::logb(x),
-            _ => return None,
+            _ => math::in_either_type(builtin, wide, self.division())?,
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
-use xebec_ir::{Binary, Unary};
+use xebec_ir::{Binary, Type, Unary};
 
 use super::coefficients::{COSINE, SINE, TANGENT};
 use super::{FRACTION_MASK, ROUNDER, high_and_low};
+use crate::double::library;
 use crate::expr::{Expr, two_to};
 
 /// An angle in radians, and a number of quarter turns of which only the low two bits count.
@@ -68,6 +69,9 @@ fn reduce_large(x: Expr) -> Angle {
 
 /// Reduces `π * x`, exactly until the last product. A multiple of a quarter turn gives +0.
 fn reduce_half_turns(x: Expr) -> Angle {
+    if x.is_double() {
+        return library::trig::reduce_half_turns(x);
+    }
     let within_turn = (x.abs() * 0.5).unary(Unary::Floor).fma(-2.0, x.abs());
     let biased = within_turn.fma(2.0, ROUNDER);
     let (rest, (high, low)) = ((biased - ROUNDER).fma(-0.5, within_turn), high_and_low(PI));
@@ -75,6 +79,9 @@ fn reduce_half_turns(x: Expr) -> Angle {
 }
 
 fn sine([angle, turns]: Angle) -> Expr {
+    if angle.is_double() {
+        return library::trig::sine([angle, turns]);
+    }
     let square = angle * angle;
     let sine = (square.polynomial(&SINE) * square).fma(angle, angle);
     let cosine = square.polynomial(&COSINE).fma(square, 1.0);
@@ -82,6 +89,9 @@ fn sine([angle, turns]: Angle) -> Expr {
 }
 
 fn tangent([angle, turns]: Angle) -> Expr {
+    if angle.is_double() {
+        return library::trig::tangent([angle, turns]);
+    }
     let square = angle * angle;
     let tangent = (square.polynomial(&TANGENT) * square).fma(angle, angle);
     tangent.unless((turns & 1).ne(0), (-tangent).reciprocal())
@@ -116,5 +126,7 @@ pub fn cospi(x: Expr) -> Expr {
 pub fn tanpi(x: Expr) -> Expr {
     let [angle, turns] = reduce_half_turns(x);
     let result = tangent([angle, turns]);
-    result.unless(angle.eq(0.0), result.flip_sign((turns + 1) << 30)).flip_sign(x)
+    let (is_exact, bits) = (angle.eq(0.0), x.ty.bits());
+    let odd_half_turn = (turns + 1).resize(Type::int(bits), false) << i64::from(bits - 2);
+    result.unless(is_exact, result.flip_sign(odd_half_turn)).flip_sign(x)
 }

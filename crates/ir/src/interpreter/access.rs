@@ -4,7 +4,7 @@ use super::compute::Operand;
 use super::dispatch::Shared;
 use super::memory::{BIAS, Region, is_on_stack, untag};
 use super::registers::{decode, encode, stored_size};
-use crate::{Access, AddressSpace, Atomic, AtomicOp, Binary, Instruction, Op, Surface, Type, evaluate};
+use crate::{Access, AddressSpace, Atomic, AtomicOp, Instruction, Op, Surface, Type, evaluate};
 
 /// All the memory that one work-item sees.
 pub(super) struct View<'v, 'a> {
@@ -66,22 +66,10 @@ impl View<'_, '_> {
         decode(ty, bytes, &mut old);
         result.fill(old[0]);
         let given = data.last().map_or(old[0], |operand| operand.1[0]);
-        let combined = |op| evaluate::scalar(Op::Binary(op), ty, ty, &[old[0], given]).unwrap_or(0);
-        let new = match atomic.op {
-            AtomicOp::CompareExchange if data[0].1 != old => old[0],
-            AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange => given,
-            AtomicOp::Add => combined(Binary::Add),
-            AtomicOp::Sub => combined(Binary::Sub),
-            AtomicOp::And => combined(Binary::And),
-            AtomicOp::Or => combined(Binary::Or),
-            AtomicOp::Xor => combined(Binary::Xor),
-            AtomicOp::SMin => combined(Binary::SMin),
-            AtomicOp::SMax => combined(Binary::SMax),
-            AtomicOp::UMin => combined(Binary::UMin),
-            AtomicOp::UMax => combined(Binary::UMax),
-            AtomicOp::FAdd => combined(Binary::FAdd),
-            AtomicOp::FMin => combined(Binary::FMin),
-            AtomicOp::FMax => combined(Binary::FMax),
+        let new = match atomic.op.arithmetic() {
+            Some(op) => evaluate::scalar(Op::Binary(op), ty, ty, &[old[0], given]).unwrap_or(0),
+            None if atomic.op == AtomicOp::CompareExchange && data[0].1 != old => old[0],
+            None => given,
         };
         encode(ty, &[new], bytes);
         Ok(())

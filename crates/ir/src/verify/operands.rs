@@ -14,7 +14,7 @@ pub(super) fn check(module: &Module, function: &Function, instruction: &Instruct
     let (op, result) = (instruction.op, instruction.ty);
     let types: SmallVec<[Type; 4]> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
     let accesses = matches!(op, Op::Load(_) | Op::Store(_) | Op::Atomic(_) | Op::CopyMemory { .. } | Op::SetMemory(_));
-    ensure!(accesses || !instruction.flags.contains(Flags::VOLATILE), "{op:?} cannot be volatile");
+    ensure!(accesses || !instruction.flags.contains(Flags::VOLATILE), "{op} cannot be volatile");
     if let Op::Call(callee) = op {
         let callee = module.functions.get(callee).ok_or("the function called does not exist")?;
         let expected: SmallVec<[Type; 4]> = callee.parameters.iter().map(|parameter| parameter.ty).collect();
@@ -22,7 +22,7 @@ pub(super) fn check(module: &Module, function: &Function, instruction: &Instruct
             (&callee.name, || signature(&expected, callee.result), || signature(&types, result));
         ensure!(expected == types && result == callee.result, "`{name}` is {}, but is called as {}", wanted(), given());
     } else {
-        ensure!(fits(module, function, op, result, &types), "{op:?} cannot be {}", signature(&types, result));
+        ensure!(fits(module, function, op, result, &types), "{op} cannot be {}", signature(&types, result));
     }
     Ok(())
 }
@@ -41,9 +41,7 @@ fn fits(module: &Module, function: &Function, op: Op, result: Type, types: &[Typ
     match (op, types) {
         (Op::Phi, _) => result != Type::Void && all_like_result(),
         (Op::Unary(Unary::ToBfloat), [_]) => all_like_result() && result.element() == Type::I32,
-        (Op::Unary(op), [_]) => {
-            all_like_result() && if is_integer_operation(op) { result.is_int() } else { result.is_float() }
-        }
+        (Op::Unary(op), [_]) => all_like_result() && if op.is_float() { result.is_float() } else { result.is_int() },
         (Op::Binary(op), [_, _]) => {
             all_like_result() && if op.is_float() { result.is_float() } else { result.is_int() }
         }
@@ -127,10 +125,6 @@ pub(super) fn is_integer(ty: Type) -> bool {
 
 pub(super) fn is_pointer(ty: Type) -> bool {
     matches!(ty, Type::Scalar(Scalar::Pointer(_)))
-}
-
-fn is_integer_operation(op: Unary) -> bool {
-    matches!(op, Unary::Abs | Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros | Unary::ReverseBits)
 }
 
 fn is_block_address(function: &Function, access: Access, address: &[Type]) -> bool {

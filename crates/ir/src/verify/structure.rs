@@ -75,7 +75,7 @@ fn check_place(module: &Module, function: &Function, places: &mut Places, block:
     let value = instructions[index];
     let instruction = function.values.get(value).ok_or("the instruction does not exist")?;
     check_type(module, instruction.ty)?;
-    ensure!(instruction.op.is_placed(), "{:?} cannot stand in a block", instruction.op);
+    ensure!(instruction.op.is_placed(), "{} cannot stand in a block", instruction.op);
     ensure!(places[value].replace((block, index as u32)).is_none(), "the instruction stands in two places");
     match instruction.op {
         Op::Phi => {
@@ -109,7 +109,7 @@ impl Body<'_> {
                 _ => (block, index),
             };
             self.check_use(operand, user)
-                .map_err(|reason| format!("operand {number} of {:?} {reason}", instruction.op))?;
+                .map_err(|reason| format!("operand {number} of {} {reason}", instruction.op))?;
         }
         operands::check(self.module, self.function, instruction)
     }
@@ -167,8 +167,7 @@ impl Body<'_> {
                 ensure!(ty == PRIVATE, "is the address of a function as {ty}, not as a private pointer");
             }
             op => {
-                let (home, place) =
-                    self.places[operand].ok_or_else(|| format!("({operand:?}, {op:?}) is in no block"))?;
+                let (home, place) = self.places[operand].ok_or_else(|| format!("is {op} that is in no block"))?;
                 let available = if home == block { place < index } else { self.dominators.dominates(home, block) };
                 ensure!(available || !self.dominators.is_reachable(block), "is not defined on every path to this use");
             }

@@ -7,15 +7,11 @@ use std::fmt::Write;
 
 use xebec_ir::evaluate::sign_extend;
 use xebec_ir::{
-    Binary, Block, Cast, Flags, Function, IntPredicate, Op, Query, Scalar, Table, Terminator, Type, Unary, Value,
+    Binary, Block, Cast, Flags, Function, IntPredicate, MAX_GROUP_SIZE, MAX_SUB_GROUP_SIZE, Op, Query, Scalar, Table,
+    Terminator, Type, Unary, Value,
 };
 
 use crate::pass::Printer;
-
-/// The most work-items in a group, on any target.
-const MAX_GROUP_SIZE: u32 = 1024;
-/// The widest SIMD width.
-const MAX_SUB_GROUP_SIZE: u64 = 32;
 
 /// What is known of a scalar integer, taken as zero-extended to 64 bits. Of any other value nothing is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -281,8 +277,8 @@ fn greatest_answer(function: &Function, query: Query) -> u64 {
         Query::LocalLinearId | Query::SubGroupId => u64::from(MAX_GROUP_SIZE) - 1,
         Query::SubGroupCount | Query::EnqueuedSubGroupCount => MAX_GROUP_SIZE.into(),
         Query::WorkDimensions => 3,
-        Query::MaxSubGroupSize | Query::SubGroupSize => MAX_SUB_GROUP_SIZE,
-        Query::SubGroupLocalId => MAX_SUB_GROUP_SIZE - 1,
+        Query::MaxSubGroupSize | Query::SubGroupSize => MAX_SUB_GROUP_SIZE.into(),
+        Query::SubGroupLocalId => u64::from(MAX_SUB_GROUP_SIZE) - 1,
         _ => u32::MAX.into(),
     }
 }

@@ -89,16 +89,11 @@ impl Linear {
         (self.terms == other.terms).then(|| self.constant.wrapping_sub(other.constant))
     }
 
-    /// Whether `divisor` divides every coefficient, each taken as a signed number of `bits` bits. The value of the sum
-    /// follows suit only if it does not wrap, or if the divisor is a power of two.
-    pub fn coefficients_are_multiples_of(&self, divisor: u64, bits: u32) -> bool {
-        self.terms.iter().all(|term| sign_extend(bits, term.scale).unsigned_abs().is_multiple_of(divisor))
-    }
-
-    /// Whether it divides the constant too.
+    /// Whether `divisor` divides every coefficient and the constant, each taken as a signed number of `bits` bits. The
+    /// value of the sum follows suit only if it does not wrap, or if the divisor is a power of two.
     pub fn is_multiple_of(&self, divisor: u64, bits: u32) -> bool {
-        self.coefficients_are_multiples_of(divisor, bits)
-            && sign_extend(bits, self.constant).unsigned_abs().is_multiple_of(divisor)
+        let mut numbers = self.terms.iter().map(|term| term.scale).chain([self.constant]);
+        numbers.all(|number| sign_extend(bits, number).unsigned_abs().is_multiple_of(divisor))
     }
 
     fn normalized(mut self, bits: u32) -> Self {

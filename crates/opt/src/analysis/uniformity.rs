@@ -23,7 +23,7 @@ pub struct Uniformity {
 }
 
 impl Uniformity {
-    /// Analyses a function as it stands, when its dominators and loops are not at hand.
+    /// Analyses a function as it stands.
     pub fn of(function: &Function) -> Self {
         let (dominators, loops) = function.control_flow();
         Self::new(function, &dominators, &loops)
@@ -56,7 +56,7 @@ impl Uniformity {
         writers.into_iter().all(|block| all_lanes[block] || precedes_readers(block)).then_some(uniformity)
     }
 
-    /// Analyses a function as it stands.
+    /// Like [`of`](Self::of), with the dominators and loops that are at hand.
     pub fn new(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
         Solver::solve(function, dominators, loops, Assumption::None)
     }

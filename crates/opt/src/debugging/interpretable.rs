@@ -43,10 +43,5 @@ fn expand_double_function(builder: &mut Builder, value: Value) -> Rewrite {
     if !ty.is_vector() {
         return expand_double(builder, value);
     }
-    let element = |lane| {
-        let operands: Vec<Value> = operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
-        builder.push(op, ty.element(), &operands)
-    };
-    let elements: Vec<Value> = (0..ty.lanes()).map(element).collect();
-    Rewrite::Replace(builder.push(Op::Build, ty, &elements))
+    Rewrite::Replace(builder.on_each_element(op, ty, &operands))
 }

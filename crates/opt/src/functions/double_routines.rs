@@ -7,8 +7,7 @@
 use rustc_hash::FxHashMap;
 use xebec_builtins::{Routine, expand_double, is_native_double};
 use xebec_ir::{
-    Builder, Contents, Function, FunctionId, Inlining, Instruction, Module, Op, Parameter, Rewrite, Table, Terminator,
-    Type, Value,
+    Builder, Contents, Function, FunctionId, Inlining, Module, Op, Parameter, Rewrite, Table, Terminator, Type, Value,
 };
 
 use super::Symbols;
@@ -69,7 +68,7 @@ impl Routines {
             };
             let types = instruction.operands.iter().map(|&operand| builder.ty(operand).element()).collect();
             let callee = self.provide(module, routine, instruction.op, types);
-            Rewrite::Replace(call_for_each_element(builder, &instruction, callee))
+            Rewrite::Replace(builder.on_each_element(Op::Call(callee), instruction.ty, &instruction.operands))
         });
         module.functions[id] = function;
     }
@@ -92,17 +91,4 @@ impl Routines {
         self.call_from(module, id, true);
         id
     }
-}
-
-fn call_for_each_element(builder: &mut Builder, instruction: &Instruction, callee: FunctionId) -> Value {
-    let Instruction { ty, ref operands, .. } = *instruction;
-    if !ty.is_vector() {
-        return builder.push(Op::Call(callee), ty, operands);
-    }
-    let mut call = |lane| {
-        let arguments: Vec<Value> = operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
-        builder.push(Op::Call(callee), Type::F64, &arguments)
-    };
-    let results: Vec<Value> = (0..ty.lanes()).map(&mut call).collect();
-    builder.push(Op::Build, ty, &results)
 }

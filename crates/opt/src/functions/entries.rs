@@ -5,14 +5,14 @@ use xebec_ir::{Calling, FunctionId, Linkage, Module, Table};
 use super::{Symbols, retarget, retarget_variables};
 use crate::analysis::calls::{addresses, calls};
 
-/// Copies each kernel that is called or whose address is taken.
-pub fn copy_called_kernels(module: &mut Module) {
+/// Copies each kernel that is called or whose address is taken. Gives what now stands for each function, if any changed.
+pub fn copy_called_kernels(module: &mut Module) -> Option<Table<FunctionId, FunctionId>> {
     let in_code =
         module.functions.values().flat_map(|function| calls(function).map(|call| call.1).chain(addresses(function)));
-    let in_data = module.globals.values().flat_map(|global| &global.function_pointers).map(|pointer| pointer.target);
-    let called: Vec<FunctionId> = in_code.chain(in_data).filter(|&id| module.functions[id].kernel.is_some()).collect();
+    let called: Vec<FunctionId> =
+        in_code.chain(module.functions_in_data()).filter(|&id| module.functions[id].kernel.is_some()).collect();
     if called.is_empty() {
-        return;
+        return None;
     }
     let mut symbols = Symbols::new(module);
     let mut targets: Table<FunctionId, FunctionId> = module.functions.ids().collect();
@@ -27,4 +27,5 @@ pub fn copy_called_kernels(module: &mut Module) {
     }
     module.functions.values_mut().for_each(|function| retarget(function, |id| targets[id]));
     retarget_variables(module, |id| targets[id]);
+    Some(targets)
 }

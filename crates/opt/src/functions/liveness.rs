@@ -28,8 +28,7 @@ impl Liveness {
         let mut has_address: Table<FunctionId, bool> = (module.functions.values())
             .map(|function| function.attributes.calling == Calling::Indirect && !function.layout.is_empty())
             .collect();
-        let in_data = module.globals.values().flat_map(|global| &global.function_pointers);
-        in_data.for_each(|pointer| has_address[pointer.target] = true);
+        module.functions_in_data().for_each(|id| has_address[id] = true);
         let is_root = |&id: &FunctionId| has_address[id] || is_entered_by_name(&module.functions[id], goal);
         let mut pending: Vec<FunctionId> = module.functions.ids().filter(is_root).collect();
         while let Some(id) = pending.pop() {

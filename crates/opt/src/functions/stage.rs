@@ -83,11 +83,13 @@ impl Optimizer {
     /// A kernel in which no call stays is left to inline for itself, in parallel with the others. So a function whose
     /// `calling` is still unspecified is only there to be inlined, and so are all that it calls.
     pub(crate) fn prepare(&mut self, observer: &mut Observer) -> Result<(), Refusal> {
-        self.change_module(GROUP.name, observer, entries::copy_called_kernels)?;
+        let mut copies = None;
+        self.change_module(GROUP.name, observer, |module| copies = entries::copy_called_kernels(module))?;
         crate::lower::given::check_operations(&self.module)?;
-        // A table that held a kernel's address now holds that of its copy.
-        if self.module.globals.values().any(|global| !global.function_pointers.is_empty()) {
-            (self.segments, self.places) = crate::lower::segments::lay_out(&self.module)?;
+        if let Some(copies) = copies {
+            let pointers =
+                self.segments.constant.function_pointers.iter_mut().chain(&mut self.segments.global.function_pointers);
+            pointers.for_each(|pointer| pointer.target = copies[pointer.target]);
         }
         crate::lower::images::inline_users(&mut self.module);
         drop_dead_bodies(&mut self.module, Goal::Binary);

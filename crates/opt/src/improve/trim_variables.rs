@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{Cast, Contents, Flags, Function, Op, Rewrite, Table, Value};
+use xebec_ir::{Cast, Flags, Function, Op, Rewrite, Table, Value};
 
 use super::dead_code::remove_dead_code;
 use crate::analysis::known_bits;
+use crate::lower::has_variables;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -49,8 +50,7 @@ enum Fate {
 }
 
 fn trim_variables(function: &mut Function) {
-    let is_variable = |value: &Value| matches!(function[*value].op, Op::Alloca { .. });
-    if !function.may_have(Contents::ALLOCA) || !function[function.entry()].instructions.iter().any(is_variable) {
+    if !has_variables(function) {
         return;
     }
     function.remove_unreachable_blocks();

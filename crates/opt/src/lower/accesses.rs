@@ -5,9 +5,7 @@
 //! so there no piece crosses from one to the next.
 
 use smallvec::SmallVec;
-use xebec_ir::{
-    Access, AddressSpace, Builder, Contents, Function, Instruction, Op, Rewrite, Scalar, Surface, Type, Value,
-};
+use xebec_ir::{Access, AddressSpace, Builder, Contents, Function, Instruction, Op, Rewrite, Surface, Type, Value};
 
 use super::bits::repack;
 use super::parts::{Pieces, Scheme};
@@ -28,11 +26,6 @@ pub const PASS: Pass = Pass {
 
 /// The most dwords that a message moves for each lane.
 pub const MAX_DWORDS: u32 = 4;
-
-/// The type of that many dwords.
-pub fn dwords(count: u32) -> Type {
-    if count == 1 { Type::I32 } else { Type::Vector(Scalar::Int(32), count as u8) }
-}
 
 /// The byte offset and type of each piece.
 type Plan = SmallVec<[(u64, Type); 4]>;
@@ -60,7 +53,7 @@ fn plan(function: &Function, instruction: &Instruction) -> Option<(Access, Plan)
             1 => Type::I8,
             2 | 3 => Type::I16,
             _ if is_private || align < 4 => Type::I32,
-            _ => dwords(MAX_DWORDS.min((size - offset) / 4)),
+            _ => Type::dwords(MAX_DWORDS.min((size - offset) / 4) as usize),
         };
         pieces.push((offset.into(), piece));
         offset += piece.bits() / 8 * piece.lanes() as u32;

@@ -12,7 +12,7 @@ use xebec_ir::{
     Value,
 };
 
-use super::bits::{halves, join};
+use super::bits::{halves, join, join_inputs};
 use super::indices::Indices;
 use super::offsets::{Address, Addresses, accessed_pointer, readdress};
 use super::pointer_bits::{BIAS, tag};
@@ -191,9 +191,9 @@ fn root(builder: &mut Builder, pointer: Value, places: &Places) -> Address {
         Op::Constant(bits) => return Address { ty, variable: None, constant: bits.wrapping_sub(bias_for(space)) },
         Op::Parameter(index) => builder.push(Op::Argument { parameter: index as u16, offset: 0 }, ty, &[]),
         Op::Global(id) if let Some((segment, offset)) = places[id] => {
-            let halves = [false, true].map(|high| builder.push(Op::SegmentAddress { segment, high }, Type::I32, &[]));
+            let start = join_inputs(builder, [false, true].map(|high| Op::SegmentAddress { segment, high }));
             // The variable's own offset goes first: that addition is the same for all lanes.
-            Address { ty, variable: Some(join(builder, halves)), constant: offset }.value(builder)
+            Address { ty, variable: Some(start), constant: offset }.value(builder)
         }
         _ => builder.function.undefined(ty),
     };

@@ -2,8 +2,8 @@
 //! private memory, which nobody else sees, becomes a load and a store, and [`local_atomics`] has the rest.
 
 use xebec_ir::{
-    Access, AddressSpace, Atomic, AtomicOp, Binary, Builder, Cast, Contents, Fence, Function, GlobalId, Instruction,
-    IntPredicate, Op, Ordering, Refusal, Rewrite, Scope, Type, Value,
+    Access, AddressSpace, Atomic, AtomicOp, Builder, Cast, Contents, Fence, GlobalId, Instruction, IntPredicate, Op,
+    Ordering, Refusal, Rewrite, Scope, Type, Value,
 };
 
 use super::collectives::{lock, may_need_lock};
@@ -41,11 +41,6 @@ pub const PASS: Pass = Pass {
     },
 };
 
-/// The type of what an atomic operation reads or writes.
-pub fn accessed_type(function: &Function, instruction: &Instruction) -> Type {
-    if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
-}
-
 #[inline(never)]
 fn lower(
     builder: &mut Builder,
@@ -56,7 +51,7 @@ fn lower(
     capabilities: Capabilities,
 ) -> Result<Rewrite, Refusal> {
     let instruction = builder.function[value].clone();
-    let (ty, pointer) = (accessed_type(builder.function, &instruction), instruction.address()[0]);
+    let (ty, pointer) = (builder.function.accessed_type(&instruction), instruction.address()[0]);
     let giving = |old| if atomic.op == AtomicOp::Store { Rewrite::Remove } else { Rewrite::Replace(old) };
     let space = builder.ty(pointer).address_space();
     if space == Some(AddressSpace::Private) {
@@ -112,18 +107,7 @@ fn plainly(builder: &mut Builder, instruction: &Instruction, op: AtomicOp, ty: T
             let matches = builder.compare(IntPredicate::Eq, found, expected);
             builder.select(matches, instruction.operands[1], old)
         }
-        AtomicOp::Add => builder.add(old, data),
-        AtomicOp::Sub => builder.sub(old, data),
-        AtomicOp::And => builder.and(old, data),
-        AtomicOp::Or => builder.or(old, data),
-        AtomicOp::Xor => builder.xor(old, data),
-        AtomicOp::FAdd => builder.fadd(old, data),
-        AtomicOp::SMin => builder.binary(Binary::SMin, old, data),
-        AtomicOp::SMax => builder.binary(Binary::SMax, old, data),
-        AtomicOp::UMin => builder.binary(Binary::UMin, old, data),
-        AtomicOp::UMax => builder.binary(Binary::UMax, old, data),
-        AtomicOp::FMin => builder.binary(Binary::FMin, old, data),
-        AtomicOp::FMax => builder.binary(Binary::FMax, old, data),
+        _ => builder.binary(op.arithmetic().expect("the others are arithmetic"), old, data),
     };
     builder.store(new, pointer, access);
     old

@@ -1,6 +1,6 @@
 //! Reading a row of scalars as a row of other scalars with the same bits, least significant first.
 
-use xebec_ir::{Binary, Builder, Cast, Type, Value};
+use xebec_ir::{Binary, Builder, Cast, Op, Type, Value};
 
 use super::parts::Pieces;
 
@@ -43,6 +43,23 @@ pub fn shift(builder: &mut Builder, op: Binary, value: Value, amount: u32) -> Va
 /// The `i64` with these halves.
 pub fn join(builder: &mut Builder, [low, high]: [Value; 2]) -> Value {
     repack(builder, &[low, high], [Type::I64])[0]
+}
+
+/// The `i64` whose low and high halves two opcodes without operands give.
+pub fn join_inputs(builder: &mut Builder, halves: [Op; 2]) -> Value {
+    let halves = halves.map(|half| builder.push(half, Type::I32, &[]));
+    join(builder, halves)
+}
+
+/// The types and offsets of dwords, then a word and a byte as needed, that cover so many bytes.
+pub fn cover(size: u64) -> Vec<(Type, u64)> {
+    let (mut pieces, mut offset) = (Vec::new(), 0);
+    while offset < size {
+        let bytes = 1 << (size - offset).min(4).ilog2();
+        pieces.push((Type::int(8 * bytes), offset));
+        offset += u64::from(bytes);
+    }
+    pieces
 }
 
 /// The low and the high half of a 64-bit value.

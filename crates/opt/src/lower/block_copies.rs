@@ -2,7 +2,7 @@
 
 use xebec_ir::{Access, AddressSpace, Binary, Builder, Cast, Contents, Flags, IntPredicate, Op, Rewrite, Type, Value};
 
-use super::accesses::{MAX_DWORDS, dwords};
+use super::accesses::MAX_DWORDS;
 use crate::analysis::alias::is_discard;
 use crate::pass::Pass;
 
@@ -132,7 +132,7 @@ impl Transfer {
     }
 
     fn read(self, builder: &mut Builder, place: Place, size: u64) -> Value {
-        let ty = if size >= 4 { dwords(size as u32 / 4) } else { Type::int(8 * size as u32) };
+        let ty = if size >= 4 { Type::dwords(size as usize / 4) } else { Type::int(8 * size as u32) };
         match self.source {
             Source::Memory(pointer, access) => {
                 let address = place.within(builder, pointer);

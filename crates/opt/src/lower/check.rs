@@ -153,14 +153,14 @@ pub(super) fn is_allowed(function: &Function, instruction: &Instruction) -> bool
             function.constant_bits(instruction.operands[1]).is_some_and(|index| index < operand().lanes() as u64)
         }
         Op::Load(access) | Op::Store(access) => {
-            let moved = if ty == Type::Void { operand() } else { ty };
+            let moved = function.accessed_type(instruction);
             let fits =
                 is_scalar(moved) && moved != Type::BOOL || is_dwords(moved) && access.surface != Surface::Private;
             let must_be_aligned = moved.is_vector() || access.surface == Surface::Private;
             fits && (!must_be_aligned || 8 * access.align().min(4) >= moved.bits())
         }
         Op::Atomic(atomic) => {
-            let moved = if ty == Type::Void { operand() } else { ty };
+            let moved = function.accessed_type(instruction);
             let is_missing =
                 atomic.surface == Surface::Local && (moved.is_vector() || atomic.op == xebec_ir::AtomicOp::FAdd);
             moved.bits() == 32

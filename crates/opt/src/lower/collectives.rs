@@ -67,7 +67,7 @@ pub fn may_need_lock(function: &Function, instruction: &Instruction) -> bool {
         |&pointer| matches!(function.ty(pointer).address_space(), Some(AddressSpace::Local | AddressSpace::Generic));
     matches!(instruction.op, Op::Atomic(_))
         && instruction.address().iter().any(may_be_local)
-        && super::atomics::accessed_type(function, instruction).bits() == 64
+        && function.accessed_type(instruction).bits() == 64
 }
 
 pub fn lock(module: &Module) -> Option<GlobalId> {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{AddressSpace, Contents, Function, Global, GlobalId, Op, Position, Refusal, Table, Value};
+use xebec_ir::{AddressSpace, Function, Global, GlobalId, Op, Position, Refusal, Table, Value};
 
 use super::calls::is_compiled;
 use super::pointer_bits::BIAS;
@@ -122,10 +122,7 @@ pub fn place_local(
 
 fn place_private(unit: &mut Unit, optimizer: &Optimizer) -> Result<(), Refusal> {
     let function = &mut unit.function;
-    let is_variable = |&value: &Value| matches!(function[value].op, Op::Alloca { .. });
-    let has_variables =
-        || function.may_have(Contents::ALLOCA) && function[function.entry()].instructions.iter().any(is_variable);
-    if !is_compiled(function) || !unit.uses_stack && !has_variables() {
+    if !is_compiled(function) || !unit.uses_stack && !super::has_variables(function) {
         return Ok(());
     }
     function.remove_unreachable_blocks();

@@ -6,7 +6,6 @@ use xebec_ir::{
     Surface, Type, Value,
 };
 
-use super::atomics::accessed_type;
 use super::calls::callees;
 use super::calls::summaries::Summaries;
 use super::check::is_allowed;
@@ -60,7 +59,7 @@ fn misuse(module: &Module, function: &Function, instruction: &Instruction) -> Op
     let op = instruction.op;
     let names_parameter = matches!(op, Op::Argument { .. } | Op::BufferOffset(_) | Op::Pixel(..) | Op::Property(..))
         || matches!(surface(op), Some(Surface::Buffer(_)));
-    let moved = || accessed_type(function, instruction);
+    let moved = || function.accessed_type(instruction);
     let is_prototype = |callee: FunctionId| module.functions[callee].attributes.calling == Calling::Prototype;
     Some(match op {
         _ if names_parameter && function.kernel.is_none() => {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use xebec_builtins::expand_collective;
 use xebec_ir::{
     Access, AddressSpace, Builder, Cast, Collective, Contents, Function, Instruction, MatrixProduct, Op, Operands,
-    Refusal, Rewrite, Type, Value, rows_type,
+    Refusal, Rewrite, Type, Value,
 };
 
 use super::has;
@@ -72,7 +72,7 @@ fn lower_blocks(function: &mut Function) -> Result<(), Refusal> {
         match instruction.operands[..] {
             [pointer] if is_dwords(ty) => {
                 let rows = load_rows(builder, pointer, ty.lanes(), lanes);
-                let whole = Elements::put_together(builder, &rows, rows_type(ty.lanes()));
+                let whole = Elements::put_together(builder, &rows, Type::dwords(ty.lanes()));
                 return Ok(Rewrite::Replace(builder.cast(Cast::Bits, whole, ty)));
             }
             [pointer] if let Some(rows) = paired.get_mut(&value) => {
@@ -110,14 +110,14 @@ fn load_rows(builder: &mut Builder, pointer: Value, count: usize, lanes: usize) 
     let mut rows = Operands::new();
     for first in (0..count).step_by(step) {
         let address = builder.offset_bytes(pointer, (4 * lanes * first) as u64);
-        let loaded = builder.push(Op::LoadRows(BLOCK), rows_type(step), &[address]);
+        let loaded = builder.push(Op::LoadRows(BLOCK), Type::dwords(step), &[address]);
         rows.extend(Elements::take_apart(builder, loaded));
     }
     rows
 }
 
 fn store_rows(builder: &mut Builder, pointer: Value, data: Value, lanes: usize) {
-    let bits = builder.cast(Cast::Bits, data, rows_type(builder.ty(data).lanes()));
+    let bits = builder.cast(Cast::Bits, data, Type::dwords(builder.ty(data).lanes()));
     let rows = Elements::take_apart(builder, bits);
     for (index, rows) in (0..).zip(rows.chunks(MAX_MESSAGE_BYTES / (4 * lanes))) {
         let address = builder.offset_bytes(pointer, index * MAX_MESSAGE_BYTES as u64);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use xebec_ir::evaluate::sign_extend;
 use xebec_ir::{Access, AddressSpace, Binary, Builder, Flags, Function, Op, Rewrite, Surface, Type, Value};
 
-use super::accesses::{MAX_DWORDS, dwords, elements_of};
+use super::accesses::{MAX_DWORDS, elements_of};
 use super::bits::repack;
 use super::parts::{Pieces, Scheme};
 use super::scalarize::Elements;
@@ -128,11 +128,6 @@ fn merge_accesses(function: &mut Function, address_bits: u32) {
     });
 }
 
-fn moved_type(function: &Function, access: Value) -> Type {
-    let instruction = &function[access];
-    if instruction.ty == Type::Void { function.ty(instruction.operands[0]) } else { instruction.ty }
-}
-
 fn survey(function: &Function, instructions: &[Value], address_bits: u32) -> Vec<Event> {
     let mut families: Recent<Family, (usize, u64)> = Recent::default();
     let mut events = Vec::new();
@@ -145,9 +140,9 @@ fn survey(function: &Function, instructions: &[Value], address_bits: u32) -> Vec
         let kind = match (instruction.op, instruction.address(), Location::of(function, value)) {
             (Op::Load(_) | Op::Store(_), _, Some(location)) if location.spaces == Spaces::PRIVATE => continue,
             (Op::Load(access) | Op::Store(access), &[address], Some(location))
-                if location.spaces != Spaces::all() && is_whole_bytes(moved_type(function, value)) =>
+                if location.spaces != Spaces::all() && is_whole_bytes(function.accessed_type(instruction)) =>
             {
-                let (ty, moved) = (function.ty(address), moved_type(function, value));
+                let (ty, moved) = (function.ty(address), function.accessed_type(instruction));
                 let bits = if ty == Type::pointer(AddressSpace::Local) { 32 } else { ty.bits().min(address_bits) };
                 let Linear { terms, constant } = Linear::new(function, address, bits);
                 let key = (access.surface, ty, terms);
@@ -202,7 +197,7 @@ fn gather(events: &mut [Event], leader: usize, is_store: bool) -> Option<Merged>
     events[leader].kind = Kind::Plain(Plain { access, start, end: start + size, is_merged: true, ..first });
     Some(Merged {
         access,
-        ty: if size == 2 { Type::I16 } else { dwords(size as u32 / 4) },
+        ty: if size == 2 { Type::I16 } else { Type::dwords(size as usize / 4) },
         distance: start - first.start,
         members: members.iter().map(|member| (events[member.0].value, member.1.start - start)).collect(),
     })

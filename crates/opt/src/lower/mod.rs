@@ -43,11 +43,17 @@ pub mod tables;
 pub mod trim_loads;
 pub mod wide_integers;
 
-use xebec_ir::{Builder, Contents, Function, Instruction, Position, Table, Value};
+use xebec_ir::{Builder, Contents, Function, GlobalId, Instruction, Op, Position, Table, Value};
 
 /// Whether any instruction is so. None can be, unless the function has a value of one of the `kinds`.
 pub fn has(function: &Function, kinds: Contents, is_so: impl Fn(&Instruction) -> bool) -> bool {
     function.may_have(kinds) && function.instructions().any(|value| is_so(&function[value]))
+}
+
+/// Whether the function has an `Alloca`.
+pub fn has_variables(function: &Function) -> bool {
+    let is_variable = |&value: &Value| matches!(function[value].op, Op::Alloca { .. });
+    function.may_have(Contents::ALLOCA) && function[function.entry()].instructions.iter().any(is_variable)
 }
 
 /// Builds instructions at the start of the entry block, on the function's first line.
@@ -81,7 +87,7 @@ pub fn substitute(function: &mut Function, pairs: &[(Value, Value)]) {
 }
 
 /// The variables of the module that instructions and returns use, each once, in the order of their first uses.
-fn used_globals(function: &Function) -> Vec<(Value, xebec_ir::GlobalId)> {
+pub fn used_globals(function: &Function) -> Vec<(Value, GlobalId)> {
     if !function.may_have(Contents::GLOBAL) {
         return Vec::new();
     }
@@ -89,7 +95,7 @@ fn used_globals(function: &Function) -> Vec<(Value, xebec_ir::GlobalId)> {
     let operands = function.instructions().flat_map(|value| &function[value].operands).copied();
     let operands = operands.chain(function.layout.iter().filter_map(|&block| function[block].terminator.operand()));
     let global = |operand: Value| match function[operand].op {
-        xebec_ir::Op::Global(id) if seen.insert(operand) => Some((operand, id)),
+        Op::Global(id) if seen.insert(operand) => Some((operand, id)),
         _ => None,
     };
     operands.filter_map(global).collect()

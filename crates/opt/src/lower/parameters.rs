@@ -4,6 +4,7 @@
 
 use xebec_ir::{Access, AddressSpace, Builder, ByValue, Function, Op, Position, Refusal, Type, Value};
 
+use super::bits::cover;
 use super::parts::{Pieces, Scheme};
 use super::scalarize::Elements;
 use crate::pass::Pass;
@@ -67,13 +68,10 @@ fn read(builder: &mut Builder, parameter: u16, ty: Type) -> Value {
 fn copy(builder: &mut Builder, parameter: u16, by_value: ByValue, ty: Type) -> Value {
     let (size, align) = (by_value.size, by_value.align.max(4));
     let variable = builder.push(Op::Alloca { size, align }, Type::pointer(AddressSpace::Private), &[]);
-    let mut offset = 0;
-    while offset < size {
-        let bytes = 1 << (size - offset).min(4).ilog2();
-        let piece = builder.push(Op::Argument { parameter, offset }, Type::int(8 * bytes), &[]);
-        let address = builder.offset_bytes(variable, offset.into());
-        builder.store(piece, address, Access::aligned(align).at_offset(offset.into()));
-        offset += bytes;
+    for (piece, offset) in cover(size.into()) {
+        let piece = builder.push(Op::Argument { parameter, offset: offset as u32 }, piece, &[]);
+        let address = builder.offset_bytes(variable, offset);
+        builder.store(piece, address, Access::aligned(align).at_offset(offset));
     }
     builder.cast(xebec_ir::Cast::AddressSpace, variable, ty)
 }

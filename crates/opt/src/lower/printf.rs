@@ -11,6 +11,7 @@ use xebec_ir::{
     Ordering, Query, Refusal, Rewrite, Scope, Segment, Surface, Type, Value,
 };
 
+use super::bits::join_inputs;
 use crate::Optimizer;
 use crate::pass::Pass;
 
@@ -169,7 +170,7 @@ impl Record<'_, '_> {
     }
 
     fn segment(&mut self, segment: Segment) -> Value {
-        join(self.builder, [false, true].map(|high| Op::SegmentAddress { segment, high }))
+        join_inputs(self.builder, [false, true].map(|high| Op::SegmentAddress { segment, high }))
     }
 
     /// The host's address of a string, and whether it has one. Any other gets that of the zero after the copy.
@@ -263,16 +264,6 @@ impl Record<'_, '_> {
     }
 }
 
-/// An `i64` from the operations that give its low and high halves.
-fn join(builder: &mut Builder, halves: [Op; 2]) -> Value {
-    let [low, high] = halves.map(|op| {
-        let half = builder.push(op, Type::I32, &[]);
-        builder.resize(half, Type::I64, false)
-    });
-    let high = builder.binary_constant(Binary::Shl, high, 32);
-    builder.or(low, high)
-}
-
 /// Reserves room and stores the record, if `wanted`. Gives 0 if it was stored, and otherwise -1.
 ///
 /// The driver reads as far as the cursor says, so a record that does not fit moves it back. Only the one that straddles
@@ -280,7 +271,7 @@ fn join(builder: &mut Builder, halves: [Op; 2]) -> Value {
 fn append(builder: &mut Builder, dwords: &[Value], wanted: Value) -> Value {
     let atomic =
         |op| Op::Atomic(Atomic { op, surface: Surface::Pointer, scope: Scope::Device, ordering: Ordering::Relaxed });
-    let buffer = join(builder, [Query::PrintfBufferLow, Query::PrintfBufferHigh].map(Op::Query));
+    let buffer = join_inputs(builder, [Query::PrintfBufferLow, Query::PrintfBufferHigh].map(Op::Query));
     let buffer = builder.cast(Cast::IntToPointer, buffer, Type::pointer(AddressSpace::Global));
     let bytes = 4 * dwords.len() as u32;
     let [size, zero, all_ones] = [bytes, 0, u32::MAX].map(|number| builder.i32(number));

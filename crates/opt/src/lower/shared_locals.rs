@@ -13,8 +13,8 @@ use crate::analysis::calls::{CallGraph, addresses, calls, reached};
 /// Places the variables of each kernel that reaches some through a call, in the kernel and in those callees.
 pub fn place_across_calls(module: &mut Module, capabilities: Capabilities) -> Result<(), Refusal> {
     let mut uses_locals = reach_local_variables(module);
-    let in_data = module.globals.values().flat_map(|global| &global.function_pointers).map(|pointer| pointer.target);
-    let has_address: FxHashSet<FunctionId> = module.functions.values().flat_map(addresses).chain(in_data).collect();
+    let has_address: FxHashSet<FunctionId> =
+        module.functions.values().flat_map(addresses).chain(module.functions_in_data()).collect();
     if let Some(id) = module.functions.ids().find(|&id| uses_locals[id] && has_address.contains(&id)) {
         let reason = "its address is taken and it uses local variables, which only the whole pipeline can place";
         return Err(Refusal::new(&module.functions[id], Position::default(), reason));

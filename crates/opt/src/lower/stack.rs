@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use xebec_ir::{AddressSpace, Binary, Builder, Cast, Function, IntPredicate, Op, Rewrite, Type, Value};
 
-use super::bits::{halves, join};
+use super::bits::{halves, join, join_inputs};
 use super::pointer_bits::{TAG_SHIFT, tag};
 use super::segments::Places;
 use super::{at_entry, substitute};
@@ -71,12 +71,12 @@ fn retype(builder: &mut Builder, value: Value, places: &Places) -> Option<Value>
     match builder.function[value].op {
         op @ (Op::Constant(_) | Op::Undefined) => Some(builder.function.unplaced(op, GLOBAL)),
         Op::Function(function) => {
-            let bits = address(builder, |high| Op::FunctionAddress { function, high });
+            let bits = join_inputs(builder, [false, true].map(|high| Op::FunctionAddress { function, high }));
             Some(builder.cast(Cast::IntToPointer, bits, GLOBAL))
         }
         Op::Global(id) => {
             let (segment, offset) = places[id]?;
-            let bits = address(builder, |high| Op::SegmentAddress { segment, high });
+            let bits = join_inputs(builder, [false, true].map(|high| Op::SegmentAddress { segment, high }));
             let start = builder.cast(Cast::IntToPointer, bits, GLOBAL);
             Some(builder.offset_bytes(start, offset))
         }
@@ -89,14 +89,9 @@ fn retype(builder: &mut Builder, value: Value, places: &Places) -> Option<Value>
     }
 }
 
-fn address(builder: &mut Builder, half: impl Fn(bool) -> Op) -> Value {
-    let halves = [false, true].map(|high| builder.push(half(high), Type::I32, &[]));
-    join(builder, halves)
-}
-
 /// A pointer to the first multiple of `align` that is at least `offset` bytes into the frame.
 fn in_frame(builder: &mut Builder, offset: Value, align: u32) -> Value {
-    let frame = address(builder, |high| Op::StackFrame { high });
+    let frame = join_inputs(builder, [false, true].map(|high| Op::StackFrame { high }));
     let offset = builder.resize(offset, Type::I64, false);
     let mut bits = builder.add(frame, offset);
     if align > FRAME_ALIGN {

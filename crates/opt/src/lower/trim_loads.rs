@@ -1,8 +1,7 @@
 //! Drops the dwords at either end of a vector load that nothing reads. Each would fill registers for every lane.
 
-use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Surface, Table, Value};
+use xebec_ir::{Binary, Contents, Flags, Function, Op, Rewrite, Surface, Table, Type, Value};
 
-use super::accesses::dwords;
 use crate::pass::Pass;
 
 pub const PASS: Pass = Pass {
@@ -37,7 +36,7 @@ fn trim_loads(function: &mut Function) {
         let Op::Load(access) = instruction.op else { return None };
         let first = if access.surface == Surface::Flat { 0 } else { read.trailing_zeros() };
         let count = read.checked_ilog2()? + 1 - first;
-        let is_lowered = access.surface != Surface::Pointer && instruction.ty == dwords(instruction.ty.lanes() as u32);
+        let is_lowered = access.surface != Surface::Pointer && instruction.ty == Type::dwords(instruction.ty.lanes());
         let is_shorter = count < instruction.ty.lanes() as u32 && !instruction.flags.contains(Flags::VOLATILE);
         (is_lowered && is_shorter).then_some((access, first, count))
     };
@@ -69,8 +68,10 @@ fn trim_loads(function: &mut Function) {
             };
             address[0] = builder.binary_constant(Binary::Add, base, constant + u64::from(4 * first));
         }
-        shorter[value] =
-            Some((builder.push(Op::Load(access.at_offset((4 * first).into())), dwords(count), &address), first));
+        shorter[value] = Some((
+            builder.push(Op::Load(access.at_offset((4 * first).into())), Type::dwords(count as usize), &address),
+            first,
+        ));
         Rewrite::Remove
     });
 }

@@ -119,7 +119,7 @@ impl Optimizer {
             (self.segments, self.places) = segments::lay_out_with(module, &constants)?;
         }
         let has_pointers = with_calling(module, Calling::Indirect).next().is_some()
-            || module.kernels().any(|(id, _)| summaries.needs(id).contains(Needs::CALLS_POINTER));
+            || summaries.pointer_callers(module).next().is_some();
         let mut indirect_locals = LocalLayout::default();
         indirect_locals.add(locals_of(&summaries, with_calling(module, Calling::Indirect)), &module.globals);
         signatures::lower(&mut self.module, &summaries);

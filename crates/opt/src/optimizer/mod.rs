@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use xebec_ir::{Calling, Function, FunctionId, Module, Refusal, Type};
+use xebec_ir::{Function, FunctionId, Module, Refusal, Type};
 
 use self::groups::Shared;
-use crate::analysis::calls::{CallGraph, reached};
 use crate::functions::by_value;
 use crate::improve::inline::Inliner;
 use crate::limits::{self, Room};
@@ -50,15 +49,9 @@ impl Optimizer {
         &self.module
     }
 
-    /// The kernels that may reach a call through a pointer. None may have been [taken](Self::take).
+    /// The kernels that may reach a call through a pointer. Lowering can still find that one never makes the call.
     pub fn pointer_callers(&self) -> Vec<FunctionId> {
-        let functions = self.module.functions.iter();
-        let mut prototypes = functions.filter(|(_, each)| each.attributes.calling == Calling::Prototype).peekable();
-        if prototypes.peek().is_none() {
-            return Vec::new();
-        }
-        let reaches = reached(&CallGraph::new(&self.module).callers(), prototypes.map(|(id, _)| id));
-        self.module.kernels().map(|(id, _)| id).filter(|&id| reaches[id]).collect()
+        self.shared.summaries.pointer_callers(&self.module).collect()
     }
 
     /// The program-scope data.

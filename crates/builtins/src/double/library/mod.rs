@@ -9,7 +9,7 @@ mod logarithm;
 mod normal;
 mod pair;
 mod power;
-mod trig;
+pub mod trig;
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -17,32 +17,18 @@ use xebec_ir::{Builtin, Cast, Type};
 
 use super::format::{FRACTION_BITS, wide_product};
 use crate::expr::{Expr, two_to};
-use crate::math::arc::{self, HALF_TURNS, RADIANS};
-use crate::math::{hyperbolic, root};
+use crate::math;
+use crate::math::trig::{cos, sin, tan};
 
 pub(super) fn expand<'a>(builtin: Builtin, operands: &[Expr<'a>]) -> Option<Expr<'a>> {
     use Builtin as B;
     Some(match (builtin, operands) {
-        (B::Sin, &[x]) => trig::sine(trig::reduce(x)).flip_sign(x),
-        (B::Cos, &[x]) => trig::cosine(trig::reduce(x)),
-        (B::Tan, &[x]) => trig::tangent(trig::reduce(x)).flip_sign(x),
-        (B::Sinpi, &[x]) => trig::sinpi(x),
-        (B::Cospi, &[x]) => trig::cospi(x),
-        (B::Tanpi, &[x]) => trig::tanpi(x),
-        (B::Asin, &[x]) => arc::asin(x, RADIANS),
-        (B::Acos, &[x]) => arc::acos(x, RADIANS),
-        (B::Atan, &[x]) => arc::atan(x, RADIANS),
-        (B::Atan2, &[y, x]) => arc::atan2(y, x, RADIANS, |x, y| x / y),
-        (B::Asinpi, &[x]) => arc::asin(x, HALF_TURNS),
-        (B::Acospi, &[x]) => arc::acos(x, HALF_TURNS),
-        (B::Atanpi, &[x]) => arc::atan(x, HALF_TURNS),
-        (B::Atan2pi, &[y, x]) => arc::atan2(y, x, HALF_TURNS, |x, y| x / y),
+        (B::Sin, &[x]) => sin(x, trig::reduce(x)),
+        (B::Cos, &[x]) => cos(trig::reduce(x)),
+        (B::Tan, &[x]) => tan(x, trig::reduce(x)),
         (B::Sinh, &[x]) => exponential::sinh(x),
         (B::Cosh, &[x]) => exponential::cosh(x),
         (B::Tanh, &[x]) => exponential::tanh(x),
-        (B::Asinh, &[x]) => hyperbolic::asinh(x),
-        (B::Acosh, &[x]) => hyperbolic::acosh(x),
-        (B::Atanh, &[x]) => hyperbolic::atanh(x),
         (B::Exp, &[x]) => exponential::exp(x),
         (B::Exp2, &[x]) => exponential::in_base(x, pair::LOG_OF_2),
         (B::Exp10, &[x]) => exponential::in_base(x, pair::LOG_OF_10),
@@ -57,12 +43,11 @@ pub(super) fn expand<'a>(builtin: Builtin, operands: &[Expr<'a>]) -> Option<Expr
         (B::Rootn, &[x, n]) => power::rootn(x, n),
         (B::Rsqrt, &[x]) => x.call(B::Sqrt, &[]).reciprocal(),
         (B::Cbrt, &[x]) => power::cbrt(x),
-        (B::Hypot, &[x, y]) => root::length(&[x, y]),
         (B::Erf, &[x]) => normal::erf(x),
         (B::Erfc, &[x]) => normal::erfc(x),
         (B::Tgamma, &[x]) => gamma::tgamma(x),
         (B::Lgamma, &[x]) => gamma::lgamma(x),
-        _ => return None,
+        _ => math::in_either_type(builtin, operands, |x, y| x / y)?,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Sines, cosines and tangents: `|x|` is reduced to a number of quarter turns and an angle within an eighth of a turn.
+//! What [the trigonometric functions](crate::math::trig) need for `double`: the reductions and the series.
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -67,7 +67,7 @@ pub fn reduce(x: Expr) -> Angle {
 }
 
 /// Reduces `π * x`, exactly until the last product. A multiple of a quarter turn gives +0.
-fn reduce_half_turns(x: Expr) -> Angle {
+pub fn reduce_half_turns(x: Expr) -> Angle {
     // Large numbers are even.
     let size = x.abs().lt(two_to(53)).select(x.abs(), 0.0).unless(!x.is_finite(), f64::NAN);
     let turns = (size * 2.0).unary(Unary::RoundEven);
@@ -83,34 +83,15 @@ fn small_cosine(square: Expr) -> Expr {
     series(square, 8, |k| -alternating(k) / factorial(2 * k + 2)).fma(square, 1.0)
 }
 
+/// The sine of a reduced angle.
 pub fn sine([angle, turns]: Angle) -> Expr {
     let square = angle * angle;
     small_sine(angle, square).unless((turns & 1).ne(0), small_cosine(square)).flip_sign(long(turns) << 62)
 }
 
-pub fn cosine([angle, turns]: Angle) -> Expr {
-    sine([angle, turns + 1])
-}
-
+/// The tangent of a reduced angle.
 pub fn tangent([angle, turns]: Angle) -> Expr {
     let (square, is_odd) = (angle * angle, (turns & 1).ne(0));
     let (sine, cosine) = (small_sine(angle, square), small_cosine(square));
     is_odd.select(-cosine, sine) / is_odd.select(sine, cosine)
-}
-
-/// Zero has the sign of `x`.
-pub fn sinpi(x: Expr) -> Expr {
-    (sine(reduce_half_turns(x)) + 0.0).flip_sign(x)
-}
-
-/// Zero is positive.
-pub fn cospi(x: Expr) -> Expr {
-    cosine(reduce_half_turns(x)) + 0.0
-}
-
-/// Zeros and infinities have the sign of `sinpi(x) / cospi(x)`.
-pub fn tanpi(x: Expr) -> Expr {
-    let [angle, turns] = reduce_half_turns(x);
-    let result = tangent([angle, turns]);
-    result.unless(angle.eq(0.0), result.flip_sign(long(turns + 1) << 62)).flip_sign(x)
 }

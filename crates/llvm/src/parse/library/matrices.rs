@@ -1,6 +1,6 @@
 //! Matrix products and conversions of bfloat16, by their names in OpenCL C and by their operands in SPIR-V.
 
-use xebec_ir::{Binary, Builder, Cast, MatrixElement, MatrixProduct, Op, Type, Unary, Value, rows_type};
+use xebec_ir::{Binary, Builder, Cast, MatrixElement, MatrixProduct, Op, Type, Unary, Value};
 
 use super::Call;
 use crate::spelling::MATRIX_ELEMENTS;
@@ -84,7 +84,7 @@ fn product(
         (element, sum, _) if sum == if element.is_float() { Type::F32 } else { Type::I32 } => sums,
         _ => return None,
     };
-    let result = rows_type(ty.lanes());
+    let result = Type::dwords(ty.lanes());
     let bits = builder.cast(Cast::Bits, wide, result);
     let mut operands = Vec::new();
     for matrix in [left, right, bits] {

@@ -7,7 +7,6 @@ use xebec_ir::{Binary, Builder, Cast, Function, IntPredicate, Op, Type, Value};
 
 use super::BATCH;
 use super::streams::{Counted, Stream};
-use crate::lower::accesses::dwords;
 
 /// Leaves the loads as aliases.
 #[inline(never)]
@@ -66,7 +65,7 @@ pub fn add_queues(function: &mut Function, counted: &Counted, streams: &[Stream]
 /// Loads so many elements, if the stream's guard lets it.
 fn fetch(builder: &mut Builder, counted: &Counted, stream: &Stream, address: Value, count: usize) -> Vec<Value> {
     let load = |builder: &mut Builder| {
-        let loaded = builder.load(dwords(count as u32), address, stream.access);
+        let loaded = builder.load(Type::dwords(count), address, stream.access);
         if count == 1 { vec![loaded] } else { (0..count).map(|index| builder.extract(loaded, index)).collect() }
     };
     let Some((condition, wanted)) = stream.guard else { return load(builder) };

@@ -5,7 +5,7 @@ use xebec_ir::{Binary, Block, Builder, Cast, Function, Instruction, Op, Table, T
 
 use super::BATCH;
 use super::streams::{Counted, Stream};
-use crate::lower::accesses::{MAX_DWORDS, dwords};
+use crate::lower::accesses::MAX_DWORDS;
 
 /// The phi that stands for a loop's value behind it, with the two blocks that keep the value itself.
 type Results = FxHashMap<Value, (Value, [Block; 2])>;
@@ -106,7 +106,9 @@ fn element(builder: &mut Builder, stream: &Stream, address: Value, round: usize,
     // Only a single dword may be unaligned.
     let count = if stream.bytes < 4 { 1 } else { MAX_DWORDS };
     let offset = round as u32 * stream.bytes % (4 * count);
-    let wide = loaded.filter(|_| offset > 0).unwrap_or_else(|| builder.load(dwords(count), address, stream.access));
+    let wide = loaded
+        .filter(|_| offset > 0)
+        .unwrap_or_else(|| builder.load(Type::dwords(count as usize), address, stream.access));
     *loaded = Some(wide);
     let (ty, first) = (builder.ty(stream.load), offset as usize / 4);
     let bits = match stream.bytes {

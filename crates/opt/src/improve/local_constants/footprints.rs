@@ -146,8 +146,7 @@ impl Accesses {
                 note(at(access.surface, access.align()), size, false, true, Some(operands[0]));
             }
             Op::Atomic(atomic) => {
-                let size =
-                    size_of(if instruction.ty == Type::Void { function.ty(operands[0]) } else { instruction.ty });
+                let size = size_of(function.accessed_type(instruction));
                 note(at(atomic.surface, 1), size, true, true, None);
             }
             Op::SetMemory(_) => note(places.of(operands[0]), count(), false, true, Some(operands[1])),

@@ -9,9 +9,10 @@ mod phis;
 mod rename;
 mod survey;
 
-use xebec_ir::{Contents, Function, Module, Op};
+use xebec_ir::{Function, Module};
 
 use super::simplify::simplify;
+use crate::lower::has_variables;
 use crate::pass::Pass;
 
 /// How often the pass starts again, because a promoted variable held the address of another, or an index into it.
@@ -38,10 +39,7 @@ pub fn promote_all(function: &mut Function, module: &Module) {
 
 /// Turns what private variables it can into SSA values, and says whether there were any.
 fn promote(function: &mut Function) -> bool {
-    let has_variables = |function: &Function| {
-        function[function.entry()].instructions.iter().any(|&value| matches!(function[value].op, Op::Alloca { .. }))
-    };
-    if !function.may_have(Contents::ALLOCA) || !has_variables(function) {
+    if !has_variables(function) {
         return false;
     }
     function.remove_unreachable_blocks();

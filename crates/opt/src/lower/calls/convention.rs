@@ -8,7 +8,7 @@ use xebec_ir::{
 };
 
 use super::dwords::{Peer, scalar_bytes};
-use crate::lower::accesses::dwords;
+use crate::lower::bits::cover;
 
 /// The largest struct that a stack call passes or returns by its members.
 const MAX_STACK_STRUCT_BYTES: u64 = 16;
@@ -119,7 +119,7 @@ impl Plan {
 
 /// The type of a lowered result of so many dwords.
 pub fn result_type(count: usize) -> Type {
-    if count == 0 { Type::Void } else { dwords(count as u32) }
+    if count == 0 { Type::Void } else { Type::dwords(count) }
 }
 
 struct Rules<'a> {
@@ -158,17 +158,6 @@ impl Rules<'_> {
         }
         (0..fields.len() as u64).map(|index| self.aggregates.member(id, index)).collect()
     }
-}
-
-/// Dwords, then a word and a byte as needed.
-fn cover(size: u64) -> Vec<(Type, u64)> {
-    let (mut pieces, mut offset) = (Vec::new(), 0);
-    while offset < size {
-        let bytes = 1 << (size - offset).min(4).ilog2();
-        pieces.push((Type::int(8 * bytes), offset));
-        offset += u64::from(bytes);
-    }
-    pieces
 }
 
 /// Whether the first parameter is used for more than accesses, as when the result holds a pointer into itself.

@@ -1,7 +1,8 @@
 //! Lowers the calls that stay.
 //!
 //! Once for the module, [`summaries`] finds what each function needs of its callers, [`convention`] decides how its
-//! values travel, and [`signatures`] rewrites it and its calls to dwords. The two passes run late on each function.
+//! values travel, and [`signatures`] rewrites it and its calls to dwords. The other modules here are
+//! passes on each function.
 
 mod convention;
 mod dwords;

@@ -163,6 +163,11 @@ impl Summaries {
         self.get(id).map_or(Needs::empty(), |summary| summary.needs)
     }
 
+    /// The kernels that reach a call through a pointer.
+    pub fn pointer_callers(&self, module: &Module) -> impl Iterator<Item = FunctionId> {
+        module.kernels().map(|(id, _)| id).filter(|&id| self.needs(id).contains(Needs::CALLS_POINTER))
+    }
+
     /// The queries whose answers a function takes as its last parameters.
     pub fn passed_queries(&self, module: &Module, id: FunctionId) -> Vec<Query> {
         let is_subroutine = module.functions[id].attributes.calling == Calling::Subroutine;
