@@ -4,6 +4,8 @@ use xebec_ir::{Calling, Function, FunctionId, Linkage, Module, Position, Refusal
 
 use super::{retarget, retarget_variables};
 use crate::analysis::calls::{addresses, calls};
+use crate::lower::segments::with_pointees;
+use crate::lower::used_globals;
 
 /// What the module is on its way to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +77,7 @@ pub fn remove_dead_functions(module: &mut Module, goal: Goal) {
     retarget_variables(module, new_id);
 }
 
-/// Refuses the first use of a function that has no body.
+/// Refuses the first use of a function or a variable that is only declared.
 pub fn refuse_undefined(module: &Module) -> Result<(), Refusal> {
     let is_undefined = |id: &FunctionId| {
         let function = &module.functions[*id];
@@ -91,10 +93,23 @@ pub fn refuse_undefined(module: &Module) -> Result<(), Refusal> {
             return Err(Refusal::new(function, Position::default(), reason));
         }
     }
+    refuse_imported_variables(module)?;
     for global in module.globals.values() {
         if let Some(id) = global.function_pointers.iter().map(|pointer| pointer.target).find(is_undefined) {
             let reason = format!("the variable `{}` holds its address, but it is not defined", global.name);
             return Err(Refusal::new(&module.functions[id], Position::default(), reason));
+        }
+    }
+    Ok(())
+}
+
+fn refuse_imported_variables(module: &Module) -> Result<(), Refusal> {
+    let imported: Vec<_> = module.globals.iter().filter(|(_, global)| global.linkage == Linkage::Imported).collect();
+    for function in module.functions.values().filter(|_| !imported.is_empty()) {
+        let reached = with_pointees(module, used_globals(function).into_iter().map(|(_, id)| id));
+        if let Some((_, global)) = imported.iter().find(|&&(id, _)| reached[id]) {
+            let reason = format!("the variable `{}` is used but not defined", global.name);
+            return Err(Refusal::new(function, Position::default(), reason));
         }
     }
     Ok(())

@@ -109,6 +109,8 @@ impl Folder<'_> {
     fn is_float(&self, value: Value) -> bool {
         match self.number(value) {
             _ if self.ty(value) != Type::F64 => false,
+            // A kernel may flush such a `float` to zero, but never the `double`.
+            Some(number) if (number as f32).is_subnormal() => false,
             Some(number) => to_f64(32, from_f64(32, number)) == number,
             None => self.as_cast(value, Cast::FloatExtend).is_some_and(|source| self.ty(source) == Type::F32),
         }

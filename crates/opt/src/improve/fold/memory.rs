@@ -3,7 +3,7 @@
 //! Blocks come in a topological order, and a loop announces its writes at its header. So every write on a path from an
 //! access to a load that it dominates is logged between the two.
 
-use xebec_ir::{Block, Cast, Flags, Op, Operands, Surface, Type, Value};
+use xebec_ir::{Block, Cast, Flags, Linkage, Op, Operands, Surface, Type, Value};
 
 use super::Folder;
 use crate::analysis::alias::{Address, Location, Spaces, fills_its_size};
@@ -115,7 +115,8 @@ impl Folder<'_> {
         let end = start + size * ty.lanes() as u64;
         let is_packed = ty.is_vector() && !fills_its_size(ty);
         let has_pointers = !global.relocations.is_empty() || !global.function_pointers.is_empty();
-        if !global.constant || has_pointers || end > global.size || is_packed {
+        let is_known = global.constant && global.linkage != Linkage::Imported;
+        if !is_known || has_pointers || end > global.size || is_packed {
             return None;
         }
         let byte = |at: u64| u64::from(global.bytes.get(at as usize).copied().unwrap_or(0));
