@@ -58,7 +58,7 @@ fn trim_loads(function: &mut Function) {
             });
         }
         let Some((access, first, count)) = kept(builder.function, value) else { return Rewrite::Keep };
-        let mut address = instruction.operands.clone();
+        let (mut address, hints) = (instruction.operands.clone(), instruction.flags);
         if first > 0 {
             let (base, constant) = match (builder.function[address[0]].op, &builder.function[address[0]].operands[..]) {
                 (Op::Binary(Binary::Add), &[base, last]) if let Some(bits) = builder.function.constant_bits(last) => {
@@ -68,10 +68,8 @@ fn trim_loads(function: &mut Function) {
             };
             address[0] = builder.binary_constant(Binary::Add, base, constant + u64::from(4 * first));
         }
-        shorter[value] = Some((
-            builder.push(Op::Load(access.at_offset((4 * first).into())), Type::dwords(count as usize), &address),
-            first,
-        ));
+        let op = Op::Load(access.at_offset((4 * first).into()));
+        shorter[value] = Some((builder.push_with(op, Type::dwords(count as usize), &address, hints), first));
         Rewrite::Remove
     });
 }
