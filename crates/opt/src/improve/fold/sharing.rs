@@ -1,4 +1,4 @@
-//! Value numbering: an instruction is replaced by an equal one that dominates it, which keeps only the flags of both.
+//! Value numbering: an instruction is replaced by an equal one that dominates it, which keeps the flags that both have.
 
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
