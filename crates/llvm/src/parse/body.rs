@@ -209,7 +209,7 @@ impl<'a> Body<'_, 'a> {
         fault
     }
 
-    pub fn skip_line(&mut self) -> Result<()> {
+    fn skip_line(&mut self) -> Result<()> {
         self.cursor.skip()?;
         while !self.cursor.starts_line && !self.cursor.at(b'}') {
             self.cursor.skip()?;
@@ -293,7 +293,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Recurses only as deep as the constant's text does.
-    pub fn materialize(&mut self, ty: Type, constant: &Constant<'a>) -> Value {
+    fn materialize(&mut self, ty: Type, constant: &Constant<'a>) -> Value {
         match constant {
             Constant::Bits(bits) => self.function.constant(ty, *bits),
             Constant::Undefined => self.function.undefined(ty),
