@@ -92,11 +92,3 @@ pub(super) fn decode(code: u16, opcode: Opcode, target: &Target, is_wide: bool) 
     let pipe = PIPES.into_iter().find(|&pipe| scheme.pipe_code(pipe) == Some(code & !7))?;
     Some(Annotation { distance: distance(pipe, code), token: None })
 }
-
-impl Annotation {
-    /// Whether an instruction with this opcode can hold the annotation.
-    #[inline]
-    pub fn fits(self, opcode: Opcode, target: &Target) -> bool {
-        encode(self, opcode, target, super::is_wide(target)).is_some()
-    }
-}

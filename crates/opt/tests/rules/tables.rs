@@ -242,6 +242,8 @@ const FLOAT_CASTS: &str = "
     (fptrunc (fneg|fabs|floor|ceil|truncate|roundeven|saturate (fpext:f64 x))) => (fneg x), (fabs x), (floor x)
     (fptrunc (fadd|fsub|fmul|fdiv|fmin|fmax* (fpext:f64 x) (fpext:f64 y))) => (fadd x y), (fmul x y), (fmin x y)
     (fptrunc (fadd|fsub|fmul|fdiv|fmin|fmax* (fpext:f64 x) a)) => (fadd x _), (fmul x _)
+    (fptrunc (fmul* (fpext:f64 x) 0.5)) => (fmul x _)
+    (fptrunc (fadd* (fpext:f64 x) (fpext:f64 x))) => (fadd x x)
     (fptrunc (fma* (fpext:f64 x) a (fpext:f64 y))) => (fma x _ y)
     (fptrunc (select* p (fpext:f64 x) a)) => (select p x _)
 ";
@@ -254,6 +256,8 @@ const MIN_MAX: &str = "
     (fabs|saturate|fneg (select (fcmp x (fmin y 1)) x (fmin y 1))) => (fabs (fmin x, (saturate (fmax x
     (fmin|fmax (select (fcmp x (sitofp (fptosi:8 y))) x (sitofp (fptosi:8 y))) a) => (fmin (fmax x, (fmax (fmin x
     (fmin|fmax* (fmax|fmin* x a) b) => _, (fmin x _), (fmax x _), (saturate x)
+    (fmin (fmin* x -0.0) -0.0) => (fmin x _)
+    (fmax (fmax* x 0.0) 0.0) => (fmax x _)
     (fmin|fmax* (saturate x) a) => _, (saturate x), (saturate (fmax x _))
     (saturate (fmin|fmax* x a)) => _, (saturate x)
     (fmax (fmin|fmax (fmin* x a) b) c) => (fmax (fmin x _) _), (saturate (fmin x _))

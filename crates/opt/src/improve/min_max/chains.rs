@@ -105,9 +105,13 @@ pub fn shorter(function: &Function, value: Value, uses: &Table<Value, u32>) -> O
     // Outermost first. The first `dying` have no other users.
     let mut chain = SmallVec::<[Link; MAX_LINKS]>::new();
     let (mut first, mut source, mut dying) = (value, before, 1);
+    let gives_any_zero = |link: Value| function[link].flags.contains(Flags::NO_SIGNED_ZEROS);
+    // Whether the last link settles the sign of a zero, which one before it may leave open.
+    let mut settles_zero = false;
     chain.push(last);
     while let Some((link, inner)) = Link::of(function, source).filter(|_| chain.len() < MAX_LINKS) {
         dying += usize::from(dying == chain.len() && uses.get(source).is_none_or(|&count| count <= 1));
+        settles_zero |= gives_any_zero(source) && !gives_any_zero(value);
         chain.push(link);
         (first, source) = (source, inner);
     }
@@ -118,7 +122,7 @@ pub fn shorter(function: &Function, value: Value, uses: &Table<Value, u32>) -> O
     if let Some(low) = clamp.low.filter(|low| Some(low.to_bits()) == clamp.bits()[1]) {
         return Some(Form::Constant(low));
     }
-    if clamp.bits() == inner.bits() {
+    if clamp.bits() == inner.bits() && !settles_zero {
         return Some(Form::Chain { source: before, links: [None; 2], flags: Flags::empty() });
     }
     // Only the first link meets a NaN, so only its flag can rule one out.
