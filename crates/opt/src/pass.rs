@@ -8,7 +8,7 @@ use crate::analysis::fingerprint::fingerprint;
 use crate::lower::frames::LocalLayout;
 use crate::{Optimizer, Settings, pipeline};
 
-/// A named transformation of one function. Each pass's file defines one, called `PASS`.
+/// A named transformation of one function. Its file defines it as a constant, called `PASS` if it is the only one.
 #[derive(Clone, Copy)]
 pub struct Pass {
     /// Its name for `xebec opt --pass`.
