@@ -10,7 +10,10 @@ const UNSIMPLIFIED: [&str; 3] = ["-xebec-skip=simplify", "", ""];
 /// A kernel in which `%mine` points to the work-item's own eight bytes of `%data`. `%x` is the first four.
 fn case(parameter: &str, argument: &[u8], body: &str) -> Case {
     let text = format!(
-        "declare i64 @_Z13get_global_idj(i32)
+        "@tile = internal addrspace(3) global [8 x i32] undef
+         @numbers = private constant [4 x i32] [i32 5, i32 6, i32 7, i32 8]
+         @places = private constant [2 x ptr] [ptr getelementptr (i32, ptr @numbers, i64 3), ptr @numbers]
+         declare i64 @_Z13get_global_idj(i32)
          define spir_kernel void @generated(ptr addrspace(1) %data, {parameter}) {{
          entry:
            %id = call i64 @_Z13get_global_idj(i32 0)
@@ -102,4 +105,50 @@ fn a_wide_atomic_may_have_a_negative_index() {
                 %wide = mul i64 %id, 8589934591
                 %old = atomicrmw add ptr addrspace(1) %other, i64 %wide monotonic";
     check(&case("i32 %count", &LANES.to_le_bytes(), body), Variant { target: &TGL, ..Variant::plain(16) }).unwrap();
+}
+
+#[test]
+fn pointers_into_one_object_have_an_order() {
+    let mut body = "%array = alloca [8 x i32]\n %sum0 = add i32 0, 0\n".to_owned();
+    let objects = [("ptr", "%array"), ("ptr addrspace(3)", "@tile"), ("ptr addrspace(1)", "%data")];
+    let tests = objects.iter().flat_map(|object| ["ult", "ule", "ugt", "uge"].map(|predicate| (object, predicate)));
+    for (index, ((ty, object), predicate)) in tests.enumerate() {
+        body += &format!(
+            "%own{index} = getelementptr i32, {ty} {object}, i64 %id
+             %fixed{index} = getelementptr i32, {ty} {object}, i32 %middle
+             %test{index} = icmp {predicate} {ty} %own{index}, %fixed{index}
+             %bit{index} = select i1 %test{index}, i32 {}, i32 0
+             %sum{} = or i32 %sum{index}, %bit{index}\n",
+            1 << index,
+            index + 1
+        );
+    }
+    body += "store i32 %sum12, ptr addrspace(1) %mine";
+    check(&case("i32 %middle", &3_u32.to_le_bytes(), &body), Variant::plain(16)).unwrap();
+}
+
+#[test]
+fn a_store_through_a_hidden_pointer_spoils_a_local_constant() {
+    let body = "%slot = alloca ptr addrspace(3)
+                %own = getelementptr i32, ptr addrspace(3) @tile, i64 %id
+                store i32 7, ptr addrspace(3) %own
+                store volatile ptr addrspace(3) %own, ptr %slot
+                %hidden = load volatile ptr addrspace(3), ptr %slot
+                store i32 %x, ptr addrspace(3) %hidden
+                %found = load i32, ptr addrspace(3) %own
+                %sum = add i32 %found, %addend
+                store i32 %sum, ptr addrspace(1) %mine";
+    check(&case("i32 %addend", &[1; 4], body), Variant::plain(16)).unwrap();
+}
+
+#[test]
+fn a_private_constant_may_point_to_another() {
+    let body = "%index = and i32 %x, %mask
+                %place = getelementptr ptr, ptr @places, i32 %index
+                %pointer = load ptr, ptr %place
+                %number = load i32, ptr %pointer
+                store i32 %number, ptr addrspace(1) %mine";
+    let case = case("i32 %mask", &1_u32.to_le_bytes(), body);
+    assert_eq!(reference(&case, 16).unwrap()[0].to_words()[..4], [8, 0, 5, 0]);
+    check(&case, Variant::plain(16)).unwrap();
 }
