@@ -4,7 +4,7 @@ use std::panic::RefUnwindSafe;
 
 use fastrand::Rng;
 use xebec_isa::TARGETS;
-use xebec_pipeline::{ErrorKind, Format, Input, Options, build_linked};
+use xebec_pipeline::{ErrorKind, Format, Input, Options, build_linked, optimizer_settings, read_linked};
 use xebec_witness::llvm;
 use xebec_zebin::Program;
 
@@ -50,6 +50,9 @@ pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
     words.extend(RARE_OPTIONS.into_iter().filter(|_| choose(4) == 3));
     options.add_build_options(&words).expect("the options are valid");
     options.codegen.explain = choose(8) == 7;
+    // As with `--emit ir`, and a build of its output.
+    let text = (choose(8) == 7).then(|| lowered(input, &options)).flatten();
+    let input = text.as_ref().map_or(input, |text| Input { bytes: text.as_bytes(), path: None });
     let inputs = [input, Input { bytes: LIBRARY.as_bytes(), path: None }];
     let inputs = &inputs[..if choose(8) == 7 { 2 } else { 1 }];
     let error = match build_linked(inputs, &options).and_then(|build| Ok((build.bytes()?, build.program))) {
@@ -66,6 +69,14 @@ pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
     let is_ours = ["internal error: ", "a fault in the compiler"].iter().any(|words| error.message.contains(words));
     assert!(error.kind != ErrorKind::Internal && !is_ours, "{error}\n(for {} with {words})", options.target.name);
     Outcome::Refused
+}
+
+/// The text of a program after the whole optimiser, unless it is refused.
+pub fn lowered(input: Input, options: &Options) -> Option<String> {
+    let module = read_linked(&[input], options, &mut String::new()).ok()?;
+    let text = xebec_llvm::print(&xebec_opt::run_passes(module, &["default"], optimizer_settings(options)).ok()?);
+    xebec_llvm::parse(&text).unwrap_or_else(|error| panic!("lowered text cannot be read: {error}"));
+    Some(text)
 }
 
 /// Damages an input. Three times in four, it tries for damage that the reader accepts, which alone reaches the pipeline.

@@ -1,6 +1,8 @@
 //! Small texts: one for each function of the optimiser's cases, each instruction's form, and each program in OpenCL C.
+//! Some of them also come lowered.
 
 use fastrand::Rng;
+use xebec_pipeline::Input;
 use xebec_witness::llvm;
 
 use super::tokens::tokens;
@@ -17,6 +19,9 @@ define spir_kernel void @k(ptr addrspace(1) %out, i64 %n, ptr addrspace(1) %imag
   ret void
 }
 "#;
+
+/// In bytes. Lowering writes out the library, which makes a few texts long and slow.
+const LONGEST_LOWERED: usize = 4000;
 
 pub fn seeds(seeds: Seeds) -> Vec<Vec<u8>> {
     let read = |path| repository::files(path, "ll").into_iter().map(|file| String::from_utf8_lossy(&file).into_owned());
@@ -38,6 +43,9 @@ pub fn seeds(seeds: Seeds) -> Vec<Vec<u8>> {
             llvm::text_to_spirv(&text, &["--spirv-ext=+all"]).and_then(|spirv| llvm::spirv_to_text(&spirv));
         texts.extend(translated.into_iter().chain([text]).flat_map(|text| functions(&text)));
     }
+    let lower = |text: &String| pipeline::lowered(Input { bytes: text.as_bytes(), path: None }, &Default::default());
+    let lowered: Vec<String> = texts.iter().step_by(4 * seeds.step()).filter_map(lower).collect();
+    texts.extend(lowered.into_iter().filter(|text| text.len() < LONGEST_LOWERED));
     texts.iter().enumerate().map(|(index, text)| format!("; {}\n{text}", index % 3).into_bytes()).collect()
 }
 
