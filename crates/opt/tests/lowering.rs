@@ -173,7 +173,9 @@ fn rare_forms_are_lowered() {
     let recursive = "define void @f(i32 %x) \"xebec-subroutine\" \"xebec-convention\"=\"->()\" {
         call void @f(i32 %x)\nstore i32 %x, ptr addrspace(1) null\nret void }";
     let odd_count = "%array = call ptr @xebec.allocate.align4(i7 %n)\nstore volatile i8 1, ptr %array";
-    for (others, body) in [(recursive, "call void @f(i32 1)"), ("", odd_count)] {
+    let same_bits = "%same = bitcast i7 %n to i7\n%sum = add i7 %same, 1\n%again = bitcast i7 %sum to i7
+        store i7 %again, ptr addrspace(1) null";
+    for (others, body) in [(recursive, "call void @f(i32 1)"), ("", odd_count), ("", same_bits)] {
         lower(module(others, "i7 %n", &format!("{body}\nret void")), Settings::new(CAPABILITIES)).unwrap();
     }
 }

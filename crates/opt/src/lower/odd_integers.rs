@@ -116,8 +116,8 @@ fn compute(builder: &mut Builder, instruction: &Instruction, operands: &[Value])
             let [x, y] = [x, y].map(|operand| shift(builder, Binary::Shl, operand, raise));
             builder.compare(predicate, x, y)
         }
-        Op::Cast(Cast::Bits) => return None,
-        Op::Cast(Cast::Truncate | Cast::ZeroExtend) => builder.resize(x, result, false),
+        Op::Cast(Cast::Bits) if builder.ty(instruction.operands[0]) != instruction.ty => return None,
+        Op::Cast(Cast::Bits | Cast::Truncate | Cast::ZeroExtend) => builder.resize(x, result, false),
         Op::Cast(Cast::SignExtend) => {
             let x = signed(builder, x);
             builder.resize(x, result, true)
