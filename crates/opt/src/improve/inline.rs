@@ -123,8 +123,7 @@ impl Inliner {
         let size = if self.ignores_sizes { callee.expanded_size } else { callee.least_size };
         let is_forced = self.ignores_sizes || module.functions[id].inlining == Inlining::Always;
         match size {
-            _ if !is_forced || callee.calls <= 1 => 0,
-            ..=GROWTH_FACTOR => 0,
+            _ if !is_forced || callee.calls <= 1 || size <= GROWTH_FACTOR => 0,
             ..=MAX_WHOLE_SIZE => size * (callee.calls - 1),
             _ => usize::MAX,
         }
