@@ -3,6 +3,7 @@
 use std::panic::RefUnwindSafe;
 
 use fastrand::Rng;
+use xebec_ir::Global;
 use xebec_isa::TARGETS;
 use xebec_pipeline::{ErrorKind, Format, Input, Options, build_linked, optimizer_settings, read_linked};
 use xebec_witness::llvm;
@@ -27,6 +28,9 @@ const RARE_OPTIONS: [&str; 5] = [
     " -xebec-registers=40",
 ];
 
+/// In bytes. A binary holds each byte of its variables, so a sound build with larger ones takes seconds and gigabytes.
+const LARGEST_VARIABLE: u64 = 1 << 22;
+
 const RETRIES: usize = 8;
 
 /// Builds a program with every check on. The digits of `choice` set the options, and 0 gives the defaults.
@@ -50,6 +54,10 @@ pub fn compile(bytes: &[u8], mut choice: u32) -> Outcome {
     words.extend(RARE_OPTIONS.into_iter().filter(|_| choose(4) == 3));
     options.add_build_options(&words).expect("the options are valid");
     options.codegen.explain = choose(8) == 7;
+    let is_large = |global: &Global| global.size.max(global.align.into()) > LARGEST_VARIABLE;
+    if read_linked(&[input], &options, &mut String::new()).is_ok_and(|module| module.globals.values().any(is_large)) {
+        return Outcome::Refused;
+    }
     // As with `--emit ir`, and a build of its output.
     let text = (choose(8) == 7).then(|| lowered(input, &options)).flatten();
     let input = text.as_ref().map_or(input, |text| Input { bytes: text.as_bytes(), path: None });

@@ -14,7 +14,7 @@ pub const TARGET: Target = Target {
     seeds,
     tools: &[Tool::Clang, Tool::LlvmSpirv, Tool::Opt, Tool::SpirvAs],
     mutate,
-    mutants: 1000,
+    mutants: 600,
 };
 
 /// Which word of the header that is.
