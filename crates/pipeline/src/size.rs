@@ -7,6 +7,8 @@ use std::path::Path;
 
 /// The most bytes of one input.
 const MAX_INPUT_BYTES: usize = 256 << 20;
+/// The same for a stream. Its size is found only by reading it, and an endless one must still be refused at once.
+const MAX_STREAM_BYTES: usize = 64 << 20;
 /// A stream that goes on past so many bytes gets all its room at once, since doubling would take several times as much.
 const SHORT_STREAM_BYTES: usize = 16 << 20;
 
@@ -38,10 +40,14 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 pub fn read_stream(mut stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if stream.by_ref().take(SHORT_STREAM_BYTES as u64).read_to_end(&mut bytes)? == SHORT_STREAM_BYTES {
-        let rest = MAX_INPUT_BYTES + 1 - bytes.len();
+        let rest = MAX_STREAM_BYTES + 1 - bytes.len();
         bytes.try_reserve_exact(rest + 1)?;
         stream.take(rest as u64).read_to_end(&mut bytes)?;
-        check_size(bytes.len() as u64)?;
+        if bytes.len() > MAX_STREAM_BYTES {
+            let reason =
+                format!("the stream is longer than the limit of {} MiB: save it as a file", MAX_STREAM_BYTES >> 20);
+            return Err(io::Error::new(ErrorKind::FileTooLarge, reason));
+        }
         bytes.shrink_to_fit();
     }
     Ok(bytes)

@@ -4,8 +4,16 @@
 pub struct Case {
     pub name: &'static str,
     pub input: fn() -> Input,
-    /// Words of the refusal. Without any, the input must build.
-    pub refusal: Option<&'static str>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Builds,
+    /// It builds, and first uses all its room for growth.
+    Grows,
+    /// With words of the message.
+    Refused(&'static str),
 }
 
 pub enum Input {
@@ -19,11 +27,15 @@ pub enum Input {
 }
 
 pub const fn builds(name: &'static str, input: fn() -> Input) -> Case {
-    Case { name, input, refusal: None }
+    Case { name, input, outcome: Outcome::Builds }
+}
+
+pub const fn grows(name: &'static str, input: fn() -> Input) -> Case {
+    Case { name, input, outcome: Outcome::Grows }
 }
 
 pub const fn refused(name: &'static str, words: &'static str, input: fn() -> Input) -> Case {
-    Case { name, input, refusal: Some(words) }
+    Case { name, input, outcome: Outcome::Refused(words) }
 }
 
 /// A line for each number from 1 to `count`.

@@ -1,6 +1,6 @@
 //! Extreme control flow and calls, in LLVM's text.
 
-use super::case::{Case, Input, builds, kernels, lines, list, program, refused};
+use super::case::{Case, Input, builds, grows, kernels, lines, list, program, refused};
 
 const PROGRAM: &str = "instructions in one program";
 
@@ -41,7 +41,7 @@ pub const CASES: &[Case] = &[
     builds("unrolling: nested hints", || program(UNROLL, &loop_nest(12, "16", HINT))),
     builds("unrolling: 2^32 trips", || program(UNROLL, &loop_nest(3, "-1", HINT))),
     builds("unrolling: many kernels", || kernels(UNROLL, 1000, &loop_nest(2, "150", HINT))),
-    builds("unrolling: many functions", || {
+    grows("unrolling: many functions", || {
         let body = format!("b0:\n{}", loop_nest(2, "150", HINT));
         let functions = lines(300, |n| function(n, "", &body));
         program(&(functions + UNROLL), &lines(300, call))
@@ -55,12 +55,12 @@ pub const CASES: &[Case] = &[
     refused("irreducible: a ladder of 20,000", "untangling", || ladder(20_000)),
     builds("calls: doubling", || program(&call_tree(60, 2, ""), &call(60))),
     builds("calls: doubling, always inlined", || program(&call_tree(40, 2, "alwaysinline"), &call(40))),
-    builds("calls: doubling 1,000 times, always", || program(&call_tree(1000, 2, "alwaysinline"), &call(1000))),
+    grows("calls: doubling 1,000 times, always", || program(&call_tree(1000, 2, "alwaysinline"), &call(1000))),
     builds("calls: doubling, in many kernels", || kernels(&call_tree(14, 2, ""), 1000, &call(14))),
     refused("calls: doubling, always, many kernels", PROGRAM, || {
-        kernels(&call_tree(14, 2, "alwaysinline"), 2000, &call(14))
+        kernels(&call_tree(14, 2, "alwaysinline"), 3000, &call(14))
     }),
-    builds("calls: many wrappers of a large one", || {
+    grows("calls: many wrappers of a large one", || {
         let wrapper = |n| function(n, "", &call(0).replace("i32 %x0", "i32 7").repeat(4));
         program(&(function(0, "", &lines(5000, effect)) + &lines(2000, wrapper)), &lines(2000, call))
     }),

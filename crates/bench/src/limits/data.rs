@@ -2,7 +2,6 @@
 
 use super::case::{Case, Input, builds, kernels, lines, list, program, refused};
 
-const TOO_LARGE: &str = "the limit of 256 MiB";
 const NESTED: &str = "nest only 128 deep";
 const REREAD: &str = "shared parts";
 const PRIVATE: &str = "private variables take";
@@ -10,8 +9,8 @@ const MEMBERS: &str = "more than 65536 members";
 const PROGRAM: &str = "instructions in one program";
 
 pub const CASES: &[Case] = &[
-    refused("file: endless", TOO_LARGE, || Input::Existing("/dev/zero")),
-    refused("file: sparse, 10 GB", TOO_LARGE, || Input::Sparse(10_000_000_000)),
+    refused("file: endless", "the limit of 64 MiB", || Input::Existing("/dev/zero")),
+    refused("file: sparse, 10 GB", "the limit of 256 MiB", || Input::Sparse(10_000_000_000)),
     refused("type: deep", NESTED, || program("", &format!("%v = alloca {}", nest("[1 x ", "i32", "]", 50_000)))),
     refused("type: deep by names", NESTED, || program(&named_types(100_000, 1), "%v = alloca %t100000")),
     refused("type: doubling past 64 bits", "64 bits", || program(&named_types(100, 2), "%v = alloca %t100")),

@@ -13,12 +13,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use xebec_witness::{DG2, spirv_tools};
 
-use self::case::{Case, Input};
+use self::case::{Case, Input, Outcome};
 use crate::compiler::{Choice, Compiler};
 use crate::corpus::{self, Corpus, Suite};
 use crate::versus::cost;
 
 const ADDRESS_SPACE: u64 = 1 << 30;
+/// A program that has used its room for growth has about a million instructions, and takes the memory of one.
+const ADDRESS_SPACE_WHEN_GROWN: u64 = 2 << 30;
 /// The CPU seconds within which a refusal must come.
 const REFUSAL_SECONDS: f64 = 1.0;
 /// Those after which any build is ended. It is about ten times what a million instructions take.
@@ -50,13 +52,13 @@ pub fn run(arguments: &Arguments, corpus: Option<&Path>) -> Result<()> {
     println!("{:46}{:>7}{:>6}", "", "CPU s", "MiB");
     for case in cases {
         let file = save((case.input)(), arguments.keep.clone().unwrap_or_else(|| folder.path().join("input")))?;
-        trials.try_one(case.name, &file, THREADS[0], case.refusal)?;
+        trials.try_one(case.name, &file, THREADS[0], case.outcome)?;
     }
     if is_chosen(ORDINARY) {
         let corpus = Corpus::open(corpus)?;
         let program = corpus.program(Suite::Hashcat, "m22000-pure")?;
         for threads in THREADS {
-            trials.try_one(&format!("{ORDINARY}, {threads} threads"), &program.spirv, threads, None)?;
+            trials.try_one(&format!("{ORDINARY}, {threads} threads"), &program.spirv, threads, Outcome::Builds)?;
         }
     }
     ensure!(trials.missed.is_empty(), "missed: {}", trials.missed.join("; "));
@@ -83,17 +85,17 @@ struct Trials<'a> {
 
 impl Trials<'_> {
     /// Builds a file under the cap, and prints its row.
-    fn try_one(&mut self, name: &str, file: &Path, threads: u32, refusal: Option<&str>) -> Result<()> {
-        let caps =
-            format!("prlimit --as={ADDRESS_SPACE} --cpu={BUILD_SECONDS} --core=0 env RAYON_NUM_THREADS={threads}");
+    fn try_one(&mut self, name: &str, file: &Path, threads: u32, expected: Outcome) -> Result<()> {
+        let bytes = if expected == Outcome::Grows { ADDRESS_SPACE_WHEN_GROWN } else { ADDRESS_SPACE };
+        let caps = format!("prlimit --as={bytes} --cpu={BUILD_SECONDS} --core=0 env RAYON_NUM_THREADS={threads}");
         let mut line: Vec<OsString> = caps.split(' ').map(OsString::from).collect();
         line.extend(self.compiler.command_line_for(file, DG2, self.folder));
         let (cost, status, said) = cost::attempt(&line)?;
-        let fault = match (status.code(), refusal) {
-            (Some(0), None) => None,
-            (Some(0), Some(_)) => Some("not refused".into()),
-            (None, _) | (_, None) => Some(status.to_string()),
-            (_, Some(words)) if !said.contains(words) || said.contains("internal error") => {
+        let fault = match (status.code(), expected) {
+            (Some(0), Outcome::Refused(_)) => Some("not refused".into()),
+            (Some(0), _) => None,
+            (None, _) | (_, Outcome::Builds | Outcome::Grows) => Some(status.to_string()),
+            (_, Outcome::Refused(words)) if !said.contains(words) || said.contains("internal error") => {
                 Some("wrong message".into())
             }
             _ => (cost.cpu_seconds > REFUSAL_SECONDS).then(|| "too late".into()),

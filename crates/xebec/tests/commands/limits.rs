@@ -76,12 +76,12 @@ fn holding(values: usize, branches: usize) -> String {
 }
 
 #[test]
-fn an_input_has_at_most_256_mib() {
+fn inputs_have_limits_on_their_size() {
     let (size, words) = ((256 << 20) + 1, "larger than the limit of 256 MiB");
     assert_refused(vec![0; size], words);
     let folder = Folder::new();
     std::fs::File::create(folder.path("sparse")).unwrap().set_len(size as u64).unwrap();
-    for input in ["sparse", "/dev/zero"] {
+    for (input, words) in [("sparse", words), ("/dev/zero", "longer than the limit of 64 MiB")] {
         let output = folder.command(&format!("build {input} -o out")).output().unwrap();
         assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(words));
     }
@@ -175,7 +175,7 @@ fn each_kind_of_memory_has_a_limit() {
     assert_refused(kernel(private), "private variables take 524292 bytes; more than");
     let recursive = format!("define void @f(i32 %x) {{\n{private}\ncall void @f(i32 %x)\nret void\n}}\n");
     assert_refused(recursive + &kernel("call void @f(i32 %x)"), "the stack takes");
-    assert_refused(holding(8300, 0), "bytes of scratch memory, and has 262144");
+    assert_refused(holding(8500, 0), "bytes of scratch memory, and has 262144");
     let by_value = "define spir_kernel void @k(ptr byval([2049 x i8]) %s) {\nret void\n}";
     assert_refused(by_value, "bytes; the driver allows 2048");
 }
