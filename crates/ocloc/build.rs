@@ -4,7 +4,7 @@
 //! scripts under the names of the libraries that Rust asks for, and each script names the static one.
 //!
 //! One more script puts the code that most builds run side by side with the constants, so that the system maps fewer
-//! pages. A name in `common-functions.txt` that is out of date matches nothing.
+//! pages. A name in `tuning/common-functions.txt` that is out of date matches nothing.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -45,7 +45,7 @@ fn main() -> std::io::Result<()> {
     for (name, archives) in LIBRARIES {
         std::fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
     }
-    let (order, common) = (folder.join("order.ld"), include_str!("common-functions.txt"));
+    let (order, common) = (folder.join("order.ld"), include_str!("../../tuning/common-functions.txt"));
     let section = format!(".text.all : {{\nXEBEC_COMMON_CODE = .;\n{common}{AFTER_COMMON} XEBEC_CODE_END = .; }}");
     std::fs::write(&order, format!("SECTIONS {{ {section} }} INSERT AFTER .fini;\n"))?;
     println!("cargo::rustc-cfg=has_common_code");
