@@ -21,6 +21,10 @@ const MAX_EDGES: usize = 1 << 16;
 const BASE_GROWTH: usize = 1 << 19;
 /// and so many more for each that the program has.
 pub const GROWTH_FACTOR: usize = 16;
+/// A kernel's code should not depend on its neighbours, so each may unroll so many instructions,
+const OWN_GROWTH: usize = 1 << 17;
+/// unless they would then come to more than this together.
+const ALL_OWN_GROWTH: usize = 1 << 25;
 
 /// The bytes of a name that take as much of a binary as an instruction does.
 const INSTRUCTION_BYTES: usize = 16;
@@ -47,7 +51,8 @@ impl Room {
 
     /// What is left, for each of so many functions that may be improved at once.
     pub fn shared_by(self, functions: usize) -> Self {
-        Self { spare: self.spare.min(BASE_GROWTH) / functions.max(1), ..self }
+        let share = |room: usize| room / functions.max(1);
+        Self { spare: share(self.spare.min(BASE_GROWTH)).max(share(ALL_OWN_GROWTH).min(OWN_GROWTH)), ..self }
     }
 
     pub fn take(&mut self, instructions: usize) {
@@ -130,10 +135,29 @@ pub fn moved_members(function: &Function, value: Value, aggregates: &Aggregates)
     }
 }
 
-/// Each kernel gets its own copy of all that it calls, inlined or not.
 #[cold]
 fn check_copies(module: &Module, sizes: &Table<FunctionId, usize>) -> Result<(), Refusal> {
-    let graph = CallGraph::new(module);
+    let (_, Some(kernel)) = size_with_copies(module, &CallGraph::new(module), sizes) else { return Ok(()) };
+    let reason = format!(
+        "the kernels up to this one, each with a copy of all that it calls, pass the limit of {MAX_PROGRAM_SIZE} \
+         instructions in one program"
+    );
+    Err(Refusal::new(kernel, Position::default(), reason))
+}
+
+/// The room for inlining. A kernel's first copy of a callee costs the same whether it is inlined or not.
+#[cold]
+pub fn growth_with_copies(module: &Module, graph: &CallGraph) -> usize {
+    let sizes = module.functions.values().map(Function::instruction_count).collect();
+    allowed_growth(size_with_copies(module, graph, &sizes).0).min(MAX_PROGRAM_SIZE)
+}
+
+/// Each kernel gets its own copy of all that it calls. Gives the sum, and the kernel at which it passes the limit.
+fn size_with_copies<'a>(
+    module: &'a Module,
+    graph: &CallGraph,
+    sizes: &Table<FunctionId, usize>,
+) -> (usize, Option<&'a Function>) {
     let (mut total, mut last_kernel) = (0, Table::filled(sizes.len(), None));
     for (id, kernel) in module.kernels() {
         let mut pending = vec![id];
@@ -144,12 +168,8 @@ fn check_copies(module: &Module, sizes: &Table<FunctionId, usize>) -> Result<(),
             }
         }
         if total > MAX_PROGRAM_SIZE {
-            let reason = format!(
-                "the kernels up to this one, each with a copy of all that it calls, pass the limit of \
-                 {MAX_PROGRAM_SIZE} instructions in one program"
-            );
-            return Err(Refusal::new(kernel, Position::default(), reason));
+            return (total, Some(kernel));
         }
     }
-    Ok(())
+    (total, None)
 }

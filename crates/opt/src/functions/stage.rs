@@ -10,7 +10,7 @@ use super::{by_value, cloning, conventions, double_routines, entries, non_null, 
 use crate::analysis::calls::{CallGraph, calls, reached};
 use crate::analysis::fingerprint::fingerprint;
 use crate::improve::inline::{self, Inliner};
-use crate::limits::{Room, allowed_growth};
+use crate::limits::{Room, allowed_growth, growth_with_copies};
 use crate::pass::Pass;
 use crate::{Optimizer, Settings, pipeline};
 
@@ -145,7 +145,13 @@ impl Optimizer {
     pub(crate) fn survey(&mut self) -> CallGraph {
         let graph = CallGraph::new(&self.module);
         let policy = Some(self.settings.options.calls).filter(|_| !self.is_off(INLINE.name));
-        self.inliner = Inliner::new(&self.module, &graph, policy, allowed_growth(self.size));
+        let room = allowed_growth(self.size);
+        self.inliner = Inliner::new(&self.module, &graph, policy, room);
+        // Counting the copies takes a walk for each kernel, which few programs need.
+        if self.inliner.is_cramped {
+            self.inliner =
+                Inliner::new(&self.module, &graph, policy, room.max(growth_with_copies(&self.module, &graph)));
+        }
         graph
     }
 

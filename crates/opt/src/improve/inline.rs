@@ -71,6 +71,8 @@ pub struct Inliner {
     ignores_sizes: bool,
     /// How often the two thresholds are halved, so that the program as a whole does not outgrow its room.
     halvings: u32,
+    /// Whether more room would have had more inlined.
+    pub is_cramped: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,6 +97,7 @@ impl Inliner {
             callees: module.functions.iter().map(callee).collect(),
             ignores_sizes: policy != Some(CallPolicy::Automatic),
             halvings: 0,
+            is_cramped: false,
         };
         for &id in graph.callees.values().flatten() {
             inliner.callees[id].iter_mut().for_each(|callee| callee.calls += 1);
@@ -107,11 +110,11 @@ impl Inliner {
             inliner.measure(module, id);
             match room_left.checked_sub(inliner.forced_growth(module, id)) {
                 Some(left) => room_left = left,
-                None => inliner.callees[id] = None,
+                None => (inliner.callees[id], inliner.is_cramped) = (None, true),
             }
         }
         while !inliner.ignores_sizes && inliner.chosen_growth(module, graph) > room {
-            inliner.halvings += 1;
+            (inliner.halvings, inliner.is_cramped) = (inliner.halvings + 1, true);
         }
         inliner
     }

@@ -234,3 +234,36 @@ fn a_build_does_without_threads_that_cannot_start() {
     let output = command.env("RUST_MIN_STACK", "2000000000").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+/// The lowered text of the first kernel.
+fn first_kernel(program: String) -> String {
+    let folder = Folder::new();
+    folder.write("k.ll", program);
+    let text = folder.succeed("build k.ll --emit ir");
+    let start = text.find("@k1(").unwrap();
+    text[start..][..text[start..].find("\n}").unwrap()].into()
+}
+
+#[test]
+fn kernels_that_share_a_callee_all_inline_it() {
+    let sums = each(4000, |n| format!("%v{n} = mul i32 %v{}, %v0\n", n - 1));
+    let callee = format!(
+        "define void @f(ptr addrspace(1) %p, i32 %v0, i1 %rare) alwaysinline {{
+        br i1 %rare, label %long, label %end
+        long:\n{sums}store i32 %v4000, ptr addrspace(1) %p\nbr label %end
+        end:\nret void\n}}\n"
+    );
+    let text = first_kernel(callee + &kernels(170, "call void @f(ptr addrspace(1) %p, i32 %x, i1 false)"));
+    assert!(!text.contains("@f("), "{text}");
+}
+
+#[test]
+fn unrolling_does_not_depend_on_the_other_kernels() {
+    let body = "br label %b1
+        b1:\n%i = phi i32 [ 0, %b0 ], [ %j, %b1 ]\n%j = add i32 %i, 1\n%c = icmp ult i32 %j, 1000
+        store volatile i32 %i, ptr addrspace(1) %p\nstore volatile i32 %x, ptr addrspace(1) %p
+        br i1 %c, label %b1, label %end, !llvm.loop !0\nend:";
+    let others = kernels(400, "").replace("@k", "@other");
+    let text = first_kernel(kernel(body) + &others + "!0 = !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.full\"}");
+    assert_eq!(text.matches("@xebec.store").count(), 2000);
+}
