@@ -30,7 +30,6 @@ impl Metadata {
 
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         let read = || guard::<_, Error>(|| Ok(hosted(|| Program::read(&self.binary).ok()))).ok().flatten();
-
         self.program.get_or_init(read).as_ref().filter(|program| !program.target.names_generator())?.kernel(name)
     }
 }

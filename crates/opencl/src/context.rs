@@ -1,7 +1,6 @@
 //! Contexts (section 4.4). Each has a device memory of its own.
 
 use std::fmt::Display;
-
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::*;

@@ -147,7 +147,7 @@ fn invoke(input: Input, options: &Options, action: &[&str], log: &mut String) ->
     arguments.extend(["", "headers/"].map(|inner| format!("-ffile-prefix-map={prefix}{inner}=").into()));
     arguments.push(copy.into());
 
-    let refuse = |error| foreign::shader(input.text()).unwrap_or(error);
+    let refuse = |error| foreign::note_shader(input.text(), error);
     let mut output = run(&arguments).map_err(refuse)?;
     let said = String::from_utf8_lossy(&output.stderr).replace(&format!("{prefix}headers/"), "");
     if action.contains(&"-S") {

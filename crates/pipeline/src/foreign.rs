@@ -19,17 +19,17 @@ pub fn is_spirv_assembly(first_line: &[u8]) -> bool {
     }
 }
 
-/// A better reason for text that could not be compiled, if it is a shader. Asking no sooner keeps a source that only
-/// mentions these words, or serves several languages, from being refused.
+/// Adds a note to the refusal of text that looks like a shader. It may only mention these words, so the reason stays.
 #[cold]
-pub fn shader(text: &[u8]) -> Option<Error> {
+pub fn note_shader(text: &[u8], mut error: Error) -> Error {
     let text = String::from_utf8_lossy(text);
-    if ["kernel void", "__kernel", "spir_kernel"].iter().any(|mark| text.contains(mark)) {
-        return None;
-    }
+    let is_kernel = ["kernel void", "__kernel", "spir_kernel"].iter().any(|mark| text.contains(mark));
     let has = |start: &&str| text.lines().any(|line| line.trim_start().starts_with(start));
-    let (language, _) = SHADERS.iter().find(|(_, starts)| starts.iter().any(has))?;
-    Some(Error::input(format!(
-        "the input is a shader in {language}, which a graphics driver compiles: for Xebec, write it as a kernel in OpenCL C"
-    )))
+    if let Some((language, _)) = SHADERS.iter().find(|(_, starts)| !is_kernel && starts.iter().any(has)) {
+        error.message += &format!(
+            "\nnote: the input looks like a shader in {language}, which a graphics driver compiles: for Xebec, write \
+             it as a kernel in OpenCL C"
+        );
+    }
+    error
 }

@@ -129,7 +129,7 @@ impl<'a> Input<'a> {
             return Error::input(error.origin.map(|origin| format!("{origin}: ")).unwrap_or_default() + &error.message);
         }
         error.path = self.path.map(|path| path.display().to_string());
-        foreign::shader(self.text()).unwrap_or_else(|| Error::input(error))
+        foreign::note_shader(self.text(), Error::input(error))
     }
 
     /// The contents without a byte order mark, and without the zero that ends a string of C.

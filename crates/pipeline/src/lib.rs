@@ -34,4 +34,4 @@ pub use link::read_linked;
 pub use options::{Options, split_words};
 pub use output::{WriteError, is_same_destination, is_same_file, write_files};
 pub use size::{read_file, read_stream};
-pub use temporary::clean_up_on_signals;
+pub use temporary::{Folder, clean_up_on_signals};

@@ -12,13 +12,16 @@ const MAX_STREAM_BYTES: usize = 64 << 20;
 /// A stream that goes on past so many bytes gets all its room at once, since doubling would take several times as much.
 const SHORT_STREAM_BYTES: usize = 16 << 20;
 
+/// How ELF files, archives and NumPy's files start. They hold data, which takes no more than its size to read.
+const UNLIMITED: [&[u8; 4]; 3] = [b"\x7fELF", b"!<ar", b"\x93NUM"];
+
 /// Refuses an input that is too large.
 pub(crate) fn check_size(bytes: u64) -> io::Result<()> {
     let reason = || format!("the input is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
     if bytes <= MAX_INPUT_BYTES as u64 { Ok(()) } else { Err(io::Error::new(ErrorKind::FileTooLarge, reason())) }
 }
 
-/// The contents of a file, a device or a pipe. A binary on the disk may have any size, since it holds its variables.
+/// The contents of a file, a device or a pipe. On the disk, a binary, an archive of them or an array may have any size.
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     // What is no ordinary file has no size, and may have no end.
@@ -29,7 +32,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     check_size(size).or_else(|error| {
         let mut magic = [0; 4];
         file.read_exact_at(&mut magic, 0)?;
-        if &magic == b"\x7fELF" { Ok(()) } else { Err(error) }
+        if UNLIMITED.contains(&&magic) { Ok(()) } else { Err(error) }
     })?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
@@ -51,4 +54,22 @@ pub fn read_stream(mut stream: impl Read) -> io::Result<Vec<u8>> {
         bytes.shrink_to_fit();
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn data_may_be_larger_than_a_program() {
+        let sizes = [&b"\x93NUMPY"[..], b"!<arch>\n", b"kernel"].map(|start| {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            file.write_all(start).unwrap();
+            file.as_file().set_len(MAX_INPUT_BYTES as u64 + 1).unwrap();
+            read_file(file.path()).ok().map(|bytes| bytes.len())
+        });
+        assert_eq!(sizes, [Some(MAX_INPUT_BYTES + 1), Some(MAX_INPUT_BYTES + 1), None]);
+    }
 }

@@ -125,12 +125,14 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Makes it in the system's place for such folders.
     pub fn new() -> io::Result<Self> {
         uninterrupted(|list| {
             tempfile::tempdir().map(|it| Self { entries: vec![Entry::new(it.path(), list)], folder: it })
         })
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

@@ -1,4 +1,4 @@
-//! A compiler for Intel GPUs. [`compile`] takes SPIR-V, LLVM text or OpenCL C, and gives the native binary (a zebin)
+//! A compiler for Intel GPUs. [`compile`] takes SPIR-V, LLVM IR or OpenCL C, and gives the native binary (a zebin)
 //! that Intel's OpenCL and Level Zero drivers load.
 //!
 //! ```
@@ -42,7 +42,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// SPIR-V, LLVM text or OpenCL C. The path is not read: it serves as [`Options::source_path`] does.
+    /// SPIR-V, LLVM IR or OpenCL C. The path is not read: it serves as [`Options::source_path`] does.
     pub fn new(bytes: &'a [u8], path: Option<&'a Path>) -> Self {
         Self { bytes, path }
     }

@@ -11,7 +11,15 @@ use crate::folder::{Folder, OURS};
 
 /// The status of a shell's line, in which `$0` is our program.
 fn in_shell(folder: &Folder, line: &str) -> Option<i32> {
-    Command::new("sh").args(["-c", line, OURS]).current_dir(folder.path("")).output().unwrap().status.code()
+    // A limit on the size of files would cut short the counts of `scripts/coverage`.
+    Command::new("sh")
+        .env("LLVM_PROFILE_FILE", "/dev/null")
+        .args(["-c", line, OURS])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap()
+        .status
+        .code()
 }
 
 #[test]

@@ -96,6 +96,8 @@ fn other_languages_are_named() {
     require!(Clang);
     folder.write("both.cl", "#ifdef GLSL\n#version 450\n#endif\nkernel void k() { oops; }");
     folder.fail("build both.cl", 1, "undeclared identifier");
+    folder.write("alike.cl", "typedef int Texture2D;\nTexture2D make(void) { return oops; }");
+    folder.fail("build alike.cl", 1, "undeclared identifier");
 }
 
 #[test]

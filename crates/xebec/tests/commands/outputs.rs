@@ -32,6 +32,8 @@ fn a_full_disk() {
     {
         let limited = format!("ulimit -f 1; exec \"$0\" {line}");
         let mut shell = Command::new("sh");
+        // The limit would cut short the counts of `scripts/coverage`.
+        shell.env("LLVM_PROFILE_FILE", "/dev/null");
         let output =
             shell.args(["-c", &limited, env!("CARGO_BIN_EXE_xebec")]).current_dir(folder.path("")).output().unwrap();
         assert!(output.status.code() == Some(1) && output.stderr.starts_with(b"error: cannot write"), "{output:?}");
