@@ -91,7 +91,7 @@ fn inlining_stops_when_the_program_has_used_its_room() {
     assert_eq!([280, 281].map(|count| stays(forced(count))), [false, true]);
     let kernels = |count| (0..count).map(|number| kernel(&format!("k{number}"), "", &calls("f", 50)));
     let chosen = |count| function("f", "", &hollow) + &kernels(count).collect::<String>();
-    assert_eq!([5, 6].map(|count| stays(chosen(count))), [false, true]);
+    assert_eq!([7, 8].map(|count| stays(chosen(count))), [false, true]);
 }
 
 #[test]
@@ -104,11 +104,12 @@ fn functions_share_the_room_for_unrolling() {
         %more = icmp ult i32 %next, 1000
         br i1 %more, label %loop, label %end, !llvm.loop !{!{!\"llvm.loop.unroll.full\"}}
         end:\n";
+    let body = &body.replace("%next = ", &(stores(9) + "%next = "));
     let loop_stays = |others| {
         let others: String = (0..others).map(|number| kernel(&format!("k{number}"), "", "")).collect();
         run(&(kernel("k", "", body) + &others), &["unroll"], true).kernels().next().unwrap().1.may_loop()
     };
-    assert_eq!([10, 2000].map(loop_stays), [false, true]);
+    assert_eq!([500, 5000].map(loop_stays), [false, true]);
 }
 
 #[test]
