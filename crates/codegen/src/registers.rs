@@ -241,6 +241,8 @@ pub struct Partition {
     /// How many of them values take in turn. The others are used only when those are not free.
     pub turn: u32,
     pub spills: bool,
+    /// Whether even the fewest registers that it needs reach those of the calling convention. It is then unusable.
+    pub overflows: bool,
 }
 
 impl Partition {
@@ -255,12 +257,16 @@ impl Partition {
         let reserved = if spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS };
         let slots = room.saturating_sub(reserved).max(geometry.min_slots);
         let (staging_start, staging_areas) = (uniform_registers, 1 + more_areas);
-        let whole = Self { geometry, uniform_shift: 0, staging_start, staging_areas, slots, turn: slots, spills };
+        let (uniform_shift, turn, overflows) = (0, slots, false);
+        let whole = Self { geometry, uniform_shift, staging_start, staging_areas, slots, turn, spills, overflows };
         let Some(window) = geometry.window else { return whole };
         // What a function leaves alone, its callers and callees need not save.
         let turn = slots.min(demand + Window::SPARE_SLOTS);
         let compact = Self { slots: turn.max(geometry.min_slots), turn, ..whole };
         let size = geometry.staging_registers + compact.all_slots() * geometry.slot_registers();
+        if !window.holds(uniform_registers, size) {
+            return Self { overflows: true, ..compact };
+        }
         let (uniform_shift, staging_start) = window.place(uniform_registers, size);
         Self { uniform_shift, staging_start, ..compact }
     }

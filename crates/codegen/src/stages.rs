@@ -151,6 +151,7 @@ impl Stages<'_> {
             recorder.scheduled(&mut function, &liveness);
         }
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
+        features::check_window(source, &assignment.partition)?;
         let spill = watch.spill(&source.name, &function, recorder.as_deref());
         if let Some(recorder) = &mut recorder {
             recorder.assigned(&mut function, &assignment, spill.as_ref().map_or(0, |spill| spill.bytes));

@@ -14,10 +14,12 @@ use super::Registers;
 pub const ARGUMENTS: Range<u32> = 26..38;
 /// The same without a stack, where they are out of the way of everything else.
 pub const ARGUMENTS_WITHOUT_STACK: Range<u32> = 113..125;
-/// A subroutine with many arguments takes up to so many more: above the first range, or below the second.
-const EXTRA_ARGUMENT_REGISTERS: u32 = 16;
-/// The same without a stack, if a thread has one bank of slots. The fewest that a function needs then leave more.
-const MORE_ARGUMENT_REGISTERS: u32 = 24;
+/// A subroutine with many arguments takes up to so many more, above the first range.
+const EXTRA_WITH_STACK: u32 = 16;
+/// The same below the second.
+const EXTRA_WITHOUT_STACK: u32 = 24;
+/// The same for either, if a thread has two banks of slots. A function that spills and has a 64-bit atomic then needs 80.
+const EXTRA_WITH_TWO_BANKS: u32 = 4;
 /// A stack function's larger result goes on the stack.
 const RESULT_REGISTERS: u32 = 8;
 /// A stack function may change these.
@@ -106,8 +108,11 @@ impl Layout {
 
     pub fn of_subroutine(convention: &Convention, simd: u8, uses_stack: bool, target: &Target) -> Self {
         let (row, usual) = (4 * u32::from(simd), ARGUMENTS.len() as u32 * target.register_bytes);
-        let is_tight = uses_stack || simd > target.message_lanes;
-        let extra = if is_tight { EXTRA_ARGUMENT_REGISTERS } else { MORE_ARGUMENT_REGISTERS };
+        let extra = match uses_stack {
+            _ if simd > target.message_lanes => EXTRA_WITH_TWO_BANKS,
+            true => EXTRA_WITH_STACK,
+            false => EXTRA_WITHOUT_STACK,
+        };
         let room = usual + extra * target.register_bytes;
         let piece = |index: usize| {
             let (in_memory, offset) = match index as u32 * row {

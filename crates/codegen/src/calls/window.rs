@@ -57,6 +57,14 @@ impl Window {
         (ARGUMENTS.end + self.extra_registers).max(self.header() + self.header_registers)
     }
 
+    /// Whether so many registers of each kind leave the convention's alone. `uniforms` counts r0.
+    pub fn holds(&self, uniforms: u32, varyings: u32) -> bool {
+        match self.uses_stack {
+            true => uniforms <= ARGUMENTS.start && self.after_arguments() + varyings <= self.end(),
+            false => uniforms + varyings <= self.end(),
+        }
+    }
+
     /// How far the uniforms move up from r1, and where the varyings start. `uniforms` counts r0.
     pub fn place(&self, uniforms: u32, varyings: u32) -> (u32, u32) {
         let below = |floor: u32, end: u32, lowest: u32, size: u32| {

@@ -115,3 +115,26 @@ fn intels_tools_accept_our_calls() {
         }
     }
 }
+
+/// The atomic's staging area, the spills' slots and the arguments must all fit in the file, in two banks.
+#[test]
+fn many_arguments_leave_room_for_a_wide_atomic_at_simd32() {
+    require!(Clang);
+    let source = "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+        __attribute__((noinline)) int sum(int8 v) { return v.s0 + v.s1 + v.s2 + v.s3 + v.s4 + v.s5 + v.s6 + v.s7; }
+        __attribute__((noinline)) int depth(int n) { return n == 0 ? 1 : depth(n - 1) * 3 ^ n; }
+        kernel void k(global long *total, volatile global int8 *zeros) {
+            int id = get_local_id(0) + get_local_id(1) + get_local_id(2);
+            int8 a = zeros[id], b = zeros[id + 1], c = zeros[id + 2];
+            int first = sum(a + id) + STACK;
+            atom_add(total, first + sum(a + b + c + 1));
+        }";
+    let folder = Folder::new();
+    folder.write("k.cl", source);
+    for (target, stack) in [("dg2", "1"), ("dg2", "depth(a.x)"), ("tgl", "1"), ("tgl", "depth(a.x)")] {
+        let line = format!("run k.cl --target {target} --simd 32 -D STACK={stack} --kernel k --global 32 --local 32");
+        let said = folder.succeed(&format!("{line} --arg zeros:i64:1 --arg zeros:i32:512"));
+        // 8 times the sum of the ids, and 9 for each.
+        assert!(said.contains("= 4256\n"), "{said}");
+    }
+}
