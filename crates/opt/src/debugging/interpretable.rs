@@ -16,6 +16,7 @@ pub fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
     }
     let mut expander = LateExpander::new(Default::default());
     function.rewrite(xebec_builtins::expand_early)?;
+    function.rewrite_all(split_vector_builtin);
     while function.instructions().any(|value| is_double_function(function, value)) {
         function.rewrite_all(expand_double_function);
     }
@@ -23,6 +24,16 @@ pub fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
         Op::Builtin(builtin) if builtin != Builtin::Printf => expander.expand(builder, value),
         _ => Ok(Rewrite::Keep),
     })
+}
+
+/// The code of the builtins that are left may branch, so each element needs its own.
+fn split_vector_builtin(builder: &mut Builder, value: Value) -> Rewrite {
+    match builder.function[value].clone() {
+        Instruction { op: op @ Op::Builtin(_), ty, operands, .. } if ty.is_vector() => {
+            Rewrite::Replace(builder.on_each_element(op, ty, &operands))
+        }
+        _ => Rewrite::Keep,
+    }
 }
 
 /// Whether this is a math function of `double`. The basic operations are left to the interpreter, as a second opinion.

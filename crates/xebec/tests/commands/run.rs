@@ -156,3 +156,14 @@ fn checking_the_passes_names_the_one_that_changes_the_result() {
     assert!(folder.command(&format!("{line} --skip-pass fuse-multiply-add")).status().unwrap().success());
     folder.fail(&format!("{line} --skip-pass fuse"), 2, "there is no pass called `fuse`");
 }
+
+/// The division's loop runs once for the first element, and several times for the second.
+#[test]
+fn the_interpreter_takes_a_vector_remainder_element_by_element() {
+    xebec_witness::require!(Clang);
+    let folder = Folder::new();
+    let source = "kernel void k(global float2 *p) { *p = fmod(*p + (float2)(8.0f, 0x1p70f), (float2)(7.0f)); }";
+    folder.write("k.cl", source);
+    let output = folder.command("run k.cl --kernel k --global 1 --arg zeros:f32:2 --check-result").output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b"= 1.0 2.0\n"), "{output:?}");
+}
