@@ -5,7 +5,7 @@
 //! the order of the blocks, and whoever reads it has been through its block. That leaves two kinds of write.
 //!
 //! - A loop may run on after its last lane has left. So what is read after the loop is read from a guarded copy.
-//! - A phi outside a loop's header gets a copy in each predecessor, and only one of those has lanes.
+//! - A phi gets a copy in each block that leads forward to it, and only one of those has lanes.
 //!
 //! Both stand at the end of a block, where a flag is free. Selection guards what writes memory or a shared frame.
 

@@ -22,7 +22,10 @@ pub fn remove_uniform_phis(function: &mut Function, guards: bool) {
         let exit = function.blocks[block].exit;
         // The back edge, if there is one, is the first; its copies overwrite what the other edge may read.
         for &target in exit.successors().iter().rev() {
-            if guards && function.blocks[block].is_conditional && function.blocks[target].latch.is_none() {
+            // A loop that has only one way in cannot be entered wrongly.
+            let data = &function.blocks[target];
+            let is_join = data.latch.is_none() || target > block && data.predecessors.len() > 2;
+            if guards && function.blocks[block].is_conditional && is_join {
                 let copies: Vec<_> =
                     function.phi_copies(block, target).filter(|copy| copy.0.uniform().is_some()).collect();
                 copies

@@ -32,9 +32,11 @@ impl Selector<'_> {
                 }
                 // The truncation has saturated on its own.
                 Some(_) => self.plain(element).typed(integer_type(bits, false)),
-                // There are no byte immediates.
-                None if self.plain(element).is_immediate() => self.exact(element, false, Reads::Words).typed(Type::UW),
-                None => self.field(element, integer_type(bits, false)),
+                None => {
+                    let field = self.field(element, integer_type(bits, false));
+                    // There are no byte immediates.
+                    field.bits().map_or(field, |known| Operand::immediate(known & ((1 << bits) - 1)).typed(Type::UW))
+                }
             });
         }
         let whole = Operand { offset: sources[0].offset & !3, ..sources[0].typed(Type::UD) };

@@ -127,3 +127,40 @@ fn the_driver_is_told_that_a_2d_block_is_written() {
     let kernels = xebec_zebin::Program::read(&folder.read("k.zebin")).unwrap().kernels;
     assert_eq!([0, 1].map(|index| kernels[index].execution_env.has_no_stateless_write), [true, false]);
 }
+
+/// The cycle gets one header with two ways in, which the fences keep apart. A fused thread runs both.
+#[test]
+fn threads_enter_a_loop_by_different_ways() {
+    let folder = Folder::new();
+    folder.write(
+        "k.ll",
+        "define spir_kernel void @k(ptr addrspace(1) %out) {
+        start:
+          %thread = call i32 @xebec.sub_group_id()
+          %odd = trunc i32 %thread to i1
+          br i1 %odd, label %left, label %right
+        left:
+          fence seq_cst
+          br label %a
+        right:
+          fence acquire
+          br label %b
+        a:
+          %i = phi i32 [ 0, %left ], [ %j2, %b ]
+          %i2 = add i32 %i, 1
+          %more = icmp ult i32 %i2, 5
+          br i1 %more, label %b, label %end
+        b:
+          %j = phi i32 [ 2, %right ], [ %i2, %a ]
+          %j2 = add i32 %j, 2
+          br label %a
+        end:
+          %place = getelementptr i32, ptr addrspace(1) %out, i32 %thread
+          store i32 %i2, ptr addrspace(1) %place
+          ret void
+        }
+        declare i32 @xebec.sub_group_id()",
+    );
+    let said = folder.succeed("run k.ll --target tgl --simd 16 --kernel k --global 32 --local 32 --arg zeros:u32:2");
+    assert!(said.ends_with("= 5 7\n"), "{said}");
+}
