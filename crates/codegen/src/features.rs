@@ -3,7 +3,7 @@
 use xebec_ir::{Contents, Function, Op, Position, Refusal, Tile};
 use xebec_isa::{TARGETS, Target};
 
-use crate::registers::{Geometry, Partition};
+use crate::registers::Geometry;
 
 /// Checks a lowered function.
 pub fn check(function: &Function, target: &Target) -> Result<(), Refusal> {
@@ -48,13 +48,9 @@ pub fn check_payload(kernel: &Function, geometry: &Geometry) -> Result<(), Refus
 }
 
 /// Spilling cannot go below what one instruction needs, and the calling convention may leave less.
-pub fn check_window(function: &Function, partition: &Partition) -> Result<(), Refusal> {
-    if !partition.overflows {
-        return Ok(());
-    }
-    let simd = partition.geometry.simd;
+pub fn too_few_registers(function: &Function, simd: u8) -> Refusal {
     let reason = format!("at SIMD{simd} its calls leave too few registers for its messages: choose a narrower width");
-    Err(Refusal::new(function, Position::default(), reason))
+    Refusal::new(function, Position::default(), reason)
 }
 
 pub fn lacks(function: &Function, target: &Target, feature: &str, has: impl Fn(&Target) -> bool) -> Refusal {

@@ -241,13 +241,12 @@ pub struct Partition {
     /// How many of them values take in turn. The others are used only when those are not free.
     pub turn: u32,
     pub spills: bool,
-    /// Whether even the fewest registers that it needs reach those of the calling convention. It is then unusable.
-    pub overflows: bool,
 }
 
 impl Partition {
-    /// Divides what the uniforms leave, for a kernel in which `demand` varyings are live at once.
-    pub fn new(geometry: Geometry, uniform_registers: u32, demand: u32) -> Self {
+    /// Divides what the uniforms leave, for a kernel in which `demand` varyings are live at once. Gives `None` if even
+    /// the fewest registers that it needs reach those of the calling convention.
+    pub fn new(geometry: Geometry, uniform_registers: u32, demand: u32) -> Option<Self> {
         let needed = demand.max(geometry.min_slots) + RESERVED_SLOTS;
         let spare = geometry.room_for_uniforms(needed).saturating_sub(uniform_registers);
         let more_areas = (spare / 2).checked_div(geometry.staging_registers).unwrap_or(0).min(MAX_STAGING_AREAS - 1);
@@ -257,18 +256,14 @@ impl Partition {
         let reserved = if spills { RESERVED_SLOTS_WITH_SPILLS } else { RESERVED_SLOTS };
         let slots = room.saturating_sub(reserved).max(geometry.min_slots);
         let (staging_start, staging_areas) = (uniform_registers, 1 + more_areas);
-        let (uniform_shift, turn, overflows) = (0, slots, false);
-        let whole = Self { geometry, uniform_shift, staging_start, staging_areas, slots, turn, spills, overflows };
-        let Some(window) = geometry.window else { return whole };
+        let whole = Self { geometry, uniform_shift: 0, staging_start, staging_areas, slots, turn: slots, spills };
+        let Some(window) = geometry.window else { return Some(whole) };
         // What a function leaves alone, its callers and callees need not save.
         let turn = slots.min(demand + Window::SPARE_SLOTS);
         let compact = Self { slots: turn.max(geometry.min_slots), turn, ..whole };
         let size = geometry.staging_registers + compact.all_slots() * geometry.slot_registers();
-        if !window.holds(uniform_registers, size) {
-            return Self { overflows: true, ..compact };
-        }
-        let (uniform_shift, staging_start) = window.place(uniform_registers, size);
-        Self { uniform_shift, staging_start, ..compact }
+        let (uniform_shift, staging_start) = window.place(uniform_registers, size)?;
+        Some(Self { uniform_shift, staging_start, ..compact })
     }
 
     /// Where a subroutine's return address is.

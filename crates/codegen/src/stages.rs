@@ -51,7 +51,7 @@ pub struct Compiled {
 }
 
 impl Stages<'_> {
-    /// Completes what [`assign_alone`](Self::assign_alone) began.
+    /// Completes what [`assign_alone`](Self::assign_alone) began. The kernel no longer needs its body.
     pub fn encode_alone(
         &self,
         lowered: &LoweredKernel,
@@ -151,7 +151,7 @@ impl Stages<'_> {
             recorder.scheduled(&mut function, &liveness);
         }
         let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
-        features::check_window(source, &assignment.partition)?;
+        let assignment = assignment.ok_or_else(|| features::too_few_registers(source, geometry.simd))?;
         let spill = watch.spill(&source.name, &function, recorder.as_deref());
         if let Some(recorder) = &mut recorder {
             recorder.assigned(&mut function, &assignment, spill.as_ref().map_or(0, |spill| spill.bytes));

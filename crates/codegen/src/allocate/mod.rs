@@ -32,7 +32,8 @@ pub struct Assignment {
     pub memory: Table<Varying, Option<u32>>,
 }
 
-pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: Geometry) -> Assignment {
+/// Gives `None` if the calling convention leaves too few registers.
+pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: Geometry) -> Option<Assignment> {
     let demand = liveness.mark_deaths(function);
     let peak = demand.peak();
 
@@ -43,11 +44,11 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
     let limit = beside_varyings.max(beside_spills.min(geometry.file.count / 4)).max(least);
     let placement = uniforms::place_uniforms(function, &geometry, limit, beside_varyings);
 
-    let partition = Partition::new(geometry, placement.registers, peak);
+    let partition = Partition::new(geometry, placement.registers, peak)?;
     let assign = match partition.slots <= Slots::BITS {
         true => varyings::assign_varyings::<Slots>,
         false => varyings::assign_varyings::<ManySlots>,
     };
     let memory = assign(function, liveness, &demand, &partition, &placement.bytes);
-    Assignment { partition, uniforms: placement.bytes, memory }
+    Some(Assignment { partition, uniforms: placement.bytes, memory })
 }

@@ -47,8 +47,7 @@ fn rotating_loop(count: usize) -> LoweredKernel {
     LoweredKernel { function, local_size: 0, private_size: 0, uses_stack: false, callees: Vec::new() }
 }
 
-fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment) {
-    let kernel = rotating_loop(count);
+fn assigned(kernel: LoweredKernel, register_limit: Option<u32>) -> (Function, Assignment) {
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
     let (_, Assigned { function, assignment, .. }) =
         Stages { target: &DG2, options: &options, times: &Default::default() }.assign_alone(&kernel).unwrap();
@@ -58,7 +57,7 @@ fn assigned(count: usize, register_limit: Option<u32>) -> (Function, Assignment)
 
 #[test]
 fn any_operand_in_another_slot_is_caught() {
-    let (mut function, assignment) = assigned(8, None);
+    let (mut function, assignment) = assigned(rotating_loop(8), None);
     let mut corrupted = 0;
     for block in function.blocks.ids() {
         for index in 0..function.blocks[block].instructions.len() {
@@ -80,7 +79,7 @@ fn any_operand_in_another_slot_is_caught() {
 #[test]
 fn any_missing_move_on_the_back_edge_is_caught() {
     for register_limit in [None, Some(1)] {
-        let (mut function, assignment) = assigned(24, register_limit);
+        let (mut function, assignment) = assigned(rotating_loop(24), register_limit);
         let body = function.blocks.ids().nth(1).unwrap();
         let moves = function.blocks[body].edge_moves[0].clone();
         assert!(moves.len() >= 23);
@@ -94,19 +93,19 @@ fn any_missing_move_on_the_back_edge_is_caught() {
 
 #[test]
 fn missing_spills_and_shared_memory_are_caught() {
-    let (mut function, assignment) = assigned(24, Some(1));
+    let (mut function, assignment) = assigned(rotating_loop(24), Some(1));
     let entry: Block = function.blocks.ids().next().unwrap();
     function.blocks[entry].instructions.retain(|instruction| !matches!(instruction.op, Op::Spill { .. }));
     assert!(check_assignment(&function, &assignment).is_err());
 
-    let (function, mut assignment) = assigned(24, Some(1));
+    let (function, mut assignment) = assigned(rotating_loop(24), Some(1));
     assignment.memory.values_mut().flatten().for_each(|offset| *offset = 0);
     assert!(check_assignment(&function, &assignment).is_err());
 }
 
 #[test]
 fn uniforms_that_share_a_dword_in_a_loop_are_caught() {
-    let (function, mut assignment) = assigned(8, None);
+    let (function, mut assignment) = assigned(rotating_loop(8), None);
     let body = function.blocks.values().nth(1).unwrap();
     let mut read: Vec<_> = body
         .instructions
@@ -125,5 +124,34 @@ fn uniforms_that_share_a_dword_in_a_loop_are_caught() {
             assert!(check_assignment(&function, &assignment).unwrap_err().contains("overwritten"));
             assignment.uniforms[moved] = right;
         }
+    }
+}
+
+/// Twelve values fill the fewest slots, and those with a bit in `chosen` are the operands of a 64-bit exchange.
+fn exchange_among_twelve(chosen: u32) -> LoweredKernel {
+    let mut function =
+        ir::Function::new("exchange", vec![Parameter::new(Type::pointer(AddressSpace::Global))], Type::Void);
+    function.kernel = Some(Default::default());
+    let entry = function.add_block();
+    let (buffer, pair) = (Access { surface: Surface::Buffer(0), align_log2: 2 }, Type::dwords(2));
+    let mut builder = Builder::new(&mut function, entry);
+    let id = builder.push(ir::Op::Query(Query::LocalId(Axis::X)), Type::I32, &[]);
+    let mut values = vec![builder.load(Type::I32, id, buffer)];
+    (0..11).for_each(|index| values.push(builder.load(Type::I32, values[index], buffer)));
+    let given: Vec<_> = (0..12).filter(|index| chosen >> index & 1 == 1).map(|index| values[index]).collect();
+    let [expected, new] = [0, 2].map(|first| builder.push(ir::Op::Build, pair, &given[first..first + 2]));
+    let (op, scope, ordering) = (ir::AtomicOp::CompareExchange, ir::Scope::Device, ir::Ordering::Relaxed);
+    let exchange = ir::Op::Atomic(ir::Atomic { op, surface: Surface::Flat, scope, ordering });
+    let old = builder.push(exchange, pair, &[expected, new, given[4], given[5]]);
+    values.extend([0, 1].map(|index| builder.extract(old, index)));
+    values.iter().for_each(|&value| _ = builder.store(value, value, buffer));
+    builder.terminate(ir::Terminator::Return(None));
+    LoweredKernel { function, local_size: 0, private_size: 0, uses_stack: false, callees: Vec::new() }
+}
+
+#[test]
+fn results_find_adjacent_slots_however_the_sources_lie() {
+    for chosen in (0..1 << 12).filter(|chosen: &u32| chosen.count_ones() == 6) {
+        assigned(exchange_among_twelve(chosen), Some(1));
     }
 }

@@ -58,20 +58,20 @@ impl Window {
     }
 
     /// Whether so many registers of each kind leave the convention's alone. `uniforms` counts r0.
-    pub fn holds(&self, uniforms: u32, varyings: u32) -> bool {
+    fn holds(&self, uniforms: u32, varyings: u32) -> bool {
         match self.uses_stack {
             true => uniforms <= ARGUMENTS.start && self.after_arguments() + varyings <= self.end(),
             false => uniforms + varyings <= self.end(),
         }
     }
 
-    /// How far the uniforms move up from r1, and where the varyings start. `uniforms` counts r0.
-    pub fn place(&self, uniforms: u32, varyings: u32) -> (u32, u32) {
+    /// How far the uniforms move up from r1, and where the varyings start, if they fit. `uniforms` counts r0.
+    pub fn place(&self, uniforms: u32, varyings: u32) -> Option<(u32, u32)> {
         let below = |floor: u32, end: u32, lowest: u32, size: u32| {
             floor.min(end).checked_sub(size).filter(|&start| start >= lowest).unwrap_or(end - size)
         };
         let end = self.end();
-        match (self.role, self.uses_stack) {
+        self.holds(uniforms, varyings).then(|| match (self.role, self.uses_stack) {
             (Role::Subroutine, false) => {
                 let start = self.shared_start + below(self.floor[0], end, uniforms, varyings);
                 (start - uniforms, start)
@@ -84,6 +84,24 @@ impl Window {
             // What lives across stack calls is best kept where they leave it alone.
             (_, true) if self.calls_by_stack && FIRST_CALLEE_SAVED + varyings <= end => (0, FIRST_CALLEE_SAVED),
             (_, true) => (0, self.after_arguments()),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_placed_over_the_conventions_registers() {
+        for (role, uses_stack) in [(Role::Kernel, false), (Role::Subroutine, false), (Role::StackFunction, true)] {
+            let (shared_start, extra_registers, header_registers, floor) = (0, 0, 0, [u32::MAX; 2]);
+            let calls_by_stack = uses_stack;
+            let window =
+                Window { role, uses_stack, shared_start, calls_by_stack, extra_registers, header_registers, floor };
+            let first = if uses_stack { ARGUMENTS.end } else { 4 };
+            let most = window.end() - first;
+            assert_eq!([most, most + 1].map(|varyings| window.place(4, varyings)), [Some((0, first)), None]);
         }
     }
 }

@@ -32,7 +32,7 @@ impl<S: SlotSet> Walk<'_, S> {
                 self.release_dead(sums);
                 sums[0].slot
             }
-            _ => self.clear_run(instruction.results(), settled),
+            _ => self.clear_run(instruction.results(), settled, settled),
         };
         for (slot, result) in (first..).zip(instruction.operands_mut().0) {
             result.slot = slot;

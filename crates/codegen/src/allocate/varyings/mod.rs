@@ -264,13 +264,14 @@ impl<S: SlotSet> Walk<'_, S> {
 
     fn assign(&mut self, instruction: &mut Instruction) {
         let (op, keeps_sources) = (instruction.op, instruction.keeps_sources());
-        let mut pinned = S::NONE;
+        let (mut pinned, mut lined_up) = (S::NONE, S::NONE);
         // Only an instruction that keeps its sources can need them side by side.
         if keeps_sources || !self.locate(instruction.operands_mut().1) {
             if let Op::MatrixProduct(_) = op {
                 return self.assign_product(instruction);
             }
             pinned = self.gather(instruction);
+            lined_up = self.slots_of(instruction.data());
             let are_located = self.locate(instruction.operands_mut().1);
             debug_assert!(are_located);
         }
@@ -283,7 +284,12 @@ impl<S: SlotSet> Walk<'_, S> {
             let first = match op {
                 Op::Pack(packing) => self.slot_for_pack(first, packing, sources),
                 _ if results.len() == 1 => self.slot_for(first, pinned),
-                _ => self.clear_run(results, pinned),
+                _ => {
+                    let first = self.clear_run(results, pinned, lined_up);
+                    let are_located = !keeps_sources || self.locate(sources);
+                    debug_assert!(are_located);
+                    first
+                }
             };
             for (slot, result) in (first..).zip(results.iter_mut()) {
                 result.slot = slot;
@@ -340,8 +346,9 @@ impl<S: SlotSet> Walk<'_, S> {
         }
     }
 
-    /// Frees adjacent slots for a message's results, and gives the first.
-    fn clear_run(&mut self, results: &[Operand], pinned: S) -> u8 {
+    /// Frees adjacent slots for a message's results, and gives the first. The `pinned` sources stay in slots. They may
+    /// lie so that they leave no such run, and then those that are not `lined_up` move aside too.
+    fn clear_run(&mut self, results: &[Operand], pinned: S, lined_up: S) -> u8 {
         let length = results.len();
         while (self.free.count() as usize) < length {
             self.evict_furthest(pinned);
@@ -364,8 +371,10 @@ impl<S: SlotSet> Walk<'_, S> {
         if let Some(first) = self.next_run(starts, length) {
             return first;
         }
-        let candidates = S::members(self.free_runs(self.all & !pinned, length));
-        let first = candidates
+        let runs_beside = |kept: S| self.free_runs(self.all & !kept, length);
+        let candidates =
+            Some(runs_beside(pinned)).filter(|&runs| runs != S::NONE).unwrap_or_else(|| runs_beside(lined_up));
+        let first = S::members(candidates)
             .max_by_key(|&first| (!self.disturbs_matrix(first, length), (self.free & S::run(first, length)).count()))
             .expect("slots suffice");
         for slot in S::members(S::run(first, length) & !self.free) {
