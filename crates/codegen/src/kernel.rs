@@ -18,8 +18,6 @@ pub struct Kernel {
     pub callees: Vec<Callee>,
     /// Whether it has a stack, which then takes its private buffer and the end of its scratch memory.
     pub uses_stack: bool,
-    /// Whether the stack is known to be large enough: there is no recursion, call through a pointer or allocation.
-    pub is_stack_bounded: bool,
     /// Work-items in a thread.
     pub simd: u8,
     /// The size of the register file that the thread needs.
@@ -61,7 +59,6 @@ impl Kernel {
             second_entry,
             callees: Vec::new(),
             uses_stack: false,
-            is_stack_bounded: true,
             simd: geometry.simd,
             register_count: geometry.register_count,
             inline_bytes: payload.inline_size,

@@ -2,8 +2,8 @@
 //!
 //! A build lasts milliseconds, and with the C library's allocator much of that goes to small blocks and to page
 //! faults (see `docs/performance.md`). Here each thread recycles its small blocks through plain lists, and the rest
-//! comes from `dlmalloc`, on pages that the kernel fills in many at a time. Memory is not given back before the process
-//! ends, so the libraries do not use this.
+//! comes from `dlmalloc`, on pages that the kernel fills in many at a time. Only very large blocks are given back
+//! before the process ends, so the libraries do not use this.
 
 #![expect(unsafe_code, reason = "an allocator")]
 
@@ -25,8 +25,10 @@ const GRAIN: usize = 16;
 const MAX_SMALL: usize = 1024;
 /// A thread cuts its small blocks from slabs of this size.
 const SLAB: usize = 16 << 10;
-/// Larger blocks are left to the system, which gives them zeroed without touching them.
-const MAX_SHARED: usize = 256 << 20;
+/// Larger blocks are left to the system, which grows them without copying and takes them back when they are freed.
+const MAX_SHARED: usize = 8 << 20;
+/// Larger zeroed blocks are buffers, of which little may ever be touched.
+const MAX_DENSE: usize = 256 << 20;
 
 /// For `#[global_allocator]`.
 pub struct Heap;
@@ -132,7 +134,8 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if home(layout.size(), layout.align()) == Home::System {
-            return watch(unsafe { System.alloc_zeroed(layout) });
+            let block = watch(unsafe { System.alloc_zeroed(layout) });
+            return if layout.size() <= MAX_DENSE { pages::prefer_huge(block, layout.size()) } else { block };
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {

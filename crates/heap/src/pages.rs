@@ -18,12 +18,14 @@ pub fn prefer_huge(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-/// glibc would reserve 64 MiB of addresses for each thread that starts, which a cap on the address space counts.
-fn share_one_arena() {
-    // SAFETY: this only changes a setting.
+/// glibc would reserve 64 MiB of addresses for each thread that starts, which a cap on the address space counts. And
+/// once a large block has been freed, it would keep others of that size.
+fn set_up_glibc() {
+    // SAFETY: these only change settings.
     #[cfg(target_env = "gnu")]
     unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as libc::c_int)
     };
 }
 
@@ -41,7 +43,7 @@ impl Pages {
 unsafe impl dlmalloc::Allocator for Pages {
     fn alloc(&self, size: usize) -> (*mut u8, usize, u32) {
         if self.mapped.get() == 0 {
-            share_one_arena();
+            set_up_glibc();
         }
         let is_huge = self.mapped.get() + size > HUGE_FROM;
         let size = size.next_multiple_of(if is_huge { HUGE_PAGE } else { FIRST_PIECES });

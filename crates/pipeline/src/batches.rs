@@ -61,10 +61,10 @@ pub fn compile_kernels(
     refused: impl Fn(usize, Refusal) -> Error + Sync,
 ) -> Result<Vec<Kernel>, Error> {
     let compile = |batch: Batch| -> Result<Vec<Kernel>, Error> {
-        let lowered = optimizer.lower_together(batch.kernels);
-        let sound: Vec<_> = lowered.iter().map_while(|lowered| lowered.as_ref().ok()).collect();
-        let later = lowered.get(sound.len()).and_then(|next| next.as_ref().err()).cloned().map(Err);
-        let results = compiler.compile_together(&sound).into_iter().chain(later).zip(batch.start..);
+        let mut later = None;
+        let lowered = optimizer.lower_together(batch.kernels).into_iter();
+        let sound = lowered.map_while(|lowered| lowered.map_err(|refusal| later = Some(Err(refusal))).ok()).collect();
+        let results = compiler.compile_together(sound).into_iter().chain(later).zip(batch.start..);
         results.map(|(result, place)| result.map_err(|refusal| refused(place, refusal))).collect()
     };
     let batches = batches(kernels, optimizer, batch_instructions, uses_threads);

@@ -50,19 +50,21 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles several kernels. All those without calls get their registers before any is encoded.
-    pub fn compile_together(&self, kernels: &[&LoweredKernel]) -> Vec<Result<Kernel, Refusal>> {
+    pub fn compile_together(&self, kernels: Vec<LoweredKernel>) -> Vec<Result<Kernel, Refusal>> {
         let stages = self.stages();
         let is_alone = |lowered: &LoweredKernel| lowered.callees.is_empty() && !lowered.uses_stack;
         let assigned: Vec<_> =
             kernels.iter().map(|lowered| is_alone(lowered).then(|| stages.assign_alone(lowered))).collect();
-        let complete = |(&lowered, assigned): (&&LoweredKernel, Option<Result<_, _>>)| {
-            let Some(assigned) = assigned else { return self.compile_with_calls(lowered) };
-            let Compiled { routine, payload, geometry } = stages.encode_alone(lowered, assigned?)?;
+        let complete = |(mut lowered, assigned): (LoweredKernel, Option<Result<_, _>>)| {
+            let Some(assigned) = assigned else { return self.compile_with_calls(&lowered) };
+            // The listing is the largest thing in a build, and takes the memory that this frees.
+            lowered.function = lowered.function.declaration();
+            let Compiled { routine, payload, geometry } = stages.encode_alone(&lowered, assigned?)?;
             let (needs, scratch_bytes) = (routine.needs, routine.extent.scratch_end);
             let second_entry = routine.code.second_entry_offset;
             Ok(Kernel::new(Linker::new(routine).finish(), second_entry, payload, &geometry, scratch_bytes, needs))
         };
-        kernels.iter().zip(assigned).map(complete).collect()
+        kernels.into_iter().zip(assigned).map(complete).collect()
     }
 
     /// Judges a compiled kernel that should have the large register file, which the stack's convention does not cover.
@@ -125,7 +127,7 @@ impl<'a> Compiler<'a> {
         };
         let callees = lowered.callees.iter().rev().map(place).collect();
         let kernel = Kernel::new(linker.finish(), second_entry, payload, &geometry, scratch_bytes, needs);
-        Ok(Kernel { callees, uses_stack: lowered.uses_stack, is_stack_bounded: is_bounded, ..kernel })
+        Ok(Kernel { callees, uses_stack: lowered.uses_stack, ..kernel })
     }
 
     /// Adds the queries that these functions leave to their kernel.

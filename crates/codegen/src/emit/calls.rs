@@ -253,7 +253,7 @@ impl Emitter<'_> {
     }
 
     fn branch(&mut self, instruction: isa::Instruction, jip: Label, uip: Option<Label>) {
-        self.listing.lines.push(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
+        self.push_line(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
     }
 
     /// Saves or restores whole registers, at an offset in the frame in scratch memory.

@@ -163,7 +163,7 @@ impl Emitter<'_> {
     fn goto(&mut self, test: Option<Test>, jip: Label, uip: Label) {
         let goto = isa::Instruction::branch(Opcode::Goto, self.geometry.simd);
         let goto = test.map_or(goto, |test| goto.predicated(self.flag(test.flag), test.inverted));
-        self.listing.lines.push(Line { jip: Some(jip), uip: Some(uip), ..Line::new(goto, self.position.0) });
+        self.push_line(Line { jip: Some(jip), uip: Some(uip), ..Line::new(goto, self.position.0) });
     }
 
     /// Puts a label before the next instruction.

@@ -87,6 +87,8 @@ pub fn emit(
 fn expected_lines(function: &Function, geometry: &Geometry) -> usize {
     /// For the start and the end of a thread.
     const FIXED: usize = 48;
+    /// A larger listing grows without being copied, and a guess that is too high would run into a cap on memory.
+    const MOST: usize = 1 << 17;
     let halves = usize::from(geometry.halves());
     let lines = |instruction: &Instruction| match (instruction.op, instruction.lanes) {
         (Op::Alu(_) | Op::Math(_) | Op::Boolean(_), Lanes::One) => 1,
@@ -98,7 +100,7 @@ fn expected_lines(function: &Function, geometry: &Geometry) -> usize {
         block.instructions.iter().map(lines).sum::<usize>() + moves * halves + 2
     });
     let count: usize = blocks.sum();
-    count + count / 8 + FIXED
+    (count + count / 8 + FIXED).min(MOST)
 }
 
 /// [`Partition::register`] in bytes, worked out once.
@@ -158,14 +160,20 @@ fn elements_per_dword(ty: Type) -> u8 {
 }
 
 impl Emitter<'_> {
+    #[inline]
+    fn push_line(&mut self, line: Line) {
+        self.listing.make_room(1);
+        self.listing.lines.push(line);
+    }
+
     fn push(&mut self, instruction: isa::Instruction) {
-        self.listing.lines.push(Line::new(instruction, self.position.0));
+        self.push_line(Line::new(instruction, self.position.0));
     }
 
     /// Adds an instruction whose immediate is filled in later.
     fn push_patched(&mut self, instruction: isa::Instruction, patch: Patch) {
         let relocation = Some(self.patches.len() as u32);
-        self.listing.lines.push(Line { relocation, ..Line::new(instruction, self.position.0) });
+        self.push_line(Line { relocation, ..Line::new(instruction, self.position.0) });
         self.patches.push(patch);
     }
 
@@ -291,6 +299,7 @@ impl Emitter<'_> {
             op => unreachable!("{op:?} is not arithmetic"),
         };
         let flag = if instruction.writes_flag() { self.flag(instruction.flag) } else { isa::Flag(0) };
+        self.listing.make_room(self.geometry.halves().into());
         let mut lines = std::mem::take(&mut self.listing.lines);
         for group in self.groups(instruction.lanes, self.geometry.lanes) {
             let line = lines.push_mut(Line::BLANK);

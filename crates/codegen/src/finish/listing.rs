@@ -45,6 +45,14 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Makes room for so many more lines. A listing is the largest thing in a build, so its room does not double.
+    #[inline]
+    pub(crate) fn make_room(&mut self, count: usize) {
+        if self.lines.capacity() - self.lines.len() < count {
+            self.lines.reserve_exact(count + self.lines.len() / 8);
+        }
+    }
+
     /// Whether it is a kernel, and not a function.
     pub(super) fn ends_thread(&self) -> bool {
         self.lines.last().is_some_and(|line| line.instruction.ends_thread())

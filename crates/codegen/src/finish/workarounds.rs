@@ -72,6 +72,7 @@ pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) ->
 /// Puts `instructions` before line `index`, after any label there.
 fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
     let position = listing.lines[index].position;
+    listing.make_room(instructions.len());
     listing.lines.splice(index..index, instructions.iter().map(|&instruction| Line::new(instruction, position)));
     for line in listing.labels.iter_mut().filter(|line| **line as usize > index) {
         *line = line.saturating_add(instructions.len() as u32);
@@ -80,8 +81,9 @@ fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
 
 /// The same before each instruction that needs one.
 fn insert_where(listing: &mut Listing, instruction: Instruction, mut needs: impl FnMut(&Instruction) -> bool) {
+    let places: Vec<usize> = (0..listing.lines.len()).filter(|&line| needs(&listing.lines[line].instruction)).collect();
+    listing.make_room(places.len());
     let Listing { lines, labels, .. } = listing;
-    let places: Vec<usize> = (0..lines.len()).filter(|&index| needs(&lines[index].instruction)).collect();
     let mut end = lines.len();
     for label in labels {
         let line = end.min(*label as usize);
