@@ -18,7 +18,7 @@ mod tile;
 pub use collective::{exchange_bytes, expand_collective};
 pub use double::{Routine, expand_double, expand_doubles, is_native_double};
 pub use early::expand_early;
-pub use late::LateExpander;
+pub use late::{LateExpander, is_long};
 
 /// The user's choices. Fast-math choices are the instructions' flags.
 #[derive(Clone, Copy, Debug, Default)]

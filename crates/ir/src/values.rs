@@ -23,7 +23,7 @@ bitflags::bitflags! {
         const ALLOCA = 1 << 3;
         /// Any other use of the stack.
         const STACK = 1 << 4;
-        /// A builtin, `printf` included.
+        /// A builtin, `printf` included, or the `frem` that stands for `fmod`.
         const BUILTIN = 1 << 5;
         /// `printf`.
         const PRINTF = 1 << 6;
@@ -88,7 +88,7 @@ impl Contents {
             Op::Alloca { .. } => Self::ALLOCA,
             Op::Allocate { .. } | Op::SaveStack | Op::RestoreStack | Op::StackFrame { .. } => Self::STACK,
             Op::Builtin(Builtin::Printf) => Self::BUILTIN | Self::PRINTF,
-            Op::Builtin(_) => Self::BUILTIN,
+            Op::Builtin(_) | Op::Binary(Binary::FRem) => Self::BUILTIN,
             Op::Query(_) => Self::QUERY,
             Op::Barrier(..) | Op::Arrive(_) | Op::Await(_) | Op::Collective(_) | Op::Shuffle | Op::Tile(_) => {
                 Self::CONVERGENT

@@ -10,8 +10,6 @@ pub struct Case {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Builds,
-    /// It builds, and first uses all its room for growth.
-    Grows,
     /// With words of the message.
     Refused(&'static str),
 }
@@ -28,10 +26,6 @@ pub enum Input {
 
 pub const fn builds(name: &'static str, input: fn() -> Input) -> Case {
     Case { name, input, outcome: Outcome::Builds }
-}
-
-pub const fn grows(name: &'static str, input: fn() -> Input) -> Case {
-    Case { name, input, outcome: Outcome::Grows }
 }
 
 pub const fn refused(name: &'static str, words: &'static str, input: fn() -> Input) -> Case {

@@ -1,6 +1,6 @@
 //! Extreme control flow and calls, in LLVM's text.
 
-use super::case::{Case, Input, builds, grows, kernels, lines, list, program, refused};
+use super::case::{Case, Input, builds, kernels, lines, list, program, refused};
 
 const PROGRAM: &str = "instructions in one program";
 
@@ -41,11 +41,12 @@ pub const CASES: &[Case] = &[
     builds("unrolling: nested hints", || program(UNROLL, &loop_nest(12, "16", HINT))),
     builds("unrolling: 2^32 trips", || program(UNROLL, &loop_nest(3, "-1", HINT))),
     builds("unrolling: many kernels", || kernels(UNROLL, 1000, &loop_nest(2, "150", HINT))),
-    grows("unrolling: many functions", || {
+    builds("unrolling: many functions", || {
         let body = format!("b0:\n{}", loop_nest(2, "150", HINT));
         let functions = lines(300, |n| function(n, "", &body));
         program(&(functions + UNROLL), &lines(300, call))
     }),
+    builds("unrolling: long vectors", || program(UNROLL, &loop_nest(2, "150", HINT).replace("\n%n2 =", COPY_VECTOR))),
     builds("irreducible: a ring of entries", || {
         let (cases, next) = (lines(5000, |n| format!("i32 {n}, label %b{n}")), |n| format!("b{}", n % 5000 + 1));
         let block = |n| format!("b{n}:\n{}\n{}", effect(n), branch(n, &next(n), "end"));
@@ -55,14 +56,18 @@ pub const CASES: &[Case] = &[
     refused("irreducible: a ladder of 20,000", "untangling", || ladder(20_000)),
     builds("calls: doubling", || program(&call_tree(60, 2, ""), &call(60))),
     builds("calls: doubling, always inlined", || program(&call_tree(40, 2, "alwaysinline"), &call(40))),
-    grows("calls: doubling 1,000 times, always", || program(&call_tree(1000, 2, "alwaysinline"), &call(1000))),
+    builds("calls: doubling 1,000 times, always", || program(&call_tree(1000, 2, "alwaysinline"), &call(1000))),
     builds("calls: doubling, in many kernels", || kernels(&call_tree(14, 2, ""), 1000, &call(14))),
     refused("calls: doubling, always, many kernels", PROGRAM, || {
         kernels(&call_tree(14, 2, "alwaysinline"), 3000, &call(14))
     }),
-    grows("calls: many wrappers of a large one", || {
+    builds("calls: many wrappers of a large one", || {
         let wrapper = |n| function(n, "", &call(0).replace("i32 %x0", "i32 7").repeat(4));
         program(&(function(0, "", &lines(5000, effect)) + &lines(2000, wrapper)), &lines(2000, call))
+    }),
+    builds("calls: doubling, of math functions", || {
+        let tree = call_tree(16, 2, "").replacen(&effect(0), REMAINDERS, 1);
+        program(&tree.replace("i32 %x0)\n", "i32 7)\n"), &call(16))
     }),
     builds("calls: long chain", || program(&call_tree(50_000, 1, ""), &call(50_000))),
     refused("calls: long chain, never inlined", "scratch memory", || {
@@ -99,6 +104,14 @@ pub const CASES: &[Case] = &[
 ];
 
 const UNROLL: &str = "!0 = !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.full\"}";
+/// Lowering makes thousands of instructions of each of these.
+const COPY_VECTOR: &str = "
+%v = load volatile <100 x i48>, ptr addrspace(1) %place
+store volatile <100 x i48> %v, ptr addrspace(1) %data
+%n2 =";
+const REMAINDERS: &str = "%v = load volatile <16 x float>, ptr addrspace(1) %place
+%w = frem <16 x float> %v, %v
+store volatile <16 x float> %w, ptr addrspace(1) %place";
 const HINT: &str = ", !llvm.loop !0";
 
 /// An instruction that stays.

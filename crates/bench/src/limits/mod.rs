@@ -19,8 +19,6 @@ use crate::corpus::{self, Corpus, Suite};
 use crate::versus::cost;
 
 const ADDRESS_SPACE: u64 = 1 << 30;
-/// A program that has used its room for growth has about a million instructions, and takes the memory of one.
-const ADDRESS_SPACE_WHEN_GROWN: u64 = 2 << 30;
 /// The CPU seconds within which a refusal must come.
 const REFUSAL_SECONDS: f64 = 1.0;
 /// Those after which any build is ended. It is about ten times what a million instructions take.
@@ -86,15 +84,15 @@ struct Trials<'a> {
 impl Trials<'_> {
     /// Builds a file under the cap, and prints its row.
     fn try_one(&mut self, name: &str, file: &Path, threads: u32, expected: Outcome) -> Result<()> {
-        let bytes = if expected == Outcome::Grows { ADDRESS_SPACE_WHEN_GROWN } else { ADDRESS_SPACE };
-        let caps = format!("prlimit --as={bytes} --cpu={BUILD_SECONDS} --core=0 env RAYON_NUM_THREADS={threads}");
+        let caps =
+            format!("prlimit --as={ADDRESS_SPACE} --cpu={BUILD_SECONDS} --core=0 env RAYON_NUM_THREADS={threads}");
         let mut line: Vec<OsString> = caps.split(' ').map(OsString::from).collect();
         line.extend(self.compiler.command_line_for(file, DG2, self.folder));
         let (cost, status, said) = cost::attempt(&line)?;
         let fault = match (status.code(), expected) {
             (Some(0), Outcome::Refused(_)) => Some("not refused".into()),
             (Some(0), _) => None,
-            (None, _) | (_, Outcome::Builds | Outcome::Grows) => Some(status.to_string()),
+            (None, _) | (_, Outcome::Builds) => Some(status.to_string()),
             (_, Outcome::Refused(words)) if !said.contains(words) || said.contains("internal error") => {
                 Some("wrong message".into())
             }

@@ -62,6 +62,10 @@ impl LateExpander {
         let Some(missing) = instruction.operands.first().and_then(|&x| missing(op, builder.ty(x), ty)) else {
             return Ok(Rewrite::Keep);
         };
+        if ty.is_vector() {
+            let reason = format!("{op} of {ty} must first be split into its elements");
+            return Err(Refusal::new(builder.function, builder.position, reason));
+        }
         if self.block != Some(builder.block) {
             self.shared.clear();
         }
@@ -157,6 +161,15 @@ impl LateExpander {
             _ => math::in_either_type(builtin, wide, self.division())?,
         })
     }
+}
+
+/// Whether a builtin takes dozens or hundreds of instructions for each element.
+pub fn is_long(builtin: Builtin) -> bool {
+    use Builtin::*;
+    matches!(builtin, Sin | Cos | Tan | Sinpi | Cospi | Tanpi | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh)
+        || matches!(builtin, Asin | Acos | Atan | Atan2 | Asinpi | Acospi | Atanpi | Atan2pi | Expm1 | Log1p | Cbrt)
+        || matches!(builtin, Pow | Powr | Pown | Rootn | Erf | Erfc | Tgamma | Lgamma | Fmod | Remainder)
+        || matches!(builtin, Sincos | LgammaR | Remquo)
 }
 
 /// Says what is missing for an opcode whose first operand is a `from` and whose result is a `to`.

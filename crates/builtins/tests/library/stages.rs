@@ -48,3 +48,12 @@ fn clamping_to_the_unit_range_gives_what_saturation_gives() {
     let results = [-2.0, 0.25, 7.0, f32::NAN].map(|x| f32::from_bits(machine.run(&[x.to_bits().into()]) as u32));
     assert_eq!((results, machine.size()), ([0.0, 0.25, 1.0, 0.0], 2));
 }
+
+#[test]
+fn a_vector_is_refused_by_the_late_stage() {
+    let pair = Type::Vector(xebec_ir::Scalar::Float(32), 2);
+    let mut function = function(&[pair, pair], |builder, x| builder.push(Op::Builtin(Builtin::Fmod), pair, x));
+    let mut late = LateExpander::new(Options::default());
+    let refusal = function.rewrite(|builder, value| late.expand(builder, value)).unwrap_err();
+    assert_eq!(refusal.reason, "the builtin `fmod` of <2 x float> must first be split into its elements");
+}

@@ -1,6 +1,7 @@
 //! Facts about a function, kept in tables beside it.
 
 pub(crate) mod alias;
+pub(crate) mod bulk;
 pub(crate) mod calls;
 pub(crate) mod constants;
 pub(crate) mod cost;

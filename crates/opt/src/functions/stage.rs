@@ -7,6 +7,7 @@ use xebec_ir::{Calling, Function, FunctionId, Module, Position, Refusal, Table};
 use super::groups::Groups;
 use super::liveness::{Goal, Liveness, drop_dead_bodies, is_entered_by_name, refuse_undefined, remove_dead_functions};
 use super::{by_value, cloning, conventions, double_routines, entries, non_null, prune, sharing};
+use crate::analysis::bulk::total_bulk;
 use crate::analysis::calls::{CallGraph, calls, reached};
 use crate::analysis::fingerprint::fingerprint;
 use crate::improve::inline::{self, Inliner};
@@ -148,9 +149,9 @@ impl Optimizer {
         let room = allowed_growth(self.size);
         self.inliner = Inliner::new(&self.module, &graph, policy, room);
         // Counting the copies takes a walk for each kernel, which few programs need.
-        if self.inliner.is_cramped {
-            self.inliner =
-                Inliner::new(&self.module, &graph, policy, room.max(growth_with_copies(&self.module, &graph)));
+        let wider = self.inliner.is_cramped.then(|| growth_with_copies(&self.module, &graph));
+        if let Some(wider) = wider.filter(|&wider| wider > room) {
+            self.inliner = Inliner::new(&self.module, &graph, policy, wider);
         }
         graph
     }
@@ -162,9 +163,10 @@ impl Optimizer {
             let function = &self.module.functions[id];
             // A kernel that looks too large may not be, once its constant arguments have done their work.
             if !function.layout.is_empty() && (function.kernel.is_none() || !self.inliner.inlines_all(function)) {
-                let before = function.instruction_count();
+                let size = |function: &Function| function.instruction_count() + total_bulk(function);
+                let before = size(function);
                 self.run_observed(id, pipeline::CALLEE, observer)?;
-                self.room.take(self.module.functions[id].instruction_count().saturating_sub(before));
+                self.room.take(size(&self.module.functions[id]).saturating_sub(before));
                 self.inliner.measure(&self.module, id);
             }
         }

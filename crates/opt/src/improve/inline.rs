@@ -5,9 +5,12 @@
 //! constant. Which of them are inlined then follows IGC's `SubroutineInliner`, by *expanded sizes*: how many
 //! instructions a function would have with everything inlined that may be.
 
+use std::cell::Cell;
+
 use xebec_ir::{Calling, Contents, Function, FunctionId, Inlining, Module, Table, Value};
 
 use super::copy::{Plan, Site, rebuild};
+use crate::analysis::bulk::total_bulk;
 use crate::analysis::calls::{CallGraph, calls};
 use crate::limits::{GROWTH_FACTOR, case_count};
 use crate::pass::Pass;
@@ -40,13 +43,17 @@ pub const EARLY: Pass = Pass {
         if !function.may_have(Contents::CALL) {
             return Ok(());
         }
-        let most = function.values.len() + room.of(function);
+        let (most, added_bulk) = (function.values.len() + room.of(function), Cell::new(0));
+        let with_bulk_of = |id| added_bulk.get() + inliner.callee(id).map_or(0, |callee| callee.bulk);
         let is_early = |caller: &Function, id, arguments: &[Value]| {
             inliner.is_early(module, caller, id, arguments)
-                && caller.values.len() + module.functions[id].values.len() <= most
+                && caller.values.len() + module.functions[id].values.len() + with_bulk_of(id) <= most
         };
         if calls(function).any(|(call, id)| is_early(function, id, &function[call].operands)) {
-            let rule = |site: &Site| is_early(site.built, site.callee, site.arguments);
+            let rule = |site: &Site| {
+                let take_room = || added_bulk.set(with_bulk_of(site.callee));
+                is_early(site.built, site.callee, site.arguments).then(take_room).is_some()
+            };
             rebuild(function, module, &Plan { inlines: Some(&rule), ..Plan::default() });
         }
         Ok(())
@@ -81,6 +88,8 @@ struct Callee {
     calls: usize,
     /// The longest chain of calls that may be inlined into it.
     height: usize,
+    /// What its own instructions count for beyond their number.
+    bulk: usize,
     expanded_size: usize,
     /// Its size with the calls inlined that a large kernel would inline too.
     least_size: usize,
@@ -139,7 +148,7 @@ impl Inliner {
             let (function, callees) = (&module.functions[id], &graph.callees[id]);
             let inlined = callees.iter().filter_map(|&callee| self.callee(callee));
             let added = inlined.map(|callee| callee.expanded_size).fold(0, usize::saturating_add);
-            if added.saturating_add(own_size(function)) > self.threshold(function) {
+            if added.saturating_add(own_size(function) + total_bulk(function)) > self.threshold(function) {
                 callees.iter().for_each(|&callee| has_large_caller[callee] = true);
             } else if has_large_caller[id] || self.callee(id).is_none_or(|callee| callee.calls == 0) {
                 growth += added;
@@ -151,15 +160,16 @@ impl Inliner {
     /// Measures a function as it is now. Its callees have been measured.
     pub fn measure(&mut self, module: &Module, id: FunctionId) {
         let (Some(callee), function) = (self.callees[id], &module.functions[id]) else { return };
-        let expanded_size = self.expanded_size(function);
+        let bulk = total_bulk(function);
+        let expanded_size = self.size_with(function, bulk, |inner| inner.expanded_size);
         let least_size = match expanded_size {
             ..=MAX_SMALL_CALLER_SIZE => expanded_size,
-            _ => self.size_with(function, |inner| if inner.is_always_inlined { inner.least_size } else { 0 }),
+            _ => self.size_with(function, bulk, |inner| if inner.is_always_inlined { inner.least_size } else { 0 }),
         };
         let is_always_inlined = function.inlining == Inlining::Always
             || callee.calls == 1
             || function.layout.len() == 1 && least_size <= MAX_TRIVIAL_SIZE;
-        self.callees[id] = Some(Callee { expanded_size, least_size, is_always_inlined, ..callee });
+        self.callees[id] = Some(Callee { bulk, expanded_size, least_size, is_always_inlined, ..callee });
     }
 
     /// Ends the choosing: the functions that stay are inlined no more.
@@ -199,16 +209,19 @@ impl Inliner {
 
     /// A function's size with all inlined that may be.
     pub fn expanded_size(&self, function: &Function) -> usize {
-        self.size_with(function, |inner| inner.expanded_size)
+        self.size_with(function, total_bulk(function), |inner| inner.expanded_size)
     }
 
     fn callee(&self, id: FunctionId) -> Option<&Callee> {
         self.callees.get(id)?.as_ref()
     }
 
-    /// A function's instructions and terminators, and what `added` gives for each call that may be inlined.
-    fn size_with(&self, function: &Function, added: impl Fn(&Callee) -> usize) -> usize {
-        calls(function).filter_map(|(_, id)| self.callee(id)).map(added).fold(own_size(function), usize::saturating_add)
+    /// A function's instructions, terminators and bulk, and what `added` gives for each call that may be inlined.
+    fn size_with(&self, function: &Function, bulk: usize, added: impl Fn(&Callee) -> usize) -> usize {
+        calls(function)
+            .filter_map(|(_, id)| self.callee(id))
+            .map(added)
+            .fold(own_size(function) + bulk, usize::saturating_add)
     }
 
     fn is_early(&self, module: &Module, caller: &Function, id: FunctionId, arguments: &[Value]) -> bool {

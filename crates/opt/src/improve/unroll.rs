@@ -10,6 +10,7 @@ use xebec_ir::{Block, Dominators, Function, Loop, Loops, Module, Table, Unrollin
 use super::copy::{Plan, rebuild};
 use super::duplicate::{can_isolate, isolate};
 use super::promote::promote_all;
+use crate::analysis::bulk::bulk;
 use crate::analysis::constants::{evaluate_with, may_evaluate, target_with};
 use crate::analysis::cost::cost;
 use crate::analysis::counters::Counters;
@@ -103,7 +104,8 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops, room: &mu
         let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
         let copies = if data.latches.iter().all(exits) { trips } else { trips - 1 };
         let total = size * copies as usize;
-        let taken = || total.max(body().count() * copies as usize / COPIES_FOR_ONE);
+        let bulk = || body().map(|value| bulk(function, value)).sum::<usize>() * copies as usize;
+        let taken = || (total + bulk()).max(body().count() * copies as usize / COPIES_FOR_ONE);
         if copies <= 1 || total <= budget.min(room_in_round) && taken() <= *room {
             room_in_round = room_in_round.saturating_sub(total);
             *room = room.saturating_sub(taken());

@@ -267,3 +267,40 @@ fn unrolling_does_not_depend_on_the_other_kernels() {
     let text = first_kernel(kernel(body) + &others + "!0 = !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.full\"}");
     assert_eq!(text.matches("@xebec.store").count(), 2000);
 }
+
+/// The text after some passes.
+fn after(passes: &str, program: String) -> String {
+    let folder = Folder::new();
+    folder.write("k.ll", program);
+    folder.succeed(&format!("opt k.ll --pass {passes}"))
+}
+
+#[test]
+fn unrolling_counts_what_lowering_will_make() {
+    let copies = |ty: &str| {
+        let body = format!(
+            "br label %b1
+            b1:\n%i = phi i32 [ 0, %b0 ], [ %j, %b1 ]\n%j = add i32 %i, 1\n%c = icmp ult i32 %j, 1000
+            %v = load volatile {ty}, ptr addrspace(1) %p\nstore volatile {ty} %v, ptr addrspace(1) %p
+            br i1 %c, label %b1, label %end, !llvm.loop !0\nend:"
+        );
+        let program = kernel(&body) + "!0 = !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.full\"}";
+        after("unroll", program).matches("store volatile").count()
+    };
+    assert_eq!(["<16 x i32>", "<255 x i48>"].map(copies), [1000, 1]);
+}
+
+#[test]
+fn inlining_counts_what_lowering_will_make() {
+    let calls_left = |operation: &str| {
+        let function = |n, body| format!("define internal void @f{n}(ptr addrspace(1) %p) {{\n{body}ret void\n}}\n");
+        let call = |n| format!("call void @f{n}(ptr addrspace(1) %p)\n");
+        let leaf = format!(
+            "%v = load volatile <16 x float>, ptr addrspace(1) %p\n%w = {operation} <16 x float> %v, %v
+            store volatile <16 x float> %w, ptr addrspace(1) %p\n"
+        );
+        let tree = function(0, leaf) + &each(10, |n| function(n, call(n - 1).repeat(2)));
+        after("inline", tree + &kernel(&call(10))).contains("void @f")
+    };
+    assert_eq!(["fadd", "frem"].map(calls_left), [false, true]);
+}
