@@ -308,6 +308,7 @@ fn operations() {
     let shape = Detail::Systolic(Systolic { depth: 8, repeat: 1, halvings: [0; 2] });
     let dpas = op(Dpas, B).to(r(1).destination(D)).with(0, r(2).vector(D)).change(|i| i.detail = shape);
     rule("depth 8", dpas, |i| i.lanes(16));
+    rule("each start a register", dpas, |i| i.to(r(1).at(4).destination(D)));
     rule("sums bytes", dpas, |i| i.with(1, r(2).vector(W)));
     let too_long = Detail::Systolic(Systolic { depth: 8, repeat: 9, halvings: [0; 2] });
     rule("shape does not exist", dpas, |i| i.change(|i| i.detail = too_long));

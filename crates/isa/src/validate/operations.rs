@@ -163,6 +163,12 @@ pub(super) fn check_systolic(instruction: &Instruction, target: &Target) -> Resu
         is_full && u32::from(instruction.lanes) * 4 == target.register_bytes,
         "`dpas` has depth 8 and a register of lanes",
     )?;
+    // IGC `DPAS.md`, "Alignment".
+    let whole = [instruction.destination.operand, instruction.sources[0].operand, instruction.sources[1].operand];
+    require(
+        whole.iter().all(|operand| operand.register().is_none_or(|register| register.offset == 0)),
+        "the result and the first two sources of `dpas` each start a register",
+    )?;
     let [sum, left, right] = instruction.sources.map(|source| source.ty);
     let to = instruction.destination.ty;
     let floats = to == Type::F && sum == Type::F && left == right && matches!(left, Type::HF | Type::BF);
