@@ -4,10 +4,12 @@ use xebec_llvm::{parse, parse_kernels};
 
 #[test]
 fn an_error_shows_its_line_with_a_caret() {
-    let mut error = parse("define void @f() {\r\n  %x = add i32 1 2\r\n}").unwrap_err();
-    error.path = Some("f.ll".into());
     let expected = "expected `,`, but found `2`\n --> f.ll:2:18\n  |\n2 |   %x = add i32 1 2\n  |                  ^";
-    assert_eq!((error.to_string().as_str(), error.line, error.column), (expected, 2, 18));
+    for end in ["\n", "\r\n", "\r"] {
+        let mut error = parse(&["define void @f() {", "  %x = add i32 1 2", "}"].join(end)).unwrap_err();
+        error.path = Some("f.ll".into());
+        assert_eq!((error.to_string().as_str(), error.line, error.column), (expected, 2, 18));
+    }
 }
 
 #[test]
@@ -41,6 +43,8 @@ fn mistakes_in_a_body_are_named_on_their_line() {
         ("%x = atomicrmw nand ptr null, i32 1 monotonic", "`atomicrmw nand` is not supported"),
         ("call void asm \"nop\", \"\"()", "inline assembly is not supported"),
         ("%x = getelementptr {[2 x <8 x i1>], i8}, ptr null, i32 %i", "a vector of integers of an unusual width"),
+        ("%x = trunc i32 %i to i8, !spirv.Decorations !{!{i32 28}}", "decoration `SaturatedConversion` in"),
+        ("%x = sitofp i32 %i to float, !spirv.Decorations !{!{i32 4469}, !{i32 39, i32 1}}", "`FPRoundingMode`"),
         ("call void @llvm.trap()", "the intrinsic `llvm.trap` is not supported"),
         ("%x = call i32 @xebec.local_id.x.later()", "the intrinsic `xebec.local_id.x.later` is not supported"),
         ("%x = load <2 x i32>, ptr @__spirv_BuiltInWorkgroupId", "this use of `__spirv_BuiltInWorkgroupId` is not"),
@@ -61,6 +65,7 @@ fn mistakes_outside_bodies_are_named() {
         ("kernel void k() {}", "expected a function, variable, type or metadata definition"),
         ("target triple = \"spir\"", "the target `spir` is not supported: compile for `spir64`"),
         ("define void @f() {\n ret void", "this `{` is never closed"),
+        ("!spirv.ExecutionMode = !{!{ptr @k, i32 31}, !{ptr @k, i32 4463, i32 32}}", "mode `RoundingModeRTZ` in"),
         ("@a = global i8 0\n@a = global i8 1", "`a` is defined twice"),
         ("@a = constant [1 x i8] c\"x", "a string that never ends"),
         ("@a = addrspace(3) global i8 1", "a local variable cannot have an initial value"),

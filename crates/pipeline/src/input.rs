@@ -143,7 +143,7 @@ impl<'a> Input<'a> {
 /// A semicolon starts a comment in LLVM's text and in SPIR-V assembly, and is an empty declaration in OpenCL C. So the
 /// first other line tells them apart.
 fn first_line(text: &[u8]) -> Option<&[u8]> {
-    let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
+    let mut lines = text.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii_start);
     lines.find(|line| line.first().is_some_and(|&first| first != b';'))
 }
 

@@ -161,6 +161,7 @@ impl<'a> Body<'_, 'a> {
                 (EXTRA_FLAGS, Some(value)) if is_new => {
                     self.function[value].flags |= self.reader.extra_flags(self.cursor)?
                 }
+                ("spirv.Decorations", _) => self.reader.check_decorations(self.cursor)?,
                 // IGC's word for the same mark.
                 ("remat", Some(value)) if is_new && self.function[value].op.is_pure() => {
                     self.function[value].flags |= Flags::REMATERIALIZED

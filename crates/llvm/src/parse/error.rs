@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::lexer::Cursor;
+use super::lexer::{Cursor, LINE_ENDS};
 
 /// A mistake in the text, or something in it that is not supported. It displays as the message, then the line with a
 /// caret.
@@ -29,12 +29,12 @@ impl Error {
         let Details { offset, message, origin, .. } = *fault.0;
         let token = Cursor::new(source, offset);
         let offset = token.offset().min(source.trim_end().len());
-        let start = source[..offset].rfind('\n').map_or(0, |end| end + 1);
-        let excerpt = source[start..].lines().next().unwrap_or("").trim_end_matches('\r');
+        let start = source[..offset].rfind(LINE_ENDS).map_or(0, |end| end + 1);
+        let excerpt = source[start..].split(LINE_ENDS).next().unwrap_or("");
         let within = |offset: usize| (offset - start).min(excerpt.len());
         Self {
             message,
-            line: source[..start].matches('\n').count() + 1,
+            line: source[..start].matches(LINE_ENDS).count() - source[..start].matches("\r\n").count() + 1,
             column: source[start..offset].chars().count() + 1,
             path: None,
             origin: origin.map(Into::into),

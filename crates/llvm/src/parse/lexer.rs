@@ -7,6 +7,9 @@ use std::str::FromStr;
 use super::error::{Fault, Result, mistake};
 use crate::spelling::is_name_byte;
 
+/// Either ends a line, as in LLVM's own lexer.
+pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Word,
@@ -89,8 +92,8 @@ impl<'a> Cursor<'a> {
         self.starts_line = false;
         let first = loop {
             match bytes.get(at) {
-                Some(b' ' | b'\t' | b'\r') => at += 1,
-                Some(b'\n') => (self.starts_line, at) = (true, at + 1),
+                Some(b' ' | b'\t') => at += 1,
+                Some(b'\n' | b'\r') => (self.starts_line, at) = (true, at + 1),
                 Some(b';') => at = self.line_end(at),
                 other => break other,
             }
@@ -134,7 +137,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn line_end(&self, from: usize) -> usize {
-        self.source[from..].find('\n').map_or(self.source.len(), |length| from + length)
+        self.source[from..].find(LINE_ENDS).map_or(self.source.len(), |length| from + length)
     }
 
     /// The cursor at the next token.

@@ -18,6 +18,7 @@ mod memory;
 mod metadata;
 mod nearby;
 mod outline;
+mod spirv_marks;
 mod types;
 mod unit;
 mod variables;
@@ -124,6 +125,7 @@ impl<'a> Reader<'a> {
     }
 
     fn declare_roots(&mut self) -> Result<()> {
+        self.check_execution_modes()?;
         self.listed_kernels = self.kernels_in_metadata()?;
         for (index, entity) in self.outline.entities.iter().enumerate() {
             let name = entity.name.text();

@@ -16,6 +16,8 @@ pub(super) struct Outline<'a> {
     pub attribute_groups: FxHashMap<Name<'a>, usize>,
     /// Of the value of `!igc.functions`.
     pub igc_functions: Option<usize>,
+    /// Of the value of `!spirv.ExecutionMode`.
+    pub execution_modes: Option<usize>,
     /// Only if it is not that of `spir64`.
     pub data_layout: Option<DataLayout>,
     /// Variables and functions, in order.
@@ -117,6 +119,8 @@ impl<'a> Outline<'a> {
                     record(&mut self.metadata, first, cursor.offset())?;
                 } else if first.text == "igc.functions" {
                     self.igc_functions = Some(cursor.offset());
+                } else if first.text == "spirv.ExecutionMode" {
+                    self.execution_modes = Some(cursor.offset());
                 }
                 super::metadata::skip_node(cursor)
             }
