@@ -30,6 +30,7 @@ fn arrays_in_each_version_and_order() {
         npy(3, b"'>f4'", "'fortran_order': True, 'shape': (2, 3)", &columns),
         npy(1, b"'>c8'", &flat(3), &big),
         npy(1, b"[('d\xe9but', '>f4'), ('fin', '>f4', (2,))]", &flat(2), &big),
+        npy(1, b"[(('x', 's0'), '>f4'), (('y', 's1'), [(('z', 's2'), '>f4')])]", &flat(3), &big),
         npy(3, "[('λ', '<f4')]".as_bytes(), &flat(6), &little),
     ] {
         folder.write("x.npy", &file);
@@ -45,7 +46,23 @@ fn arrays_in_each_version_and_order() {
 }
 
 #[test]
-fn llvm_text_from_windows() {
+fn a_damaged_header_is_named() {
+    let folder = Folder::new();
+    let with_shape = |shape: &str| npy(1, b"'<f4'", &format!("'fortran_order': False, 'shape': {shape}"), &[]);
+    for (file, words) in [
+        (with_shape("(4294967296, 4294967296, 4)"), "its shape is impossible"),
+        (with_shape("(0, 4294967296, 4294967296, 4)"), "its shape is impossible"),
+        (with_shape("(-1,)"), "its shape is impossible"),
+        (with_shape("(1,"), "not a dictionary"),
+        (with_shape("(0,)")[..20].to_vec(), "cut short"),
+    ] {
+        folder.write("x.npy", &file);
+        folder.fail("run saxpy.spv --kernel saxpy --global 1 --arg x.npy --arg zeros:f32:1 --arg f32:1", 1, words);
+    }
+}
+
+#[test]
+fn llvm_text_with_any_line_ends() {
     let folder = Folder::new();
     let text = folder.succeed("opt saxpy.spv");
     folder.write("clean.ll", &text);
@@ -53,7 +70,10 @@ fn llvm_text_from_windows() {
         "saved.ll",
         ["\u{feff}; SPIR-V, déjà lu\r\n".as_bytes(), b"; \xe9\r\n", text.replace('\n', "\r\n").as_bytes()].concat(),
     );
-    assert_eq!(folder.succeed("build saved.ll --emit asm"), folder.succeed("build clean.ll --emit asm"));
+    folder.write("returns.ll", format!("; Only returns\r{}", text.replace('\n', "\r")));
+    let [clean, saved, returns] =
+        ["clean", "saved", "returns"].map(|name| folder.succeed(&format!("build {name}.ll --emit asm")));
+    assert_eq!([&saved, &returns], [&clean; 2]);
 }
 
 #[test]

@@ -2,10 +2,13 @@
 //!
 //! A kernel sees the elements little-endian and in C order, however the file stores them.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+use py_literal::Value;
 
 use crate::element::{Element, little_endian};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// The elements that a preview shows.
 const PREVIEW_LENGTH: usize = 16;
@@ -28,8 +31,9 @@ impl Layout {
     }
 
     /// The layout and the elements of a file.
-    pub fn read(mut file: &[u8]) -> Result<(Self, Vec<u8>)> {
-        let header = read_header(&mut file).context("this is not a NumPy .npy file")?;
+    pub fn read(file: &[u8]) -> Result<(Self, Vec<u8>)> {
+        let mut file = file.strip_prefix(MAGIC).context("this is not a NumPy .npy file")?;
+        let header = read_header(&mut file).context("its NumPy header cannot be read")?;
         let layout = Self { dtype: header.dtype(), shape: header.shape().to_vec() };
         let size = layout.dtype.num_bytes().filter(|_| !header.uses_pickled_array());
         let size = size.context("arrays of Python objects are not supported")?;
@@ -75,18 +79,46 @@ impl Layout {
     }
 }
 
-/// Before version 3 a header is Latin-1, and `npyz` reads only UTF-8. So each is made one of version 3.
+/// `npyz` reads neither Latin-1, which a header is before version 3, nor titles. So each is written anew for it.
 fn read_header(file: &mut &[u8]) -> Result<NpyHeader> {
-    const MAGIC: &[u8] = b"\x93NUMPY";
     let mut take = |count: usize| file.split_off(..count).context("it is cut short");
-    ensure!(take(MAGIC.len())? == MAGIC, "it does not start as one");
     let version = take(2)?[0];
     ensure!((1..=3).contains(&version), "the format's version {version} is not known");
     let length = little_endian(take(if version == 1 { 2 } else { 4 })?);
-    let text = take(length as usize)?;
-    let text =
-        if version == 3 { text.to_vec() } else { String::from_iter(text.iter().copied().map(char::from)).into() };
-    Ok(NpyHeader::from_reader(&[MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), &text].concat()[..])?)
+    let bytes = take(length as usize)?;
+    let text: String =
+        if version == 3 { str::from_utf8(bytes)?.into() } else { bytes.iter().copied().map(char::from).collect() };
+    let Ok(Value::Dict(mut entries)) = text.trim_end().parse() else { bail!("it is not a dictionary of Python") };
+    for (key, value) in &mut entries {
+        match key.as_string().map(String::as_str) {
+            Some("descr") => drop_titles(value),
+            Some("shape") => ensure!(has_countable_elements(value), "its shape is impossible"),
+            _ => {}
+        }
+    }
+    let text = Value::Dict(entries).format_ascii()? + "\n";
+    Ok(NpyHeader::from_reader(&[MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat()[..])?)
+}
+
+/// A field may be called `(title, name)`, as those of PyOpenCL's vectors are.
+fn drop_titles(description: &mut Value) {
+    let Value::List(fields) = description else { return };
+    for field in fields {
+        if let Value::Tuple(parts) = field
+            && let [label, inner, ..] = &mut parts[..]
+        {
+            if let Some([_, name]) = label.as_tuple().map(Vec::as_slice) {
+                *label = name.clone();
+            }
+            drop_titles(inner);
+        }
+    }
+}
+
+/// `npyz` multiplies the lengths unchecked.
+fn has_countable_elements(shape: &Value) -> bool {
+    let mut lengths = shape.as_tuple().or(shape.as_list()).into_iter().flatten().filter_map(Value::as_integer);
+    lengths.try_fold(1_u64, |count, length| count.checked_mul(u64::try_from(length).ok()?.max(1))).is_some()
 }
 
 /// Reverses the bytes of each big-endian number in some elements.
