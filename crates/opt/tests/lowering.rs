@@ -126,7 +126,7 @@ fn what_cannot_be_lowered_is_refused_by_name() {
     let cases = [
         ("", "ptr %p", touch("ptr %p"), "kernel parameter 0 points to private memory"),
         ("", "{ i32 } %s", "ret void".into(), "a struct that is not `byval`"),
-        ("", "ptr byval([40000 x i8]) %s", "ret void".into(), "the parameters take more than"),
+        ("", "ptr byval([40000 x i8]) %s", "ret void".into(), "the parameters take at least 40000 bytes"),
         ("", "", format!("%p = alloca [2000000000 x i8]\n{}", touch("ptr %p")), "private variables take 2000000000"),
         ("@v = addrspace(1) global [2000000000 x i8] zeroinitializer", "", touch("ptr addrspace(1) @v"), "`v` takes"),
         ("@v = private constant [300000 x i8] zeroinitializer", "", touch("ptr @v"), "private constants take 300000"),

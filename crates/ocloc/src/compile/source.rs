@@ -38,6 +38,7 @@ impl<'a> Source<'a> {
             format if bytes.is_empty() && (format.is_err() || request.spirv_input) => {
                 fail!(INVALID_FILE, "the input is empty")
             }
+            Err(cause) if request.spirv_input => fail!(INVALID_PROGRAM, "{cause}"),
             _ if request.spirv_input => fail!(INVALID_PROGRAM, "this is not SPIR-V, which -spirv_input promises"),
             format => format?,
         };

@@ -87,6 +87,7 @@ fn families_and_ranges_give_the_devices_that_we_have_and_name_the_rest() {
 #[test]
 fn refusals_are_named_and_write_nothing() {
     let folder = Folder::new();
+    folder.write("k.spvasm", "OpCapability Kernel\n");
     for (flags, status, words) in [
         ("--format patchtokens", -5150, "patchtokens"),
         ("-32", -5150, "`-32` is not supported"),
@@ -105,6 +106,7 @@ fn refusals_are_named_and_write_nothing() {
         ("-options -vc-codegen", -11, "-vc-codegen"),
         ("-internal_options -cl-intel-use-bindless-mode", -11, "bindless"),
         ("-file cut.spv -out_dir new", -11, "cut.spv: "),
+        ("-file k.spvasm -spirv_input", -44, "with `spirv-as`"),
         ("-file bad.cl -spirv_input", -44, "not SPIR-V"),
         ("-llvm_input", -11, "not LLVM's"),
     ] {

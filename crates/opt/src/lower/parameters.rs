@@ -19,7 +19,7 @@ pub const PASS: Pass = Pass {
 };
 
 /// Far more than any driver passes. It bounds the work here; the code generator knows the real limit.
-const MAX_PARAMETER_BYTES: u64 = 1 << 15;
+const HOPELESS_BYTES: u64 = 1 << 15;
 
 fn lower_parameters(function: &mut Function) -> Result<(), Refusal> {
     if function.kernel.is_none() {
@@ -28,8 +28,9 @@ fn lower_parameters(function: &mut Function) -> Result<(), Refusal> {
     let refuse = |function: &Function, reason: String| Err(Refusal::new(function, Position::default(), reason));
     let least_size =
         function.parameters.iter().map(|parameter| parameter.by_value.map_or(1, |bytes| bytes.size.max(1)));
-    if least_size.map(u64::from).sum::<u64>() > MAX_PARAMETER_BYTES {
-        return refuse(function, format!("the parameters take more than {MAX_PARAMETER_BYTES} bytes"));
+    let total: u64 = least_size.map(u64::from).sum();
+    if total > HOPELESS_BYTES {
+        return refuse(function, format!("the parameters take at least {total} bytes, far more than a driver allows"));
     }
     let mut replacements = Vec::new();
     for index in 0..function.parameters.len() {
