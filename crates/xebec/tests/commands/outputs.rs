@@ -1,6 +1,7 @@
 //! Whatever stops a command leaves the old output whole, and no temporary file.
 
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
 
@@ -17,9 +18,33 @@ fn with_pipe() -> Folder {
     folder
 }
 
-fn terminate(mut child: Child) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap().success());
-    assert_eq!(child.wait().unwrap().signal(), Some(15));
+const TERMINATE: i32 = 15;
+
+fn end(mut child: Child, signal: i32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().signal(), Some(signal));
+}
+
+/// `xebec` and its arguments, as the last words of another command.
+fn through(folder: &Folder, other: &str, line: &str) -> Command {
+    let mut words = other.split(' ').chain([env!("CARGO_BIN_EXE_xebec")]).chain(line.split(' '));
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).current_dir(folder.path(""));
+    command
+}
+
+#[test]
+fn an_unwritable_folder() {
+    let folder = Folder::new();
+    folder.write("sub/old", "old");
+    let set_mode = |mode| fs::set_permissions(folder.path("sub"), fs::Permissions::from_mode(mode)).unwrap();
+    let is_root = fs::metadata(folder.path("sub")).unwrap().uid() == 0;
+    let as_user = if is_root { "setpriv --bounding-set=-dac_override --inh-caps=-dac_override" } else { "env" };
+    set_mode(0o555);
+    let output = through(&folder, as_user, "build saxpy.spv -o sub/old").output().unwrap();
+    set_mode(0o755);
+    assert!(output.status.code() == Some(1) && output.stderr.starts_with(b"error: cannot write"), "{output:?}");
+    assert_eq!((folder.read("sub/old"), fs::read_dir(folder.path("sub")).unwrap().count()), (b"old".into(), 1));
 }
 
 #[test]
@@ -50,14 +75,18 @@ fn an_interrupt_while_outputs_are_written() {
     folder.write("old", "old");
     let count = || fs::read_dir(folder.path("")).unwrap().count();
     let (before, files) = (folder.contents(), count());
-    // Nobody reads the pipe, so the command waits with the first output beside its place.
-    let mut child = folder.command(&format!("{SAVE} 0=old --save 1=sub/pipe")).spawn().unwrap();
-    while count() == files {
-        assert!(child.try_wait().unwrap().is_none());
-        std::thread::sleep(std::time::Duration::from_millis(5));
+    // A hang-up and Ctrl-C too, which a shell may have switched off for the tests.
+    for signal in [1, 2, TERMINATE] {
+        // Nobody reads the pipe, so the command waits with the first output beside its place.
+        let line = format!("{SAVE} 0=old --save 1=sub/pipe");
+        let mut child = through(&folder, "env --default-signal", &line).spawn().unwrap();
+        while count() == files {
+            assert!(child.try_wait().unwrap().is_none());
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        end(child, signal);
+        assert!(folder.contents() == before);
     }
-    terminate(child);
-    assert!(folder.contents() == before);
 }
 
 #[test]
@@ -67,9 +96,12 @@ fn an_interrupt_while_clang_runs() {
     folder.write("waits.cl", "#include \"sub/pipe\"\n");
     let before = folder.contents();
     let child = folder.command("build waits.cl").env("TMPDIR", folder.path("")).spawn().unwrap();
-    let _opened_by_clang = fs::File::create(folder.path("sub/pipe")).unwrap();
+    // Opening waits for clang, which a broken command never starts.
+    let (pipe, (sender, opened)) = (folder.path("sub/pipe"), std::sync::mpsc::channel());
+    std::thread::spawn(move || sender.send(fs::File::create(pipe).unwrap()));
+    let _opened_by_clang = opened.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
     assert!(folder.contents() != before);
-    terminate(child);
+    end(child, TERMINATE);
     assert!(folder.contents() == before);
 }
 

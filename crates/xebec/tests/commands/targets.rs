@@ -164,3 +164,28 @@ fn threads_enter_a_loop_by_different_ways() {
     let said = folder.succeed("run k.ll --target tgl --simd 16 --kernel k --global 32 --local 32 --arg zeros:u32:2");
     assert!(said.ends_with("= 5 7\n"), "{said}");
 }
+
+/// With `simplify` off, a byte of a constant reaches selection as a part of an argument. No target has byte immediates.
+#[test]
+fn a_constant_byte_is_packed() {
+    let folder = Folder::new();
+    folder.write(
+        "k.ll",
+        "%s = type <{ <4 x i16>, [1 x i8], float, i8, float, [1 x i8] }>
+        define internal void @f(ptr addrspace(1) %out, %s %s) noinline {
+          %byte = extractvalue %s %s, 3
+          store i8 %byte, ptr addrspace(1) %out
+          ret void
+        }
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+          %s = insertvalue %s zeroinitializer, i8 18, 3
+          call void @f(ptr addrspace(1) %out, %s %s)
+          ret void
+        }",
+    );
+    for target in ["dg2", "tgl", "pvc"] {
+        let launch = "--kernel k --global 1 --arg zeros:u8:1";
+        let said = folder.succeed(&format!("run k.ll --target {target} --calls stack --skip-pass simplify {launch}"));
+        assert!(said.ends_with("= 18\n"), "{said}");
+    }
+}
