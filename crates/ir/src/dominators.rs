@@ -15,8 +15,6 @@ const UNREACHED: u32 = u32::MAX;
 pub struct Dominators {
     order: Vec<Block>,
     preorder: Vec<Block>,
-    /// Those of each block, side by side.
-    children: Vec<Block>,
     nodes: Table<Block, Node>,
 }
 
@@ -24,7 +22,6 @@ pub struct Dominators {
 struct Node {
     rank: u32,
     parent: Option<Block>,
-    children: Range<u32>,
     /// The subtree's range in the preorder.
     subtree: Range<u32>,
 }
@@ -33,9 +30,9 @@ impl Dominators {
     /// Analyses a function with a body.
     pub fn new(function: &Function) -> Self {
         let order = function.reverse_postorder();
-        let unreached = Node { rank: UNREACHED, parent: None, children: 0..0, subtree: 0..0 };
+        let unreached = Node { rank: UNREACHED, parent: None, subtree: 0..0 };
         let nodes = Table::filled(function.blocks.len(), unreached);
-        let mut tree = Self { preorder: order.clone(), children: order.clone(), order, nodes };
+        let mut tree = Self { preorder: order.clone(), order, nodes };
         for (rank, &block) in tree.order.iter().enumerate() {
             tree.nodes[block].rank = rank as u32;
         }
@@ -76,28 +73,22 @@ impl Dominators {
 
     /// Each range first holds its length, and then grows from its start as its parts are placed.
     fn number_subtrees(&mut self) {
-        self.nodes.values_mut().for_each(|node| (node.children, node.subtree) = (0..0, 0..0));
+        self.nodes.values_mut().for_each(|node| node.subtree = 0..0);
         for &block in self.order.iter().rev() {
             self.nodes[block].subtree.end += 1;
             if let Some(parent) = self.nodes[block].parent {
                 self.nodes[parent].subtree.end += self.nodes[block].subtree.end;
-                self.nodes[parent].children.end += 1;
             }
         }
-        let mut children_placed = 0;
         for &block in &self.order {
-            let (size, child_count) = (self.nodes[block].subtree.end, self.nodes[block].children.end);
+            let size = self.nodes[block].subtree.end;
             let mut start = 0;
             if let Some(parent) = self.nodes[block].parent {
-                let parent = &mut self.nodes[parent];
-                self.children[parent.children.end as usize] = block;
-                start = parent.subtree.end;
-                (parent.children.end, parent.subtree.end) = (parent.children.end + 1, start + size);
+                start = self.nodes[parent].subtree.end;
+                self.nodes[parent].subtree.end += size;
             }
-            (self.nodes[block].subtree, self.nodes[block].children) =
-                (start..start + 1, children_placed..children_placed);
+            self.nodes[block].subtree = start..start + 1;
             self.preorder[start as usize] = block;
-            children_placed += child_count;
         }
     }
 
@@ -133,12 +124,6 @@ impl Dominators {
     /// The immediate dominator.
     pub fn parent(&self, block: Block) -> Option<Block> {
         self.nodes[block].parent
-    }
-
-    /// The blocks that `block` immediately dominates, in reverse postorder.
-    pub fn children(&self, block: Block) -> &[Block] {
-        let Range { start, end } = self.nodes[block].children;
-        &self.children[start as usize..end as usize]
     }
 
     /// Whether every path to the reachable block `below` passes `above`. A block dominates itself.

@@ -16,9 +16,8 @@ pub fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
     }
     let mut expander = LateExpander::new(Default::default());
     function.rewrite(xebec_builtins::expand_early)?;
-    function.rewrite_all(split_vector_builtin);
-    while function.instructions().any(|value| is_double_function(function, value)) {
-        function.rewrite_all(expand_double_function);
+    while function.instructions().any(|value| is_composite(function, value)) {
+        function.rewrite_all(take_apart);
     }
     function.rewrite(|builder, value| match builder.function[value].op {
         Op::Builtin(builtin) if builtin != Builtin::Printf => expander.expand(builder, value),
@@ -26,14 +25,10 @@ pub fn expand_builtins(function: &mut Function) -> Result<(), Refusal> {
     })
 }
 
-/// The code of the builtins that are left may branch, so each element needs its own.
-fn split_vector_builtin(builder: &mut Builder, value: Value) -> Rewrite {
-    match builder.function[value].clone() {
-        Instruction { op: op @ Op::Builtin(_), ty, operands, .. } if ty.is_vector() => {
-            Rewrite::Replace(builder.on_each_element(op, ty, &operands))
-        }
-        _ => Rewrite::Keep,
-    }
+/// The code of a builtin may branch, so each element needs its own.
+fn is_composite(function: &Function, value: Value) -> bool {
+    matches!(function[value].op, Op::Builtin(_)) && function.ty(value).is_vector()
+        || is_double_function(function, value)
 }
 
 /// Whether this is a math function of `double`. The basic operations are left to the interpreter, as a second opinion.
@@ -45,9 +40,9 @@ fn is_double_function(function: &Function, value: Value) -> bool {
     }
 }
 
-/// Takes one step: from a vector to its elements, or from a function to those that it is made of.
-fn expand_double_function(builder: &mut Builder, value: Value) -> Rewrite {
-    if !is_double_function(builder.function, value) {
+/// Takes one step: from a vector to its elements, or from a function of `double` to those that it is made of.
+fn take_apart(builder: &mut Builder, value: Value) -> Rewrite {
+    if !is_composite(builder.function, value) {
         return Rewrite::Keep;
     }
     let Instruction { op, ty, operands, .. } = builder.function[value].clone();
