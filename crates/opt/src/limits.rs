@@ -7,6 +7,7 @@ use xebec_ir::{
     AddressSpace, Aggregates, Contents, Function, FunctionId, Module, Op, Position, Refusal, Table, Terminator, Value,
 };
 
+use crate::analysis::bulk::total_bulk;
 use crate::analysis::calls::CallGraph;
 use crate::improve::split_aggregates::MAX_MEMBERS;
 
@@ -148,8 +149,10 @@ fn check_copies(module: &Module, sizes: &Table<FunctionId, usize>) -> Result<(),
 /// The room for inlining. A kernel's first copy of a callee costs the same whether it is inlined or not.
 #[cold]
 pub fn growth_with_copies(module: &Module, graph: &CallGraph) -> usize {
-    let sizes = module.functions.values().map(Function::instruction_count).collect();
-    allowed_growth(size_with_copies(module, graph, &sizes).0).min(MAX_PROGRAM_SIZE)
+    let copies = |size: fn(&Function) -> usize| {
+        size_with_copies(module, graph, &module.functions.values().map(size).collect()).0
+    };
+    (allowed_growth(copies(Function::instruction_count)) + copies(total_bulk)).min(MAX_PROGRAM_SIZE)
 }
 
 /// Each kernel gets its own copy of all that it calls. Gives the sum, and the kernel at which it passes the limit.

@@ -44,7 +44,7 @@ pub const EARLY: Pass = Pass {
             return Ok(());
         }
         let (most, added_bulk) = (function.values.len() + room.of(function), Cell::new(0));
-        let with_bulk_of = |id| added_bulk.get() + inliner.callee(id).map_or(0, |callee| callee.bulk);
+        let with_bulk_of = |id| added_bulk.get() + inliner.callee(id).map_or(0, |callee| callee.own_bulk);
         let is_early = |caller: &Function, id, arguments: &[Value]| {
             inliner.is_early(module, caller, id, arguments)
                 && caller.values.len() + module.functions[id].values.len() + with_bulk_of(id) <= most
@@ -88,11 +88,13 @@ struct Callee {
     calls: usize,
     /// The longest chain of calls that may be inlined into it.
     height: usize,
-    /// What its own instructions count for beyond their number.
-    bulk: usize,
     expanded_size: usize,
     /// Its size with the calls inlined that a large kernel would inline too.
     least_size: usize,
+    /// Its [bulk](crate::analysis::bulk) alone and at each of those sizes. That takes room, but passes no threshold.
+    own_bulk: usize,
+    expanded_bulk: usize,
+    least_bulk: usize,
     /// Whether it is inlined into callers of any size.
     is_always_inlined: bool,
 }
@@ -132,11 +134,14 @@ impl Inliner {
     /// one that is larger than a kernel should be has no room at all.
     fn forced_growth(&self, module: &Module, id: FunctionId) -> usize {
         let Some(callee) = self.callee(id) else { return 0 };
-        let size = if self.ignores_sizes { callee.expanded_size } else { callee.least_size };
+        let (size, bulk) = match self.ignores_sizes {
+            true => (callee.expanded_size, callee.expanded_bulk),
+            false => (callee.least_size, callee.least_bulk),
+        };
         let is_forced = self.ignores_sizes || module.functions[id].inlining == Inlining::Always;
         match size {
-            _ if !is_forced || callee.calls <= 1 || size <= GROWTH_FACTOR => 0,
-            ..=MAX_WHOLE_SIZE => size * (callee.calls - 1),
+            _ if !is_forced || callee.calls <= 1 || size.saturating_add(bulk) <= GROWTH_FACTOR => 0,
+            ..=MAX_WHOLE_SIZE => (size + bulk) * (callee.calls - 1),
             _ => usize::MAX,
         }
     }
@@ -146,12 +151,12 @@ impl Inliner {
         let (mut growth, mut has_large_caller) = (0, Table::filled(module.functions.len(), false));
         for &id in graph.order.iter().rev().filter(|&&id| !graph.callees[id].is_empty()) {
             let (function, callees) = (&module.functions[id], &graph.callees[id]);
-            let inlined = callees.iter().filter_map(|&callee| self.callee(callee));
-            let added = inlined.map(|callee| callee.expanded_size).fold(0, usize::saturating_add);
-            if added.saturating_add(own_size(function) + total_bulk(function)) > self.threshold(function) {
+            let inlined = || callees.iter().filter_map(|&callee| self.callee(callee));
+            let added = inlined().map(|callee| callee.expanded_size).fold(0, usize::saturating_add);
+            if added.saturating_add(own_size(function)) > self.threshold(function) {
                 callees.iter().for_each(|&callee| has_large_caller[callee] = true);
             } else if has_large_caller[id] || self.callee(id).is_none_or(|callee| callee.calls == 0) {
-                growth += added;
+                growth += added + inlined().map(|callee| callee.expanded_bulk).sum::<usize>();
             }
         }
         growth
@@ -160,16 +165,29 @@ impl Inliner {
     /// Measures a function as it is now. Its callees have been measured.
     pub fn measure(&mut self, module: &Module, id: FunctionId) {
         let (Some(callee), function) = (self.callees[id], &module.functions[id]) else { return };
-        let bulk = total_bulk(function);
-        let expanded_size = self.size_with(function, bulk, |inner| inner.expanded_size);
-        let least_size = match expanded_size {
-            ..=MAX_SMALL_CALLER_SIZE => expanded_size,
-            _ => self.size_with(function, bulk, |inner| if inner.is_always_inlined { inner.least_size } else { 0 }),
-        };
+        let own_bulk = total_bulk(function);
+        let (mut expanded, mut least) = ([own_size(function), own_bulk], [own_size(function), own_bulk]);
+        let add = |sums: [usize; 2], size, bulk| [sums[0].saturating_add(size), sums[1].saturating_add(bulk)];
+        for inner in calls(function).filter_map(|(_, id)| self.callee(id)) {
+            expanded = add(expanded, inner.expanded_size, inner.expanded_bulk);
+            if inner.is_always_inlined {
+                least = add(least, inner.least_size, inner.least_bulk);
+            }
+        }
+        let [expanded_size, expanded_bulk] = expanded;
+        let [least_size, least_bulk] = if expanded_size <= MAX_SMALL_CALLER_SIZE { expanded } else { least };
         let is_always_inlined = function.inlining == Inlining::Always
             || callee.calls == 1
             || function.layout.len() == 1 && least_size <= MAX_TRIVIAL_SIZE;
-        self.callees[id] = Some(Callee { bulk, expanded_size, least_size, is_always_inlined, ..callee });
+        self.callees[id] = Some(Callee {
+            expanded_size,
+            least_size,
+            own_bulk,
+            expanded_bulk,
+            least_bulk,
+            is_always_inlined,
+            ..callee
+        });
     }
 
     /// Ends the choosing: the functions that stay are inlined no more.
@@ -209,19 +227,12 @@ impl Inliner {
 
     /// A function's size with all inlined that may be.
     pub fn expanded_size(&self, function: &Function) -> usize {
-        self.size_with(function, total_bulk(function), |inner| inner.expanded_size)
+        let inlined = calls(function).filter_map(|(_, id)| self.callee(id));
+        inlined.map(|callee| callee.expanded_size).fold(own_size(function), usize::saturating_add)
     }
 
     fn callee(&self, id: FunctionId) -> Option<&Callee> {
         self.callees.get(id)?.as_ref()
-    }
-
-    /// A function's instructions, terminators and bulk, and what `added` gives for each call that may be inlined.
-    fn size_with(&self, function: &Function, bulk: usize, added: impl Fn(&Callee) -> usize) -> usize {
-        calls(function)
-            .filter_map(|(_, id)| self.callee(id))
-            .map(added)
-            .fold(own_size(function) + bulk, usize::saturating_add)
     }
 
     fn is_early(&self, module: &Module, caller: &Function, id: FunctionId, arguments: &[Value]) -> bool {
@@ -247,6 +258,7 @@ impl Inliner {
     }
 }
 
+/// A function's instructions and terminators.
 fn own_size(function: &Function) -> usize {
     let blocks = function.layout.iter().map(|&block| &function[block]);
     blocks.map(|block| block.instructions.len() + 1 + case_count(&block.terminator).saturating_sub(FREE_CASES)).sum()

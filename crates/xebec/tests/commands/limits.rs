@@ -304,3 +304,27 @@ fn inlining_counts_what_lowering_will_make() {
     };
     assert_eq!(["fadd", "frem"].map(calls_left), [false, true]);
 }
+
+/// Whatever takes an image must be inlined.
+#[test]
+fn long_functions_do_not_keep_an_ordinary_filter_from_being_inlined() {
+    xebec_witness::require!(Clang);
+    let folder = Folder::new();
+    let tap = "float4 tap(read_only image2d_t image, int x) { return powr(read_imagef(image, (int2)(x, 0)), 2.2f); }";
+    let sum = |name: &str, part: &str, count| {
+        let terms = each(count, |n| format!("{part}(image, x + {n}) + "));
+        format!("float4 {name}(read_only image2d_t image, int x) {{ return {terms}0; }}\n")
+    };
+    let kernel =
+        |n, body| format!("kernel void k{n}(read_only image2d_t image, global float4 *p) {{ *p = {body}; }}\n");
+    let wide = [tap.into(), sum("row", "tap", 25), sum("box", "row", 20), kernel(0, "box(image, 0) + box(image, 1)")];
+    folder.write("wide.cl", wide.concat());
+    let powers = format!("{}tap(image, 0){}", "powr(".repeat(100), ", 2.2f)".repeat(100));
+    let shared = format!("{tap}\nfloat4 shared(read_only image2d_t image) {{ return {powers}; }}\n");
+    folder.write("many.cl", shared + &each(200, |n| kernel(n, "shared(image)")));
+    for name in ["wide", "many"] {
+        let text = folder.succeed(&format!("opt {name}.cl --pass inline"));
+        let kernels: Vec<&str> = text.split("\ndefine ").filter(|it| it.starts_with("spir_kernel")).collect();
+        assert!(!kernels.is_empty() && kernels.iter().all(|it| !it.contains("call spir_func")), "{name}");
+    }
+}
