@@ -30,9 +30,11 @@ pub fn check_lowered(function: &Function, has_doubles: bool) -> Result<(), Refus
         let instruction = &function[value];
         let is_ordinary = has_allowed_operands(function, instruction) && is_allowed(function, instruction);
         if !(is_ordinary || has_doubles && is_on_doubles(function, value)) {
-            let types: Vec<String> = instruction.operands.iter().map(|&it| function.ty(it).to_string()).collect();
-            let Instruction { op, ty, position, .. } = *instruction;
-            return refuse(position, format!("{op} from ({}) to {ty}", types.join(", ")));
+            let types: Vec<Type> = instruction.operands.iter().map(|&operand| function.ty(operand)).collect();
+            return refuse(
+                instruction.position,
+                format!("{:?} from {types:?} to {:?}", instruction.op, instruction.ty),
+            );
         }
     }
     match check_flow(function) {
