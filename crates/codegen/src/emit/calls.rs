@@ -6,7 +6,6 @@ use xebec_isa::{self as isa, Condition, Destination, File, Indirect, Opcode, Reg
 use super::{Emitter, Group};
 use crate::calls::convention::{DESCRIPTOR, FUSED_TARGET};
 use crate::calls::{Patch, Registers, Role};
-use crate::finish::{Label, Line};
 use crate::machine::{Call, Callee, Instruction, Lanes, Operand, Step};
 
 /// The bit of sr0.0 that tells the second of two fused EUs from the first.
@@ -250,10 +249,6 @@ impl Emitter<'_> {
         self.place(end);
         self.branch(join, after, None);
         self.place(after);
-    }
-
-    fn branch(&mut self, instruction: isa::Instruction, jip: Label, uip: Option<Label>) {
-        self.push_line(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
     }
 
     /// Saves or restores whole registers, at an offset in the frame in scratch memory.

@@ -163,7 +163,11 @@ impl Emitter<'_> {
     fn goto(&mut self, test: Option<Test>, jip: Label, uip: Label) {
         let goto = isa::Instruction::branch(Opcode::Goto, self.geometry.simd);
         let goto = test.map_or(goto, |test| goto.predicated(self.flag(test.flag), test.inverted));
-        self.push_line(Line { jip: Some(jip), uip: Some(uip), ..Line::new(goto, self.position.0) });
+        self.branch(goto, jip, Some(uip));
+    }
+
+    pub(super) fn branch(&mut self, instruction: isa::Instruction, jip: Label, uip: Option<Label>) {
+        self.push_line(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
     }
 
     /// Puts a label before the next instruction.

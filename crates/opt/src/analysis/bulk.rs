@@ -9,8 +9,8 @@ use xebec_ir::{Binary, Builtin, Contents, Flags, Function, Op, Scalar, Type, Val
 const FREE: usize = 16;
 /// and each so many more count as another.
 const MADE_OF_ONE: usize = 4;
-/// About what it makes of each element of a long math function, `pow` with fast math, a division, an integer of an odd width, and a byte or
-/// a word, which must be packed.
+/// About what it makes of each element of a long math function, `pow` with fast math, a division, an integer of an odd
+/// width, and a byte or a word, which must be packed.
 const LONG_FUNCTION: usize = 128;
 const RELAXED_POWER: usize = 8;
 const DIVISION: usize = 64;

@@ -88,15 +88,30 @@ struct Callee {
     calls: usize,
     /// The longest chain of calls that may be inlined into it.
     height: usize,
-    expanded_size: usize,
-    /// Its size with the calls inlined that a large kernel would inline too.
-    least_size: usize,
-    /// Its [bulk](crate::analysis::bulk) alone and at each of those sizes. That takes room, but passes no threshold.
     own_bulk: usize,
-    expanded_bulk: usize,
-    least_bulk: usize,
+    expanded: Size,
+    /// Its size with the calls inlined that a large kernel would inline too.
+    least: Size,
     /// Whether it is inlined into callers of any size.
     is_always_inlined: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    instructions: usize,
+    /// Their [bulk](crate::analysis::bulk), which takes room but passes no threshold.
+    bulk: usize,
+}
+
+impl Size {
+    fn plus(self, other: Self) -> Self {
+        let instructions = self.instructions.saturating_add(other.instructions);
+        Self { instructions, bulk: self.bulk.saturating_add(other.bulk) }
+    }
+
+    fn room(self) -> usize {
+        self.instructions.saturating_add(self.bulk)
+    }
 }
 
 impl Inliner {
@@ -134,14 +149,11 @@ impl Inliner {
     /// one that is larger than a kernel should be has no room at all.
     fn forced_growth(&self, module: &Module, id: FunctionId) -> usize {
         let Some(callee) = self.callee(id) else { return 0 };
-        let (size, bulk) = match self.ignores_sizes {
-            true => (callee.expanded_size, callee.expanded_bulk),
-            false => (callee.least_size, callee.least_bulk),
-        };
+        let size = if self.ignores_sizes { callee.expanded } else { callee.least };
         let is_forced = self.ignores_sizes || module.functions[id].inlining == Inlining::Always;
-        match size {
-            _ if !is_forced || callee.calls <= 1 || size.saturating_add(bulk) <= GROWTH_FACTOR => 0,
-            ..=MAX_WHOLE_SIZE => (size + bulk) * (callee.calls - 1),
+        match size.instructions {
+            _ if !is_forced || callee.calls <= 1 || size.room() <= GROWTH_FACTOR => 0,
+            ..=MAX_WHOLE_SIZE => size.room() * (callee.calls - 1),
             _ => usize::MAX,
         }
     }
@@ -151,12 +163,12 @@ impl Inliner {
         let (mut growth, mut has_large_caller) = (0, Table::filled(module.functions.len(), false));
         for &id in graph.order.iter().rev().filter(|&&id| !graph.callees[id].is_empty()) {
             let (function, callees) = (&module.functions[id], &graph.callees[id]);
-            let inlined = || callees.iter().filter_map(|&callee| self.callee(callee));
-            let added = inlined().map(|callee| callee.expanded_size).fold(0, usize::saturating_add);
-            if added.saturating_add(own_size(function)) > self.threshold(function) {
+            let inlined = callees.iter().filter_map(|&callee| self.callee(callee));
+            let added = inlined.map(|callee| callee.expanded).fold(Size::default(), Size::plus);
+            if added.instructions.saturating_add(own_size(function)) > self.threshold(function) {
                 callees.iter().for_each(|&callee| has_large_caller[callee] = true);
             } else if has_large_caller[id] || self.callee(id).is_none_or(|callee| callee.calls == 0) {
-                growth += added + inlined().map(|callee| callee.expanded_bulk).sum::<usize>();
+                growth += added.room();
             }
         }
         growth
@@ -165,29 +177,17 @@ impl Inliner {
     /// Measures a function as it is now. Its callees have been measured.
     pub fn measure(&mut self, module: &Module, id: FunctionId) {
         let (Some(callee), function) = (self.callees[id], &module.functions[id]) else { return };
-        let own_bulk = total_bulk(function);
-        let (mut expanded, mut least) = ([own_size(function), own_bulk], [own_size(function), own_bulk]);
-        let add = |sums: [usize; 2], size, bulk| [sums[0].saturating_add(size), sums[1].saturating_add(bulk)];
-        for inner in calls(function).filter_map(|(_, id)| self.callee(id)) {
-            expanded = add(expanded, inner.expanded_size, inner.expanded_bulk);
-            if inner.is_always_inlined {
-                least = add(least, inner.least_size, inner.least_bulk);
-            }
-        }
-        let [expanded_size, expanded_bulk] = expanded;
-        let [least_size, least_bulk] = if expanded_size <= MAX_SMALL_CALLER_SIZE { expanded } else { least };
+        let own = Size { instructions: own_size(function), bulk: total_bulk(function) };
+        let inlined = || calls(function).filter_map(|(_, id)| self.callee(id));
+        let expanded = inlined().map(|inner| inner.expanded).fold(own, Size::plus);
+        let least = match expanded.instructions {
+            ..=MAX_SMALL_CALLER_SIZE => expanded,
+            _ => inlined().filter(|inner| inner.is_always_inlined).map(|inner| inner.least).fold(own, Size::plus),
+        };
         let is_always_inlined = function.inlining == Inlining::Always
             || callee.calls == 1
-            || function.layout.len() == 1 && least_size <= MAX_TRIVIAL_SIZE;
-        self.callees[id] = Some(Callee {
-            expanded_size,
-            least_size,
-            own_bulk,
-            expanded_bulk,
-            least_bulk,
-            is_always_inlined,
-            ..callee
-        });
+            || function.layout.len() == 1 && least.instructions <= MAX_TRIVIAL_SIZE;
+        self.callees[id] = Some(Callee { own_bulk: own.bulk, expanded, least, is_always_inlined, ..callee });
     }
 
     /// Ends the choosing: the functions that stay are inlined no more.
@@ -228,7 +228,7 @@ impl Inliner {
     /// A function's size with all inlined that may be.
     pub fn expanded_size(&self, function: &Function) -> usize {
         let inlined = calls(function).filter_map(|(_, id)| self.callee(id));
-        inlined.map(|callee| callee.expanded_size).fold(own_size(function), usize::saturating_add)
+        inlined.map(|callee| callee.expanded.instructions).fold(own_size(function), usize::saturating_add)
     }
 
     fn callee(&self, id: FunctionId) -> Option<&Callee> {
@@ -238,9 +238,9 @@ impl Inliner {
     fn is_early(&self, module: &Module, caller: &Function, id: FunctionId, arguments: &[Value]) -> bool {
         let has_constant = arguments.iter().any(|&argument| caller.constant_bits(argument).is_some());
         let limit = if has_constant { MAX_EARLY_SIZE_WITH_CONSTANT } else { MAX_EARLY_SIZE };
-        self.callee(id)
-            .is_some_and(|callee| callee.height < MAX_EARLY_HEIGHT && callee.expanded_size <= MAX_EARLY_EXPANDED_SIZE)
-            && module.functions[id].values.len() <= limit
+        self.callee(id).is_some_and(|callee| {
+            callee.height < MAX_EARLY_HEIGHT && callee.expanded.instructions <= MAX_EARLY_EXPANDED_SIZE
+        }) && module.functions[id].values.len() <= limit
             && caller.values.len() < MAX_EARLY_GROWTH
     }
 
@@ -249,7 +249,7 @@ impl Inliner {
             return;
         }
         let (inlines_all, small) = (self.inlines_all(function), MAX_SMALL_CALLER_SIZE >> self.halvings);
-        let is_small = |id| self.callee(id).is_some_and(|caller| caller.expanded_size <= small);
+        let is_small = |id| self.callee(id).is_some_and(|caller| caller.expanded.instructions <= small);
         let rule = |site: &Site| {
             self.callee(site.callee)
                 .is_some_and(|callee| inlines_all || callee.is_always_inlined || site.within.is_some_and(is_small))

@@ -104,11 +104,14 @@ fn choose(function: &Function, dominators: &Dominators, loops: &Loops, room: &mu
         let exits = |block: &Block| function.successors(*block).iter().any(|&next| !loops.contains(id, next));
         let copies = if data.latches.iter().all(exits) { trips } else { trips - 1 };
         let total = size * copies as usize;
-        let bulk = || body().map(|value| bulk(function, value)).sum::<usize>() * copies as usize;
-        let taken = || (total + bulk()).max(body().count() * copies as usize / COPIES_FOR_ONE);
-        if copies <= 1 || total <= budget.min(room_in_round) && taken() <= *room {
+        if copies > 1 && total > budget.min(room_in_round) {
+            continue;
+        }
+        let added_bulk = body().map(|value| bulk(function, value)).sum::<usize>() * copies as usize;
+        let taken = (total + added_bulk).max(body().count() * copies as usize / COPIES_FOR_ONE);
+        if copies <= 1 || taken <= *room {
             room_in_round = room_in_round.saturating_sub(total);
-            *room = room.saturating_sub(taken());
+            *room = room.saturating_sub(taken);
             chosen.insert(data.header, trips);
             loops.around(data.header).for_each(|around| waits[around] = true);
         }
