@@ -3,6 +3,7 @@
 use xebec_ir::Table;
 use xebec_isa::{Condition, Opcode, Type};
 
+use crate::Needs;
 use crate::machine::{BlockData, Exit, Function, Instruction, Lanes, Op, Operand, Shape, Uniform, Varying};
 
 /// How many instructions back a copy looks for the one that feeds it.
@@ -16,6 +17,10 @@ pub fn clean(function: &mut Function) {
     }
     for block in function.blocks.values_mut() {
         fold_into_producers(&mut block.instructions, &reads, &function.uniforms);
+        // Here the block is in the cache, and no later stage changes the answers.
+        function.needs |= Needs::of_code(&block.instructions);
+        let mut operands = block.instructions.iter().flat_map(|instruction| &instruction.operands);
+        function.has_floats = function.has_floats || operands.any(|operand| operand.ty.is_float());
     }
 }
 

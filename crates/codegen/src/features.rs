@@ -18,15 +18,18 @@ pub fn check(function: &Function, target: &Target) -> Result<(), Refusal> {
     }
 }
 
-fn first_tile(function: &Function) -> Option<Position> {
+pub fn first_tile(function: &Function) -> Option<Position> {
     let mut instructions = function.may_have(Contents::CONVERGENT).then(|| function.instructions())?;
     instructions.find(|&value| matches!(function[value].op, Op::Tile(_))).map(|tile| function[tile].position)
 }
 
 /// How a tile is dealt out depends on the width.
-pub fn check_tiles(function: &Function, Geometry { target, simd, .. }: &Geometry) -> Result<(), Refusal> {
-    let is_unsuited = target.has_2d_blocks && u32::from(*simd) != Tile::LANES;
-    let Some(position) = is_unsuited.then(|| first_tile(function)).flatten() else { return Ok(()) };
+pub fn check_tiles(
+    function: &Function,
+    first: Option<Position>,
+    Geometry { simd, .. }: &Geometry,
+) -> Result<(), Refusal> {
+    let Some(position) = first.filter(|_| u32::from(*simd) != Tile::LANES) else { return Ok(()) };
     let reason =
         format!("2D block accesses need `intel_reqd_sub_group_size({})`, and the width is {simd}", Tile::LANES);
     Err(Refusal::new(function, position, reason))

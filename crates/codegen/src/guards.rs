@@ -23,10 +23,10 @@ pub fn push_guarded_copy(block: &mut BlockData, result: Operand, source: Operand
     let is_guard = |last: &Instruction| last.op == Op::ActiveLanes && last.flag == flag;
     if !block.instructions.iter().rfind(|each| !each.is(Opcode::Mov)).is_some_and(is_guard) {
         let active = Instruction::bare(Op::ActiveLanes, Lanes::Active, block.position);
-        block.instructions.push(Instruction { flag, ..active });
+        block.append(Instruction { flag, ..active });
     }
     let copy = Instruction::new(Op::Alu(Opcode::Mov), Lanes::One, &[result], &[source], block.position);
-    block.instructions.push(Instruction { flag, predicate: Predicate::IfAny, ..copy });
+    block.append(Instruction { flag, predicate: Predicate::IfAny, ..copy });
 }
 
 /// Gives each dword that outlives its loop a guarded copy. The uniforms are still in SSA form.

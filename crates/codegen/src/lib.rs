@@ -3,6 +3,7 @@
 //! This crate is internal to Xebec: its interface may change in any release.
 
 mod allocate;
+mod block_lists;
 mod calls;
 mod clean;
 mod emit;

@@ -4,8 +4,9 @@
 //! Algorithm for Computing Liveness Sets in Strict SSA Programs", 2011): one backward that ignores back edges, and one
 //! that makes whatever enters a loop live throughout it.
 
-use xebec_ir::{Id, Table};
+use xebec_ir::Table;
 
+use crate::block_lists::BlockLists;
 use crate::machine::{Block, Function, Operand, Varying};
 
 /// The most varyings that may be live into the blocks of a function, in sum,
@@ -15,7 +16,7 @@ const MAX_LIVE_IN_EACH: usize = 256;
 
 pub struct Liveness {
     /// Sorted, and without the block's own phis.
-    live_in: Table<Block, Vec<Varying>>,
+    live_in: BlockLists<Varying>,
 }
 
 /// A set of varyings that is emptied in constant time.
@@ -64,7 +65,7 @@ impl Liveness {
                 || format!("the values that are live into each of its blocks pass the limit of {limit} in sum");
             if total <= limit { Ok(()) } else { Err(reason()) }
         };
-        let mut liveness = Self { live_in: Table::filled(function.blocks.len(), Vec::new()) };
+        let mut liveness = Self { live_in: BlockLists::new(function, 0) };
         let mut seen = VaryingSet::new(function);
         let mut live = Vec::new();
         // Nothing is live into the entry, which is all that many kernels have.
@@ -89,20 +90,22 @@ impl Liveness {
                 .filter(|&varying| seen.insert(varying))
                 .for_each(|varying| live.push(varying));
             count(live.len())?;
-            live.sort_unstable();
-            liveness.live_in[block] = live.clone();
+            liveness.live_in.set(block, live.iter().copied()).sort_unstable();
         }
         // Outer loops come first, so each block need only take from the header of its innermost loop.
         let mut open: Vec<(Block, Block)> = Vec::new();
         for (block, data) in function.blocks.iter() {
             while open.pop_if(|&mut (_, latch)| latch < block).is_some() {}
             if let Some(&(header, _)) = open.last() {
-                live.clone_from(&liveness.live_in[block]);
+                live.clear();
+                live.extend_from_slice(&liveness.live_in[block]);
                 live.extend_from_slice(&liveness.live_in[header]);
                 live.sort();
                 live.dedup();
-                count(live.len() - liveness.live_in[block].len())?;
-                liveness.live_in[block] = live.clone();
+                if live.len() > liveness.live_in[block].len() {
+                    count(live.len() - liveness.live_in[block].len())?;
+                    liveness.live_in.set(block, live.iter().copied());
+                }
             }
             open.extend(data.latch.map(|latch| (block, latch)));
         }
@@ -123,37 +126,34 @@ impl Liveness {
 
     /// Sets [`Operand::dies`] everywhere, and measures how many varyings need a register at once.
     pub fn mark_deaths(&self, function: &mut Function) -> Demand {
-        let mut demand = Demand { at: Table::default(), peaks: Table::default() };
-        demand.at.reserve(function.blocks.len());
-        let mut live = VaryingSet::new(function);
-        for block in function.blocks.ids() {
-            live.clear();
-            self.live_out(function, block).for_each(|varying| _ = live.insert(varying));
-            let data = &mut function.blocks[block];
-            let mut peak = live.count.max((self.live_in[block].len() + data.phis.len()) as u32);
-            let mut at = vec![0; data.instructions.len()];
-            for (instruction, at) in data.instructions.iter_mut().zip(&mut at).rev() {
-                let keeps_sources = instruction.keeps_sources();
-                let (results, sources) = instruction.operands_mut();
-                let mut defined = 0;
-                for (varying, dies) in varyings(results) {
-                    *dies = !live.remove(varying);
-                    defined += 1;
-                }
-                let passing = live.count;
-                varyings(sources).for_each(|(varying, dies)| *dies = live.insert(varying));
-                let is_beside = keeps_sources && !instruction.adds_in_place();
-                *at = if is_beside { live.count + defined } else { live.count.max(passing + defined) };
-                peak = peak.max(*at);
-            }
-            data.phis
-                .iter_mut()
-                .for_each(|phi| phi.result.dies = phi.result.varying().is_some_and(|v| !live.contains(v)));
-            debug_assert_eq!(block.index(), demand.at.len());
-            demand.at.push(at);
-            demand.peaks.push(peak);
-        }
+        let (mut demand, mut live) = (Demand::empty(function), VaryingSet::new(function));
+        function.blocks.ids().for_each(|block| self.mark_deaths_in(block, function, &mut live, &mut demand));
         demand
+    }
+
+    /// The same for one block. `live` is a set to work in.
+    pub fn mark_deaths_in(&self, block: Block, function: &mut Function, live: &mut VaryingSet, demand: &mut Demand) {
+        live.clear();
+        self.live_out(function, block).for_each(|varying| _ = live.insert(varying));
+        let data = &mut function.blocks[block];
+        let mut peak = live.count.max((self.live_in[block].len() + data.phis.len()) as u32);
+        let at = demand.at.set(block, std::iter::repeat_n(0, data.instructions.len()));
+        for (instruction, at) in data.instructions.iter_mut().zip(at).rev() {
+            let keeps_sources = instruction.keeps_sources();
+            let (results, sources) = instruction.operands_mut();
+            let mut defined = 0;
+            for (varying, dies) in varyings(results) {
+                *dies = !live.remove(varying);
+                defined += 1;
+            }
+            let passing = live.count;
+            varyings(sources).for_each(|(varying, dies)| *dies = live.insert(varying));
+            let is_beside = keeps_sources && !instruction.adds_in_place();
+            *at = if is_beside { live.count + defined } else { live.count.max(passing + defined) };
+            peak = peak.max(*at);
+        }
+        data.phis.iter_mut().for_each(|phi| phi.result.dies = phi.result.varying().is_some_and(|v| !live.contains(v)));
+        demand.peaks[block] = peak;
     }
 }
 
@@ -164,12 +164,18 @@ fn varyings(operands: &mut [Operand]) -> impl Iterator<Item = (Varying, &mut boo
 /// How many varyings need a register at once.
 pub struct Demand {
     /// At each instruction.
-    pub at: Table<Block, Vec<u32>>,
+    pub at: BlockLists<u32>,
     /// The most in each block.
     pub peaks: Table<Block, u32>,
 }
 
 impl Demand {
+    /// With no block measured yet.
+    pub fn empty(function: &Function) -> Self {
+        let count = function.blocks.values().map(|data| data.instructions.len()).sum();
+        Self { at: BlockLists::new(function, count), peaks: Table::filled(function.blocks.len(), 0) }
+    }
+
     pub fn peak(&self) -> u32 {
         self.peaks.values().copied().max().unwrap_or(0)
     }

@@ -3,7 +3,7 @@
 use xebec_ir::{self as ir, Calling, Module, Query};
 use xebec_isa::message::Operation;
 
-use crate::machine::{Function, Op, Space};
+use crate::machine::{Instruction, Op, Space};
 
 bitflags::bitflags! {
     /// What a function does that its kernel must provide for.
@@ -50,9 +50,9 @@ impl Needs {
     }
 
     /// Those that show in the selected code.
-    pub(crate) fn of_code(function: &Function) -> Self {
+    pub(crate) fn of_code(code: &[Instruction]) -> Self {
         let mut needs = Self::empty();
-        for instruction in function.instructions() {
+        for instruction in code {
             match instruction.op {
                 Op::Fence(fence) if fence.unit == xebec_isa::SharedFunction::TypedGlobal => needs |= Self::IMAGE_FENCE,
                 Op::Barrier { .. } => needs |= Self::BARRIER,

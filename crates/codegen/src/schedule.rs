@@ -12,7 +12,7 @@ use xebec_ir::{Id, MatrixProduct, Table};
 use xebec_isa::message::Operation;
 
 use crate::calls::Window;
-use crate::liveness::{Demand, Liveness};
+use crate::liveness::{Demand, Liveness, VaryingSet};
 use crate::machine::{
     Block, Flag, Function, ImageMessage, Instruction, Lanes, Op, Operand, Shape, Space, Uniform, Varying,
 };
@@ -53,7 +53,14 @@ impl Budget {
     }
 }
 
-pub fn schedule(function: &mut Function, liveness: &Liveness, demand: &Demand, geometry: &Geometry, budget: Budget) {
+/// Gives the demand in the new order, for which it also marks the deaths, while each block is still in the cache.
+pub fn schedule(
+    function: &mut Function,
+    liveness: &Liveness,
+    demand: &Demand,
+    geometry: &Geometry,
+    budget: Budget,
+) -> Demand {
     let first_uniform = Resource::FIRST_REGISTER + function.varying_count;
     // Slots that are free here and there do not hold a matrix, so room for one is left over.
     let for_gaps = if function.has_matrices { MatrixProduct::DEPTH as u32 } else { 0 };
@@ -76,10 +83,13 @@ pub fn schedule(function: &mut Function, liveness: &Liveness, demand: &Demand, g
         }
     }
     let mut nodes = [Node::default(); WINDOW];
+    let (mut new_demand, mut live) = (Demand::empty(function), VaryingSet::new(function));
     for block in function.blocks.ids() {
         scheduler.schedule_block(function, block, liveness, &demand.at[block], &mut nodes);
+        liveness.mark_deaths_in(block, function, &mut live, &mut new_demand);
     }
     function.uniforms = scheduler.shapes;
+    new_demand
 }
 
 /// Anything whose reads and writes must keep their order: a kind of memory, a flag or a register.

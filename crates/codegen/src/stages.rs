@@ -10,6 +10,7 @@ use xebec_opt::{LoweredKernel, Uniformity};
 use crate::allocate::{self, Assignment, UniformDemand};
 use crate::calls::{Extent, Linkage, Role, Routine, Window};
 use crate::explain::{Recorder, Spill, SpillWatch, Trial, trials};
+use crate::finish::Finisher;
 use crate::frame::Frame;
 use crate::liveness::Liveness;
 use crate::machine::Function;
@@ -27,12 +28,24 @@ impl Times {
     pub fn all(&self) -> Vec<(&'static str, Duration)> {
         self.0.lock().expect("no thread panics while it records a time").clone()
     }
+
+    fn add(&self, name: &'static str, start: Instant) {
+        self.0.lock().expect("no thread panics while it records a time").push((name, start.elapsed()));
+    }
 }
 
 pub struct Stages<'a> {
     pub target: &'static Target,
     pub options: &'a Options,
     pub times: &'a Times,
+}
+
+const FITS: &str = "a frame in memory always fits";
+
+/// A function's machine IR, with what else the next stages need to know of its body.
+struct Selected {
+    function: Function,
+    first_tile: Option<Position>,
 }
 
 /// A function that has its registers.
@@ -51,7 +64,7 @@ pub struct Compiled {
 }
 
 impl Stages<'_> {
-    /// Completes what [`assign_alone`](Self::assign_alone) began. The kernel no longer needs its body.
+    /// Completes what [`assign_alone`](Self::assign_alone) began.
     pub fn encode_alone(
         &self,
         lowered: &LoweredKernel,
@@ -69,13 +82,14 @@ impl Stages<'_> {
         needs: Needs,
     ) -> Result<Compiled, Refusal> {
         features::check(source, self.target)?;
-        let room = Room { register_count: linkage.register_count, widths: &[linkage.simd] };
-        let assigned = self.assign_in_memory(source, &payload, &[room], Some(linkage))?;
+        let rooms = [Room { register_count: linkage.register_count, widths: &[linkage.simd] }];
+        let selected = self.select(source, None, &payload, &rooms, Some(linkage))?;
+        let assigned = self.assign(source, selected, &payload, &rooms, Some(linkage))?.expect(FITS);
         self.encode(source, assigned, payload, Some(linkage), needs)
     }
 
-    /// The stages up to assignment, for a kernel that calls nothing and has no stack.
-    pub fn assign_alone(&self, lowered: &LoweredKernel) -> Result<(Payload, Assigned), Refusal> {
+    /// The stages up to assignment, for a kernel that calls nothing and has no stack. It may lose its body.
+    pub fn assign_alone(&self, lowered: &mut LoweredKernel) -> Result<(Payload, Assigned), Refusal> {
         features::check(&lowered.function, self.target)?;
         let rooms = width::allowed_rooms(lowered, self.target, self.options)?;
         let source = &lowered.function;
@@ -83,40 +97,49 @@ impl Stages<'_> {
         // Only selection tells whether a small frame fits in registers. If it does not, selection runs again.
         if let Some((frame, uniformity)) = Frame::in_registers(lowered, self.target) {
             let payload = payload(frame)?;
-            if let Some(assigned) = self.assign(source, &uniformity, &payload, &rooms, None)? {
+            let selected = self.select(source, Some(uniformity), &payload, &rooms, None)?;
+            if let Some(assigned) = self.assign(source, selected, &payload, &rooms, None)? {
+                lowered.function = source.declaration();
                 return Ok((payload, assigned));
             }
         }
         let payload = payload(Frame::in_memory(lowered, rooms[0].widths[0], self.target)?)?;
-        let assigned = self.assign_in_memory(source, &payload, &rooms, None)?;
+        let selected = self.select(source, None, &payload, &rooms, None)?;
+        // The later stages take the memory that this frees.
+        if !self.options.explain {
+            lowered.function = source.declaration();
+        }
+        let assigned = self.assign(&lowered.function, selected, &payload, &rooms, None)?.expect(FITS);
         Ok((payload, assigned))
     }
 
-    fn assign_in_memory(
+    /// A frame in registers brings its own `uniformity`.
+    fn select(
         &self,
         source: &ir::Function,
+        uniformity: Option<Uniformity>,
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
-    ) -> Result<Assigned, Refusal> {
-        let uniformity = self.run("uniformity", || Uniformity::of(source));
-        Ok(self.assign(source, &uniformity, payload, rooms, linkage)?.expect("a frame in memory always fits"))
+    ) -> Result<Selected, Refusal> {
+        let uniformity = uniformity.unwrap_or_else(|| self.run("uniformity", || Uniformity::of(source)));
+        if source.may_have(ir::Contents::MATRIX) {
+            matrices::check(source, rooms, self.target)?;
+        }
+        let function = self.run("select", || select::select(source, &uniformity, payload, linkage, self.target));
+        Ok(Selected { function, first_tile: self.target.has_2d_blocks.then(|| features::first_tile(source)).flatten() })
     }
 
-    /// Gives `None` if the frame is in registers that cannot be spared.
+    /// Gives `None` if the frame is in registers that cannot be spared. Only an explanation needs the source's body.
     fn assign(
         &self,
         source: &ir::Function,
-        uniformity: &Uniformity,
+        Selected { mut function, first_tile }: Selected,
         payload: &Payload,
         rooms: &[Room],
         linkage: Option<&Linkage>,
     ) -> Result<Option<Assigned>, Refusal> {
         let (target, options, window) = (self.target, self.options, linkage.map(Window::new));
-        if source.may_have(ir::Contents::MATRIX) {
-            matrices::check(source, rooms, target)?;
-        }
-        let mut function = self.run("select", || select::select(source, uniformity, payload, linkage, target));
         self.run("clean", || clean::clean(&mut function));
         let needs_guards = target.workarounds.guard_unmasked;
         if needs_guards {
@@ -125,7 +148,7 @@ impl Stages<'_> {
         self.run("uniform-phis", || uniform_phis::remove_uniform_phis(&mut function, needs_guards));
         let liveness = self.run("liveness", || Liveness::new(&function));
         let liveness = liveness.map_err(|reason| Refusal::new(source, Position::default(), reason))?;
-        let demand = self.run("demand", || liveness.mark_deaths(&mut function));
+        let mut demand = self.run("demand", || liveness.mark_deaths(&mut function));
         let mut all_trials = Vec::new();
         let chosen = self.run("width", || {
             let (demand, uniforms, messages) = (demand.peak(), UniformDemand::new(&function), function.messages());
@@ -137,7 +160,7 @@ impl Stages<'_> {
         });
         let Some((geometry, uniform_registers)) = chosen else { return Ok(None) };
         features::check_payload(source, &geometry)?;
-        features::check_tiles(source, &geometry)?;
+        features::check_tiles(source, first_tile, &geometry)?;
         function.scratch_bytes += payload.frame.scratch_bytes(geometry.simd);
         let watch = SpillWatch::new(&function, &demand, geometry.budget(uniform_registers));
         let mut recorder = options.explain.then(|| {
@@ -145,12 +168,11 @@ impl Stages<'_> {
             Recorder::start(source, &mut function, (&liveness, &demand), trials, payload.frame, linkage)
         });
         let budget = Budget::new(&geometry, demand.peak(), uniform_registers);
-        self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
-        drop(demand);
+        demand = self.run("schedule", || schedule::schedule(&mut function, &liveness, &demand, &geometry, budget));
         if let Some(recorder) = &mut recorder {
-            recorder.scheduled(&mut function, &liveness);
+            recorder.scheduled(&function, &demand);
         }
-        let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, geometry));
+        let assignment = self.run("assign", || allocate::assign_registers(&mut function, &liveness, &demand, geometry));
         let assignment = assignment.ok_or_else(|| features::too_few_registers(source, geometry.simd))?;
         let spill = watch.spill(&source.name, &function, recorder.as_deref());
         if let Some(recorder) = &mut recorder {
@@ -175,24 +197,30 @@ impl Stages<'_> {
                 .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         }
         payload.choose_local_ids(source, assignment.partition.geometry.simd, self.target);
-        let emitted =
-            self.run("emit", || emit::emit(&function, &assignment, &payload, linkage, self.options.flush_denormals));
-        self.check_scratch(source, emitted.scratch_end)?;
-        let own_needs = Needs::of_code(&function);
-        drop(function);
         let finishing = finish::Options {
             large_register_file: assignment.partition.geometry.register_count > self.target.register_count,
             validate: check,
             wait_for_everything: self.options.plain_scoreboard,
             callees_need_fence: needs.intersects(Needs::FENCE_BEFORE_END | Needs::POINTER_CALLS),
         };
+        let mut finisher = Finisher::new(self.target, finishing);
+        let mut start = Instant::now();
+        let emitted =
+            emit::emit(&function, &assignment, &payload, linkage, self.options.flush_denormals, &mut |piece| {
+                self.times.add("emit", start);
+                self.run("finish", || finisher.take(piece));
+                start = Instant::now();
+            });
+        self.times.add("emit", start);
+        self.check_scratch(source, emitted.scratch_end)?;
+        let mut needs = needs | function.needs;
+        drop(function);
         let mut code = self
-            .run("finish", || finish::finish(emitted.listing, self.target, finishing))
+            .run("finish", || finisher.finish(emitted.listing))
             .unwrap_or_else(|fault| panic!("in `{name}`: {fault}"));
         let explanation = recorder.map(|recorder| recorder.finish(&mut code));
 
         let partition = &assignment.partition;
-        let mut needs = needs | own_needs;
         needs.set(Needs::FENCE_BEFORE_END, code.needs_fence);
         let mut extent = Extent { scratch_end: emitted.scratch_end, ..Extent::NOTHING };
         if let Some(&Linkage { frame_end, outgoing, calls_by_stack, .. }) = linkage {
@@ -224,7 +252,7 @@ impl Stages<'_> {
     fn run<T>(&self, name: &'static str, stage: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let result = stage();
-        self.times.0.lock().expect("no thread panics while it records a time").push((name, start.elapsed()));
+        self.times.add(name, start);
         result
     }
 }

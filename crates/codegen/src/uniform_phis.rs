@@ -56,7 +56,7 @@ fn copy_along_edge(
     // The copies happen at once, so a phi that feeds another is saved first.
     for (_, source) in copies.iter_mut().filter(|copy| is_back_edge && is_phi(copy.1)) {
         let saved = function.new_uniform(Shape::Dword);
-        function.blocks[from].instructions.push(copy(saved, std::mem::replace(source, saved)));
+        function.blocks[from].append(copy(saved, std::mem::replace(source, saved)));
     }
     for (index, &(phi, source)) in copies.iter().enumerate() {
         let mut instruction = copy(phi, source);
@@ -74,7 +74,7 @@ fn copy_along_edge(
         {
             continue;
         }
-        function.blocks[from].instructions.push(instruction);
+        function.blocks[from].append(instruction);
     }
 }
 

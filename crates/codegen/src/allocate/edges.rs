@@ -3,8 +3,8 @@
 //! An edge's moves run only in the lanes that take it, so a branch needs no extra block for them.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::Table;
 
+use crate::block_lists::BlockLists;
 use crate::machine::{Block, Function, Instruction, Lanes, Op, Varying};
 use crate::registers::Partition;
 
@@ -15,29 +15,34 @@ pub enum Location {
     Memory(Varying),
 }
 
-/// What is in slots at the two ends of a block. Everything else that is live is in its memory.
-pub struct Boundary {
+/// What is in slots at the two ends of each block. Everything else that is live is in its memory.
+pub struct Boundaries {
     /// Without the phis.
-    pub entry: Vec<(Varying, u8)>,
+    pub entry: BlockLists<(Varying, u8)>,
     /// Sorted.
-    pub exit: Vec<(Varying, u8)>,
+    pub exit: BlockLists<(Varying, u8)>,
 }
 
-impl Boundary {
-    /// Where the block leaves a live value.
-    pub fn location(&self, varying: Varying) -> Location {
-        let found = self.exit.binary_search_by_key(&varying, |resident| resident.0);
-        found.map_or(Location::Memory(varying), |index| Location::Slot(self.exit[index].1))
+impl Boundaries {
+    pub fn new(function: &Function) -> Self {
+        Self { entry: BlockLists::new(function, 0), exit: BlockLists::new(function, 0) }
+    }
+
+    /// Where a block leaves a live value.
+    pub fn location(&self, block: Block, varying: Varying) -> Location {
+        let exit = &self.exit[block];
+        let found = exit.binary_search_by_key(&varying, |resident| resident.0);
+        found.map_or(Location::Memory(varying), |index| Location::Slot(exit[index].1))
     }
 }
 
-pub fn connect_blocks(function: &mut Function, boundaries: &Table<Block, Boundary>, partition: &Partition) {
+pub fn connect_blocks(function: &mut Function, boundaries: &Boundaries, partition: &Partition) {
     for from in function.blocks.ids() {
         let exit = function.blocks[from].exit;
         for (index, &to) in exit.successors().iter().enumerate() {
             let target = &function.blocks[to];
             let edge = target.predecessors.iter().position(|&block| block == from).expect("the edge exists");
-            let kept = boundaries[to].entry.iter().map(|&(varying, slot)| (Location::Slot(slot), varying));
+            let kept = boundaries.entry[to].iter().map(|&(varying, slot)| (Location::Slot(slot), varying));
             let merged = target.phis.iter().filter_map(|phi| {
                 let place = if phi.in_memory {
                     Location::Memory(phi.result.varying()?)
@@ -46,7 +51,7 @@ pub fn connect_blocks(function: &mut Function, boundaries: &Table<Block, Boundar
                 };
                 Some((place, phi.sources[edge]?.varying()?))
             });
-            let copies = kept.chain(merged).map(|(place, varying)| (place, boundaries[from].location(varying)));
+            let copies = kept.chain(merged).map(|(place, varying)| (place, boundaries.location(from, varying)));
             let copies: Vec<_> = copies.filter(|copy| copy.0 != copy.1).collect();
             if copies.is_empty() {
                 continue;

@@ -19,7 +19,7 @@ use xebec_ir::Table;
 pub use self::check::check_assignment;
 use self::slot_sets::ManySlots;
 pub use self::uniforms::UniformDemand;
-use crate::liveness::Liveness;
+use crate::liveness::{Demand, Liveness};
 use crate::machine::{Function, Slots, Uniform, Varying};
 use crate::registers::{Geometry, Partition, RESERVED_SLOTS, RESERVED_SLOTS_WITH_SPILLS};
 
@@ -33,8 +33,12 @@ pub struct Assignment {
 }
 
 /// Gives `None` if the calling convention leaves too few registers.
-pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: Geometry) -> Option<Assignment> {
-    let demand = liveness.mark_deaths(function);
+pub fn assign_registers(
+    function: &mut Function,
+    liveness: &Liveness,
+    demand: &Demand,
+    geometry: Geometry,
+) -> Option<Assignment> {
     let peak = demand.peak();
 
     // When both kinds cannot fit, uniforms keep up to a quarter of the file: a spilled one is reloaded for every read.
@@ -49,6 +53,6 @@ pub fn assign_registers(function: &mut Function, liveness: &Liveness, geometry: 
         true => varyings::assign_varyings::<Slots>,
         false => varyings::assign_varyings::<ManySlots>,
     };
-    let memory = assign(function, liveness, &demand, &partition, &placement.bytes);
+    let memory = assign(function, liveness, demand, &partition, &placement.bytes);
     Some(Assignment { partition, uniforms: placement.bytes, memory })
 }

@@ -47,10 +47,10 @@ fn rotating_loop(count: usize) -> LoweredKernel {
     LoweredKernel { function, local_size: 0, private_size: 0, uses_stack: false, callees: Vec::new() }
 }
 
-fn assigned(kernel: LoweredKernel, register_limit: Option<u32>) -> (Function, Assignment) {
+fn assigned(mut kernel: LoweredKernel, register_limit: Option<u32>) -> (Function, Assignment) {
     let options = Options { simd: Some(8), register_limit, ..Options::default() };
     let (_, Assigned { function, assignment, .. }) =
-        Stages { target: &DG2, options: &options, times: &Default::default() }.assign_alone(&kernel).unwrap();
+        Stages { target: &DG2, options: &options, times: &Default::default() }.assign_alone(&mut kernel).unwrap();
     assert_eq!(check_assignment(&function, &assignment), Ok(()));
     (function, assignment)
 }
@@ -85,7 +85,7 @@ fn any_missing_move_on_the_back_edge_is_caught() {
         assert!(moves.len() >= 23);
         assert_eq!(moves.iter().any(|added| matches!(added.op, Op::Fill { .. })), register_limit.is_some());
         for index in 0..moves.len() {
-            function.blocks[body].edge_moves[0] = [&moves[..index], &moves[index + 1..]].concat();
+            function.blocks[body].edge_moves[0] = [&moves[..index], &moves[index + 1..]].concat().into();
             assert!(check_assignment(&function, &assignment).is_err(), "{:?}", moves[index].op);
         }
     }

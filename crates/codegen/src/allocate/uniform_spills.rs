@@ -16,8 +16,8 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
         homes[uniform] = Some(function.scratch_bytes);
         function.scratch_bytes += bytes_of(function.uniforms[uniform]);
     }
+    let mut code = Vec::new();
     for block in function.blocks.ids() {
-        let mut code = Vec::new();
         for mut instruction in std::mem::take(&mut function.blocks[block].instructions) {
             let mut store = None;
             for index in 0..instruction.operands.len() {
@@ -59,7 +59,7 @@ pub fn spill_uniforms(function: &mut Function, geometry: &Geometry, spilled: imp
             code.push(instruction);
             code.extend(store);
         }
-        function.blocks[block].instructions = code;
+        function.blocks[block].set_instructions(&mut code);
     }
 }
 

@@ -50,15 +50,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles several kernels. All those without calls get their registers before any is encoded.
-    pub fn compile_together(&self, kernels: Vec<LoweredKernel>) -> Vec<Result<Kernel, Refusal>> {
+    pub fn compile_together(&self, mut kernels: Vec<LoweredKernel>) -> Vec<Result<Kernel, Refusal>> {
         let stages = self.stages();
         let is_alone = |lowered: &LoweredKernel| lowered.callees.is_empty() && !lowered.uses_stack;
         let assigned: Vec<_> =
-            kernels.iter().map(|lowered| is_alone(lowered).then(|| stages.assign_alone(lowered))).collect();
-        let complete = |(mut lowered, assigned): (LoweredKernel, Option<Result<_, _>>)| {
+            kernels.iter_mut().map(|lowered| is_alone(lowered).then(|| stages.assign_alone(lowered))).collect();
+        let complete = |(lowered, assigned): (LoweredKernel, Option<Result<_, _>>)| {
             let Some(assigned) = assigned else { return self.compile_with_calls(&lowered) };
-            // The listing is the largest thing in a build, and takes the memory that this frees.
-            lowered.function = lowered.function.declaration();
             let Compiled { routine, payload, geometry } = stages.encode_alone(&lowered, assigned?)?;
             let (needs, scratch_bytes) = (routine.needs, routine.extent.scratch_end);
             let second_entry = routine.code.second_entry_offset;

@@ -61,14 +61,15 @@ impl Compiler<'_> {
         let mut placeholder = ir::Function::new("", Vec::new(), Type::Void);
         let entry = placeholder.add_block();
         placeholder.set_terminator(entry, ir::Terminator::Return(None));
-        let placeholder = LoweredKernel {
+        let mut placeholder = LoweredKernel {
             function: placeholder,
             local_size: 0,
             private_size: 0,
             uses_stack: false,
             callees: Vec::new(),
         };
-        let compiled = self.stages().encode_alone(&placeholder, self.stages().assign_alone(&placeholder)?)?;
+        let assigned = self.stages().assign_alone(&mut placeholder)?;
+        let compiled = self.stages().encode_alone(&placeholder, assigned)?;
         let mut linker = Linker::new(compiled.routine);
 
         let (mut variants, mut callees, mut needs) = (Vec::new(), Vec::new(), Needs::default());

@@ -237,18 +237,18 @@ impl Emitter<'_> {
             isa::Instruction::mov(1, kept.destination(Type::UD), shared.scalar(Type::UD)).at_lane(SPARE_LANE).no_mask(),
         );
 
-        let [second, end, after] = [(); 3].map(|()| self.label_here());
+        let [second, end, after] = [(); 3].map(|()| self.listing.new_labels(1));
         let [goto, join] =
             [Opcode::Goto, Opcode::Join].map(|opcode| isa::Instruction::branch(opcode, self.geometry.simd));
         self.branch(goto.predicated(flag, true), second, Some(second));
         self.call_address(address);
         self.branch(goto, second, Some(end));
-        self.place(second);
+        self.listing.place(second);
         self.branch(join, end, None);
         self.call_address(kept.scalar(Type::UD));
-        self.place(end);
+        self.listing.place(end);
         self.branch(join, after, None);
-        self.place(after);
+        self.listing.place(after);
     }
 
     /// Saves or restores whole registers, at an offset in the frame in scratch memory.

@@ -13,11 +13,15 @@ use xebec_isa::{self as isa, Opcode};
 
 use super::Emitter;
 use super::pipes::Pipes;
-use crate::finish::{Label, Line};
+use crate::finish::{Label, Line, Listing};
 use crate::machine::{Block, BlockData, Exit, Function, Instruction, Slots, Test};
 
 /// With lanes parked at more points than this, every slot is taken to be in use.
 const MAX_PENDING_POINTS: usize = 64;
+
+/// So many lines are finished while they are still in the cache. A cut may cost a needless wait, and so may each label
+/// that is reached across it.
+pub(super) const PIECE_LINES: usize = 4096;
 
 /// A place that control can go to. They are in the order of the code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,22 +89,23 @@ impl Flow {
         if self.pending.len() > MAX_PENDING_POINTS {
             return Slots::MAX;
         }
-        let slots =
-            |&Point(block, stage): &Point| function.blocks[block].occupied[usize::from(stage == Stage::AfterLoop)];
+        let slots = |&Point(block, stage): &Point| function.occupied[block][usize::from(stage == Stage::AfterLoop)];
         self.pending.iter().map(slots).fold(0, |all, each| all | each)
     }
 }
 
 impl Emitter<'_> {
-    pub(super) fn blocks(&mut self) {
+    /// Outside loops, a listing that has grown long goes to `take_piece`, if there is one.
+    pub(super) fn blocks(&mut self, mut take_piece: Option<&mut dyn FnMut(&mut Listing)>) {
         let function = self.function;
-        let mut flow = Flow { first_label: self.listing.labels.len() as u32, pending: BTreeSet::new() };
+        let first_label = self.listing.new_labels(Point::PER_BLOCK as usize * function.blocks.len() + 1).0;
+        let mut flow = Flow { first_label, pending: BTreeSet::new() };
         let end = Point(Block::new(function.blocks.len()), Stage::Join);
-        self.listing.labels.resize(end.label(flow.first_label).0 as usize + 1, 0);
         let parking: Table<Block, _> =
             function.blocks.iter().map(|(block, data)| parking_points(block, data)).collect();
         let exits = loop_exits(function, &parking);
 
+        let mut last_latch = None;
         for (block, data) in function.blocks.iter() {
             self.position = data.instructions.first().map_or(data.position, |first| first.position);
             self.arrive(Point(block, Stage::Join), &mut flow);
@@ -114,7 +119,17 @@ impl Emitter<'_> {
                 self.parked_slots = flow.parked_slots(function);
             }
             self.private_areas = 0;
-            data.instructions.iter().for_each(|instruction| self.instruction(instruction));
+            last_latch = last_latch.max(data.latch);
+            for instruction in &data.instructions {
+                self.instruction(instruction);
+                if self.listing.lines.len() >= PIECE_LINES
+                    && let Some(take_piece) = &mut take_piece
+                    && last_latch < Some(block)
+                    && self.listing.can_be_cut()
+                {
+                    take_piece(&mut self.listing);
+                }
+            }
             self.position = data.position;
 
             let (test, targets) = match data.exit {
@@ -150,12 +165,13 @@ impl Emitter<'_> {
 
     /// Places a point's label, and a `join` if lanes may be parked there.
     fn arrive(&mut self, point: Point, flow: &mut Flow) {
-        self.place(point.label(flow.first_label));
+        self.listing.place(point.label(flow.first_label));
         if flow.pending.remove(&point) {
             let join = isa::Instruction::branch(Opcode::Join, self.geometry.simd);
             let at = self.listing.lines.len();
             self.push(join);
-            let jip = flow.pending.first().map_or_else(|| self.label_here(), |next| next.label(flow.first_label));
+            let jip =
+                flow.pending.first().map_or_else(|| self.listing.label_here(), |next| next.label(flow.first_label));
             self.listing.lines[at].jip = Some(jip);
         }
     }
@@ -168,15 +184,5 @@ impl Emitter<'_> {
 
     pub(super) fn branch(&mut self, instruction: isa::Instruction, jip: Label, uip: Option<Label>) {
         self.push_line(Line { jip: Some(jip), uip, ..Line::new(instruction, self.position.0) });
-    }
-
-    /// Puts a label before the next instruction.
-    pub(super) fn place(&mut self, label: Label) {
-        self.listing.labels[label.0 as usize] = self.listing.lines.len() as u32;
-    }
-
-    pub(super) fn label_here(&mut self) -> Label {
-        self.listing.labels.push(self.listing.lines.len() as u32);
-        Label(self.listing.labels.len() as u32 - 1)
     }
 }

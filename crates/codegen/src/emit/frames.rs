@@ -22,7 +22,7 @@ const SOFTWARE_EXCEPTION: u32 = 1 << 29;
 impl Emitter<'_> {
     pub(super) fn linked_function(&mut self, linkage: &Linkage, payload: &Payload) {
         self.set_up_spills();
-        self.blocks();
+        self.blocks(None);
         self.clobbers |= self.written_registers();
         match linkage.role {
             Role::Kernel => {
@@ -217,12 +217,12 @@ impl Emitter<'_> {
 
     /// Puts what `write` emits in front of everything so far.
     fn at_start(&mut self, write: impl FnOnce(&mut Self)) {
-        let (mut body, labels) = (std::mem::take(&mut self.listing.lines), self.listing.labels.len());
+        let (mut body, labels) = (std::mem::take(&mut self.listing.lines), self.listing.label_count());
         self.position.0 = body[0].position;
         self.payload_header = None;
         write(self);
-        let length = self.listing.lines.len() as u32;
-        self.listing.labels[..labels].iter_mut().for_each(|line| *line += length);
+        let length = self.listing.lines.len();
+        self.listing.move_labels(|label, line| if (label.0 as usize) < labels { line + length } else { line });
         self.listing.lines.append(&mut body);
     }
 }

@@ -24,7 +24,7 @@ use self::pipes::Pipes;
 use crate::allocate::Assignment;
 use crate::calls::{Linkage, Patch, Registers};
 use crate::finish::{Line, Listing};
-use crate::machine::{Flag, Function, Instruction, Lanes, Op, Operand, Place, Predicate, Slots, Uniform};
+use crate::machine::{Bits, Flag, Function, Instruction, Lanes, Op, Operand, Place, Predicate, Slots, Uniform};
 use crate::payload::Payload;
 use crate::registers::{Geometry, Partition};
 
@@ -42,12 +42,14 @@ pub struct Emitted {
     pub scratch_end: u32,
 }
 
+/// A long kernel without calls hands its listing to `take_piece` now and then, and the result has the rest.
 pub fn emit(
     function: &Function,
     assignment: &Assignment,
     payload: &Payload,
     linkage: Option<&Linkage>,
     flush_denormals: bool,
+    take_piece: &mut dyn FnMut(&mut Listing),
 ) -> Emitted {
     let mut emitter = Emitter {
         function,
@@ -69,38 +71,40 @@ pub fn emit(
         pipes: Pipes::default(),
         stale_factors: None,
     };
-    emitter.listing.lines.reserve(expected_lines(function, emitter.geometry));
+    emitter.listing.lines.reserve(expected_lines(function, emitter.geometry, linkage.is_none()));
     if let Some(linkage) = linkage {
         emitter.linked_function(linkage, payload);
     } else {
+        emitter.listing.indirect_reach = emitter.indirect_reach();
         emitter.prologue(payload);
         emitter.set_up_spills();
-        emitter.blocks();
+        emitter.blocks(Some(take_piece));
         emitter.end_thread();
-        emitter.listing.indirect_reach = emitter.indirect_reach();
     }
     let Emitter { listing, patches, clobbers, scratch_end, .. } = emitter;
     Emitted { listing, patches, clobbers, scratch_end }
 }
 
-/// Somewhat more than most functions get: growing would copy everything, and room to spare makes the heap grow.
-fn expected_lines(function: &Function, geometry: &Geometry) -> usize {
+/// Somewhat more than most functions hold at once: growing would copy everything, and room to spare makes the heap grow.
+fn expected_lines(function: &Function, geometry: &Geometry, may_be_cut: bool) -> usize {
     /// For the start and the end of a thread.
     const FIXED: usize = 48;
     /// A larger listing grows without being copied, and a guess that is too high would run into a cap on memory.
     const MOST: usize = 1 << 17;
+    let has_loop = || function.blocks.values().any(|block| block.latch.is_some());
+    let most = if may_be_cut && !has_loop() { flow::PIECE_LINES * 5 / 4 } else { MOST };
     let halves = usize::from(geometry.halves());
     let lines = |instruction: &Instruction| match (instruction.op, instruction.lanes) {
         (Op::Alu(_) | Op::Math(_) | Op::Boolean(_), Lanes::One) => 1,
         (Op::Alu(_) | Op::Math(_) | Op::Boolean(_) | Op::Move { .. }, _) => halves,
         _ => 4 * halves,
     };
-    let blocks = function.blocks.values().map(|block| {
-        let moves: usize = block.edge_moves.iter().map(Vec::len).sum();
+    let mut blocks = function.blocks.values().map(|block| {
+        let moves: usize = block.edge_moves.iter().map(|moves| moves.len()).sum();
         block.instructions.iter().map(lines).sum::<usize>() + moves * halves + 2
     });
-    let count: usize = blocks.sum();
-    (count + count / 8 + FIXED).min(MOST)
+    let count = blocks.try_fold(0, |sum, lines| Some(sum + lines).filter(|&sum| sum < most)).unwrap_or(most);
+    (count + count / 8 + FIXED).min(most)
 }
 
 /// [`Partition::register`] in bytes, worked out once.
@@ -397,8 +401,8 @@ impl Emitter<'_> {
     #[inline(always)]
     fn inline_source(&self, operand: Operand, group: Group) -> Source {
         let stride = match operand.place {
-            Place::Immediate(bits) => return Source::immediate(operand.ty, bits.into()),
-            Place::TimesWidth(bits) => {
+            Place::Immediate(Bits(bits)) => return Source::immediate(operand.ty, bits.into()),
+            Place::TimesWidth(Bits(bits)) => {
                 return Source::immediate(operand.ty, u64::from(bits) * u64::from(self.geometry.simd));
             }
             Place::Varying(_) => elements_per_dword(operand.ty),

@@ -26,14 +26,9 @@ impl Emitter<'_> {
             self.compute_local_ids(payload);
         } else if payload.local_id_axes > 0 && self.geometry.target.loads_own_payload {
             self.load_local_ids(payload);
-            self.listing.second_entry = Some(self.label_here());
+            self.listing.second_entry = Some(self.listing.label_here());
         }
-        if has_calls
-            || function
-                .instructions()
-                .flat_map(|instruction| &instruction.operands)
-                .any(|operand| operand.ty.is_float())
-        {
+        if has_calls || function.has_floats {
             let mode = if self.flush_denormals { KEEP_DENORMALS & !KEEP_SINGLE_DENORMALS } else { KEEP_DENORMALS };
             self.scalar(Opcode::Or, Register::CONTROL, Register::CONTROL.scalar(Type::UD), Source::uw(mode));
         }

@@ -86,10 +86,9 @@ impl Recorder {
 
     /// Measures what is live in the new order.
     #[cold]
-    pub fn scheduled(&mut self, function: &mut Function, liveness: &Liveness) {
-        let live = liveness.mark_deaths(function);
-        for (data, live) in function.blocks.values().zip(live.at.values()) {
-            for (instruction, &live) in data.instructions.iter().zip(live) {
+    pub fn scheduled(&mut self, function: &Function, demand: &Demand) {
+        for (block, data) in function.blocks.iter() {
+            for (instruction, &live) in data.instructions.iter().zip(&demand.at[block]) {
                 self.points[index_of(instruction.position)].run.live = live;
             }
         }

@@ -12,18 +12,19 @@ use super::{Label, Listing};
 
 pub(super) struct Block {
     pub lines: Range<usize>,
+    /// Those in this piece.
     pub successors: SmallVec<[u32; 3]>,
 }
 
-/// The blocks in the listing's order. `branches` are the lines that have a JIP.
-pub(super) fn blocks(listing: &Listing, branches: &[usize]) -> Vec<Block> {
-    let line_of = |label: Label| listing.labels[label.0 as usize] as usize;
-    let mut starts: Vec<usize> =
-        listing.second_entry.map(line_of).into_iter().chain([0, listing.lines.len()]).collect();
+/// The blocks in the listing's order. `branches` are the lines that have a JIP, and `entries` those that earlier pieces
+/// branch to.
+pub(super) fn blocks(listing: &Listing, branches: &[usize], entries: Vec<usize>) -> Vec<Block> {
+    let line_of = |label: Label| listing.line_of(label);
+    let mut starts = entries;
+    starts.extend(listing.second_entry.and_then(line_of).into_iter().chain([0, listing.lines.len()]));
     for &index in branches {
-        let line = &listing.lines[index];
         starts.push(index + 1);
-        starts.extend(line.jip.into_iter().chain(line.uip).map(line_of));
+        starts.extend(listing.lines[index].targets().filter_map(line_of));
     }
     starts.sort_unstable();
     starts.dedup();
@@ -33,7 +34,7 @@ pub(super) fn blocks(listing: &Listing, branches: &[usize]) -> Vec<Block> {
         let last = &listing.lines[bounds[1] - 1];
         let always_jumps = last.instruction.opcode == Opcode::Jmpi && last.instruction.predicate.is_none();
         let falls_through = !always_jumps && bounds[1] < listing.lines.len();
-        let targets = last.jip.into_iter().chain(last.uip).map(|label| block_at(line_of(label)));
+        let targets = last.targets().filter_map(line_of).map(block_at);
         let mut successors: SmallVec<_> =
             falls_through.then_some(index as u32 + 1).into_iter().chain(targets).collect();
         successors.dedup();

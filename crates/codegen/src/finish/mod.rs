@@ -9,8 +9,12 @@ mod listing;
 mod scoreboard;
 mod workarounds;
 
+use layout::Writer;
 pub(crate) use layout::{IMMEDIATE_OFFSET, padded};
+use listing::Piece;
 pub use listing::{Code, Label, Line, Listing};
+use scoreboard::Carried;
+use workarounds::Workarounds;
 use xebec_isa::{Format, Instruction, Opcode, Target, Violation};
 
 /// How to finish a kernel.
@@ -45,34 +49,75 @@ impl InvalidInstruction {
     }
 }
 
-/// Turns a kernel or a function into machine code.
-///
-/// # Panics
-/// If the listing is empty, or a label is not before one of its lines.
-pub fn finish(mut listing: Listing, target: &Target, options: Options) -> Result<Code, InvalidInstruction> {
-    let needs_fence = workarounds::apply(&mut listing, target, options);
-    let validate = options.validate || cfg!(debug_assertions);
-    let mut branches = Vec::new();
-    for (index, line) in listing.lines.iter().enumerate() {
-        let mut result = check_control_flow(line, index + 1 == listing.lines.len());
-        if validate {
-            result = result
-                .and_then(|()| xebec_isa::validate(&layout::with_offsets(line, |_| 16), target))
-                .and_then(|()| workarounds::check(&line.instruction, target));
-        }
-        result.map_err(|violation| InvalidInstruction::new(line, violation))?;
-        if line.jip.is_some() {
-            branches.push(index);
-        }
+/// Turns a listing into machine code. A kernel's may come in pieces, so that a long one never exists whole.
+pub struct Finisher<'a> {
+    target: &'a Target,
+    options: Options,
+    has_begun: bool,
+    workarounds: Workarounds,
+    carried: Carried,
+    writer: Writer<'a>,
+    fault: Option<InvalidInstruction>,
+}
+
+impl<'a> Finisher<'a> {
+    /// One for a single kernel or function.
+    pub fn new(target: &'a Target, options: Options) -> Self {
+        let (workarounds, carried, writer) = (Workarounds::default(), Carried::default(), Writer::new(target));
+        Finisher { target, options, has_begun: false, workarounds, carried, writer, fault: None }
     }
-    let syncs = match options.wait_for_everything {
-        true => scoreboard::wait_for_everything(&mut listing, target),
-        false => {
-            let blocks = blocks::blocks(&listing, &branches);
-            scoreboard::annotate(&mut listing, &blocks, target, options.large_register_file)
+
+    /// Takes a kernel's lines so far out of its listing. No later branch may go back to any of them.
+    ///
+    /// # Panics
+    /// Unless the listing [can be cut](Listing::can_be_cut).
+    pub fn take(&mut self, listing: &mut Listing) {
+        assert!(listing.can_be_cut());
+        if self.fault.is_none() {
+            self.fault = self.add(listing, false).err();
         }
-    };
-    Ok(Code { needs_fence, ..layout::lay_out(&listing, &syncs, target)? })
+        listing.clear();
+    }
+
+    /// Takes the last piece, and gives the code of all, or the first fault in any.
+    ///
+    /// # Panics
+    /// If the listing is empty, or a branch's label is not before a line.
+    pub fn finish(mut self, mut listing: Listing) -> Result<Code, InvalidInstruction> {
+        self.fault.take().map_or(Ok(()), Err)?;
+        self.add(&mut listing, true)?;
+        Ok(Code { needs_fence: self.workarounds.needs_fence(), ..self.writer.end(&listing)? })
+    }
+
+    fn add(&mut self, listing: &mut Listing, is_last: bool) -> Result<(), InvalidInstruction> {
+        let (target, options) = (self.target, self.options);
+        let (is_first, is_function) =
+            (!std::mem::replace(&mut self.has_begun, true), is_last && !listing.ends_thread());
+        let piece = Piece { starts_kernel: is_first && !is_function, starts_function: is_function, is_last };
+        self.workarounds.apply(listing, piece, target, options);
+        let validate = options.validate || cfg!(debug_assertions);
+        let mut branches = Vec::new();
+        for (index, line) in listing.lines.iter().enumerate() {
+            let mut result = check_control_flow(line, is_last && index + 1 == listing.lines.len());
+            if validate {
+                result = result
+                    .and_then(|()| xebec_isa::validate(&layout::with_offsets(line, |_| 16), target))
+                    .and_then(|()| workarounds::check(&line.instruction, target));
+            }
+            result.map_err(|violation| InvalidInstruction::new(line, violation))?;
+            if line.jip.is_some() {
+                branches.push(index);
+            }
+        }
+        let syncs = match options.wait_for_everything {
+            true => scoreboard::wait_for_everything(listing, &mut self.carried, target),
+            false => {
+                let blocks = blocks::blocks(listing, &branches, self.carried.entries(listing));
+                scoreboard::annotate(listing, piece, &blocks, &mut self.carried, target, options.large_register_file)
+            }
+        };
+        self.writer.lay_out(listing, &syncs)
+    }
 }
 
 /// Nothing is left running across these, so each function's scoreboard is worked out alone.

@@ -11,62 +11,79 @@ use xebec_isa::{
     SharedFunction, Source, Target, Type, Violation,
 };
 
-use super::{Line, Listing, Options};
+use super::{Line, Listing, Options, Piece};
 
-/// Changes and adds the instructions that the target's faults call for. Says whether the code has writes to fence.
-pub(super) fn apply(listing: &mut Listing, target: &Target, options: Options) -> bool {
-    let faults = &target.workarounds;
-    let (mut written, mut passes_by) = ([false; 2], false);
-    for Line { instruction, .. } in &mut listing.lines {
-        let Some(message) = message(instruction) else { continue };
-        if faults.wide_fence_invalidates {
-            invalidate_in_wide_fence(instruction, &message, target);
+/// What the workarounds have seen of the lines so far.
+#[derive(Default)]
+pub(super) struct Workarounds {
+    /// Whether the data port writes global memory, and local memory.
+    written: [bool; 2],
+    passes_by_l1: bool,
+    last_in_float_pipe: Option<Instruction>,
+}
+
+impl Workarounds {
+    /// Whether the code has writes to fence.
+    pub(super) fn needs_fence(&self) -> bool {
+        self.written.contains(&true) || self.passes_by_l1
+    }
+
+    /// Changes and adds the instructions that the target's faults call for.
+    pub(super) fn apply(&mut self, listing: &mut Listing, piece: Piece, target: &Target, options: Options) {
+        let faults = &target.workarounds;
+        for Line { instruction, .. } in &mut listing.lines {
+            let Some(message) = message(instruction) else { continue };
+            if faults.wide_fence_invalidates {
+                invalidate_in_wide_fence(instruction, &message, target);
+            }
+            if let Some(is_local) = written_memory(&message).filter(|_| faults.fence_all_writes_before_end) {
+                self.written[usize::from(is_local)] = true;
+            }
+            self.passes_by_l1 |= faults.fence_before_end && passes_by_l1(&message);
         }
-        if let Some(is_local) = written_memory(&message).filter(|_| faults.fence_all_writes_before_end) {
-            written[usize::from(is_local)] = true;
+        if faults.stale_read_suppression {
+            insert_where(listing, dummy_selects()[0], may_leave_stale_operands);
         }
-        passes_by |= faults.fence_before_end && passes_by_l1(&message);
-    }
-    if faults.stale_read_suppression {
-        insert_where(listing, dummy_selects()[0], may_leave_stale_operands);
-    }
-    if faults.float_read_suppression {
-        let mut last = None;
-        insert_where(listing, dummy_selects()[1], |instruction| switches_float_path(instruction, &mut last));
-    }
-    if target.packs_in_place {
-        spread_null_words(listing);
-    }
-    let [global, local] = written;
-    let needs_fence = global || local || passes_by;
-    if !listing.ends_thread() {
-        return needs_fence;
-    }
-    if faults.fence_before_end && (needs_fence || options.callees_need_fence) {
-        let fence = Fence { unit: SharedFunction::UntypedGlobal, scope: FenceScope::Tile, flush: Flush::NoneInScope };
-        insert(listing, listing.lines.len() - 1, &awaited(Message::Fence(fence), 1, target, options));
-    }
-    for (local, is_written) in [(false, global), (true, local)] {
-        if is_written || faults.fence_all_writes_before_end && options.callees_need_fence {
-            let fence = Message::LegacyFence(LegacyFence { local, commit: true, flushes: 0 });
-            insert(listing, listing.lines.len() - 1, &awaited(fence, 8, target, options));
+        if faults.float_read_suppression {
+            let last = &mut self.last_in_float_pipe;
+            insert_where(listing, dummy_selects()[1], |instruction| switches_float_path(instruction, last));
         }
-    }
-    // 14010017096.
-    if faults.clear_accumulator_before_end {
-        let clear = Instruction::mov(16, Register::ACCUMULATOR.destination(Type::F), Source::f(0.0)).no_mask();
-        insert(listing, listing.lines.len() - 1, &[clear]);
-    }
-    if faults.select_before_end && options.large_register_file {
-        insert(listing, listing.lines.len() - 1, &dummy_selects());
-    }
-    if faults.first_instruction_unmasked {
-        unmask_entry(listing, 0);
-        if let Some(entry) = listing.second_entry {
-            unmask_entry(listing, listing.labels[entry.0 as usize] as usize);
+        if target.packs_in_place {
+            spread_null_words(listing);
+        }
+        if listing.ends_thread() {
+            self.before_end(listing, target, options);
+        }
+        if piece.starts_kernel && faults.first_instruction_unmasked {
+            unmask_entry(listing, 0);
+            if let Some(entry) = listing.second_entry.and_then(|entry| listing.line_of(entry)) {
+                unmask_entry(listing, entry);
+            }
         }
     }
-    needs_fence
+
+    fn before_end(&self, listing: &mut Listing, target: &Target, options: Options) {
+        let faults = &target.workarounds;
+        let mut add = |instructions: &[Instruction]| insert(listing, listing.lines.len() - 1, instructions);
+        if faults.fence_before_end && (self.needs_fence() || options.callees_need_fence) {
+            let fence =
+                Fence { unit: SharedFunction::UntypedGlobal, scope: FenceScope::Tile, flush: Flush::NoneInScope };
+            add(&awaited(Message::Fence(fence), 1, target, options));
+        }
+        for (local, is_written) in [false, true].into_iter().zip(self.written) {
+            if is_written || faults.fence_all_writes_before_end && options.callees_need_fence {
+                let fence = Message::LegacyFence(LegacyFence { local, commit: true, flushes: 0 });
+                add(&awaited(fence, 8, target, options));
+            }
+        }
+        // 14010017096.
+        if faults.clear_accumulator_before_end {
+            add(&[Instruction::mov(16, Register::ACCUMULATOR.destination(Type::F), Source::f(0.0)).no_mask()]);
+        }
+        if faults.select_before_end && options.large_register_file {
+            add(&dummy_selects());
+        }
+    }
 }
 
 /// Puts `instructions` before line `index`, after any label there.
@@ -74,21 +91,16 @@ fn insert(listing: &mut Listing, index: usize, instructions: &[Instruction]) {
     let position = listing.lines[index].position;
     listing.make_room(instructions.len());
     listing.lines.splice(index..index, instructions.iter().map(|&instruction| Line::new(instruction, position)));
-    for line in listing.labels.iter_mut().filter(|line| **line as usize > index) {
-        *line = line.saturating_add(instructions.len() as u32);
-    }
+    listing.move_labels(|_, line| if line > index { line + instructions.len() } else { line });
 }
 
 /// The same before each instruction that needs one.
 fn insert_where(listing: &mut Listing, instruction: Instruction, mut needs: impl FnMut(&Instruction) -> bool) {
     let places: Vec<usize> = (0..listing.lines.len()).filter(|&line| needs(&listing.lines[line].instruction)).collect();
     listing.make_room(places.len());
-    let Listing { lines, labels, .. } = listing;
+    listing.move_labels(|_, line| line + places.partition_point(|&place| place < line));
+    let lines = &mut listing.lines;
     let mut end = lines.len();
-    for label in labels {
-        let line = end.min(*label as usize);
-        *label = (line + places.partition_point(|&place| place < line)) as u32;
-    }
     // Each stretch moves once, from the last to the first, so no second listing is needed.
     lines.resize(end + places.len(), Line::new(instruction, 0));
     for (earlier, &place) in places.iter().enumerate().rev() {

@@ -78,7 +78,7 @@ pub struct Instruction {
     pub position: Position,
 }
 
-const _: () = assert!(size_of::<Instruction>() <= 96);
+const _: () = assert!(size_of::<Instruction>() <= 80);
 
 impl Instruction {
     pub fn new(op: Op, lanes: Lanes, results: &[Operand], sources: &[Operand], position: Position) -> Self {

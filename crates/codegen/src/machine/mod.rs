@@ -21,16 +21,19 @@ use xebec_ir::{Axis, FunctionId, Id, Position, Table, define_id};
 pub use self::instruction::{Flag, Instruction, Lanes, Predicate, Test};
 pub use self::messages::{Access, ImageMessage, Space};
 pub use self::op::{Op, Packing, Step};
-pub use self::operand::{Operand, Place};
+pub use self::operand::{Bits, Operand, Place};
+use crate::Needs;
 use crate::calls::Registers;
 
 define_id! {
     /// A virtual register with a dword for each lane.
+    #[repr(Rust, packed(2))]
     pub struct Varying;
 }
 
 define_id! {
     /// A virtual register that all lanes share.
+    #[repr(Rust, packed(2))]
     pub struct Uniform;
 }
 
@@ -48,8 +51,14 @@ pub struct Function {
     /// Bytes of scratch memory that it uses so far. In a group with calls they count from the start of its frame.
     pub scratch_bytes: u32,
     pub calls: Vec<Call>,
+    /// Set by assignment if there are calls: the slots in use where each block starts, and where it ends.
+    pub occupied: Table<Block, [Slots; 2]>,
     /// Whether it may have a matrix product.
     pub has_matrices: bool,
+    /// Set by cleaning: whether any operand is a float.
+    pub has_floats: bool,
+    /// Set by cleaning: those that show in its instructions.
+    pub needs: Needs,
 }
 
 /// A set of slots, which has room for all those of the usual register file.
@@ -154,9 +163,24 @@ pub struct BlockData {
     /// Whether it is in a loop, or a branch can pass it by.
     pub is_conditional: bool,
     /// What assignment adds on the edge to each of [`Exit::successors`].
-    pub edge_moves: [Vec<Instruction>; 2],
-    /// Set by assignment: the slots in use where the block starts, and where it ends.
-    pub occupied: [Slots; 2],
+    pub edge_moves: [Box<[Instruction]>; 2],
+}
+
+impl BlockData {
+    /// Takes the instructions out of `code`. A short block gets a list of its own size, and leaves `code` its room.
+    pub fn set_instructions(&mut self, code: &mut Vec<Instruction>) {
+        /// The most instructions that are worth a copy to save memory.
+        const SHORT: usize = 64;
+        self.instructions = if code.len() <= SHORT { code.split_off(0) } else { std::mem::take(code) };
+    }
+
+    /// Adds an instruction at the end. Most blocks gain only a few, so their room does not double.
+    pub fn append(&mut self, instruction: Instruction) {
+        if self.instructions.len() == self.instructions.capacity() {
+            self.instructions.reserve_exact(2 + self.instructions.len() / 8);
+        }
+        self.instructions.push(instruction);
+    }
 }
 
 #[derive(Debug)]

@@ -12,10 +12,15 @@ pub enum Place {
     Uniform(Uniform),
     /// Adjacent words, one for each lane.
     Words(Uniform),
-    Immediate(u32),
+    Immediate(Bits),
     /// An immediate: this times the SIMD width.
-    TimesWidth(u32),
+    TimesWidth(Bits),
 }
+
+/// An immediate's. Like a register's number, it is aligned to two bytes, so that an operand has no padding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(Rust, packed(2))]
+pub struct Bits(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
@@ -37,7 +42,11 @@ impl Operand {
     }
 
     pub const fn immediate(bits: u32) -> Self {
-        Self::at(Place::Immediate(bits))
+        Self::at(Place::Immediate(Bits(bits)))
+    }
+
+    pub const fn times_width(bits: u32) -> Self {
+        Self::at(Place::TimesWidth(Bits(bits)))
     }
 
     pub const fn typed(self, ty: Type) -> Self {
@@ -47,7 +56,7 @@ impl Operand {
     /// The element of type `ty` that is so many bytes further on.
     pub const fn part(self, bytes: u8, ty: Type) -> Self {
         match self.place {
-            Place::Immediate(bits) => Self::immediate(bits >> (8 * bytes)).typed(ty),
+            Place::Immediate(Bits(bits)) => Self::immediate(bits >> (8 * bytes)).typed(ty),
             _ => Self { offset: self.offset + bytes, ty, ..self },
         }
     }
@@ -56,16 +65,16 @@ impl Operand {
     pub const fn negated(self) -> Self {
         match self.place {
             Place::Immediate(bits) if self.ty.is_float() => {
-                Self::immediate(bits ^ 1 << (8 * self.ty.bytes() - 1)).typed(self.ty)
+                Self::immediate(bits.0 ^ 1 << (8 * self.ty.bytes() - 1)).typed(self.ty)
             }
-            Place::Immediate(bits) => Self::immediate(bits.wrapping_neg()).typed(self.ty),
+            Place::Immediate(Bits(bits)) => Self::immediate(bits.wrapping_neg()).typed(self.ty),
             _ => Self { negate: !self.negate, ..self },
         }
     }
 
     pub const fn bits(self) -> Option<u32> {
         match self.place {
-            Place::Immediate(bits) => Some(bits),
+            Place::Immediate(Bits(bits)) => Some(bits),
             _ => None,
         }
     }

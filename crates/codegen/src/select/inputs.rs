@@ -88,7 +88,7 @@ impl Selector<'_> {
             Query::GroupId(axis) => self.inputs.header().part(GROUP_ID_OFFSETS[axis as usize], Type::UD),
             Query::SubGroupId if !self.target.has_thread_index => self.thread_index_from_ids(),
             Query::SubGroupId => self.copy(self.inputs.header().part(THREAD_INDEX_BYTE, Type::UB)),
-            Query::MaxSubGroupSize => self.copy(Operand::at(Place::TimesWidth(1))),
+            Query::MaxSubGroupSize => self.copy(Operand::times_width(1)),
             Query::SubGroupLocalId => self.copy(self.inputs.lane_numbers()),
             _ => {
                 let (contents, offset) = place_of_query(query).expect("lowering computes the other queries");
@@ -108,7 +108,7 @@ impl Selector<'_> {
                 [first(self.inputs.local_ids[axis as usize]), linear, self.payload_at(sizes + 4 * axis, Type::UW)];
             linear = self.compute(Op::Alu(Opcode::Mad), Type::UD, &terms);
         }
-        let width = self.in_register(Operand::at(Place::TimesWidth(1)));
+        let width = self.in_register(Operand::times_width(1));
         let shift = self.compute(Op::Alu(Opcode::Fbl), Type::UD, &[width]);
         let index = self.binary(Opcode::Shr, Type::UD, linear, shift);
         self.lanes = outer;

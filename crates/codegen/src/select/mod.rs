@@ -41,8 +41,6 @@ use crate::payload::Payload;
 
 /// How many instructions back a pattern looks. Absorbing a definition keeps its operands alive for that long.
 const REACH: u32 = 64;
-/// The most instructions of a block that are worth a copy to save memory.
-const SHORT_BLOCK: usize = 64;
 
 pub fn select(
     source: &ir::Function,
@@ -219,6 +217,7 @@ impl<'a> Selector<'a> {
             let predecessors = source[block].predecessors.iter().map(|&from| self.blocks[from]).collect();
             let mut data = BlockData { predecessors, position: source[block].position, ..BlockData::default() };
             data.latch = data.predecessors.iter().copied().find(|&from| from >= self.blocks[block]);
+            data.phis.reserve_exact(source.phis(block).count());
             for phi in source.phis(block) {
                 self.lanes = self.lanes_of(phi);
                 let result = self.fresh();
@@ -255,9 +254,7 @@ impl<'a> Selector<'a> {
         let exit = self.select_exit(block);
         let data = &mut self.function.blocks[self.blocks[block]];
         (data.exit, data.is_conditional) = (exit, self.is_conditional);
-        // A short block is copied to a list of its own size, and the next starts in room that is warm.
-        data.instructions =
-            if self.code.len() <= SHORT_BLOCK { self.code.split_off(0) } else { std::mem::take(&mut self.code) };
+        data.set_instructions(&mut self.code);
     }
 
     /// Ties a chain's code together once its target, which must come right after it, has been selected.

@@ -13,13 +13,13 @@ use crate::Contents;
 use crate::calls::Role;
 use crate::calls::convention::Pointer;
 use crate::frame::Home;
-use crate::machine::{Lanes, Op, Operand, Place};
+use crate::machine::{Lanes, Op, Operand};
 use crate::payload::{SCRATCH_BYTE, SCRATCH_MASK};
 
 /// No frame reaches past these bits of an offset, and at any width they stay within a dword.
 const OFFSET_MASK: u32 = (1 << 24) - 1;
 
-const WIDTH: Operand = Operand::at(Place::TimesWidth(1)).typed(Type::UW);
+const WIDTH: Operand = Operand::times_width(1).typed(Type::UW);
 
 impl Selector<'_> {
     /// Finds the private variables, if they are in the driver's buffer. A kernel tells its subroutines.
@@ -54,7 +54,7 @@ impl Selector<'_> {
 
     /// The start itself, or the multiple of 4 GiB that so many bytes for each lane would reach from there.
     fn unbroken_stretch(&mut self, [low, high]: [Operand; 2], bytes: u32) -> [Operand; 2] {
-        let end = self.binary(Opcode::Add, Type::UD, low, Operand::at(Place::TimesWidth(bytes)));
+        let end = self.binary(Opcode::Add, Type::UD, low, Operand::times_width(bytes));
         let carry = self.compare_registers(Condition::Less, end, low);
         // On a logical operation, negation is `not`.
         let low = self.binary(Opcode::And, Type::UD, low, carry.negated());
@@ -76,7 +76,7 @@ impl Selector<'_> {
             let above = self.binary(Opcode::Shr, Type::UD, above, Operand::immediate(1));
             number = self.binary(Opcode::Or, Type::UD, above, below);
         }
-        let size = self.in_register(Operand::at(Place::TimesWidth(bytes)));
+        let size = self.in_register(Operand::times_width(bytes));
         let [low, high] = [(false, Type::D), (true, Type::UD)].map(|(high, ty)| {
             let half = self.fresh_register();
             self.push(Op::Multiply { high }, Lanes::One, &[half.typed(ty)], &[number.typed(ty), size.typed(ty)]);
@@ -156,7 +156,7 @@ impl Selector<'_> {
     /// Where the first lane's byte `offset` of private memory is: `(offset & !3) * width + (offset & 3)`.
     fn position_in_rows(&mut self, offset: Operand, whole_dword: bool) -> Operand {
         let outer = std::mem::replace(&mut self.lanes, lanes_holding(offset));
-        let row = |bits: u32| Operand::at(Place::TimesWidth(bits & OFFSET_MASK & !3));
+        let row = |bits: u32| Operand::times_width(bits & OFFSET_MASK & !3);
         let position = match offset.bits() {
             Some(bits) if bits & 3 == 0 => row(bits),
             Some(bits) => self.binary(Opcode::Add, Type::UD, row(bits), Operand::immediate(bits & 3)),

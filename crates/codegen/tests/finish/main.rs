@@ -2,14 +2,21 @@
 
 mod layout;
 mod other_targets;
+mod pieces;
 mod relist;
 mod scoreboard;
 mod simulated;
 mod workarounds;
 
-use xebec_codegen::finish::{Label, Line, Listing, Options, finish};
+use xebec_codegen::finish::{Code, Finisher, InvalidInstruction, Label, Line, Listing, Options};
 use xebec_isa::message::{AddressSize, Cache, DataSize, Lsc, Operation, Shape, Space};
-use xebec_isa::{DG2, Flag, Instruction, Message, Opcode, Register, Type, decode_all};
+use xebec_isa::{DG2, Flag, Instruction, Message, Opcode, Register, Target, Type, decode_all};
+
+use self::pieces::whole_and_in_pieces;
+
+fn finish(listing: Listing, target: &Target, options: Options) -> Result<Code, InvalidInstruction> {
+    Finisher::new(target, options).finish(listing)
+}
 
 fn r(number: u8) -> Register {
     Register::general(number)
@@ -39,8 +46,12 @@ fn store(address: u8, data: u8) -> Instruction {
 /// These instructions and the end of the thread. Label `i` stands before line `i`.
 fn listing(instructions: &[Instruction]) -> Listing {
     let end = Instruction::message(Message::EndOfThread, 8, Register::NULL, r(127), Register::NULL, &DG2).no_mask();
-    let lines: Vec<Line> = instructions.iter().chain([&end]).map(|&instruction| Line::new(instruction, 0)).collect();
-    Listing { labels: (0..lines.len() as u32).collect(), lines, ..Listing::default() }
+    let mut listing = Listing::default();
+    for &instruction in instructions.iter().chain([&end]) {
+        listing.label_here();
+        listing.lines.push(Line::new(instruction, 0));
+    }
+    listing
 }
 
 /// A jump that is taken if f0.0's first bit is set. Its line still needs a label.
@@ -55,7 +66,7 @@ fn jumping(mut listing: Listing, from: usize, to: u32) -> Listing {
 
 /// The finished instructions, up to the end of the thread.
 fn finished(listing: Listing, options: Options) -> Vec<Instruction> {
-    let code = finish(listing, &DG2, options).unwrap();
+    let [code, _] = whole_and_in_pieces(listing, 1, &DG2, options);
     decode_all(&code.bytes, &DG2)
         .map(|(_, instruction)| instruction.unwrap())
         .take(code.instruction_count as usize)

@@ -2,7 +2,7 @@
 
 use xebec_isa::Type::{D, F, HF, UD};
 use xebec_isa::message::{Scattered, ScatteredData, Surface};
-use xebec_isa::{Condition, Indirect, MathFunction, PVC, Region, Source, TGL, Target};
+use xebec_isa::{Condition, Indirect, MathFunction, PVC, Region, Source, TGL};
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn listing_on(target: &Target, instructions: &[Instruction]) -> Listing {
 
 /// As [`waits`], on another target.
 fn waits_on(target: &Target, instructions: &[Instruction]) -> String {
-    let code = finish(listing_on(target, instructions), target, Options::default()).unwrap();
+    let [code, _] = whole_and_in_pieces(listing_on(target, instructions), 1, target, Options::default());
     let finished = decode_all(&code.bytes, target).take(code.instruction_count as usize - 1);
     let text = |each: Instruction| format!("{} {}", each.opcode.name(), each.annotation).trim().to_string();
     finished.map(|(_, each)| text(each.unwrap())).collect::<Vec<_>>().join("; ")

@@ -130,6 +130,15 @@ fn random_listings_have_no_hazard() {
 }
 
 #[test]
+fn random_listings_have_no_hazard_in_pieces() {
+    for seed in 0..400 {
+        let options = Options { wait_for_everything: seed % 11 == 0, ..Options::default() };
+        let [_, code] = whole_and_in_pieces(random_listing(seed), 1 + seed as usize % 12, &DG2, options);
+        run_bare(code.bytes).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+    }
+}
+
+#[test]
 fn the_same_listings_have_hazards_without_their_distances() {
     for seed in 0..5 {
         let mut code = Vec::new();

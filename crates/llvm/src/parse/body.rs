@@ -3,14 +3,14 @@
 //! A value that is used before its definition gets a stand-in, which later becomes an alias.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use xebec_ir::{
     Block, BlockData, Builder, Cast, Flags, Function, FunctionId, Id, Instruction, Op, Position, Table, Type,
     Unrolling, Value,
 };
 
 use super::constants::Constant;
-use super::edges::Incoming;
+use super::edges::Phis;
 use super::error::{Fault, Result, mistake};
 use super::lexer::{Cursor, Kind, Name};
 use super::library::Inputs;
@@ -29,7 +29,7 @@ pub(super) struct Body<'r, 'a> {
     pub block: Block,
     /// Outside the layout. It collects what must move to the start of the entry block.
     pub prelude: Block,
-    pub phis: FxHashMap<Value, Vec<Incoming<'a>>>,
+    pub phis: Phis<'a>,
     pub loop_hints: Vec<(Block, Unrolling)>,
     /// The allocas of a fixed size that are not in the entry block, with their blocks.
     pub late_allocas: Vec<(Value, Block)>,
@@ -71,7 +71,7 @@ pub(super) fn read<'a>(
         function,
         block: prelude,
         prelude,
-        phis: FxHashMap::default(),
+        phis: Phis::default(),
         loop_hints: Vec::new(),
         late_allocas: Vec::new(),
         frozen: Vec::new(),
@@ -337,6 +337,7 @@ impl<'a> Body<'_, 'a> {
             return Err(mistake(offset, format!("`%{name}` is not defined")));
         }
         self.values = IndexMap::default();
+        self.blocks = IndexMap::default();
         self.connect_blocks()?;
         let (entry, prelude) = (self.function.entry(), std::mem::take(&mut self.function[self.prelude].instructions));
         self.function[entry].instructions.splice(0..0, prelude);

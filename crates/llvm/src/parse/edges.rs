@@ -1,5 +1,7 @@
 //! Terminators and phis, and the predecessor lists that join them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use xebec_ir::{Block, Flags, Op, Table, Terminator, Type, Unrolling, Value};
 
@@ -9,11 +11,19 @@ use super::error::{Result, mistake};
 use crate::loop_hints;
 
 /// One entry of a phi.
-pub(super) struct Incoming<'a> {
+struct Incoming<'a> {
     value: Value,
     text: &'a str,
     from: Block,
     offset: usize,
+}
+
+/// The phis' entries, until all blocks are known.
+#[derive(Default)]
+pub(super) struct Phis<'a> {
+    entries: Vec<Incoming<'a>>,
+    /// Each phi, in the order of the text, and its part of those.
+    parts: Vec<(Value, Range<usize>)>,
 }
 
 impl Body<'_, '_> {
@@ -55,7 +65,7 @@ impl Body<'_, '_> {
     }
 
     pub fn phi(&mut self, flags: Flags) -> Result<Value> {
-        let (ty, block, mut entries) = (self.ty()?, self.block, Vec::new());
+        let (ty, block, first) = (self.ty()?, self.block, self.phis.entries.len());
         // A constant may need instructions, which cannot stand among phis.
         self.block = self.prelude;
         let mut more = self.cursor.at(b'[');
@@ -64,13 +74,14 @@ impl Body<'_, '_> {
             let start = self.cursor.offset();
             let (value, text) = (self.value(ty)?, self.cursor.since(start));
             self.cursor.expect(b',')?;
-            entries.push(Incoming { value, text, offset: self.cursor.offset(), from: self.block_operand()? });
+            let entry = Incoming { value, text, offset: self.cursor.offset(), from: self.block_operand()? };
+            self.phis.entries.push(entry);
             self.cursor.expect(b']')?;
             more = self.another();
         }
         self.block = block;
         let phi = self.emit(Op::Phi, ty, &[], flags);
-        self.phis.insert(phi, entries);
+        self.phis.parts.push((phi, first..self.phis.entries.len()));
         Ok(phi)
     }
 
@@ -82,8 +93,12 @@ impl Body<'_, '_> {
             }
         }
         let mut places = Table::filled(self.function.blocks.len(), None);
+        let Phis { entries, parts } = std::mem::take(&mut self.phis);
+        let mut phis = parts.into_iter().map(|(phi, part)| (phi, &entries[part]));
         for &block in &layout {
-            self.fill_phis(block, &mut places)?;
+            let is_phi = |value: &&Value| self.function[**value].op == Op::Phi;
+            let count = self.function[block].instructions.iter().filter(is_phi).count();
+            self.fill_phis(block, phis.by_ref().take(count), &mut places)?;
         }
         if self.late_allocas.is_empty() && self.loop_hints.is_empty() {
             return Ok(());
@@ -99,23 +114,25 @@ impl Body<'_, '_> {
     }
 
     /// `places` is scratch, all `None` between calls.
-    fn fill_phis(&mut self, block: Block, places: &mut Table<Block, Option<usize>>) -> Result<()> {
-        let is_phi = |value: &Value| self.function[*value].op == Op::Phi;
-        let phis: Vec<Value> = self.function[block].instructions.iter().copied().filter(is_phi).collect();
-        let Some(first) = phis.first() else { return Ok(()) };
+    fn fill_phis<'e>(
+        &mut self,
+        block: Block,
+        phis: impl Iterator<Item = (Value, &'e [Incoming<'e>])>,
+        places: &mut Table<Block, Option<usize>>,
+    ) -> Result<()> {
+        let mut phis = phis.peekable();
+        let Some(&(_, first)) = phis.peek() else { return Ok(()) };
         // The first phi decides the order, so that it prints as it was written.
         let mut predecessors = std::mem::take(&mut self.function[block].predecessors);
-        for (index, entry) in self.phis[first].iter().enumerate() {
+        for (index, entry) in first.iter().enumerate() {
             places[entry.from].get_or_insert(index);
         }
         predecessors.sort_by_key(|&from| places[from]);
-        self.phis[first].iter().for_each(|entry| places[entry.from] = None);
+        first.iter().for_each(|entry| places[entry.from] = None);
         predecessors.iter().enumerate().for_each(|(index, &from)| places[from] = Some(index));
-        for phi in phis {
-            // Freed in the map's order, these would scatter all later small allocations.
-            let entries = self.phis.remove(&phi).expect("each phi's entries were noted");
+        for (phi, entries) in phis {
             let mut chosen: SmallVec<[Option<&Incoming>; 4]> = SmallVec::from_elem(None, predecessors.len());
-            for entry in &entries {
+            for entry in entries {
                 let place = places[entry.from]
                     .ok_or_else(|| mistake(entry.offset, "this block does not branch to the phi's"))?;
                 if chosen[place]

@@ -36,12 +36,13 @@ pub const PASS: Pass = Pass {
 /// Whether it made instructions or settled phis, which may now simplify.
 fn simplify_cfg(function: &mut Function) -> bool {
     let mut editor = Editor { is_header: Table::default(), function, has_new_values: false };
+    editor.function.remove_unreachable_blocks();
     for _ in 0..MAX_ROUNDS {
         if editor.function.layout.len() == 1 || !editor.sweep() {
             break;
         }
+        editor.function.remove_unreachable_blocks();
     }
-    editor.function.remove_unreachable_blocks();
     if editor.has_new_values {
         editor.function.resolve_aliases();
     }
@@ -57,7 +58,6 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn sweep(&mut self) -> bool {
-        self.function.remove_unreachable_blocks();
         let order = self.function.layout.clone();
         let mut seen = Table::filled(self.function.blocks.len(), false);
         self.is_header = seen.clone();

@@ -14,14 +14,16 @@ use smallvec::SmallVec;
 use xebec_ir::{Id, Table};
 
 use super::banks::{Banks, share_factor};
-use super::edges::{Boundary, Location, connect_blocks};
+use super::edges::{Boundaries, Location, connect_blocks};
 use super::hints::{Hints, Wish};
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::slot_sets::SlotSet;
 use super::spill_memory::place_spills;
 use super::tiles::place_tiles;
 use crate::liveness::{Demand, Liveness, VaryingSet};
-use crate::machine::{Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Step, Uniform, Varying};
+use crate::machine::{
+    Block, BlockData, Function, Instruction, Lanes, Op, Operand, Packing, Slots, Step, Uniform, Varying,
+};
 use crate::registers::{MAX_SLOTS, Partition};
 use crate::timeline::Timeline;
 
@@ -54,7 +56,9 @@ pub fn assign_varyings<S: SlotSet>(
         has_matrices: function.has_matrices,
         last_run: 0,
         turn: if function.has_matrices { matrices::TURN } else { partition.turn },
-        boundaries: Table::default(),
+        boundaries: Boundaries::new(function),
+        occupied: Table::default(),
+        has_calls: !function.calls.is_empty(),
         added: Vec::new(),
         calls: Vec::new(),
         block: function.blocks.ids().next().expect("a kernel has a block"),
@@ -64,11 +68,11 @@ pub fn assign_varyings<S: SlotSet>(
         let places = place_tiles(function, &timeline, partition.slots);
         places.into_iter().for_each(|(varying, slot, until)| walk.hints.wish(varying, slot, until));
     }
-    walk.boundaries.reserve(function.blocks.len());
     for block in function.blocks.ids() {
         walk.visit(block, &mut function.blocks[block]);
     }
-    let Walk { boundaries, spilled, calls, .. } = walk;
+    let Walk { boundaries, spilled, calls, occupied, .. } = walk;
+    function.occupied = occupied;
     calls.into_iter().for_each(|(index, slots)| function.calls[index as usize].live_slots = slots.low());
     connect_blocks(function, &boundaries, partition);
     place_spills(function, liveness, &timeline, &spilled, partition)
@@ -99,7 +103,10 @@ struct Walk<'a, S> {
     has_matrices: bool,
     /// The start of the last run that a matrix was given.
     last_run: u8,
-    boundaries: Table<Block, Boundary>,
+    boundaries: Boundaries,
+    /// For [`Function::occupied`].
+    occupied: Table<Block, [Slots; 2]>,
+    has_calls: bool,
     /// The moves and fills of this block, each with the time of the instruction that it goes before.
     added: Vec<(u32, Op)>,
     /// The slots in use at each call.
@@ -108,14 +115,19 @@ struct Walk<'a, S> {
     now: u32,
 }
 
+/// What these slots hold.
+fn residents(slots: impl SlotSet, holders: &[Option<Varying>]) -> impl Iterator<Item = (Varying, u8)> {
+    slots.members().filter_map(|slot| Some((holders[usize::from(slot)]?, slot)))
+}
+
 impl<S: SlotSet> Walk<'_, S> {
     fn visit(&mut self, block: Block, data: &mut BlockData) {
         (self.block, self.now) = (block, self.timeline.start(block));
-        let entry = self.enter(data);
+        self.enter(data);
         for phi in data.phis.iter().filter(|phi| phi.result.dies) {
             self.release(phi.result.varying().expect("only varying phis are left"));
         }
-        data.occupied[0] = (self.all & !self.free).low();
+        let occupied_at_start = (self.all & !self.free).low();
         let start = self.now;
         for index in 0..data.instructions.len() {
             let (earlier, rest) = data.instructions.split_at_mut(index);
@@ -129,12 +141,13 @@ impl<S: SlotSet> Walk<'_, S> {
             self.now += 1;
         }
         self.insert_added(&mut data.instructions, start);
-        data.occupied[1] = (self.all & !self.free).low();
-        let mut exit = Vec::with_capacity((self.all & !self.free).count() as usize);
-        exit.extend(self.residents());
-        exit.iter().for_each(|&(varying, _)| self.release(varying));
-        exit.sort_unstable();
-        self.boundaries.push(Boundary { entry, exit });
+        if self.has_calls {
+            self.occupied.push([occupied_at_start, (self.all & !self.free).low()]);
+        }
+        self.boundaries.exit.set(block, residents(self.all & !self.free, &self.holders)).sort_unstable();
+        for index in 0..self.boundaries.exit[block].len() {
+            self.release(self.boundaries.exit[block][index].0);
+        }
     }
 
     /// Puts the moves and fills in their places, in a block that starts at the time `start`.
@@ -153,21 +166,21 @@ impl<S: SlotSet> Walk<'_, S> {
     }
 
     fn residents(&self) -> impl Iterator<Item = (Varying, u8)> {
-        S::members(self.all & !self.free).filter_map(|slot| Some((self.holders[usize::from(slot)]?, slot)))
+        residents(self.all & !self.free, &self.holders)
     }
 
-    /// Decides where the block expects its live values and its phis. It gives the former.
-    fn enter(&mut self, data: &mut BlockData) -> Vec<(Varying, u8)> {
+    /// Decides where the block expects its live values and its phis.
+    fn enter(&mut self, data: &mut BlockData) {
         let block = self.block;
         let earlier = || data.predecessors.iter().copied().filter(|&from| from < block);
-        let Some(model) = earlier().max() else { return Vec::new() };
+        let Some(model) = earlier().max() else { return };
         self.live.clear();
         self.liveness.live_in(block).iter().for_each(|&varying| _ = self.live.insert(varying));
-        for index in 0..self.boundaries[model].exit.len() {
-            let (varying, slot) = self.boundaries[model].exit[index];
+        for index in 0..self.boundaries.exit[model].len() {
+            let (varying, slot) = self.boundaries.exit[model][index];
             // What one path has spilled stays in memory until it is needed.
             let is_everywhere =
-                || earlier().all(|from| self.boundaries[from].location(varying) != Location::Memory(varying));
+                || earlier().all(|from| self.boundaries.location(from, varying) != Location::Memory(varying));
             if self.live.contains(varying) && (!self.spilled[varying] || is_everywhere()) {
                 self.occupy(varying, slot);
             }
@@ -183,7 +196,7 @@ impl<S: SlotSet> Walk<'_, S> {
                     continue;
                 }
                 let source = phi.sources[edge].and_then(Operand::varying);
-                let arriving = match source.map(|source| self.boundaries[model].location(source)) {
+                let arriving = match source.map(|source| self.boundaries.location(model, source)) {
                     Some(Location::Slot(slot)) => Some(slot).filter(|&slot| self.free.has(slot)),
                     _ => None,
                 };
@@ -197,9 +210,8 @@ impl<S: SlotSet> Walk<'_, S> {
             phi.in_memory = phi.result.varying().is_some_and(|varying| self.slots[varying].is_none());
             phi.result.slot = phi.result.varying().and_then(|varying| self.slots[varying]).unwrap_or(0);
         }
-        let mut entry = Vec::with_capacity((self.all & !self.free).count() as usize);
-        entry.extend(self.residents().filter(|&(varying, _)| self.live.contains(varying)));
-        entry
+        let residents = residents(self.all & !self.free, &self.holders);
+        self.boundaries.entry.set(block, residents.filter(|&(varying, _)| self.live.contains(varying)));
     }
 
     /// Evicts until the phis fit, and keeps spill code out of a loop where it can. It gives the phis left in memory.

@@ -7,11 +7,13 @@
 //! The rules are those of IGC's `SWSB_G4IR.cpp`, with the stricter ones of Mesa's `brw_lower_scoreboard.cpp` for flags,
 //! accumulators and a0.
 
+mod carried;
 mod effects;
 mod pipes;
 mod placement;
 mod tokens;
 
+pub(super) use carried::Carried;
 use effects::Remembered;
 use pipes::Pipes;
 pub(super) use placement::Sync;
@@ -20,7 +22,7 @@ use tokens::Tokens;
 use xebec_isa::{Annotation, Distance, Opcode, Pipe, Target, TokenMode};
 
 use super::blocks::{Block, stretches};
-use super::{Line, Listing};
+use super::{Line, Listing, Piece};
 
 const ALL_PIPES: Distance = Distance { pipe: Pipe::All, count: 1 };
 
@@ -59,8 +61,7 @@ struct Scoreboard<'a> {
     effects: Remembered,
     /// For each line, the token that it takes. It is chosen at the first visit and kept, so that the dataflow settles.
     chosen: Vec<Option<u8>>,
-    /// For each token, the latest line that has chosen it, plus one.
-    last_chosen: Vec<u32>,
+    carried: &'a mut Carried,
 }
 
 impl Scoreboard<'_> {
@@ -90,8 +91,8 @@ impl Scoreboard<'_> {
 
             if instruction.is_out_of_order(self.target) && !instruction.ends_thread() {
                 let token = *self.chosen[index].get_or_insert_with(|| {
-                    let token = running.tokens.choose(results, &self.last_chosen);
-                    self.last_chosen[usize::from(token)] = index as u32 + 1;
+                    let token = running.tokens.choose(results, &self.carried.last_chosen);
+                    self.carried.last_chosen[usize::from(token)] = self.carried.lines + index as u32 + 1;
                     token
                 });
                 // Taking a token waits for its last holder.
@@ -118,20 +119,19 @@ impl Scoreboard<'_> {
 /// Gives every line its annotation, and returns the syncs that must go before lines, in order.
 pub(super) fn annotate(
     listing: &mut Listing,
+    piece: Piece,
     blocks: &[Block],
+    carried: &mut Carried,
     target: &Target,
     large_register_file: bool,
 ) -> Vec<Sync> {
     let token_count = if large_register_file { target.large_token_count } else { target.token_count };
-    let mut scoreboard = Scoreboard {
-        target,
-        effects: Remembered::new(listing),
-        chosen: vec![None; listing.lines.len()],
-        last_chosen: vec![0; token_count as usize],
-    };
-    let mut entering: Vec<Option<Box<Running>>> = vec![None; blocks.len()];
+    carried.last_chosen.resize(token_count as usize, 0);
     // The call that enters a function may still be writing its return address.
-    entering[0].get_or_insert_default().drain = !listing.ends_thread();
+    carried.onward.drain |= piece.starts_function;
+    let mut entering = carried.arrive(listing, blocks);
+    let mut scoreboard =
+        Scoreboard { target, effects: Remembered::new(listing), chosen: vec![None; listing.lines.len()], carried };
     let mut is_stale = vec![true; blocks.len()];
     let mut syncs = vec![Vec::new(); blocks.len()];
     let mut running = Running::default();
@@ -146,24 +146,28 @@ pub(super) fn annotate(
                     for successor in blocks[index].successors.iter().map(|&successor| successor as usize) {
                         is_stale[successor] |= entering[successor].get_or_insert_default().merge(&running);
                     }
+                    if !piece.is_last {
+                        scoreboard.carried.leave(listing, &blocks[index], &mut running);
+                    }
                 }
             }
         }
         entering[stretch].fill(None);
     }
+    scoreboard.carried.lines += listing.lines.len() as u32;
     syncs.concat()
 }
 
 /// The plainly safe twin of [`annotate`]: nothing starts until the instruction before it has finished.
-pub(super) fn wait_for_everything(listing: &mut Listing, target: &Target) -> Vec<Sync> {
+pub(super) fn wait_for_everything(listing: &mut Listing, carried: &mut Carried, target: &Target) -> Vec<Sync> {
     let mut syncs = Vec::new();
-    let mut follows_token = false;
     for (index, line) in listing.lines.iter_mut().enumerate() {
         let instruction = &mut line.instruction;
         let takes_token = instruction.is_out_of_order(target) && !instruction.ends_thread();
         let pipes = Annotation { distance: Some(spelled(ALL_PIPES, target)), token: None };
         let token = Annotation::token(0, TokenMode::Destination);
         let mut sync = |annotation| syncs.push(Sync::nop(index as u32, annotation));
+        let follows_token = std::mem::replace(&mut carried.follows_token, takes_token);
         instruction.annotation = match (instruction.opcode, follows_token) {
             // Nothing may come between a `join` and its label, and it reads no register.
             (Opcode::Join, true) => token,
@@ -173,7 +177,6 @@ pub(super) fn wait_for_everything(listing: &mut Listing, target: &Target) -> Vec
                 if takes_token { Annotation::token(0, TokenMode::Set) } else { pipes }
             }
         };
-        follows_token = takes_token;
     }
     syncs
 }

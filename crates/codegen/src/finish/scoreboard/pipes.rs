@@ -94,10 +94,17 @@ impl Queue {
                 grew = true;
             }
         }
-        if let Some(&Recent { time, .. }) = self.entries.last().filter(|_| self.entries.len() > MAX_RECENT) {
-            self.entries = vec![Recent { line: ANY_LINE, time, read: Digest::MAX, written: Digest::MAX }];
+        if self.entries.len() > MAX_RECENT {
+            self.forget_lines();
         }
         grew
+    }
+
+    /// Leaves only the latest instruction, which then conflicts with everything.
+    fn forget_lines(&mut self) {
+        if let Some(&Recent { time, .. }) = self.entries.last() {
+            self.entries = vec![Recent { line: ANY_LINE, time, read: Digest::MAX, written: Digest::MAX }];
+        }
     }
 }
 
@@ -144,6 +151,11 @@ impl Pipes {
         }
         queue.clock = queue.clock.wrapping_add(1);
         queue.reach = PIPES[index].1.min(queue.reach + 1);
+    }
+
+    /// Stays safe without the lines that are running.
+    pub(super) fn forget_lines(&mut self) {
+        self.0.iter_mut().for_each(Queue::forget_lines);
     }
 
     /// Becomes like the other, in the memory that it has.
