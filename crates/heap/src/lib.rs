@@ -2,22 +2,22 @@
 //!
 //! A build lasts milliseconds, and with the C library's allocator much of that goes to small blocks and to page
 //! faults (see `docs/performance.md`). Here each thread recycles its small blocks through plain lists, and the rest
-//! comes from `dlmalloc`, on pages that the kernel fills in many at a time. Only very large blocks are given back
+//! comes from `dlmalloc`, on pages that the kernel fills in many at a time. Only very [`large`] blocks are given back
 //! before the process ends, so the libraries do not use this.
 
 #![expect(unsafe_code, reason = "an allocator")]
 
 mod exhaustion;
+mod large;
 mod pages;
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dlmalloc::Dlmalloc;
 
-use crate::exhaustion::watch;
 use crate::pages::Pages;
 
 /// The size of each small block is a multiple of this, and so is its address.
@@ -25,10 +25,8 @@ const GRAIN: usize = 16;
 const MAX_SMALL: usize = 1024;
 /// A thread cuts its small blocks from slabs of this size.
 const SLAB: usize = 16 << 10;
-/// Larger blocks are left to the system, which grows them without copying and takes them back when they are freed.
+/// Larger blocks are left to the system, which grows them without copying and can take them back.
 const MAX_SHARED: usize = 8 << 20;
-/// Larger zeroed blocks are buffers, of which little may ever be touched.
-const MAX_DENSE: usize = 256 << 20;
 
 /// For `#[global_allocator]`.
 pub struct Heap;
@@ -77,7 +75,7 @@ fn shared() -> MutexGuard<'static, Dlmalloc<Pages>> {
 #[inline(never)]
 unsafe fn allocate_large(layout: Layout) -> *mut u8 {
     match home(layout.size(), layout.align()) {
-        Home::System => pages::prefer_huge(watch(unsafe { System.alloc(layout) }), layout.size()),
+        Home::System => unsafe { large::allocate(layout) },
         _ => unsafe { shared().malloc(layout.size(), layout.align()) },
     }
 }
@@ -87,7 +85,7 @@ unsafe fn allocate_large(layout: Layout) -> *mut u8 {
 #[inline(never)]
 unsafe fn free_large(block: *mut u8, layout: Layout) {
     match home(layout.size(), layout.align()) {
-        Home::System => unsafe { System.dealloc(block, layout) },
+        Home::System => unsafe { large::free(block, layout) },
         _ => unsafe { shared().free(block, layout.size(), layout.align()) },
     }
 }
@@ -134,8 +132,7 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if home(layout.size(), layout.align()) == Home::System {
-            let block = watch(unsafe { System.alloc_zeroed(layout) });
-            return if layout.size() <= MAX_DENSE { pages::prefer_huge(block, layout.size()) } else { block };
+            return unsafe { large::allocate_zeroed(layout) };
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -159,7 +156,7 @@ unsafe impl GlobalAlloc for Heap {
         match (home(layout.size(), align), home(size, align)) {
             (Home::Small(old), Home::Small(new)) if old == new => block,
             (Home::Shared, Home::Shared) => unsafe { shared().realloc(block, layout.size(), align, size) },
-            (Home::System, Home::System) => watch(unsafe { System.realloc(block, layout, size) }),
+            (Home::System, Home::System) => unsafe { large::resize(block, layout, size) },
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, align));
                 if !moved.is_null() {

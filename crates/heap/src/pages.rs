@@ -47,6 +47,7 @@ unsafe impl dlmalloc::Allocator for Pages {
         }
         let is_huge = self.mapped.get() + size > HUGE_FROM;
         let size = size.next_multiple_of(if is_huge { HUGE_PAGE } else { FIRST_PIECES });
+        crate::large::make_room(size);
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if is_huge { 0 } else { libc::MAP_POPULATE };
         // SAFETY: the kernel chooses an address that nothing uses.
         let start = unsafe { libc::mmap(null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };

@@ -40,6 +40,23 @@ fn a_block_moves_between_all_homes() {
 }
 
 #[test]
+fn very_large_blocks_that_were_freed_serve_again_without_overlap() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut blocks = vec![Vec::new(); 12];
+    let samples = |block: &[u8]| (0..block.len()).step_by(1 << 20);
+    for round in 0..300 {
+        let (index, size) = (random.usize(..blocks.len()), random.usize(9..40) << 20);
+        assert!(samples(&blocks[index]).all(|place| blocks[index][place] == index as u8 + 1));
+        // At times more are freed at once than are kept.
+        blocks[..if round % 50 == 0 { 12 } else { 0 }].fill(Vec::new());
+        let mut block = if random.bool() { vec![0; size] } else { vec![1; size] };
+        assert!(samples(&block).all(|place| block[place] == block[1]));
+        samples(&block).for_each(|place| block[place] = index as u8 + 1);
+        blocks[index] = block;
+    }
+}
+
+#[test]
 fn a_small_block_can_be_widely_aligned() {
     #[repr(align(256))]
     struct Aligned(u8);

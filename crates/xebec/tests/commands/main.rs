@@ -15,6 +15,7 @@ mod library;
 mod limits;
 mod lines;
 mod link;
+mod long_kernels;
 mod opencl_c;
 mod ordinary_files;
 mod outputs;
