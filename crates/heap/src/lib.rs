@@ -18,14 +18,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dlmalloc::Dlmalloc;
 
-use crate::pages::Pages;
+use crate::pages::{PAGE, Pages};
 
 /// The size of each small block is a multiple of this, and so is its address.
 const GRAIN: usize = 16;
 const MAX_SMALL: usize = 1024;
 /// A thread cuts its small blocks from slabs of this size.
 const SLAB: usize = 16 << 10;
-/// Larger blocks are left to the system, which grows them without copying and can take them back.
+/// Larger blocks have a mapping each, which grows without copying and can go back to the system.
 const MAX_SHARED: usize = 8 << 20;
 
 /// For `#[global_allocator]`.
@@ -52,15 +52,16 @@ enum Home {
     /// With the size in grains.
     Small(usize),
     Shared,
-    System,
+    Large,
 }
 
 #[inline]
 fn home(size: usize, align: usize) -> Home {
     match size {
         ..=MAX_SMALL if align <= GRAIN => Home::Small(size.div_ceil(GRAIN)),
-        ..=MAX_SHARED => Home::Shared,
-        _ => Home::System,
+        // A mapping is aligned only to a page.
+        _ if size <= MAX_SHARED || align > PAGE => Home::Shared,
+        _ => Home::Large,
     }
 }
 
@@ -75,7 +76,7 @@ fn shared() -> MutexGuard<'static, Dlmalloc<Pages>> {
 #[inline(never)]
 unsafe fn allocate_large(layout: Layout) -> *mut u8 {
     match home(layout.size(), layout.align()) {
-        Home::System => unsafe { large::allocate(layout) },
+        Home::Large => large::allocate(layout.size()),
         _ => unsafe { shared().malloc(layout.size(), layout.align()) },
     }
 }
@@ -85,7 +86,7 @@ unsafe fn allocate_large(layout: Layout) -> *mut u8 {
 #[inline(never)]
 unsafe fn free_large(block: *mut u8, layout: Layout) {
     match home(layout.size(), layout.align()) {
-        Home::System => unsafe { large::free(block, layout) },
+        Home::Large => unsafe { large::free(block, layout.size()) },
         _ => unsafe { shared().free(block, layout.size(), layout.align()) },
     }
 }
@@ -131,8 +132,8 @@ unsafe impl GlobalAlloc for Heap {
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if home(layout.size(), layout.align()) == Home::System {
-            return unsafe { large::allocate_zeroed(layout) };
+        if home(layout.size(), layout.align()) == Home::Large {
+            return large::allocate_zeroed(layout.size());
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -156,7 +157,7 @@ unsafe impl GlobalAlloc for Heap {
         match (home(layout.size(), align), home(size, align)) {
             (Home::Small(old), Home::Small(new)) if old == new => block,
             (Home::Shared, Home::Shared) => unsafe { shared().realloc(block, layout.size(), align, size) },
-            (Home::System, Home::System) => unsafe { large::resize(block, layout, size) },
+            (Home::Large, Home::Large) => unsafe { large::resize(block, layout.size(), size) },
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, align));
                 if !moved.is_null() {

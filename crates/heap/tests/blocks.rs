@@ -45,13 +45,17 @@ fn very_large_blocks_that_were_freed_serve_again_without_overlap() {
     let mut blocks = vec![Vec::new(); 12];
     let samples = |block: &[u8]| (0..block.len()).step_by(1 << 20);
     for round in 0..300 {
-        let (index, size) = (random.usize(..blocks.len()), random.usize(9..40) << 20);
-        assert!(samples(&blocks[index]).all(|place| blocks[index][place] == index as u8 + 1));
+        // The shared heap, which has the smallest of these, grows into freed blocks too.
+        let (index, size) = (random.usize(..blocks.len()), random.usize(5 << 20..40 << 20));
+        let mark = index as u8 + 2;
+        assert!(samples(&blocks[index]).all(|place| blocks[index][place] == mark));
         // At times more are freed at once than are kept.
         blocks[..if round % 50 == 0 { 12 } else { 0 }].fill(Vec::new());
-        let mut block = if random.bool() { vec![0; size] } else { vec![1; size] };
-        assert!(samples(&block).all(|place| block[place] == block[1]));
-        samples(&block).for_each(|place| block[place] = index as u8 + 1);
+        let filling = random.u8(0..2);
+        let mut block = vec![filling; size];
+        assert!(samples(&block).chain([size - 1]).all(|place| block[place] == filling));
+        block.resize(size + random.usize(..2) * random.usize(..8 << 20), 0);
+        block.fill(mark);
         blocks[index] = block;
     }
 }
@@ -64,4 +68,12 @@ fn a_small_block_can_be_widely_aligned() {
     for (number, block) in &blocks {
         assert_eq!((std::ptr::from_ref::<Aligned>(block).addr() % 256, block.0), (0, **number));
     }
+}
+
+#[test]
+fn a_very_large_block_can_be_aligned_to_more_than_a_page() {
+    #[repr(align(0x100_0000))]
+    struct Aligned(#[expect(dead_code, reason = "it gives the type a size")] u8);
+    let blocks = [(); 3].map(|()| Vec::<Aligned>::with_capacity(1));
+    assert_eq!(blocks.each_ref().map(|block| block.as_ptr().addr() % 0x100_0000), [0; 3]);
 }
