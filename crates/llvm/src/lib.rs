@@ -12,4 +12,4 @@ mod print;
 mod spelling;
 
 pub use parse::{Error, Outlined, Unit, define_builtin, parse, parse_kernels};
-pub use print::{print, print_function};
+pub use print::{name_as_printed, print, print_function};

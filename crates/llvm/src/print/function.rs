@@ -7,7 +7,7 @@ use xebec_ir::{
 };
 
 use super::constants::constant;
-use super::names::{Scope, quote};
+use super::names::{Locals, label_name, quote};
 use super::{Printer, types};
 use crate::spelling::{FLUSH_DENORMALS, HINTED_ELEMENTS, IMAGE_ACCESSES, PLACED_MEMORY};
 use crate::{calling, loop_hints};
@@ -56,13 +56,7 @@ pub(super) fn print(printer: &mut Printer, function: &Function, symbol: &str) ->
     writer.text + "}\n"
 }
 
-/// Empty for a block that the source only numbered, since numbers must be given out in order.
-fn label_name(function: &Function, block: Block) -> &str {
-    let name = function.names.blocks.get(&block).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
-    name.map_or("", String::as_str)
-}
-
-fn written(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+pub(super) fn written(function: &Function, block: Block) -> impl Iterator<Item = Value> {
     function[block].instructions.iter().copied().filter(|&value| function[value].op.is_placed())
 }
 
@@ -83,16 +77,9 @@ pub(super) fn is_implied(function: &Function) -> bool {
 
 impl<'a, 'm> Writer<'a, 'm> {
     fn new(printer: &'a mut Printer<'m>, function: &'a Function) -> Self {
-        let mut scope = Scope::default();
-        let parameters = function.parameters.iter().map(|parameter| scope.claim('%', &parameter.name)).collect();
-        let mut values = Table::filled(function.values.len(), String::new());
-        let mut labels: Table<Block, String> = function.blocks.ids().map(|block| format!("%<{block:?}>")).collect();
+        let Locals { parameters, values, labels } = Locals::new(function);
         let mut repeated_edges = FxHashMap::default();
         for &block in &function.layout {
-            labels[block] = scope.claim('%', label_name(function, block));
-            for value in written(function, block).filter(|&value| function.ty(value) != Type::Void) {
-                values[value] = scope.claim('%', function.names.values.get(&value).map_or("", String::as_str));
-            }
             match function[block].terminator {
                 Terminator::Branch { if_true, if_false, .. } if if_true == if_false => {
                     repeated_edges.insert((block, if_true), 2);

@@ -22,6 +22,7 @@ use xebec_ir::{Function, Module};
 
 use self::metadata::Metadata;
 use self::names::Symbols;
+pub use self::names::name_as_printed;
 use self::types::Types;
 
 const TARGET: &str = "target datalayout = \"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024\"\n\

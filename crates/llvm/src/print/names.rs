@@ -1,14 +1,15 @@
 //! Gives everything a name that nothing else in its scope has.
 
 use rustc_hash::FxHashMap;
-use xebec_ir::{FunctionId, GlobalId, Module, Segment, Table};
+use xebec_ir::{Block, Function, FunctionId, GlobalId, Module, Segment, Table, Type, Value};
 
+use super::function::written;
 use crate::intrinsic;
 use crate::spelling::is_name_byte;
 
 /// One scope of names.
 #[derive(Default)]
-pub(super) struct Scope {
+struct Scope {
     /// For each name taken, the last suffix tried on it.
     taken: FxHashMap<String, u32>,
     unnamed: u32,
@@ -52,6 +53,47 @@ pub(super) fn quote(bytes: &[u8]) -> String {
         }
     }
     text + "\""
+}
+
+/// The names within a function.
+pub(super) struct Locals {
+    pub parameters: Vec<String>,
+    /// Empty for a value that no instruction gives.
+    pub values: Table<Value, String>,
+    pub labels: Table<Block, String>,
+}
+
+impl Locals {
+    pub fn new(function: &Function) -> Self {
+        let mut scope = Scope::default();
+        let parameters = function.parameters.iter().map(|parameter| scope.claim('%', &parameter.name)).collect();
+        let mut values = Table::filled(function.values.len(), String::new());
+        let mut labels: Table<Block, String> = function.blocks.ids().map(|block| format!("%<{block:?}>")).collect();
+        for &block in &function.layout {
+            labels[block] = scope.claim('%', label_name(function, block));
+            for value in written(function, block).filter(|&value| function.ty(value) != Type::Void) {
+                values[value] = scope.claim('%', function.names.values.get(&value).map_or("", String::as_str));
+            }
+        }
+        Self { parameters, values, labels }
+    }
+}
+
+/// Empty for a block that the source only numbered, since numbers must be given out in order.
+pub(super) fn label_name(function: &Function, block: Block) -> &str {
+    let name = function.names.blocks.get(&block).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
+    name.map_or("", String::as_str)
+}
+
+/// Names each parameter, block and value as [`print`](crate::print) spells it, so that other output can refer to that text.
+pub fn name_as_printed(function: &mut Function) {
+    let Locals { parameters, values, labels } = Locals::new(function);
+    let bare = |name: &str| name.strip_prefix('%').map(str::to_owned);
+    for (parameter, name) in function.parameters.iter_mut().zip(parameters) {
+        parameter.name = bare(&name).unwrap_or_default();
+    }
+    function.names.values = values.iter().filter_map(|(value, name)| Some((value, bare(name)?))).collect();
+    function.names.blocks = function.layout.iter().filter_map(|&block| Some((block, bare(&labels[block])?))).collect();
 }
 
 /// The names of a module's functions and variables.

@@ -27,6 +27,20 @@ fn opt_runs_what_it_lists() {
 }
 
 #[test]
+fn an_analysis_names_values_and_blocks_as_the_printed_text_does() {
+    let folder = Folder::new();
+    folder.write(
+        "f.ll",
+        "define i8 @f(i8 %x, i8 %0) {\n  %2 = add i8 %0, 0\n  %3 = shl i8 %2, 2\n  %4 = add i8 %3, %x\n  ret i8 %4\n}\n",
+    );
+    let print = |flags: &str| folder.succeed(&format!("opt f.ll --pass simplify {flags}"));
+    assert!(print("").contains("%2 = shl i8 %0, 2\n  %3 = add i8 "), "{}", print(""));
+    assert_eq!(print("--print known-bits"), "@f:\n  %2: ??????00\n  %3: ????????\n");
+    assert!(print("--print symbolic").contains("  %2 = 0 + 4 * %0\n"));
+    assert_eq!(print("--print uniformity"), "@f:\n1: some lanes\n  %2: varying\n  %3: varying\n");
+}
+
+#[test]
 fn opt_drops_the_blocks_that_are_named() {
     let folder = Folder::new();
     let body = "(i1 %c, ptr %p) {\nentry:\n  br i1 %c, label %side, label %0\nside:\n  store i8 7, ptr %p\n  br label %0\n\

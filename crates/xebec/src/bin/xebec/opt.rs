@@ -51,20 +51,15 @@ impl Opt {
             ([_, _], true) => bail!(Usage("`drop-blocks` needs `--blocks` to name the blocks".into())),
             _ => bail!(Usage("`drop-blocks` can run only once: name all the blocks in `--blocks`".into())),
         };
-        let module = Source::read(&file)?.with(|input| {
+        let mut module = Source::read(&file)?.with(|input| {
             let mut module = optimize(input, &options, before)?;
             let Some(after) = after else { return Ok(module) };
             drop_blocks(&mut module, &self.blocks)?;
             run_passes(module, &options, after)
         })?;
-        match &self.print {
-            Some(analysis) => files::print(xebec_opt::print_analysis(
-                &module,
-                analysis,
-                &xebec_pipeline::optimizer_settings(&options),
-            )?),
-            None => files::print(xebec_llvm::print(&module)),
-        }
+        let Some(analysis) = &self.print else { return files::print(xebec_llvm::print(&module)) };
+        module.functions.values_mut().for_each(xebec_llvm::name_as_printed);
+        files::print(xebec_opt::print_analysis(&module, analysis, &xebec_pipeline::optimizer_settings(&options))?)
     }
 }
 
