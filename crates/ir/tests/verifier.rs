@@ -115,6 +115,18 @@ fn a_lowered_signature_must_match_its_convention() {
 }
 
 #[test]
+fn a_parameter_that_is_passed_by_value_is_no_buffer() {
+    for access in ["load.buffer0.align4(i32 0)", "buffer_offset.0()"] {
+        let text = |attribute: &str| {
+            format!("define void @f(ptr addrspace(1) {attribute} %p) {{\n%r = call i32 @xebec.{access}\nret void\n}}")
+        };
+        xebec_llvm::parse(&text("")).unwrap();
+        let error = xebec_llvm::parse(&text("byval(i32)")).unwrap_err();
+        assert!(error.line == 2 && error.message.contains(" cannot be ("), "{error}");
+    }
+}
+
+#[test]
 fn ill_typed_instructions_are_refused() {
     let instructions = [
         "%r = fadd i32 %i, %i",

@@ -140,7 +140,8 @@ fn is_address(function: &Function, surface: Surface, address: &[Type]) -> bool {
         (Surface::Pointer, &[pointer]) => is_pointer(pointer),
         (Surface::Flat, [Type::I32, Type::I32]) | (Surface::Local | Surface::Private, [Type::I32]) => true,
         (Surface::Buffer(index), [Type::I32]) => {
-            let buffer = function.parameters.get(usize::from(index)).filter(|parameter| parameter.handle.is_none());
+            let parameter = function.parameters.get(usize::from(index));
+            let buffer = parameter.filter(|it| it.handle.is_none() && it.by_value.is_none());
             let space = buffer.and_then(|parameter| parameter.ty.address_space());
             matches!(space, Some(AddressSpace::Global | AddressSpace::Constant))
         }
