@@ -88,7 +88,7 @@ impl Trials<'_> {
             format!("prlimit --as={ADDRESS_SPACE} --cpu={BUILD_SECONDS} --core=0 env RAYON_NUM_THREADS={threads}");
         let mut line: Vec<OsString> = caps.split(' ').map(OsString::from).collect();
         line.extend(self.compiler.command_line_for(file, DG2, self.folder));
-        let (cost, status, said) = cost::attempt(&line)?;
+        let (cost, status, said) = cost::attempt(&[], &line)?;
         let fault = match (status.code(), expected) {
             (Some(0), Outcome::Refused(_)) => Some("not refused".into()),
             (Some(0), _) => None,

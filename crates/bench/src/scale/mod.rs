@@ -119,8 +119,8 @@ fn is_over_limit(shape: &Shape, compiler: &Compiler, folder: &Path) -> Result<bo
 fn gain_of_cores(compiler: &Compiler, corpus: &Corpus, folder: &Path) -> Result<f64> {
     let line = compiler.command_line(corpus.program(Suite::Darktable, "basic")?, DG2, folder);
     let [(one, _), (two, _)] = quickest(RUNS_ON_CORES, |which| {
-        let setting = ["env".into(), format!("RAYON_NUM_THREADS={}", which + 1).into()];
-        Ok((cost::measure(&[&setting, &line[..]].concat())?.wall_seconds * 1e3, None))
+        let threads = [("RAYON_NUM_THREADS", ["1", "2"][which])];
+        Ok((cost::measure_with(&threads, &line)?.wall_seconds * 1e3, None))
     })?;
     println!("{CORES:36}{:9}{one:10.2}{:9}{two:10.2}{:7.2}{LEAST_GAIN_OF_CORES:8.1}", 1, 2, one / two);
     Ok(one / two)

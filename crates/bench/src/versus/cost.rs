@@ -23,14 +23,20 @@ pub struct Cost {
 
 /// Runs a command, which must succeed.
 pub fn measure(command: &[OsString]) -> Result<Cost> {
-    let (cost, status, said) = attempt(command)?;
+    measure_with(&[], command)
+}
+
+/// The same with more variables in its environment.
+pub fn measure_with(variables: &[(&str, &str)], command: &[OsString]) -> Result<Cost> {
+    let (cost, status, said) = attempt(variables, command)?;
     ensure!(status.success(), "the build failed ({status}): {said:.600}");
     Ok(cost)
 }
 
 /// Runs a command, and also gives how it ended and all that it printed.
-pub fn attempt(command: &[OsString]) -> Result<(Cost, ExitStatus, String)> {
-    let output = Command::new(std::env::current_exe()?).args(["measure", "--"]).args(command).output()?;
+pub fn attempt(variables: &[(&str, &str)], command: &[OsString]) -> Result<(Cost, ExitStatus, String)> {
+    let mut measurer = Command::new(std::env::current_exe()?);
+    let output = measurer.envs(variables.iter().copied()).args(["measure", "--"]).args(command).output()?;
     let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
     ensure!(output.status.success(), "{said:.600}");
     let (cost, status) = serde_json::from_slice(&output.stdout)?;
