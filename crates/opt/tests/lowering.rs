@@ -144,6 +144,19 @@ fn what_cannot_be_lowered_is_refused_by_name() {
 }
 
 #[test]
+fn a_lowered_signature_that_nothing_calls_is_dropped() {
+    let unused = [
+        r#"declare i32 @through(i32, i32) "xebec-prototype" "xebec-convention"="(2)->(4)""#,
+        "define void @asks(i32 %id) \"xebec-subroutine\" \"xebec-convention\"=\"->()\" {\nret void }",
+    ];
+    for function in unused {
+        let mut settings = Settings::new(CAPABILITIES);
+        settings.verify = true;
+        lower(module(function, "", "ret void"), settings).unwrap();
+    }
+}
+
+#[test]
 fn lowered_text_that_lowering_would_not_write_is_refused_by_name() {
     let subroutine = "define void @f() \"xebec-subroutine\" \"xebec-convention\"=\"->()\" {
         %x = call i32 @xebec.local_id.x()\nstore i32 %x, ptr addrspace(1) null\nret void }";

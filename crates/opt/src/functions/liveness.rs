@@ -56,7 +56,9 @@ pub fn drop_dead_bodies(module: &mut Module, goal: Goal) -> Liveness {
     let liveness = Liveness::new(module, goal);
     for id in module.functions.ids().filter(|&id| !liveness.is_alive[id]) {
         module.functions[id] = module.functions[id].declaration();
-        module.functions[id].attributes.calling = Calling::Unspecified;
+        // A convention has a meaning only beside its kind of call.
+        let attributes = &mut module.functions[id].attributes;
+        (attributes.calling, attributes.convention) = (Calling::Unspecified, None);
     }
     liveness
 }
